@@ -1,0 +1,31 @@
+// Builds dist/: one CommonJS bundle for each face, an ES module in front of the library's, and type declarations.
+// A bundle loads in a fraction of the time that a few hundred modules take.
+import { execFileSync } from 'node:child_process';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { buildSync } from 'esbuild';
+
+const require = createRequire(import.meta.url);
+const common = { bundle: true, platform: 'node', target: 'node20', format: 'cjs', packages: 'external' };
+
+rmSync('dist', { recursive: true, force: true });
+buildSync({ ...common, entryPoints: ['src/index.ts'], outfile: 'dist/index.cjs' });
+buildSync({
+  ...common,
+  entryPoints: ['src/cli/main.ts'],
+  outfile: 'dist/cli.cjs',
+  banner: { js: '#!/usr/bin/env node' },
+});
+
+const names = Object.keys(require('../dist/index.cjs')).join(', ');
+writeFileSync('dist/index.mjs', `import resplica from './index.cjs';\n\nexport const { ${names} } = resplica;\n`);
+
+if (!process.argv.includes('--no-types')) {
+  const manifest = require.resolve('typescript/package.json');
+  const tsc = join(dirname(manifest), JSON.parse(readFileSync(manifest, 'utf8')).bin.tsc);
+  const flags = ['--noEmit', 'false', '--declaration', '--emitDeclarationOnly', '--outDir', 'dist/types'];
+  execFileSync(process.execPath, [tsc, ...flags], { stdio: 'inherit' });
+  writeFileSync('dist/types/package.json', '{ "type": "commonjs" }\n');
+  writeFileSync('dist/index.d.mts', "export * from './types/index.js';\n");
+}
