@@ -1,0 +1,43 @@
+import { parseInt64At } from '../util/int64.ts';
+import { ReplyError } from '../util/reply-error.ts';
+
+/** A reply as plain data. An integer too large for a number is its digits. */
+export type PlainReply = Buffer | string | number | null | ReplyError | PlainReply[];
+
+const CR = 0x0d;
+
+/** Reads the server's own replies back, for callers inside the process. The bytes must hold whole replies. */
+export class ReplyReader {
+  private position = 0;
+
+  constructor(
+    private readonly bytes: Buffer,
+    private readonly strings: 'text' | 'buffers',
+  ) {}
+
+  /** RESP3's types are given as their RESP2 forms would be. */
+  read(): PlainReply {
+    const { bytes } = this;
+    const type = String.fromCharCode(bytes[this.position]);
+    const start = this.position + 1;
+    const end = bytes.indexOf(CR, start);
+    this.position = end + 2;
+    if (type === '+' || type === ',' || type === '(') return this.string(start, end);
+    if (type === '-') return new ReplyError(bytes.toString('latin1', start, end));
+    if (type === '#') return Number(bytes.toString('latin1', start, end) === 't');
+    const number = parseInt64At(bytes, start, end);
+    if (typeof number === 'bigint') return String(number);
+    if (type === ':') return number as number;
+    if (number === undefined || number < 0) return null;
+    if (type !== '$' && type !== '=')
+      return Array.from({ length: type === '%' ? number * 2 : number }, () => this.read());
+    this.position += number + 2;
+    return this.string(type === '=' ? end + 2 + 'txt:'.length : end + 2, end + 2 + number);
+  }
+
+  private string(start: number, end: number): Buffer | string {
+    return this.strings === 'text'
+      ? this.bytes.toString('utf8', start, end)
+      : Buffer.from(this.bytes.subarray(start, end));
+  }
+}

@@ -1,0 +1,203 @@
+/**
+ * Writes replies straight into a client's output buffer.
+ *
+ * Commands say what a value *is* (a map, a set, a double) and this class picks the form: RESP3 has a type for
+ * each, while RESP2 makes do with arrays, strings and integers. An aggregate is its header, then its elements.
+ */
+import { formatDouble } from '../util/double.ts';
+import { type Int64, writeDecimal } from '../util/int64.ts';
+import { ReplyError } from '../util/reply-error.ts';
+import { NO_BYTES, Slice, type Word } from '../util/slice.ts';
+
+export type Protocol = 2 | 3;
+
+const CR = 0x0d;
+const LF = 0x0a;
+const BULK = 0x24;
+const INTEGER = 0x3a;
+const ARRAY = 0x2a;
+const MAP = 0x25;
+const SET = 0x7e;
+const PUSH = 0x3e;
+const ATTRIBUTE = 0x7c;
+
+/** A type byte, a 64-bit integer and CR LF. */
+const MAX_HEADER_BYTES = 24;
+const MIN_CAPACITY = 512;
+/** Text up to this long is quicker to copy in a loop than through Node. */
+const SHORT_TEXT = 32;
+
+export const MAX_REPLY_BYTES = 2 ** 31 - 1;
+export const REPLY_TOO_LARGE = new ReplyError('ERR the reply would be larger than 2 GB');
+
+export class Reply {
+  protocol: Protocol = 2;
+  buffer: Buffer = NO_BYTES;
+  /** Bytes written. Setting it back takes back what was written since. */
+  length = 0;
+  /** Growing past this throws REPLY_TOO_LARGE. */
+  limit = MAX_REPLY_BYTES;
+
+  ok(): void {
+    this.text('+OK\r\n');
+  }
+
+  status(text: string): void {
+    this.text(`+${oneLine(text)}\r\n`);
+  }
+
+  /** For an error inside an aggregate. A command that fails as a whole throws a ReplyError. */
+  error(text: string): void {
+    this.text(`-${oneLine(text)}\r\n`);
+  }
+
+  /** A boolean is written as 1 or 0, which is how most commands answer yes or no. */
+  integer(value: Int64 | boolean): void {
+    this.header(INTEGER, typeof value === 'boolean' ? Number(value) : value);
+  }
+
+  /** A string: bytes, a byte string, or an integer's digits. Null for `undefined`. */
+  bulk(value: Word | undefined): void {
+    if (value instanceof Slice) {
+      this.reserve(value.length + MAX_HEADER_BYTES);
+      this.header(BULK, value.length);
+      value.copyTo(this.buffer, this.length);
+      this.endLine(this.length + value.length);
+    } else if (value === undefined) {
+      this.null();
+    } else {
+      const text = String(value);
+      this.header(BULK, text.length);
+      this.text(text);
+      this.text('\r\n');
+    }
+  }
+
+  /** An array of strings. A command on its way to a log or a replica has this form too. */
+  bulks(values: readonly (Word | undefined)[]): void {
+    this.array(values.length);
+    for (const value of values) this.bulk(value);
+  }
+
+  null(): void {
+    this.text(this.protocol === 2 ? '$-1\r\n' : '_\r\n');
+  }
+
+  nullArray(): void {
+    this.text(this.protocol === 2 ? '*-1\r\n' : '_\r\n');
+  }
+
+  double(value: number): void {
+    this.doubleText(formatDouble(value));
+  }
+
+  /** A double that the command has formatted its own way. */
+  doubleText(text: string): void {
+    if (this.protocol === 2) this.bulk(text);
+    else this.text(`,${text}\r\n`);
+  }
+
+  boolean(value: boolean): void {
+    if (this.protocol === 2) this.integer(value);
+    else this.text(value ? '#t\r\n' : '#f\r\n');
+  }
+
+  bigNumber(digits: string): void {
+    if (this.protocol === 2) this.bulk(digits);
+    else this.text(`(${oneLine(digits)}\r\n`);
+  }
+
+  /** Text meant for people, such as INFO's. */
+  verbatim(text: string, format = 'txt'): void {
+    if (this.protocol === 2) this.bulk(text);
+    else this.text(`=${text.length + 4}\r\n${format}:${text}\r\n`);
+  }
+
+  array(count: number): void {
+    this.header(ARRAY, count);
+  }
+
+  map(pairs: number): void {
+    if (this.protocol === 2) this.header(ARRAY, pairs * 2);
+    else this.header(MAP, pairs);
+  }
+
+  set(count: number): void {
+    this.header(this.protocol === 2 ? ARRAY : SET, count);
+  }
+
+  push(count: number): void {
+    this.header(this.protocol === 2 ? ARRAY : PUSH, count);
+  }
+
+  /** RESP3 only. */
+  attribute(pairs: number): void {
+    this.header(ATTRIBUTE, pairs);
+  }
+
+  /** An aggregate whose size is known only once `writeElements` has written them and returned their count. */
+  counted(kind: 'array' | 'map' | 'set', writeElements: () => number): void {
+    const start = this.length;
+    const count = writeElements();
+    const end = this.length;
+    this[kind](count);
+    const header = this.buffer.toString('latin1', end, this.length);
+    this.buffer.copyWithin(start + header.length, start, end);
+    this.buffer.write(header, start, 'latin1');
+  }
+
+  /** Bytes that are RESP already. */
+  raw(bytes: Slice): void {
+    this.reserve(bytes.length);
+    bytes.copyTo(this.buffer, this.length);
+    this.length += bytes.length;
+  }
+
+  /** Hands over what was written. The bytes last until the next write, or for good after `release`. */
+  take(): Buffer {
+    const written = this.buffer.subarray(0, this.length);
+    this.length = 0;
+    return written;
+  }
+
+  /** Lets go of the buffer, which must have been taken. */
+  release(): void {
+    this.buffer = NO_BYTES;
+  }
+
+  private header(type: number, value: Int64): void {
+    this.reserve(MAX_HEADER_BYTES);
+    this.buffer[this.length] = type;
+    this.endLine(writeDecimal(this.buffer, this.length + 1, value));
+  }
+
+  private endLine(at: number): void {
+    this.buffer[at] = CR;
+    this.buffer[at + 1] = LF;
+    this.length = at + 2;
+  }
+
+  private text(text: string): void {
+    this.reserve(text.length);
+    const { buffer, length } = this;
+    if (text.length > SHORT_TEXT) buffer.write(text, length, 'latin1');
+    else for (let i = 0; i < text.length; i++) buffer[length + i] = text.charCodeAt(i);
+    this.length = length + text.length;
+  }
+
+  private reserve(bytes: number): void {
+    if (this.length + bytes > this.buffer.length) this.grow(this.length + bytes);
+  }
+
+  private grow(needed: number): void {
+    if (needed > this.limit) throw REPLY_TOO_LARGE;
+    const grown = Buffer.allocUnsafeSlow(Math.min(Math.max(needed, this.buffer.length * 2, MIN_CAPACITY), this.limit));
+    this.buffer.copy(grown, 0, 0, this.length);
+    this.buffer = grown;
+  }
+}
+
+/** A line break in a user's text would end the reply early, and the rest would pass for another. */
+function oneLine(text: string): string {
+  return text.replace(/[\r\n]/g, ' ');
+}

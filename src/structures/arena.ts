@@ -1,0 +1,228 @@
+/**
+ * The allocator: it keeps the data outside the JavaScript heap.
+ *
+ * A million keys held as objects are a million things for the garbage collector to trace, and several pointers to
+ * chase on each read. Here they are records in a few large buffers, which the collector does not look into.
+ *
+ * Memory comes in 64 KB pages. A page is cut into equal slots of one *size class*, and its free slots form a list
+ * threaded through the slots themselves. A record too big for any class gets a page of its own, of just its size.
+ * A record is named by a *handle*, a 32-bit integer that packs its page and its offset.
+ *
+ * Invariants: a record is aligned to 8 bytes, its bytes start out arbitrary, and it stays where it is until it is
+ * freed or resized. A page with no record left is given back. `usedBytes` is exact.
+ */
+import { copyBytes, NO_BYTES } from '../util/slice.ts';
+
+export type Handle = number;
+
+/** No record. Page 0 is never used, so no real handle is zero. */
+export const NONE: Handle = 0;
+
+const PAGE_BYTES = 65536;
+const ALIGNMENT_BITS = 3;
+const OFFSET_BITS = 13;
+const OFFSET_MASK = (1 << OFFSET_BITS) - 1;
+const MAX_PAGES = 2 ** (32 - OFFSET_BITS);
+const LARGEST_CLASS = PAGE_BYTES / 2;
+const OWN_PAGE = -1;
+/** Empty pages kept for reuse, so that a queue that fills and drains does not churn buffers. */
+const SPARE_PAGES = 8;
+
+const CLASS_BYTES: readonly number[] = sizeClasses();
+const CLASS_BY_UNITS: Uint8Array = classLookup();
+
+/** Steps of 8 bytes, then of an eighth, each widened to leave no tail in its page. */
+function sizeClasses(): number[] {
+  const sizes: number[] = [];
+  for (let size = 8; size <= LARGEST_CLASS; size += Math.max(8, (size >> 6) << 3)) {
+    size = Math.floor(PAGE_BYTES / Math.floor(PAGE_BYTES / size)) & ~7;
+    sizes.push(size);
+  }
+  return sizes;
+}
+
+function classLookup(): Uint8Array {
+  const lookup = new Uint8Array((LARGEST_CLASS >> ALIGNMENT_BITS) + 1);
+  CLASS_BYTES.forEach((size, index) => {
+    lookup.fill(index, index === 0 ? 0 : (CLASS_BYTES[index - 1] >> ALIGNMENT_BITS) + 1, (size >> ALIGNMENT_BITS) + 1);
+  });
+  return lookup;
+}
+
+function classOf(size: number): number {
+  return size > LARGEST_CLASS ? OWN_PAGE : CLASS_BY_UNITS[(size + 7) >> ALIGNMENT_BITS];
+}
+
+class Page {
+  readonly words: Int32Array;
+  readonly floats: Float64Array;
+  id = 0;
+  sizeClass = OWN_PAGE;
+  slotBytes = 0;
+  records = 0;
+  /** Slots from this offset on have never been handed out, so the system has not had to back them yet. */
+  untouched = 0;
+  firstFree: Handle = NONE;
+  /** Its place among the pages of its class that have room. */
+  openIndex = 0;
+
+  constructor(readonly bytes: Buffer) {
+    this.words = new Int32Array(bytes.buffer, 0, bytes.length >>> 2);
+    this.floats = new Float64Array(bytes.buffer, 0, bytes.length >>> 3);
+  }
+
+  get isFull(): boolean {
+    return this.firstFree === NONE && this.untouched + this.slotBytes > PAGE_BYTES;
+  }
+}
+
+const NO_PAGE = new Page(NO_BYTES);
+
+export class Arena {
+  /** Bytes in live records, rounded up to their slots, plus what was declared through `account`. */
+  usedBytes = 0;
+  /** Bytes in pages, free slots included. */
+  pageBytes = 0;
+  private readonly pages: Page[] = [NO_PAGE];
+  private readonly vacantIds: number[] = [];
+  private readonly spares: Page[] = [];
+  private readonly openPages: Page[][] = CLASS_BYTES.map(() => []);
+  private readonly deferred: Iterator<void>[] = [];
+
+  /** The buffer that holds the record. */
+  bytes(handle: Handle): Buffer {
+    return this.pages[handle >>> OFFSET_BITS].bytes;
+  }
+
+  /** Where the record starts in its buffer. */
+  offset(handle: Handle): number {
+    return (handle & OFFSET_MASK) << ALIGNMENT_BITS;
+  }
+
+  /** How many bytes the record may use. */
+  capacity(handle: Handle): number {
+    return this.pages[handle >>> OFFSET_BITS].slotBytes;
+  }
+
+  /** The record's `index`th 32-bit word. */
+  word(handle: Handle, index: number): number {
+    return this.pages[handle >>> OFFSET_BITS].words[((handle & OFFSET_MASK) << 1) + index];
+  }
+
+  setWord(handle: Handle, index: number, value: number): void {
+    this.pages[handle >>> OFFSET_BITS].words[((handle & OFFSET_MASK) << 1) + index] = value;
+  }
+
+  /** The record's `index`th double, which covers words `2 * index` and `2 * index + 1`. */
+  float(handle: Handle, index: number): number {
+    return this.pages[handle >>> OFFSET_BITS].floats[(handle & OFFSET_MASK) + index];
+  }
+
+  setFloat(handle: Handle, index: number, value: number): void {
+    this.pages[handle >>> OFFSET_BITS].floats[(handle & OFFSET_MASK) + index] = value;
+  }
+
+  allocate(size: number): Handle {
+    const sizeClass = classOf(size);
+    const page = sizeClass === OWN_PAGE ? this.addPage(OWN_PAGE, size) : this.pageWithRoom(sizeClass);
+    let handle = page.firstFree;
+    if (handle === NONE) {
+      handle = (page.id << OFFSET_BITS) | (page.untouched >> ALIGNMENT_BITS);
+      page.untouched += page.slotBytes;
+    } else {
+      page.firstFree = this.word(handle, 0);
+    }
+    page.records++;
+    this.usedBytes += page.slotBytes;
+    if (sizeClass !== OWN_PAGE && page.isFull) this.close(page);
+    return handle;
+  }
+
+  free(handle: Handle): void {
+    const page = this.pages[handle >>> OFFSET_BITS];
+    this.usedBytes -= page.slotBytes;
+    if (page.sizeClass !== OWN_PAGE && page.isFull) this.open(page);
+    this.setWord(handle, 0, page.firstFree);
+    page.firstFree = handle;
+    if (--page.records === 0) this.removePage(page);
+  }
+
+  /** Makes the record hold `size` bytes, of which the first `keep` are preserved. It may move. */
+  resize(handle: Handle, size: number, keep: number): Handle {
+    const { sizeClass, slotBytes, bytes } = this.pages[handle >>> OFFSET_BITS];
+    const isLarge = size > LARGEST_CLASS;
+    if (isLarge ? size <= slotBytes && size > slotBytes / 2 : classOf(size) === sizeClass) return handle;
+    // A large record that is being extended gets headroom, which keeps repeated appends linear.
+    const moved = this.allocate(isLarge && size > slotBytes ? Math.max(size, Math.ceil(keep * 1.25)) : size);
+    const from = this.offset(handle);
+    copyBytes(bytes, from, from + keep, this.bytes(moved), this.offset(moved));
+    this.free(handle);
+    return moved;
+  }
+
+  /** Counts memory that a structure holds elsewhere, such as a typed array. Negative to give it back. */
+  account(bytes: number): void {
+    this.usedBytes += bytes;
+  }
+
+  /** Queues the freeing of something big, to be done a step at a time so that no client waits for it. */
+  defer(steps: Iterator<void>): void {
+    this.deferred.push(steps);
+  }
+
+  get deferredCount(): number {
+    return this.deferred.length;
+  }
+
+  /** Does one short step of the deferred freeing. False if there was none to do. */
+  reclaim(): boolean {
+    const steps = this.deferred.pop();
+    if (steps === undefined) return false;
+    if (!steps.next().done) this.deferred.push(steps);
+    return true;
+  }
+
+  private pageWithRoom(sizeClass: number): Page {
+    const open = this.openPages[sizeClass];
+    if (open.length === 0) this.open(this.addPage(sizeClass, CLASS_BYTES[sizeClass]));
+    return open[open.length - 1];
+  }
+
+  private addPage(sizeClass: number, slotBytes: number): Page {
+    const id = this.vacantIds.pop() ?? this.pages.length;
+    if (id === MAX_PAGES) throw new RangeError(`the arena is full: it addresses ${MAX_PAGES} pages`);
+    const page =
+      sizeClass === OWN_PAGE
+        ? new Page(Buffer.allocUnsafeSlow(slotBytes))
+        : (this.spares.pop() ?? new Page(Buffer.allocUnsafeSlow(PAGE_BYTES)));
+    page.id = id;
+    page.sizeClass = sizeClass;
+    page.slotBytes = slotBytes;
+    page.untouched = 0;
+    page.firstFree = NONE;
+    this.pages[id] = page;
+    this.pageBytes += page.bytes.length;
+    return page;
+  }
+
+  private removePage(page: Page): void {
+    this.pages[page.id] = NO_PAGE;
+    this.vacantIds.push(page.id);
+    this.pageBytes -= page.bytes.length;
+    if (page.sizeClass === OWN_PAGE) return;
+    this.close(page);
+    if (this.spares.length < SPARE_PAGES) this.spares.push(page);
+  }
+
+  private open(page: Page): void {
+    page.openIndex = this.openPages[page.sizeClass].push(page) - 1;
+  }
+
+  private close(page: Page): void {
+    const open = this.openPages[page.sizeClass];
+    const last = open[open.length - 1];
+    open[page.openIndex] = last;
+    last.openIndex = page.openIndex;
+    open.pop();
+  }
+}

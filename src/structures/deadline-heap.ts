@@ -1,0 +1,96 @@
+/**
+ * Entries ordered by deadline: a min-heap in two typed arrays.
+ *
+ * Redis keeps its deadlines in a hash table and samples it, hoping to hit expired keys. A heap always knows what is
+ * due next, so active expiry wastes no work and can be made complete, which a test that moves the clock relies on.
+ * Being an array, it also gives the random picks that eviction needs.
+ *
+ * Invariant: no deadline is earlier than its parent's. Positions start at 1, so that 0 can mean "not in the heap",
+ * and the owner is told each time an entry's position changes.
+ */
+import type { Arena, Handle } from './arena.ts';
+
+export const NOT_QUEUED = 0;
+export const EARLIEST = 1;
+
+const MIN_CAPACITY = 8;
+const BYTES_PER_POSITION = 12;
+const NO_DEADLINES = new Float64Array(0);
+const NO_ENTRIES = new Int32Array(0);
+
+export class DeadlineHeap {
+  size = 0;
+  private deadlines: Float64Array = NO_DEADLINES;
+  private entries: Int32Array = NO_ENTRIES;
+
+  constructor(
+    private readonly arena: Arena,
+    private readonly onMove: (entry: Handle, position: number) => void,
+  ) {}
+
+  /** Infinity when the heap is empty. */
+  get earliest(): number {
+    return this.size === 0 ? Infinity : this.deadlines[EARLIEST];
+  }
+
+  deadlineAt(position: number): number {
+    return this.deadlines[position];
+  }
+
+  entryAt(position: number): Handle {
+    return this.entries[position];
+  }
+
+  /** Gives the entry at `position` a deadline, adding it if it is NOT_QUEUED. */
+  set(position: number, entry: Handle, deadline: number): void {
+    if (position === NOT_QUEUED && ++this.size >= this.entries.length) {
+      this.setCapacity(Math.max(MIN_CAPACITY, this.entries.length * 2));
+    }
+    this.settle(position === NOT_QUEUED ? this.size : position, entry, deadline);
+  }
+
+  remove(position: number): void {
+    this.onMove(this.entries[position], NOT_QUEUED);
+    const last = this.size--;
+    if (position !== last) this.settle(position, this.entries[last], this.deadlines[last]);
+    const capacity = this.entries.length;
+    if (capacity > MIN_CAPACITY && this.size < capacity / 4) this.setCapacity(capacity / 2);
+  }
+
+  dispose(): void {
+    this.size = 0;
+    this.setCapacity(0);
+  }
+
+  /** Moves a hole up or down from `start` until the deadline fits there. */
+  private settle(start: number, entry: Handle, deadline: number): void {
+    const { deadlines, entries, size } = this;
+    let hole = start;
+    while (hole > EARLIEST && deadlines[hole >> 1] > deadline) {
+      this.put(hole, entries[hole >> 1], deadlines[hole >> 1]);
+      hole >>= 1;
+    }
+    for (let child = hole * 2; child <= size; child = hole * 2) {
+      if (child < size && deadlines[child + 1] < deadlines[child]) child++;
+      if (deadlines[child] >= deadline) break;
+      this.put(hole, entries[child], deadlines[child]);
+      hole = child;
+    }
+    this.put(hole, entry, deadline);
+  }
+
+  private put(position: number, entry: Handle, deadline: number): void {
+    this.entries[position] = entry;
+    this.deadlines[position] = deadline;
+    this.onMove(entry, position);
+  }
+
+  private setCapacity(capacity: number): void {
+    const { deadlines, entries } = this;
+    this.arena.account((capacity - entries.length) * BYTES_PER_POSITION);
+    this.deadlines = new Float64Array(capacity);
+    this.entries = new Int32Array(capacity);
+    this.deadlines.set(deadlines.subarray(0, capacity));
+    this.entries.set(entries.subarray(0, capacity));
+  }
+}

@@ -1,0 +1,279 @@
+/**
+ * The hash table behind the keyspace, large hashes, large sets and a sorted set's index of members.
+ *
+ * An *entry* is one arena record:  | key length | payload length | the owner's words | key | payload |
+ *
+ * The table is a typed array of (hash, entry) pairs. An entry sits at its *home*, the slot that the low bits of its
+ * hash name, or in the first free slot after it. Redis chains its entries instead; probing keeps the hashes side by
+ * side, so a lookup touches no record but the right one, and a resize touches none at all.
+ *
+ * Invariants: no free slot lies between an entry and its home, and a table is at most three quarters full.
+ *
+ * Resizing is incremental. A second table is made, new entries go there, and each write moves a few more across, so
+ * no command pays for the whole move. Reads move nothing.
+ */
+import type { Random } from '../util/random.ts';
+import { Slice } from '../util/slice.ts';
+import { type Arena, type Handle, NONE } from './arena.ts';
+import type { Hasher } from './hasher.ts';
+
+const KEY_LENGTH = 0;
+const PAYLOAD_LENGTH = 1;
+/** The first of the arena words that belong to the dict's owner. Being 8-byte aligned, it can start a double. */
+export const FIRST_OWN_WORD = 2;
+
+const MIN_SLOTS = 8;
+const SLOTS_MOVED_PER_WRITE = 128;
+const SLOTS_FREED_PER_STEP = 4096;
+const NOT_FOUND = -1;
+
+/** Slot `i` keeps its hash at `2i` and its entry at `2i + 1`. */
+type Table = Int32Array;
+const NO_TABLE: Table = new Int32Array(0);
+
+export class Dict {
+  size = 0;
+  private table: Table = NO_TABLE;
+  /** The table being emptied during a resize. Its slots before `drained` are free. */
+  private old: Table = NO_TABLE;
+  private drained = 0;
+  private readonly headerBytes: number;
+  private readonly salt: number;
+
+  constructor(
+    private readonly arena: Arena,
+    private readonly hasher: Hasher,
+    ownWords = 0,
+  ) {
+    this.headerBytes = (FIRST_OWN_WORD + ownWords) * 4;
+    this.salt = hasher.salt();
+  }
+
+  get tableBytes(): number {
+    return this.table.byteLength + this.old.byteLength;
+  }
+
+  entryBytes(entry: Handle): number {
+    return this.arena.capacity(entry);
+  }
+
+  key(entry: Handle): Slice {
+    const start = this.arena.offset(entry) + this.headerBytes;
+    return new Slice(this.arena.bytes(entry), start, start + this.arena.word(entry, KEY_LENGTH));
+  }
+
+  payload(entry: Handle): Slice {
+    const start = this.arena.offset(entry) + this.headerBytes + this.arena.word(entry, KEY_LENGTH);
+    return new Slice(this.arena.bytes(entry), start, start + this.arena.word(entry, PAYLOAD_LENGTH));
+  }
+
+  /** The key's entry, or NONE. */
+  find(key: Slice): Handle {
+    if (this.size === 0) return NONE;
+    const hash = this.hash(key);
+    const entry = this.probe(this.table, hash, key);
+    return entry !== NONE || this.old === NO_TABLE ? entry : this.probe(this.old, hash, key);
+  }
+
+  /** Adds a key that is not there yet. The caller fills in the payload and its own words. */
+  add(key: Slice, payloadLength = 0): Handle {
+    if (this.old !== NO_TABLE) this.continueResize();
+    else if (this.size >= slotCount(this.table) * 0.75) this.startResize(slotCount(this.table) * 2);
+    const { arena } = this;
+    const entry = arena.allocate(this.headerBytes + key.length + payloadLength);
+    arena.setWord(entry, KEY_LENGTH, key.length);
+    arena.setWord(entry, PAYLOAD_LENGTH, payloadLength);
+    key.copyTo(arena.bytes(entry), arena.offset(entry) + this.headerBytes);
+    place(this.table, this.hash(key), entry);
+    this.size++;
+    return entry;
+  }
+
+  /** Gives the payload a new length, preserving its first `keep` bytes. The entry may move: use the one returned. */
+  resizePayload(entry: Handle, key: Slice, length: number, keep = 0): Handle {
+    const hash = this.hash(key);
+    const before = this.headerBytes + key.length;
+    const moved = this.arena.resize(entry, before + length, before + keep);
+    this.arena.setWord(moved, PAYLOAD_LENGTH, length);
+    if (moved !== entry) {
+      const table = this.tableOf(hash, entry);
+      table[slotOf(table, hash, entry) * 2 + 1] = moved;
+    }
+    return moved;
+  }
+
+  /** Removes the entry and frees its record. Passing the key that found it saves hashing it again. */
+  remove(entry: Handle, key: Slice = this.key(entry)): void {
+    const hash = this.hash(key);
+    const table = this.tableOf(hash, entry);
+    vacate(table, slotOf(table, hash, entry));
+    this.arena.free(entry);
+    this.size--;
+    const slots = slotCount(this.table);
+    if (this.old !== NO_TABLE) this.continueResize();
+    else if (slots > MIN_SLOTS && this.size < slots / 8) this.startResize(slots / 4);
+  }
+
+  /** Sizes an empty dict for `count` entries, so that loading them needs no resize. */
+  reserve(count: number): void {
+    if (this.size === 0 && this.old === NO_TABLE) this.startResize(2 ** Math.ceil(Math.log2(count / 0.75 + 1)));
+  }
+
+  /** Each entry is equally likely. NONE if there are none. */
+  randomEntry(random: Random): Handle {
+    const { table, old, drained } = this;
+    const slots = slotCount(table);
+    let entry = NONE;
+    while (entry === NONE && this.size > 0) {
+      const slot = random.below(slots + slotCount(old) - drained);
+      entry = slot < slots ? table[slot * 2 + 1] : old[(slot - slots + drained) * 2 + 1];
+    }
+    return entry;
+  }
+
+  /** Visits every entry until `visit` returns false. The dict must not change meanwhile. */
+  forEach(visit: (entry: Handle) => unknown): void {
+    for (const table of [this.table, this.old]) {
+      for (let i = 1; i < table.length; i += 2) if (table[i] !== NONE && visit(table[i]) === false) return;
+    }
+  }
+
+  /**
+   * Visits the entries of one home and returns the next cursor, or 0 after the last. `visit` must not add or remove.
+   *
+   * The cursor counts through the homes with its bits reversed, an idea of Pieter Noordhuis's. Doubling a table
+   * splits each home in two by a new *high* bit, and in reversed order those two are neighbours. So whatever size
+   * the table has at the next call, the homes behind the cursor still hold only entries that it has passed.
+   */
+  scan(cursor: number, visit: (entry: Handle) => void): number {
+    if (this.size === 0) return 0;
+    const { table, old } = this;
+    if (old === NO_TABLE) return visitHome(table, cursor, visit);
+    const [small, large] = table.length < old.length ? [table, old] : [old, table];
+    const splitBits = (slotCount(large) - 1) ^ (slotCount(small) - 1);
+    visitHome(small, cursor, visit);
+    let next = cursor;
+    do next = visitHome(large, next, visit);
+    while ((next & splitBits) !== 0);
+    return next;
+  }
+
+  /** Moves a few entries to the new table. False if no resize is under way. */
+  continueResize(): boolean {
+    const { old, table } = this;
+    if (old === NO_TABLE) return false;
+    const end = slotCount(old);
+    const enough = this.drained + SLOTS_MOVED_PER_WRITE;
+    let slot = this.drained;
+    // Stopping only at a free slot leaves no entry cut off from its home.
+    for (; slot < end && (slot < enough || old[slot * 2 + 1] !== NONE); slot++) {
+      if (old[slot * 2 + 1] === NONE) continue;
+      place(table, old[slot * 2], old[slot * 2 + 1]);
+      old[slot * 2 + 1] = NONE;
+    }
+    this.drained = slot;
+    if (slot === end) {
+      this.arena.account(-old.byteLength);
+      this.old = NO_TABLE;
+      this.drained = 0;
+    }
+    return true;
+  }
+
+  /** Frees every entry, after `release` has seen it. A large dict is freed in the background. */
+  dispose(release?: (entry: Handle) => void): void {
+    const steps = freeTables(this.arena, [this.table, this.old], release);
+    this.table = this.old = NO_TABLE;
+    this.size = this.drained = 0;
+    if (!steps.next().done) this.arena.defer(steps);
+  }
+
+  /** Copying one table into another in slot order would pile the entries up, if both used the same hash. */
+  private hash(key: Slice): number {
+    const mixed = Math.imul(this.hasher.hash(key) ^ this.salt, 0x9e3779b1);
+    return mixed ^ (mixed >>> 16);
+  }
+
+  private probe(table: Table, hash: number, key: Slice): Handle {
+    const { arena } = this;
+    const mask = slotCount(table) - 1;
+    for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
+      const entry = table[slot * 2 + 1];
+      if (entry === NONE) return NONE;
+      if (table[slot * 2] !== hash || arena.word(entry, KEY_LENGTH) !== key.length) continue;
+      if (key.isAt(arena.bytes(entry), arena.offset(entry) + this.headerBytes)) return entry;
+    }
+  }
+
+  private tableOf(hash: number, entry: Handle): Table {
+    return this.old !== NO_TABLE && slotOf(this.old, hash, entry) !== NOT_FOUND ? this.old : this.table;
+  }
+
+  private startResize(slots: number): void {
+    this.old = this.table;
+    this.table = new Int32Array(Math.max(slots, MIN_SLOTS) * 2);
+    this.arena.account(this.table.byteLength);
+    this.continueResize();
+  }
+}
+
+function slotCount(table: Table): number {
+  return table.length >>> 1;
+}
+
+function slotOf(table: Table, hash: number, entry: Handle): number {
+  const mask = slotCount(table) - 1;
+  for (let slot = hash & mask; table[slot * 2 + 1] !== NONE; slot = (slot + 1) & mask) {
+    if (table[slot * 2 + 1] === entry) return slot;
+  }
+  return NOT_FOUND;
+}
+
+function place(table: Table, hash: number, entry: Handle): void {
+  const mask = slotCount(table) - 1;
+  let slot = hash & mask;
+  while (table[slot * 2 + 1] !== NONE) slot = (slot + 1) & mask;
+  table[slot * 2] = hash;
+  table[slot * 2 + 1] = entry;
+}
+
+/** Frees a slot, and pulls back each later entry that the gap would cut off from its home. */
+function vacate(table: Table, freed: number): void {
+  const mask = slotCount(table) - 1;
+  let gap = freed;
+  for (let slot = (gap + 1) & mask; table[slot * 2 + 1] !== NONE; slot = (slot + 1) & mask) {
+    const distanceFromHome = (slot - table[slot * 2]) & mask;
+    if (distanceFromHome < ((slot - gap) & mask)) continue;
+    table[gap * 2] = table[slot * 2];
+    table[gap * 2 + 1] = table[slot * 2 + 1];
+    gap = slot;
+  }
+  table[gap * 2 + 1] = NONE;
+}
+
+/** Visits the entries whose home the cursor names, and returns the cursor after it. */
+function visitHome(table: Table, cursor: number, visit: (entry: Handle) => void): number {
+  const mask = slotCount(table) - 1;
+  const home = cursor & mask;
+  for (let slot = home; table[slot * 2 + 1] !== NONE; slot = (slot + 1) & mask) {
+    if ((table[slot * 2] & mask) === home) visit(table[slot * 2 + 1]);
+  }
+  // Adding one in reverse: set the highest clear bit, and clear those above it.
+  const clearBits = ~home & mask;
+  if (clearBits === 0) return 0;
+  const highest = 1 << (31 - Math.clz32(clearBits));
+  return (home & (highest - 1)) | highest;
+}
+
+function* freeTables(arena: Arena, tables: Table[], release?: (entry: Handle) => void): Generator<void> {
+  for (const table of tables) {
+    for (let slot = 0; slot < slotCount(table); slot++) {
+      if (slot > 0 && slot % SLOTS_FREED_PER_STEP === 0) yield;
+      const entry = table[slot * 2 + 1];
+      if (entry === NONE) continue;
+      release?.(entry);
+      arena.free(entry);
+    }
+    arena.account(-table.byteLength);
+  }
+}

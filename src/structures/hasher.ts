@@ -1,0 +1,71 @@
+import type { Random } from '../util/random.ts';
+import { EMPTY, type Slice } from '../util/slice.ts';
+
+const FINAL_ROUNDS = 3;
+
+/**
+ * The hash function of a server's dicts: HalfSipHash-1-3, by Aumasson and Bernstein, under a random key.
+ * Without the key nobody can prepare keys that collide, which would turn each lookup into a walk.
+ */
+export class Hasher {
+  private readonly key0: number;
+  private readonly key1: number;
+  // A command often looks a key up and then writes it. A slice never changes, so its hash can be reused.
+  private latest: Slice = EMPTY;
+  private latestHash: number;
+
+  constructor(private readonly random: Random) {
+    this.key0 = random.int32();
+    this.key1 = random.int32();
+    this.latestHash = this.compute(EMPTY);
+  }
+
+  /** A number that sets one table's order apart from the others'. */
+  salt(): number {
+    return this.random.int32();
+  }
+
+  hash(text: Slice): number {
+    if (text !== this.latest) {
+      this.latest = text;
+      this.latestHash = this.compute(text);
+    }
+    return this.latestHash;
+  }
+
+  private compute({ buffer, start, end }: Slice): number {
+    let v0 = this.key0;
+    let v1 = this.key1;
+    let v2 = this.key0 ^ 0x6c796765;
+    let v3 = this.key1 ^ 0x74656462;
+    const wholeWords = (end - start) >> 2;
+    // One round for each word, one for the last bytes with the length, then the final rounds.
+    for (let round = 0, at = start; round <= wholeWords + FINAL_ROUNDS; round++, at += 4) {
+      let word = 0;
+      if (round < wholeWords) {
+        word = buffer[at] | (buffer[at + 1] << 8) | (buffer[at + 2] << 16) | (buffer[at + 3] << 24);
+      } else if (round === wholeWords) {
+        word = (end - start) << 24;
+        for (let i = at; i < end; i++) word |= buffer[i] << ((i - at) << 3);
+      } else if (round === wholeWords + 1) {
+        v2 ^= 0xff;
+      }
+      v3 ^= word;
+      v0 = (v0 + v1) | 0;
+      v1 = rotate(v1, 5) ^ v0;
+      v2 = (v2 + v3) | 0;
+      v3 = rotate(v3, 8) ^ v2;
+      v0 = (rotate(v0, 16) + v3) | 0;
+      v3 = rotate(v3, 7) ^ v0;
+      v2 = (v2 + v1) | 0;
+      v1 = rotate(v1, 13) ^ v2;
+      v2 = rotate(v2, 16);
+      v0 ^= word;
+    }
+    return v1 ^ v3;
+  }
+}
+
+function rotate(word: number, bits: number): number {
+  return (word << bits) | (word >>> (32 - bits));
+}

@@ -1,0 +1,143 @@
+/**
+ * The bytes of a listpack, Redis's format for a short sequence of strings in one allocation.
+ *
+ *     | total bytes: u32 | count: u16 | element ... | 0xff |
+ *
+ * An element is a tag, its data, and the size of those two written backwards, so that the sequence can be walked
+ * from either end. A string that spells an integer is stored as that integer. The tags:
+ *
+ *     0xxxxxxx            integer 0..127          11110000 + u32   string of that length
+ *     10xxxxxx            string up to 63 bytes   11110001         16-bit integer
+ *     110xxxxx xxxxxxxx   13-bit integer          11110010         24-bit integer
+ *     1110xxxx xxxxxxxx   string up to 4095       11110011, -100   32-bit and 64-bit integer
+ *
+ * These functions work on any buffer, so the arena's listpacks and those inside an RDB file share them.
+ */
+import { type Int64, parseInt64, toInt64 } from '../util/int64.ts';
+import { Slice } from '../util/slice.ts';
+
+/** A string, or the integer that it spells. */
+export type Element = Slice | Int64;
+
+export const HEADER_BYTES = 6;
+export const TERMINATOR = 0xff;
+/** A count that does not fit the header is stored as this, and has to be found by walking. */
+export const UNKNOWN_COUNT = 0xffff;
+
+const SHORT_STRING = 0x80;
+const INT13 = 0xc0;
+const MEDIUM_STRING = 0xe0;
+const LONG_STRING = 0xf0;
+const INT16 = 0xf1;
+const INT64 = 0xf4;
+const INTEGER_WIDTHS: readonly number[] = [2, 3, 4, 8];
+
+/** The form in which a listpack stores the element. The functions below expect this form. */
+export function packed(element: Element): Element {
+  return element instanceof Slice ? (parseInt64(element) ?? element) : element;
+}
+
+export function asSlice(element: Element): Slice {
+  return element instanceof Slice ? element : Slice.from(element);
+}
+
+/** The bytes that the element will take. */
+export function encodedSize(element: Element): number {
+  const size = bodySize(element);
+  return size + backLengthSize(size);
+}
+
+/** Returns the offset after the element. */
+export function writeElement(buffer: Buffer, at: number, element: Element): number {
+  const size = bodySize(element);
+  if (element instanceof Slice) writeString(buffer, at, element, size - element.length);
+  else writeInteger(buffer, at, element, size);
+  const digits = backLengthSize(size);
+  for (let i = 0; i < digits; i++) {
+    buffer[at + size + i] = ((size >>> (7 * (digits - 1 - i))) & 0x7f) | (i === 0 ? 0 : 0x80);
+  }
+  return at + size + digits;
+}
+
+export function readElement(buffer: Buffer, at: number): Element {
+  const tag = buffer[at];
+  if (tag < SHORT_STRING) return tag;
+  if (tag < INT13) return new Slice(buffer, at + 1, at + 1 + (tag & 0x3f));
+  if (tag < MEDIUM_STRING) return ((((tag & 0x1f) << 8) | buffer[at + 1]) << 19) >> 19;
+  if (tag <= LONG_STRING) return new Slice(buffer, at + (tag === LONG_STRING ? 5 : 2), at + bodySizeAt(buffer, at));
+  if (tag === INT64) return toInt64(buffer.readBigInt64LE(at + 1)) as Int64;
+  return buffer.readIntLE(at + 1, INTEGER_WIDTHS[tag - INT16]);
+}
+
+export function elementEquals(buffer: Buffer, at: number, wanted: Element): boolean {
+  const tag = buffer[at];
+  if (!(wanted instanceof Slice)) return !isStringTag(tag) && readElement(buffer, at) === wanted;
+  if (tag >= SHORT_STRING && tag < INT13) return (tag & 0x3f) === wanted.length && wanted.isAt(buffer, at + 1);
+  return isStringTag(tag) && wanted.equals(readElement(buffer, at) as Slice);
+}
+
+/** Where the element after the one at `at` starts. NaN if the tag is not one of the format's. */
+export function skipElement(buffer: Buffer, at: number): number {
+  const size = bodySizeAt(buffer, at);
+  return at + size + backLengthSize(size);
+}
+
+/** Where the element that ends at `end` starts. */
+export function skipBack(buffer: Buffer, end: number): number {
+  let at = end - 1;
+  let size = buffer[at] & 0x7f;
+  for (let shift = 7; buffer[at] >= 0x80; shift += 7) size |= (buffer[--at] & 0x7f) << shift;
+  return at - size;
+}
+
+function isStringTag(tag: number): boolean {
+  return (tag >= SHORT_STRING && tag < INT13) || (tag >= MEDIUM_STRING && tag <= LONG_STRING);
+}
+
+function bodySize(element: Element): number {
+  if (element instanceof Slice) return element.length + (element.length < 64 ? 1 : element.length < 4096 ? 2 : 5);
+  if (typeof element === 'bigint') return 9;
+  if (element >= 0 && element < 128) return 1;
+  const magnitude = element < 0 ? -element - 1 : element;
+  return magnitude < 2 ** 12 ? 2 : magnitude < 2 ** 15 ? 3 : magnitude < 2 ** 23 ? 4 : magnitude < 2 ** 31 ? 5 : 9;
+}
+
+function bodySizeAt(buffer: Buffer, at: number): number {
+  const tag = buffer[at];
+  if (tag < SHORT_STRING) return 1;
+  if (tag < INT13) return 1 + (tag & 0x3f);
+  if (tag < MEDIUM_STRING) return 2;
+  if (tag < LONG_STRING) return 2 + (((tag & 0x0f) << 8) | buffer[at + 1]);
+  return tag === LONG_STRING ? 5 + buffer.readUInt32LE(at + 1) : 1 + INTEGER_WIDTHS[tag - INT16];
+}
+
+/** Seven bits to a byte. Past the first, each bound is one short of what would fit, as it is in Redis's files. */
+function backLengthSize(size: number): number {
+  return size < 128 ? 1 : size < 16383 ? 2 : size < 2097151 ? 3 : size < 268435455 ? 4 : 5;
+}
+
+function writeString(buffer: Buffer, at: number, text: Slice, tagBytes: number): void {
+  if (tagBytes === 1) {
+    buffer[at] = SHORT_STRING | text.length;
+  } else if (tagBytes === 2) {
+    buffer.writeUInt16BE((MEDIUM_STRING << 8) | text.length, at);
+  } else {
+    buffer[at] = LONG_STRING;
+    buffer.writeUInt32LE(text.length, at + 1);
+  }
+  text.copyTo(buffer, at + tagBytes);
+}
+
+function writeInteger(buffer: Buffer, at: number, value: Int64, size: number): void {
+  if (size === 1) {
+    buffer[at] = Number(value);
+  } else if (size === 2) {
+    buffer.writeUInt16BE((INT13 << 8) | (Number(value) & 0x1fff), at);
+  } else if (size === 9) {
+    buffer[at] = INT64;
+    buffer.writeBigInt64LE(BigInt(value), at + 1);
+  } else {
+    buffer[at] = INT16 + size - 3;
+    buffer.writeIntLE(Number(value), at + 1, size - 1);
+  }
+}

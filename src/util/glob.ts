@@ -1,0 +1,74 @@
+import { type Slice, toUpper } from './slice.ts';
+
+const STAR = 0x2a;
+const ANY = 0x3f;
+const OPEN = 0x5b;
+const CLOSE = 0x5d;
+const NEGATE = 0x5e;
+const RANGE = 0x2d;
+const ESCAPE = 0x5c;
+const MISMATCH = -1;
+
+/**
+ * Redis's patterns: `*`, `?`, `[a-z]`, `[^abc]` and `\` to escape.
+ *
+ * Every token but the star takes exactly one byte. So after a mismatch only the latest star needs to take one byte
+ * more, and no pattern can cost more than its length times the text's.
+ */
+export function globMatches(pattern: Slice, text: Slice, ignoreCase = false): boolean {
+  // To Redis, no pattern but the empty one matches the empty text. KEYS and SCAN treat a lone `*` apart.
+  if (text.length === 0) return pattern.length === 0;
+  let token = 0;
+  let afterStar = MISMATCH;
+  let starEnd = 0;
+  for (let at = 0; at < text.length; ) {
+    if (token < pattern.length && pattern.at(token) === STAR) {
+      afterStar = ++token;
+      starEnd = at;
+      if (token === pattern.length) return true;
+      continue;
+    }
+    token = token < pattern.length ? matchToken(pattern, token, text.at(at++), ignoreCase) : MISMATCH;
+    if (token !== MISMATCH) continue;
+    if (afterStar === MISMATCH) return false;
+    token = afterStar;
+    at = ++starEnd;
+  }
+  while (token < pattern.length && pattern.at(token) === STAR) token++;
+  return token === pattern.length;
+}
+
+/** Where the next token starts, if the one at `at` takes `byte`. */
+function matchToken(pattern: Slice, at: number, byte: number, ignoreCase: boolean): number {
+  const token = pattern.at(at);
+  if (token === ANY) return at + 1;
+  if (token === OPEN) return matchClass(pattern, at + 1, byte, ignoreCase);
+  const literal = token === ESCAPE && at + 1 < pattern.length ? at + 1 : at;
+  return fold(pattern.at(literal), ignoreCase) === fold(byte, ignoreCase) ? literal + 1 : MISMATCH;
+}
+
+/** A class that is never closed ends with the pattern. */
+function matchClass(pattern: Slice, start: number, byte: number, ignoreCase: boolean): number {
+  const negated = start < pattern.length && pattern.at(start) === NEGATE;
+  const wanted = fold(byte, ignoreCase);
+  let found = false;
+  let at = negated ? start + 1 : start;
+  for (; at < pattern.length && pattern.at(at) !== CLOSE; at++) {
+    const first = fold(pattern.at(at), ignoreCase);
+    if (first === ESCAPE && at + 1 < pattern.length) {
+      if (pattern.at(++at) === byte) found = true;
+    } else if (at + 2 < pattern.length && pattern.at(at + 1) === RANGE) {
+      at += 2;
+      const last = fold(pattern.at(at), ignoreCase);
+      if (wanted >= Math.min(first, last) && wanted <= Math.max(first, last)) found = true;
+    } else if (first === wanted) {
+      found = true;
+    }
+  }
+  return found === negated ? MISMATCH : Math.min(at + 1, pattern.length);
+}
+
+/** Ranges compare C's signed `char`, so bytes above 127 come before the others. */
+function fold(byte: number, ignoreCase: boolean): number {
+  return ((ignoreCase ? toUpper(byte) : byte) << 24) >> 24;
+}

@@ -1,0 +1,22 @@
+/** A typed, synchronous event. Features listen only while they are in use, so an idle one costs nothing. */
+export class Signal<A = void, B = void, C = void> {
+  /** Replaced, never edited, so a listener may leave while the signal is being emitted. */
+  private listeners: ReadonlyArray<(a: A, b: B, c: C) => void> = [];
+
+  get isHeard(): boolean {
+    return this.listeners.length > 0;
+  }
+
+  on(listener: (a: A, b: B, c: C) => void): void {
+    if (!this.listeners.includes(listener)) this.listeners = [...this.listeners, listener];
+  }
+
+  off(listener: (a: A, b: B, c: C) => void): void {
+    this.listeners = this.listeners.filter((other) => other !== listener);
+  }
+
+  emit(a: A, b: B, c: C): void {
+    const listeners = this.listeners;
+    for (let i = 0; i < listeners.length; i++) listeners[i](a, b, c);
+  }
+}
