@@ -1,0 +1,187 @@
+/**
+ * Clients that wait: for a key to be filled (BLPOP, XREAD), or for something else (WAIT).
+ *
+ * A command that cannot answer calls `call.block`, and its client is suspended. When a key that it waits on changes,
+ * the key is noted as *ready*. After the command that changed it has wholly ended, so never inside a transaction,
+ * the key's waiters simply run their command again, the earliest first. One that still cannot answer keeps its place
+ * and its deadline.
+ */
+import type { Reply } from '../protocol/reply.ts';
+import type { Database } from '../store/database.ts';
+import type { Value, ValueType } from '../store/value.ts';
+import { clearTimeout, setTimeout } from '../util/clock.ts';
+import { ownedSlices, type Slice } from '../util/slice.ts';
+import { Call } from './call.ts';
+import type { Client } from './client.ts';
+import type { Command } from './command.ts';
+import type { Engine } from './engine.ts';
+
+export interface Wait {
+  readonly keys: readonly Slice[];
+  /** A key wakes the command only while it holds this type. Without one, any change does, deletion included. */
+  readonly type?: ValueType<Value> | undefined;
+  /** Zero waits for ever. */
+  readonly timeoutMs: number;
+  /** What to run on waking, where the request itself would mean something else by then (XREAD's `$`). */
+  readonly argv?: readonly Slice[];
+  /** Runs after the request's bytes are gone, so it must not read them. */
+  onTimeout(reply: Reply): void;
+}
+
+interface Waiter {
+  readonly client: Client;
+  readonly command: Command;
+  readonly argv: readonly Slice[];
+  readonly wait: Wait;
+  readonly queues: readonly Queue[];
+  readonly deadline: number;
+  timer: NodeJS.Timeout | undefined;
+}
+
+interface Queue {
+  readonly id: string;
+  readonly db: Database;
+  readonly key: Slice;
+  /** A Set keeps the order of arrival, and lets a client leave from the middle at no cost. */
+  readonly waiters: Set<Waiter>;
+}
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export class Blocking {
+  private readonly waiters = new Map<Client, Waiter>();
+  private readonly queues = new Map<string, Queue>();
+  private readonly ready = new Set<Queue>();
+  /** Without such waiters, a key that is gone need not be offered to the rest of a long queue. */
+  private waitingForAnyChange = 0;
+
+  constructor(private readonly engine: Engine) {
+    engine.clientClosed.on((client) => this.remove(client));
+    engine.store.tableReplaced.on((db) => {
+      for (const queue of this.queues.values()) if (queue.db === db) this.ready.add(queue);
+    });
+  }
+
+  get clientCount(): number {
+    return this.waiters.size;
+  }
+
+  get keyCount(): number {
+    return this.queues.size;
+  }
+
+  /** The blocked clients, and what each waits for. */
+  *entries(): Generator<[Client, Wait]> {
+    for (const { client, wait } of [...this.waiters.values()]) yield [client, wait];
+  }
+
+  isBlocked(client: Client): boolean {
+    return this.waiters.has(client);
+  }
+
+  add({ client, command, argv, db }: Call, wait: Wait): void {
+    if (this.waiters.has(client)) return;
+    const queues = wait.keys.map((key) => this.queueFor(db, key));
+    const deadline = wait.timeoutMs === 0 ? Infinity : this.engine.store.now + wait.timeoutMs;
+    const waiter: Waiter = {
+      client,
+      command,
+      argv: ownedSlices(wait.argv ?? argv),
+      wait,
+      queues,
+      deadline,
+      timer: undefined,
+    };
+    for (const queue of queues) queue.waiters.add(waiter);
+    this.waiters.set(client, waiter);
+    if (wait.type === undefined) this.waitingForAnyChange++;
+    client.suspensions++;
+    this.startTimer(waiter);
+  }
+
+  /** Ends the wait with the reply that `answer` writes, or else as a timeout. False if the client is not blocked. */
+  unblock(client: Client, answer?: (reply: Reply) => void): boolean {
+    const waiter = this.waiters.get(client);
+    if (waiter === undefined) return false;
+    if (client.replyMode === 'on') (answer ?? waiter.wait.onTimeout)(client.reply);
+    this.release(client);
+    return true;
+  }
+
+  /** Times out what is due, and resets the timers. For when the clock has been moved or let go. */
+  followClock(): void {
+    for (const waiter of [...this.waiters.values()].sort((a, b) => a.deadline - b.deadline)) this.checkDeadline(waiter);
+  }
+
+  get hasReadyKeys(): boolean {
+    return this.ready.size > 0;
+  }
+
+  /** A served command can make more keys ready, as BLMOVE does. Those join the same round. */
+  serveReadyKeys(): void {
+    for (const queue of this.ready) {
+      this.ready.delete(queue);
+      for (const waiter of queue.waiters) {
+        const { type } = waiter.wait;
+        const stored = queue.db.lookup(queue.key, 'silent');
+        if (type === undefined || stored?.value instanceof type) this.retry(waiter);
+        else if (stored === undefined && this.waitingForAnyChange === 0) break;
+      }
+    }
+  }
+
+  private retry({ client, command, argv }: Waiter): void {
+    const call = new Call(this.engine, client, command, argv, undefined);
+    this.engine.dispatcher.runAgain(call);
+    if (call.wait === undefined) this.release(client);
+  }
+
+  private release(client: Client): void {
+    if (this.remove(client)) this.engine.resume(client);
+  }
+
+  private remove(client: Client): boolean {
+    const waiter = this.waiters.get(client);
+    if (waiter === undefined) return false;
+    clearTimeout(waiter.timer);
+    this.waiters.delete(client);
+    if (waiter.wait.type === undefined) this.waitingForAnyChange--;
+    for (const queue of waiter.queues) {
+      queue.waiters.delete(waiter);
+      if (queue.waiters.size === 0) this.queues.delete(queue.id);
+    }
+    if (this.queues.size === 0) this.listen('off');
+    return true;
+  }
+
+  private queueFor(db: Database, key: Slice): Queue {
+    const id = `${db.id}:${key}`;
+    if (this.queues.size === 0) this.listen('on');
+    const queue = this.queues.get(id) ?? { id, db, key: key.copy(), waiters: new Set() };
+    this.queues.set(id, queue);
+    return queue;
+  }
+
+  private listen(how: 'on' | 'off'): void {
+    this.engine.store.keyChanged[how](this.noteReady);
+    this.engine.store.keyChangedAside[how](this.noteReady);
+  }
+
+  private readonly noteReady = (db: Database, key: Slice): void => {
+    const queue = this.queues.get(`${db.id}:${key}`);
+    if (queue !== undefined) this.ready.add(queue);
+  };
+
+  private startTimer(waiter: Waiter): void {
+    const { clock } = this.engine;
+    clearTimeout(waiter.timer);
+    if (waiter.deadline === Infinity || clock.isFrozen) return;
+    const delay = Math.min(Math.max(waiter.deadline - clock.now(), 1), LONGEST_TIMER_MS);
+    waiter.timer = setTimeout(() => this.checkDeadline(waiter), delay);
+  }
+
+  private checkDeadline(waiter: Waiter): void {
+    if (waiter.deadline <= this.engine.clock.now()) this.unblock(waiter.client);
+    else this.startTimer(waiter);
+  }
+}

@@ -1,0 +1,81 @@
+import { Reply } from '../protocol/reply.ts';
+import type { Database } from '../store/database.ts';
+import type { Slice } from '../util/slice.ts';
+import type { Call } from './call.ts';
+import type { Command } from './command.ts';
+import type { Transaction } from './transaction.ts';
+
+/** Who is behind a client: a socket, `server.call`, a script, the AOF being replayed, or this replica's primary. */
+export type Origin = 'network' | 'embedded' | 'script' | 'log' | 'primary';
+
+/** Where a client's requests come from and its replies go. */
+export interface Transport {
+  /** `host:port` of the other end, and of ours. */
+  readonly address: string;
+  readonly localAddress: string;
+  /** Bytes received and not yet run. */
+  readonly pendingInput: number;
+  /** Bytes flushed that the other end has not taken yet. */
+  readonly pendingOutput: number;
+  /** The next request, if one is ready. A malformed one throws a ReplyError. */
+  nextRequest(): readonly Slice[] | undefined;
+  /** Takes what is in the reply buffer and sends it. */
+  flush(reply: Reply): void;
+  /** `graceful` lets flushed replies arrive first. */
+  close(graceful: boolean): void;
+}
+
+/** For a client whose owner runs its commands and reads its replies directly. */
+export const NO_TRANSPORT: Transport = {
+  address: '',
+  localAddress: '',
+  pendingInput: 0,
+  pendingOutput: 0,
+  nextRequest: () => undefined,
+  flush: () => undefined,
+  close: () => undefined,
+};
+
+/** The state of one connection. What only one feature cares about is kept by that feature, by client. */
+export class Client {
+  readonly reply = new Reply();
+  name = '';
+  libraryName = '';
+  libraryVersion = '';
+  user = 'default';
+  isAuthenticated = true;
+  /** Set between MULTI and EXEC. */
+  transaction: Transaction | undefined = undefined;
+  /** CLIENT REPLY. `skip` silences the next command, during which the mode is `skipping`. */
+  replyMode: 'on' | 'off' | 'skip' | 'skipping' = 'on';
+  /** Which output limits apply, and what CLIENT LIST calls it. */
+  kind: 'normal' | 'pubsub' | 'replica' | 'master' = 'normal';
+  /** CLIENT NO-TOUCH and NO-EVICT. */
+  leavesNoTrace = false;
+  isEvictable = true;
+  lastCommand: Command | undefined = undefined;
+  lastActiveAt: number;
+  commandCount = 0;
+
+  /** While this is above zero its requests wait their turn, which keeps its replies in order. */
+  suspensions = 0;
+  /** A request to dispatch before any newer one: see `Guard`. */
+  heldRequest: readonly Slice[] | undefined = undefined;
+  /** The top-level command that it is running. */
+  running: Call | undefined = undefined;
+  /** Messages that arrived during that command, and must not land in the middle of its reply. */
+  deferredPushes: Reply | undefined = undefined;
+  isFlushScheduled = false;
+  /** A `closing` client runs nothing more, and is closed once its replies have left. */
+  state: 'open' | 'closing' | 'closed' = 'open';
+
+  constructor(
+    readonly id: number,
+    readonly origin: Origin,
+    readonly transport: Transport,
+    public db: Database,
+    readonly connectedAt: number,
+  ) {
+    this.lastActiveAt = connectedAt;
+  }
+}

@@ -1,0 +1,244 @@
+/**
+ * The one executor. Every command enters here, whether it comes from a socket, a transaction, a script, the AOF, a
+ * primary or `server.call`, and runs to its end before the next begins. That is all there is to Redis's atomicity.
+ *
+ *     dispatch   finds the command, asks the guards, and queues it (inside MULTI) or starts it
+ *     start      runs a top-level command as one *unit*: a single instant, and a single entry in the log
+ *     execute    runs any command, nested ones too: catches its error, counts it, propagates it
+ */
+import { REPLY_TOO_LARGE } from '../protocol/reply.ts';
+import { setImmediate, stopwatch } from '../util/clock.ts';
+import { ReplyError } from '../util/reply-error.ts';
+import { ownedSlices, Slice } from '../util/slice.ts';
+import { Args } from './args.ts';
+import { Call } from './call.ts';
+import type { Client } from './client.ts';
+import { type Command, Flag, type Unfinished } from './command.ts';
+import type { Engine } from './engine.ts';
+
+const NOT_IN_TRANSACTION = new ReplyError('ERR Command not allowed inside a transaction');
+
+export class Dispatcher {
+  /** The innermost command that is running. */
+  current: Call | undefined = undefined;
+  /** Units begun and not ended. Above one only when a command is let in beside an unfinished one. */
+  private openUnits = 0;
+  private isServingWaiters = false;
+  /** When the previous command ended. The next one starts there, which saves reading the time twice. */
+  private lap = 0;
+
+  constructor(private readonly engine: Engine) {}
+
+  /** True inside a command, and during the turns of the event loop that an unfinished one gives away. */
+  get isMidCommand(): boolean {
+    return this.openUnits > 0;
+  }
+
+  /** To be called before a run of commands, when time has passed since the last. */
+  startBatch(): void {
+    this.lap = stopwatch();
+  }
+
+  dispatch(client: Client, argv: readonly Slice[]): void {
+    const { engine } = this;
+    const replyStart = client.reply.length;
+    if (client.replyMode === 'skip') client.replyMode = 'skipping';
+    const command = engine.commands.find(argv);
+    client.lastCommand = command;
+    if (command === undefined || !command.accepts(argv.length)) {
+      this.reject(client, command, engine.commands.refusal(argv));
+    } else {
+      const call = new Call(engine, client, command, argv, undefined);
+      if (this.admit(call)) this.start(call);
+    }
+    if (client.replyMode !== 'on') this.silence(client, replyStart);
+    if (client.deferredPushes !== undefined && client.running === undefined) deliverPushes(client);
+    if (engine.blocking.hasReadyKeys) this.serveWaiters();
+  }
+
+  /** Runs a woken command. Its client's rights, or the server's role, may have changed while it waited. */
+  runAgain(call: Call): void {
+    const { client, command } = call;
+    const replyStart = client.reply.length;
+    const verdict = this.engine.guards.check('acl', call) ?? this.engine.guards.check('cluster', call);
+    if (verdict instanceof ReplyError) this.reject(client, command, verdict);
+    else this.start(call);
+    if (client.replyMode !== 'on') this.silence(client, replyStart);
+    deliverPushes(client);
+  }
+
+  /** Runs one command that has passed its checks. If it comes back unfinished, the caller must drive it to its end. */
+  execute(call: Call): Unfinished | undefined {
+    const outer = this.current;
+    const dirty = this.engine.store.dirty;
+    const replyStart = call.reply.length;
+    const startedAt = call.parent === undefined ? this.lap : stopwatch();
+    this.current = call;
+    try {
+      this.engine.commandStarting.emit(call);
+      const rest = call.command.run(call, new Args(call.argv, call.command.nameLength));
+      if (rest !== undefined) return this.complete(call, rest, outer, dirty, replyStart, startedAt);
+    } catch (error) {
+      this.fail(call, error, replyStart);
+    }
+    this.account(call, outer, dirty, startedAt);
+    return undefined;
+  }
+
+  /** Answers a request with an error without running it. Inside MULTI, that dooms the transaction. */
+  reject(client: Client, command: Command | undefined, error: ReplyError): void {
+    let { text } = error;
+    if (command !== undefined) this.engine.stats.of(command.id).rejected++;
+    if (command?.name === 'exec') {
+      this.engine.endTransaction(client);
+      text = `EXECABORT Transaction discarded because of: ${text.replace(/^ERR /, '')}`;
+    } else if (client.transaction !== undefined) {
+      client.transaction.isDoomed = true;
+    }
+    this.engine.stats.countError(text);
+    client.reply.error(text);
+  }
+
+  /** Makes a unit of work that no command asked for, such as expiry, so that its effects are logged and felt. */
+  asUnit<T>(work: () => T): T {
+    this.beginUnit();
+    try {
+      return work();
+    } finally {
+      this.endUnit();
+      if (this.engine.blocking.hasReadyKeys) this.serveWaiters();
+    }
+  }
+
+  /** Whether the call should run now. If not, it has been refused, held, dropped or queued. */
+  private admit(call: Call): boolean {
+    const { client, command } = call;
+    const { transaction } = client;
+    const verdict =
+      transaction && command.flags & Flag.no_multi ? NOT_IN_TRANSACTION : this.engine.guards.checkAll(call);
+    if (verdict === undefined) {
+      if (transaction === undefined || command.flags & Flag.unqueued) return true;
+      transaction.add(call);
+      client.reply.status('QUEUED');
+    } else if (verdict === 'hold') {
+      client.heldRequest = ownedSlices(call.argv);
+      client.suspensions++;
+    } else if (verdict !== 'drop') {
+      this.reject(client, command, verdict);
+    }
+    return false;
+  }
+
+  private start(call: Call): void {
+    const { client } = call;
+    this.beginUnit();
+    client.running = call;
+    this.engine.store.recordsUse = !client.leavesNoTrace;
+    const rest = this.execute(call);
+    if (rest === undefined) {
+      this.finish(call);
+    } else {
+      client.suspensions++;
+      this.driveLater(call, rest);
+    }
+  }
+
+  private finish(call: Call): void {
+    if (call.wait !== undefined) this.engine.blocking.add(call, call.wait);
+    this.engine.store.recordsUse = true;
+    this.endUnit();
+    call.client.running = undefined;
+  }
+
+  private driveLater(call: Call, rest: Unfinished): void {
+    setImmediate(() => {
+      if (this.engine.isStopped) return;
+      if (!rest.next().done) {
+        this.driveLater(call, rest);
+        return;
+      }
+      this.finish(call);
+      deliverPushes(call.client);
+      this.serveWaiters();
+      this.engine.resume(call.client);
+    });
+  }
+
+  private *complete(
+    call: Call,
+    rest: Unfinished,
+    outer: Call | undefined,
+    dirty: number,
+    replyStart: number,
+    startedAt: number,
+  ): Unfinished {
+    try {
+      yield* rest;
+    } catch (error) {
+      this.fail(call, error, replyStart);
+    }
+    this.account(call, outer, dirty, startedAt);
+  }
+
+  /** Takes back a half-written reply and puts the error in its place. A bug costs one command, not the server. */
+  private fail(call: Call, error: unknown, replyStart: number): void {
+    const { engine, reply, command } = call;
+    const text = error instanceof ReplyError ? error.text : `ERR internal error in '${command.name}': see the log`;
+    if (!(error instanceof ReplyError))
+      engine.log.warning(`${command.name} failed: ${(error as Error)?.stack ?? error}`);
+    call.failed = true;
+    call.wait = undefined;
+    reply.length = replyStart;
+    engine.stats.of(command.id).failed++;
+    engine.stats.countError(text);
+    if (error === REPLY_TOO_LARGE && engine.output.overflowed(call.client)) return;
+    reply.error(text);
+  }
+
+  private account(call: Call, outer: Call | undefined, dirtyBefore: number, startedAt: number): void {
+    const { store, propagation, stats } = this.engine;
+    this.current = outer;
+    if (call.replacements !== undefined) for (const argv of call.replacements) propagation.add(call.db.id, argv);
+    else if (store.dirty !== dirtyBefore) propagation.add(call.db.id, call.argv);
+    this.lap = stopwatch();
+    if (call.wait !== undefined) return;
+    const microseconds = (this.lap - startedAt) * 1000;
+    const commandStats = stats.of(call.command.id);
+    commandStats.calls++;
+    commandStats.microseconds += microseconds;
+    stats.commands++;
+    call.client.commandCount++;
+    this.engine.commandEnded.emit(call, microseconds);
+  }
+
+  private beginUnit(): void {
+    if (this.openUnits++ === 0) this.engine.store.releaseTime();
+  }
+
+  private endUnit(): void {
+    if (--this.openUnits > 0) return;
+    this.engine.propagation.flush();
+    this.engine.unitEnded.emit();
+  }
+
+  private serveWaiters(): void {
+    if (this.isServingWaiters || this.isMidCommand) return;
+    this.isServingWaiters = true;
+    try {
+      this.engine.blocking.serveReadyKeys();
+    } finally {
+      this.isServingWaiters = false;
+    }
+  }
+
+  /** CLIENT REPLY OFF and SKIP: the reply is written as always, and taken back. */
+  private silence(client: Client, replyStart: number): void {
+    client.reply.length = replyStart;
+    if (client.replyMode === 'skipping') client.replyMode = 'on';
+  }
+}
+
+function deliverPushes(client: Client): void {
+  if (client.deferredPushes !== undefined) client.reply.raw(Slice.of(client.deferredPushes.take()));
+  client.deferredPushes = undefined;
+}

@@ -1,0 +1,175 @@
+/**
+ * One server, without its sockets: the data, the clients, and the parts that run commands. It is also where features
+ * meet. They listen to its signals, install guards, and keep their state in services.
+ */
+import type { Config, Settings } from '../config/config.ts';
+import { Store } from '../store/store.ts';
+import { type Clock, setImmediate } from '../util/clock.ts';
+import type { Random } from '../util/random.ts';
+import { ReplyError } from '../util/reply-error.ts';
+import { Signal } from '../util/signal.ts';
+import { ownedSlices } from '../util/slice.ts';
+import { Blocking } from './blocking.ts';
+import type { Call } from './call.ts';
+import { Client, NO_TRANSPORT, type Origin, type Transport } from './client.ts';
+import type { CommandTable } from './command-table.ts';
+import { Dispatcher } from './dispatcher.ts';
+import { Guards } from './guards.ts';
+import { Log } from './log.ts';
+import { Output } from './output.ts';
+import { Propagation } from './propagation.ts';
+import { Stats } from './stats.ts';
+
+/** Lines of INFO, by field name. */
+export type InfoFields = Readonly<Record<string, string | number | bigint>>;
+
+export interface ShutdownOptions {
+  /** Undefined saves if `save` points are configured. */
+  readonly save?: boolean | undefined;
+  /** Shut down even if saving fails. */
+  readonly force?: boolean;
+}
+
+export class Engine {
+  readonly settings: Settings;
+  readonly store: Store;
+  readonly log: Log;
+  readonly dispatcher: Dispatcher;
+  readonly blocking: Blocking;
+  readonly output: Output;
+  readonly guards = new Guards();
+  readonly propagation = new Propagation();
+  /** The connected clients by id. Those of scripts and of the log are not among them. */
+  readonly clients = new Map<number, Client>();
+  stats: Stats;
+  isStopped = false;
+
+  /** Around every command that runs, nested ones too. The number is its duration in microseconds. */
+  readonly commandStarting = new Signal<Call>();
+  readonly commandEnded = new Signal<Call, number>();
+  /** A top-level command or a background change is over, and has been propagated. */
+  readonly unitEnded = new Signal();
+  readonly clientConnected = new Signal<Client>();
+  readonly clientClosed = new Signal<Client>();
+  /** RESET: every feature forgets what it keeps for the client. */
+  readonly clientReset = new Signal<Client>();
+  /** By EXEC, DISCARD or RESET. */
+  readonly transactionEnded = new Signal<Client>();
+  readonly statsReset = new Signal();
+  /** `hz` times a second, never in the middle of a command. */
+  readonly tick = new Signal();
+  /** Features add their lines to the INFO section that is named, in lower case. */
+  readonly describing = new Signal<string, (fields: InfoFields) => void>();
+  /** The last chance to save. A listener that throws keeps the server running. */
+  readonly shuttingDown = new Signal<ShutdownOptions>();
+  /** All agreed to shut down, and the wiring should now stop the server. */
+  readonly shutDown = new Signal();
+
+  private readonly services = new Map<unknown, unknown>();
+  private nextClientId = 1;
+
+  constructor(
+    readonly config: Config,
+    readonly commands: CommandTable,
+    readonly clock: Clock,
+    readonly random: Random,
+  ) {
+    this.settings = config.values;
+    this.store = new Store(config, clock, random);
+    this.log = new Log(config.values);
+    this.stats = new Stats(commands.all.length);
+    this.dispatcher = new Dispatcher(this);
+    this.blocking = new Blocking(this);
+    this.output = new Output(this);
+    this.store.acted.on((db, words) => {
+      if (this.propagation.isActive) this.propagation.add(db.id, ownedSlices(words));
+    });
+  }
+
+  /** This server's one instance of a feature's state, made on first use. */
+  service<T>(type: new (engine: Engine) => T): T {
+    let instance = this.services.get(type) as T | undefined;
+    if (instance === undefined) {
+      instance = new type(this);
+      this.services.set(type, instance);
+    }
+    return instance;
+  }
+
+  /** A client that shows in CLIENT LIST. */
+  connect(origin: Origin, transport: Transport): Client {
+    const client = new Client(this.nextClientId++, origin, transport, this.store.databases[0], this.clock.now());
+    this.clients.set(client.id, client);
+    this.clientConnected.emit(client);
+    return client;
+  }
+
+  /** A client for the server's own use, whose replies its owner reads from `reply`. */
+  internalClient(origin: Origin): Client {
+    return new Client(0, origin, NO_TRANSPORT, this.store.databases[0], this.clock.now());
+  }
+
+  /** Runs the requests that the client has ready, in order, until there are no more or it is suspended. */
+  serve(client: Client): void {
+    client.lastActiveAt = this.clock.now();
+    this.store.usage.setTime(client.lastActiveAt);
+    this.dispatcher.startBatch();
+    try {
+      while (client.suspensions === 0 && client.state === 'open') {
+        const argv = client.heldRequest ?? client.transport.nextRequest();
+        if (argv === undefined) break;
+        client.heldRequest = undefined;
+        this.dispatcher.dispatch(client, argv);
+      }
+    } catch (error) {
+      this.abandon(client, error);
+    }
+    this.output.schedule(client);
+  }
+
+  /** Lifts one suspension. What the client sent meanwhile runs on the next turn, never inside another's command. */
+  resume(client: Client): void {
+    client.suspensions--;
+    this.output.schedule(client);
+    if (client.heldRequest === undefined && client.transport.pendingInput === 0) return;
+    setImmediate(() => this.serve(client));
+  }
+
+  endTransaction(client: Client): void {
+    client.transaction = undefined;
+    this.transactionEnded.emit(client);
+  }
+
+  /** Closes the client once the replies written so far have left. */
+  closeAfterReply(client: Client): void {
+    if (client.state === 'open') client.state = 'closing';
+    this.output.schedule(client);
+  }
+
+  closeClient(client: Client, graceful = false): void {
+    if (client.state === 'closed') return;
+    client.state = 'closed';
+    this.clients.delete(client.id);
+    this.clientClosed.emit(client);
+    client.transport.close(graceful);
+  }
+
+  /** Throws, and goes on serving, if the data could not be saved. */
+  shutdown(options: ShutdownOptions = {}): void {
+    this.shuttingDown.emit(options);
+    for (const client of this.clients.values()) this.closeAfterReply(client);
+    this.shutDown.emit();
+  }
+
+  /** After a malformed request the rest of the stream means nothing, so the connection ends. */
+  private abandon(client: Client, error: unknown): void {
+    if (error instanceof ReplyError && client.reply.length + error.text.length + 3 < client.reply.limit) {
+      this.stats.countError(error.text);
+      client.reply.error(error.text);
+      this.closeAfterReply(client);
+    } else {
+      this.log.warning(`Closing client ${client.id}: ${(error as Error).stack ?? (error as ReplyError).text}`);
+      this.closeClient(client);
+    }
+  }
+}

@@ -1,0 +1,45 @@
+/**
+ * The work that no command asks for: removing expired keys, freeing what large deletes left behind, finishing the
+ * resize of an idle table. It is done in short slices, with a turn of the event loop for the clients between them.
+ */
+import { expireNext } from '../store/expiry.ts';
+import { setImmediate, stopwatch } from '../util/clock.ts';
+import type { Engine } from './engine.ts';
+
+const SLICE_MS = 1;
+
+export class Housekeeping {
+  /** DEBUG SET-ACTIVE-EXPIRE turns this off, to leave lazy expiry by itself. */
+  expiresActively = true;
+  private isContinuing = false;
+
+  constructor(private readonly engine: Engine) {}
+
+  /** Works for one slice, and goes on in later turns until nothing is left. */
+  start(): void {
+    if (this.isContinuing || this.work(SLICE_MS)) return;
+    this.isContinuing = true;
+    setImmediate(() => {
+      this.isContinuing = false;
+      this.start();
+    });
+  }
+
+  /** True if the work was all done within the time given, or cannot be done now. */
+  work(milliseconds: number): boolean {
+    const { store, dispatcher, isStopped } = this.engine;
+    if (isStopped || dispatcher.isMidCommand) return true;
+    const stopAt = stopwatch() + milliseconds;
+    const repeat = (step: () => boolean): boolean => {
+      while (step()) if (stopwatch() > stopAt) return false;
+      return true;
+    };
+    const isExpiryDone = store.databases.every(
+      (db) => !this.expiresActively || db.size === 0 || repeat(() => dispatcher.asUnit(() => expireNext(store, db))),
+    );
+    // Even with no time left, each chore takes one step, so that none can starve the others.
+    const isFreeingDone = repeat(() => store.arena.reclaim());
+    const isResizingDone = store.databases.every((db) => repeat(() => db.keyspace.dict.continueResize()));
+    return isExpiryDone && isFreeingDone && isResizingDone;
+  }
+}

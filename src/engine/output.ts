@@ -1,0 +1,69 @@
+/**
+ * When replies leave. They collect in each client's buffer, and once per turn of the event loop the AOF is written
+ * and then every buffer is flushed. So a pipeline costs one system call, and no write is acknowledged before it is in
+ * the file.
+ */
+import { MAX_REPLY_BYTES, REPLY_TOO_LARGE, Reply } from '../protocol/reply.ts';
+import { setImmediate } from '../util/clock.ts';
+import { Signal } from '../util/signal.ts';
+import type { Client } from './client.ts';
+import type { Engine } from './engine.ts';
+
+export class Output {
+  readonly beforeFlush = new Signal();
+  private waiting: Client[] = [];
+  private isScheduled = false;
+
+  constructor(private readonly engine: Engine) {}
+
+  /** Asks for a flush at the end of this turn: of the client's replies, or with no client, just of the log. */
+  schedule(client?: Client): void {
+    if (client !== undefined && !client.isFlushScheduled) {
+      client.isFlushScheduled = true;
+      this.waiting.push(client);
+    }
+    if (this.isScheduled) return;
+    this.isScheduled = true;
+    setImmediate(this.flush);
+  }
+
+  /** Sends what the client did not ask for just now: a published message, an invalidation, a MONITOR line. */
+  push(client: Client, write: (reply: Reply) => void): void {
+    if (client.state !== 'open') return;
+    let { reply } = client;
+    if (client.running !== undefined) {
+      client.deferredPushes ??= new Reply();
+      reply = client.deferredPushes;
+      reply.protocol = client.reply.protocol;
+    }
+    try {
+      write(reply);
+      this.schedule(client);
+    } catch (error) {
+      if (error !== REPLY_TOO_LARGE) throw error;
+      this.engine.closeClient(client);
+    }
+  }
+
+  /** Called when a reply outgrew its buffer's limit. True if the client was closed for it. */
+  overflowed(client: Client): boolean {
+    if (client.reply.limit === MAX_REPLY_BYTES) return false;
+    this.engine.stats.outputLimitDisconnections++;
+    this.engine.closeClient(client);
+    return true;
+  }
+
+  readonly flush = (): void => {
+    this.isScheduled = false;
+    this.beforeFlush.emit();
+    const clients = this.waiting;
+    this.waiting = [];
+    for (const client of clients) {
+      client.isFlushScheduled = false;
+      // The reply of an unfinished command is not whole yet. It is scheduled again when the command ends.
+      if (client.state === 'closed' || client.running !== undefined) continue;
+      if (client.reply.length > 0) client.transport.flush(client.reply);
+      if (client.state === 'closing') this.engine.closeClient(client, true);
+    }
+  };
+}

@@ -1,0 +1,42 @@
+/** The counters behind INFO, which CONFIG RESETSTAT replaces with new ones. */
+
+export class CommandStats {
+  calls = 0;
+  microseconds = 0;
+  /** Refused before running, and failed while running. */
+  rejected = 0;
+  failed = 0;
+}
+
+/** Scripts can invent error codes, so only this many are counted apart. */
+const MAX_ERROR_CODES = 128;
+
+export class Stats {
+  commands = 0;
+  connections = 0;
+  rejectedConnections = 0;
+  inputBytes = 0;
+  outputBytes = 0;
+  inputLimitDisconnections = 0;
+  outputLimitDisconnections = 0;
+  errorReplies = 0;
+  readonly errorsByCode = new Map<string, number>();
+  /** By command id. */
+  readonly byCommand: (CommandStats | undefined)[];
+
+  constructor(commandCount: number) {
+    this.byCommand = new Array(commandCount).fill(undefined);
+  }
+
+  of(commandId: number): CommandStats {
+    this.byCommand[commandId] ??= new CommandStats();
+    return this.byCommand[commandId];
+  }
+
+  countError(text: string): void {
+    this.errorReplies++;
+    const code = /^[^ ]{1,31}(?= )/.exec(text)?.[0] ?? 'ERR';
+    const count = this.errorsByCode.get(code) ?? 0;
+    if (count > 0 || this.errorsByCode.size < MAX_ERROR_CODES) this.errorsByCode.set(code, count + 1);
+  }
+}

@@ -1,0 +1,3 @@
+import type { Feature } from '../engine/feature.ts';
+
+export const persistence: Feature = {};

@@ -1,0 +1,109 @@
+/** The wiring: which features make up a server, how it starts and stops, and its periodic tick. */
+import { acl } from './commands/acl/index.ts';
+import { bitmaps } from './commands/bitmaps/index.ts';
+import { bloom } from './commands/bloom/index.ts';
+import { connection } from './commands/connection/index.ts';
+import { geo } from './commands/geo/index.ts';
+import { hashes } from './commands/hashes/index.ts';
+import { hyperloglog } from './commands/hyperloglog/index.ts';
+import { keys } from './commands/keys/index.ts';
+import { lists } from './commands/lists/index.ts';
+import { memory } from './commands/memory/index.ts';
+import { operator } from './commands/operator/index.ts';
+import { pubsub } from './commands/pubsub/index.ts';
+import { serverCommands } from './commands/server/index.ts';
+import { sets } from './commands/sets/index.ts';
+import { sortedSets } from './commands/sorted-sets/index.ts';
+import { streams } from './commands/streams/index.ts';
+import { strings } from './commands/strings/index.ts';
+import { tracking } from './commands/tracking/index.ts';
+import { transactions } from './commands/transactions/index.ts';
+import type { Config } from './config/config.ts';
+import { CommandTable } from './engine/command-table.ts';
+import { Engine } from './engine/engine.ts';
+import type { Feature } from './engine/feature.ts';
+import { Housekeeping } from './engine/housekeeping.ts';
+import { network } from './net/index.ts';
+import { persistence } from './persistence/index.ts';
+import { replication } from './replication/index.ts';
+import { scripting } from './scripting/index.ts';
+import { Clock, clearTimeout, setImmediate, setTimeout } from './util/clock.ts';
+import { Random } from './util/random.ts';
+
+/** In starting order. The port opens before the data loads, so that early clients are told `-LOADING`. */
+const FEATURES: readonly Feature[] = [
+  ...[strings, bitmaps, hyperloglog, hashes, lists, sets, sortedSets, geo, streams, bloom, keys],
+  ...[connection, transactions, pubsub, tracking, acl, serverCommands, operator, memory, scripting],
+  ...[network, persistence, replication],
+];
+
+/** Never changed, so every server with the default commands can use the one table. */
+const DEFAULT_COMMANDS = new CommandTable(FEATURES.flatMap((feature) => feature.families ?? []));
+
+export interface ServerParts {
+  readonly clock?: Clock;
+  readonly random?: Random;
+}
+
+export class Server {
+  readonly engine: Engine;
+  /** Resolves once the server has stopped, whoever stopped it. */
+  readonly stopped: Promise<void>;
+  private readonly features: readonly Feature[];
+  private timer: NodeJS.Timeout | undefined = undefined;
+  private beginStopping: () => void = () => undefined;
+
+  constructor(config: Config, { clock = new Clock(), random = new Random() }: ServerParts = {}) {
+    this.features = config.values.scripting ? FEATURES : FEATURES.filter((feature) => feature !== scripting);
+    const commands =
+      this.features === FEATURES
+        ? DEFAULT_COMMANDS
+        : new CommandTable(this.features.flatMap((each) => each.families ?? []));
+    this.engine = new Engine(config, commands, clock, random);
+    this.stopped = new Promise<void>((resolve) => {
+      this.beginStopping = resolve;
+    }).then(() => this.stopFeatures());
+    this.engine.shutDown.on(() => setImmediate(this.beginStopping));
+  }
+
+  async start(): Promise<void> {
+    try {
+      for (const feature of this.features) feature.attach?.(this.engine);
+      for (const feature of this.features) if (feature.start !== undefined) await feature.start(this.engine);
+    } catch (error) {
+      await this.stop();
+      throw error;
+    }
+    this.engine.config.follow(['hz'], () => this.scheduleTick());
+  }
+
+  /** Stops without saving. `engine.shutdown` saves first. */
+  stop(): Promise<void> {
+    this.beginStopping();
+    return this.stopped;
+  }
+
+  private scheduleTick(): void {
+    clearTimeout(this.timer);
+    if (!this.engine.isStopped) this.timer = setTimeout(() => this.tick(), 1000 / this.engine.settings.hz);
+  }
+
+  private tick(): void {
+    const { engine } = this;
+    this.scheduleTick();
+    if (engine.dispatcher.isMidCommand) return;
+    engine.store.usage.setTime(engine.clock.now());
+    engine.service(Housekeeping).start();
+    engine.tick.emit();
+    if (engine.propagation.isActive) engine.output.schedule();
+  }
+
+  private async stopFeatures(): Promise<void> {
+    const { engine } = this;
+    clearTimeout(this.timer);
+    engine.output.flush();
+    engine.isStopped = true;
+    for (const client of engine.clients.values()) engine.closeClient(client);
+    for (const feature of this.features.toReversed()) if (feature.stop !== undefined) await feature.stop(engine);
+  }
+}

@@ -1,0 +1,376 @@
+/**
+ * One numbered database, and the *mutation gate*: the only way for a command to reach the data.
+ *
+ * A change to a key has many consequences. A running snapshot needs the old value first; WATCH and client-side
+ * caches must hear of it; a notification goes out; a blocked client may wake; an emptied collection disappears; the
+ * command must reach the log. Redis leaves each command to remember all that. Here reads hand out views that cannot
+ * edit, and every edit runs inside a method that does the rest.
+ *
+ * Invariants: no lookup ever returns an expired key, and nothing changes an entry before `beforeChange` has seen it.
+ */
+import { type Handle, NONE } from '../structures/arena.ts';
+import type { Int64 } from '../util/int64.ts';
+import { WRONG_TYPE } from '../util/reply-error.ts';
+import { EMPTY, Slice } from '../util/slice.ts';
+import {
+  type Announcements,
+  CREATED,
+  DELETED,
+  EventClass,
+  EXPIRED,
+  EXPIRY_REMOVED,
+  EXPIRY_SET,
+  genericEvent,
+  type KeyEvent,
+  MISSED,
+  OVERWRITTEN,
+  TYPE_CHANGED,
+} from './events.ts';
+import { Keyspace } from './keyspace.ts';
+import type { Store } from './store.ts';
+import { StoredKey } from './stored-key.ts';
+import type { Value, ValueType, View } from './value.ts';
+
+/**
+ * Why a key is looked up, which decides the traces left:
+ *
+ *              counts as a hit or miss    counts as a use
+ *     read              yes                     yes
+ *     peek              yes                     no          TYPE, TTL, EXISTS, OBJECT
+ *     write             no                      yes         a check on the way to a change
+ *     silent            no                      no          the server's own curiosity
+ */
+export type Lookup = 'read' | 'peek' | 'write' | 'silent';
+
+export interface PutOptions {
+  /** The key's new deadline. Without one it lives for ever; `keep` leaves it as it was. */
+  readonly deadline?: Int64 | 'keep' | undefined;
+  /** The string follows from the old one, as INCR's does, so the key does not count as overwritten. */
+  readonly derived?: boolean;
+  /** The string's encoding is `raw`. */
+  readonly raw?: boolean;
+  /** A usage stamp to carry over. */
+  readonly stamp?: number | undefined;
+}
+
+const PLAIN: PutOptions = {};
+
+export class Database {
+  /** FLUSHDB and SWAPDB change the table under the database, so clients keep their database and number. */
+  keyspace: Keyspace;
+
+  constructor(
+    readonly id: number,
+    private readonly store: Store,
+  ) {
+    this.keyspace = new Keyspace(store.arena, store.hasher);
+  }
+
+  get size(): number {
+    return this.keyspace.dict.size;
+  }
+
+  /** The key, whatever its type. */
+  lookup(key: Slice, lookup: Lookup = 'read'): StoredKey | undefined {
+    const entry = this.find(key, lookup);
+    return entry === NONE ? undefined : new StoredKey(this.keyspace, entry);
+  }
+
+  /** Here and below, a key of another type throws WRONGTYPE. */
+  read<T extends Value>(key: Slice, type: ValueType<T>, lookup: Lookup = 'read'): View<T> | undefined {
+    const entry = this.find(key, lookup);
+    return entry === NONE ? undefined : this.objectOf(entry, type);
+  }
+
+  readString(key: Slice, lookup: Lookup = 'read'): Slice | undefined {
+    const entry = this.find(key, lookup);
+    return entry === NONE ? undefined : this.stringOf(entry);
+  }
+
+  /** Runs `change` on the value, if the key exists. The events are announced only if something did change. */
+  update<T extends Value, R>(
+    key: Slice,
+    type: ValueType<T>,
+    events: Announcements,
+    change: (value: T) => R,
+  ): R | undefined {
+    const entry = this.find(key, 'write');
+    return entry === NONE ? undefined : this.edit(entry, key, type, events, change, true);
+  }
+
+  /** As `update`, for what is not the key's content, such as a consumer group. WATCH and caches are left alone. */
+  updateAside<T extends Value, R>(
+    key: Slice,
+    type: ValueType<T>,
+    events: Announcements,
+    change: (value: T) => R,
+  ): R | undefined {
+    const entry = this.find(key, 'write');
+    return entry === NONE ? undefined : this.edit(entry, key, type, events, change, false);
+  }
+
+  /** As `update`, but a missing key starts from an empty value, which is kept if `change` puts something in it. */
+  upsert<T extends Value, R>(key: Slice, type: ValueType<T>, events: Announcements, change: (value: T) => R): R {
+    const entry = this.find(key, 'write');
+    if (entry !== NONE) return this.edit(entry, key, type, events, change, true);
+    const value = new type(this.store);
+    let isKept = false;
+    try {
+      const result = change(value);
+      isKept = value.changes > 0 && !value.isEmpty;
+      if (isKept) {
+        this.afterChange(this.create(key, value), key, value.changes);
+        this.announce(key, events, type.eventClass);
+      }
+      return result;
+    } finally {
+      if (!isKept) value.dispose();
+    }
+  }
+
+  /**
+   * Runs `change` on a string's bytes, after creating it or padding it with zeros to `minLength` if need be.
+   * `change` says whether it altered them.
+   */
+  editString(key: Slice, events: Announcements, minLength: number, change: (bytes: Slice) => boolean): void {
+    const { keyspace } = this;
+    const found = this.find(key, 'write');
+    let entry = found === NONE ? this.create(key, EMPTY) : found;
+    const { length } = this.stringOf(entry);
+    this.beforeChange(entry);
+    if (length < minLength) {
+      entry = keyspace.resize(entry, key, minLength, length);
+      keyspace.dict.payload(entry).sub(length).view().fill(0);
+    }
+    keyspace.setRaw(entry);
+    if (!change(keyspace.dict.payload(entry)) && found !== NONE && length >= minLength) return;
+    this.afterChange(entry, key, 1);
+    this.announce(key, events, EventClass.string);
+  }
+
+  /**
+   * Makes the key hold `value`, whatever it held before. A string is copied, and must not be borrowed from this
+   * key. An object now belongs to the database; an empty one deletes the key.
+   */
+  put(key: Slice, value: Slice | Value, events: Announcements, options: PutOptions = PLAIN): void {
+    if (!(value instanceof Slice) && value.isEmpty) {
+      value.dispose();
+      this.delete(key);
+      return;
+    }
+    const { keyspace } = this;
+    const found = this.find(key, 'write');
+    const entry = found === NONE ? this.create(key, value) : this.overwrite(found, key, value, options);
+    if (options.deadline !== 'keep') keyspace.setDeadline(entry, options.deadline);
+    if (options.raw) keyspace.setRaw(entry);
+    this.afterChange(entry, key, 1);
+    if (options.stamp !== undefined) keyspace.setStamp(entry, options.stamp);
+    if (!this.store.happened.isHeard) return;
+    this.announce(
+      key,
+      events,
+      value instanceof Slice ? EventClass.string : (value.constructor as ValueType<Value>).eventClass,
+    );
+  }
+
+  delete(key: Slice, event: KeyEvent = DELETED): boolean {
+    const entry = this.find(key, 'write');
+    if (entry === NONE) return false;
+    this.store.dirty++;
+    this.remove(entry, key, event);
+    return true;
+  }
+
+  /** Sets or removes the deadline of a key. The caller deletes the key instead if `store.hasPassed(deadline)`. */
+  setDeadline(key: Slice, deadline: Int64 | undefined): boolean {
+    const entry = this.find(key, 'write');
+    if (entry === NONE || (deadline === undefined && !this.keyspace.hasDeadline(entry))) return false;
+    this.beforeChange(entry);
+    this.keyspace.setDeadline(entry, deadline);
+    this.afterChange(entry, key, 1);
+    this.announce(key, deadline === undefined ? EXPIRY_REMOVED : EXPIRY_SET, EventClass.generic);
+    return true;
+  }
+
+  /** Gives an existing key another name or database, with its deadline. Announces `<verb>_from` and `<verb>_to`. */
+  move(key: Slice, target: Database, newKey: Slice, verb: 'rename' | 'move'): void {
+    const { keyspace } = this;
+    const entry = this.find(key, 'silent');
+    const stored = new StoredKey(keyspace, entry);
+    const options: PutOptions = { deadline: stored.deadline, raw: stored.isRaw, stamp: stored.stamp };
+    this.beforeChange(entry);
+    target.put(newKey, keyspace.isObject(entry) ? keyspace.takeObject(entry) : stored.value, [], options);
+    this.remove(entry, key, genericEvent(`${verb}_from`));
+    target.announce(newKey, genericEvent(`${verb}_to`), EventClass.generic);
+  }
+
+  /** Visits the live keys under one step of a SCAN cursor, and returns the next. `visit` must change nothing. */
+  scan(cursor: number, visit: (stored: StoredKey) => void): number {
+    const { keyspace } = this;
+    return keyspace.dict.scan(cursor, (entry) => {
+      if (!this.isExpired(entry)) visit(new StoredKey(keyspace, entry));
+    });
+  }
+
+  /** Visits every live key. `visit` must change nothing. */
+  forEach(visit: (stored: StoredKey) => void): void {
+    const { keyspace } = this;
+    keyspace.dict.forEach((entry) => {
+      if (!this.isExpired(entry)) visit(new StoredKey(keyspace, entry));
+    });
+  }
+
+  randomKey(): Slice | undefined {
+    // Where expired keys are only hidden, all may be, so the search has to end by itself.
+    for (let hidden = 0; this.size > 0 && hidden < RANDOM_KEY_TRIES; ) {
+      const key = this.keyspace.dict.key(this.keyspace.dict.randomEntry(this.store.random)).copy();
+      if (this.find(key, 'silent') !== NONE) return key;
+      if (this.store.expiry === 'hide') hidden++;
+    }
+    return undefined;
+  }
+
+  /** Removes a key on the server's own initiative, by expiry or eviction. No command did it, so one is made up. */
+  drop(entry: Handle, event: KeyEvent): void {
+    const key = this.keyspace.dict.key(entry).copy();
+    if (event === EXPIRED) this.store.stats.expiredKeys++;
+    this.store.acted.emit(this, ['DEL', key]);
+    this.remove(entry, key, event);
+  }
+
+  /** Removes up to `limit` of a hash's expired fields, and the key if none is left. Says whether the key remains. */
+  dropExpiredFields(entry: Handle, limit: number): boolean {
+    const { keyspace, store } = this;
+    const key = keyspace.dict.key(entry).copy();
+    const value = keyspace.object(entry);
+    this.beforeChange(entry);
+    const fields = value.dropExpiredFields(store.now, limit);
+    store.stats.expiredFields += fields.length;
+    for (const field of fields) store.acted.emit(this, ['HDEL', key, field]);
+    this.announce(key, { name: 'hexpired', eventClass: EventClass.hash, fields }, EventClass.hash);
+    if (value.isEmpty) {
+      this.remove(entry, key, DELETED);
+      return false;
+    }
+    keyspace.requeueFields(entry, value);
+    store.keyChanged.emit(this, key);
+    return true;
+  }
+
+  /** Lazy expiry happens here: whoever looks at a key past its deadline removes it. */
+  private find(key: Slice, lookup: Lookup): Handle {
+    const { keyspace, store } = this;
+    let entry = keyspace.dict.find(key);
+    if (entry !== NONE && !this.survivesExpiry(entry, lookup)) entry = NONE;
+    if (lookup === 'read' || lookup === 'peek') {
+      if (entry !== NONE) {
+        store.stats.hits++;
+      } else {
+        store.stats.misses++;
+        store.happened.emit(this, key, MISSED);
+      }
+    }
+    if (entry !== NONE && (lookup === 'read' || lookup === 'write') && store.recordsUse) {
+      keyspace.setStamp(entry, store.usage.afterLookup(keyspace.stamp(entry)));
+    }
+    return entry;
+  }
+
+  private survivesExpiry(entry: Handle, lookup: Lookup): boolean {
+    const mayRemove = this.store.expiry === 'remove' || lookup === 'write';
+    if (this.store.isPast(this.keyspace.deadline(entry))) {
+      if (mayRemove) this.drop(entry, EXPIRED);
+      return false;
+    }
+    return mayRemove && this.hasExpiredFields(entry) ? this.dropExpiredFields(entry, Infinity) : true;
+  }
+
+  private hasExpiredFields(entry: Handle): boolean {
+    const { keyspace } = this;
+    if (keyspace.fieldDeadlines.size === 0 || !keyspace.isObject(entry)) return false;
+    return this.store.isPast(keyspace.object(entry).nextFieldDeadline);
+  }
+
+  private isExpired(entry: Handle): boolean {
+    return this.store.isPast(this.keyspace.deadline(entry));
+  }
+
+  private objectOf<T extends Value>(entry: Handle, type: ValueType<T>): T {
+    const value = this.keyspace.isObject(entry) ? this.keyspace.object(entry) : undefined;
+    if (value?.constructor !== type) throw WRONG_TYPE;
+    return value as T;
+  }
+
+  private stringOf(entry: Handle): Slice {
+    if (this.keyspace.isObject(entry)) throw WRONG_TYPE;
+    return this.keyspace.dict.payload(entry);
+  }
+
+  private edit<T extends Value, R>(
+    entry: Handle,
+    key: Slice,
+    type: ValueType<T>,
+    events: Announcements,
+    change: (value: T) => R,
+    isContent: boolean,
+  ): R {
+    const value = this.objectOf(entry, type);
+    const before = value.changes;
+    this.beforeChange(entry);
+    try {
+      return change(value);
+    } finally {
+      // Also when `change` threw halfway: what it did is done, and must be accounted for.
+      if (value.changes !== before) {
+        this.keyspace.requeueFields(entry, value);
+        this.afterChange(entry, key, value.changes - before, isContent);
+        this.announce(key, events, type.eventClass);
+        if (value.isEmpty) this.remove(entry, key, DELETED);
+      }
+    }
+  }
+
+  private create(key: Slice, value: Slice | Value): Handle {
+    const entry = this.keyspace.add(key, value, this.store.usage.forNewKey());
+    this.store.happened.emit(this, key, CREATED);
+    return entry;
+  }
+
+  private overwrite(entry: Handle, key: Slice, value: Slice | Value, { derived }: PutOptions): Handle {
+    const { keyspace, store } = this;
+    this.beforeChange(entry);
+    if (store.happened.isHeard && !derived) {
+      store.happened.emit(this, key, OVERWRITTEN);
+      if (keyspace.value(entry).constructor !== value.constructor) store.happened.emit(this, key, TYPE_CHANGED);
+    }
+    return keyspace.replace(entry, key, value);
+  }
+
+  private remove(entry: Handle, key: Slice, event: KeyEvent): void {
+    this.beforeChange(entry);
+    this.keyspace.remove(entry, key);
+    this.store.keyChanged.emit(this, key);
+    this.store.happened.emit(this, key, event);
+  }
+
+  private beforeChange(entry: Handle): void {
+    this.store.snapshot?.preserve(this.keyspace, entry);
+  }
+
+  private afterChange(entry: Handle, key: Slice, changes: number, isContent = true): void {
+    const { keyspace, store } = this;
+    store.dirty += changes;
+    if (store.recordsUse) keyspace.setStamp(entry, store.usage.afterChange(keyspace.stamp(entry)));
+    (isContent ? store.keyChanged : store.keyChangedAside).emit(this, key);
+  }
+
+  private announce(key: Slice, events: Announcements, eventClass: EventClass): void {
+    const { happened } = this.store;
+    if (!happened.isHeard) return;
+    for (const event of [events].flat()) {
+      happened.emit(this, key, typeof event === 'string' ? { name: event, eventClass } : event);
+    }
+  }
+}
+
+const RANDOM_KEY_TRIES = 100;

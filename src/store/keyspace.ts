@@ -1,0 +1,201 @@
+/**
+ * The table of one database: keys, their values and their deadlines. It only stores; the rules (expiry, WATCH,
+ * notifications, snapshots) are the business of `Database`.
+ *
+ * A key is one dict entry. A string is that entry's payload, so reading it follows no pointer. Any other value is an
+ * object, and the payload is its index in `objects`. Two words of the entry belong to the keyspace:
+ *
+ *     META            | usage stamp: 28 bits | spare | snapshot mark | is raw | is object |
+ *     HEAP_POSITION   where its deadline stands in `deadlines`, or NOT_QUEUED
+ */
+import type { Arena, Handle } from '../structures/arena.ts';
+import { DeadlineHeap, NOT_QUEUED } from '../structures/deadline-heap.ts';
+import { Dict, FIRST_OWN_WORD } from '../structures/dict.ts';
+import type { Hasher } from '../structures/hasher.ts';
+import type { Int64 } from '../util/int64.ts';
+import { Slice } from '../util/slice.ts';
+import { STAMP_BITS } from './usage.ts';
+import type { Value } from './value.ts';
+
+const META = FIRST_OWN_WORD;
+const HEAP_POSITION = FIRST_OWN_WORD + 1;
+
+const IS_OBJECT = 1;
+const IS_RAW = 2;
+const MARK = 4;
+const STAMP_SHIFT = 32 - STAMP_BITS;
+const FLAGS = (1 << STAMP_SHIFT) - 1;
+
+const INDEX_BYTES = 4;
+/** What a value object and its place in `objects` take on the JavaScript heap. */
+export const OBJECT_BYTES = 80;
+
+export class Keyspace {
+  readonly dict: Dict;
+  readonly deadlines: DeadlineHeap;
+  /** The hashes that have expiring fields, by their earliest. */
+  readonly fieldDeadlines: DeadlineHeap;
+  /** Deadlines beyond 2^53 ms, which the heap's doubles only approximate. */
+  private readonly farDeadlines = new Map<Handle, bigint>();
+  private readonly objects: (Value | undefined)[] = [];
+  private readonly vacantIndexes: number[] = [];
+  /** The value of the mark bit that means "the snapshot is done with this entry". */
+  private mark = 0;
+
+  constructor(
+    private readonly arena: Arena,
+    hasher: Hasher,
+  ) {
+    this.dict = new Dict(arena, hasher, 2);
+    this.deadlines = new DeadlineHeap(arena, (entry, position) => arena.setWord(entry, HEAP_POSITION, position));
+    this.fieldDeadlines = new DeadlineHeap(arena, (entry, position) => {
+      this.object(entry).fieldQueuePosition = position;
+    });
+  }
+
+  /** Adds a key that is not there yet. */
+  add(key: Slice, value: Slice | Value, stamp: number): Handle {
+    const entry = this.dict.add(key, value instanceof Slice ? value.length : INDEX_BYTES);
+    this.arena.setWord(entry, META, (stamp << STAMP_SHIFT) | this.mark);
+    this.arena.setWord(entry, HEAP_POSITION, NOT_QUEUED);
+    this.fill(entry, value);
+    return entry;
+  }
+
+  /** Swaps the value and keeps the rest. A string must not be borrowed from this entry, which may move. */
+  replace(entry: Handle, key: Slice, value: Slice | Value): Handle {
+    if (this.isObject(entry)) this.takeObject(entry).dispose();
+    const moved = this.resize(entry, key, value instanceof Slice ? value.length : INDEX_BYTES, 0);
+    this.setFlag(moved, IS_RAW, 0);
+    this.fill(moved, value);
+    return moved;
+  }
+
+  /** Changes the length of the payload, preserving its first `keep` bytes. The entry may move. */
+  resize(entry: Handle, key: Slice, length: number, keep: number): Handle {
+    const moved = this.dict.resizePayload(entry, key, length, keep);
+    if (moved !== entry && this.hasDeadline(moved)) {
+      this.setDeadline(moved, this.farDeadlines.get(entry) ?? this.deadline(moved));
+      this.farDeadlines.delete(entry);
+    }
+    return moved;
+  }
+
+  remove(entry: Handle, key: Slice): void {
+    if (this.isObject(entry)) this.takeObject(entry).dispose();
+    this.setDeadline(entry, undefined);
+    this.dict.remove(entry, key);
+  }
+
+  isObject(entry: Handle): boolean {
+    return (this.arena.word(entry, META) & IS_OBJECT) !== 0;
+  }
+
+  value(entry: Handle): Slice | Value {
+    return this.isObject(entry) ? this.object(entry) : this.dict.payload(entry);
+  }
+
+  object(entry: Handle): Value {
+    return this.objects[this.objectIndex(entry)] as Value;
+  }
+
+  /** Takes the object out alive. The entry must then be refilled or removed. */
+  takeObject(entry: Handle): Value {
+    const index = this.objectIndex(entry);
+    const value = this.object(entry);
+    if (value.fieldQueuePosition !== NOT_QUEUED) this.fieldDeadlines.remove(value.fieldQueuePosition);
+    this.objects[index] = undefined;
+    this.vacantIndexes.push(index);
+    this.setFlag(entry, IS_OBJECT, 0);
+    this.arena.account(-OBJECT_BYTES);
+    return value;
+  }
+
+  /** Whether the string was edited in place. Redis calls that the `raw` encoding, however short the string is. */
+  isRaw(entry: Handle): boolean {
+    return (this.arena.word(entry, META) & IS_RAW) !== 0;
+  }
+
+  setRaw(entry: Handle): void {
+    this.setFlag(entry, IS_RAW, IS_RAW);
+  }
+
+  stamp(entry: Handle): number {
+    return this.arena.word(entry, META) >>> STAMP_SHIFT;
+  }
+
+  setStamp(entry: Handle, stamp: number): void {
+    this.arena.setWord(entry, META, (stamp << STAMP_SHIFT) | (this.arena.word(entry, META) & FLAGS));
+  }
+
+  hasDeadline(entry: Handle): boolean {
+    return this.arena.word(entry, HEAP_POSITION) !== NOT_QUEUED;
+  }
+
+  deadline(entry: Handle): Int64 | undefined {
+    const position = this.arena.word(entry, HEAP_POSITION);
+    if (position === NOT_QUEUED) return undefined;
+    const deadline = this.deadlines.deadlineAt(position);
+    return deadline > Number.MAX_SAFE_INTEGER ? this.farDeadlines.get(entry) : deadline;
+  }
+
+  setDeadline(entry: Handle, deadline: Int64 | undefined): void {
+    const position = this.arena.word(entry, HEAP_POSITION);
+    if (typeof deadline === 'bigint') this.farDeadlines.set(entry, deadline);
+    else if (this.farDeadlines.size > 0) this.farDeadlines.delete(entry);
+    if (deadline !== undefined) this.deadlines.set(position, entry, Number(deadline));
+    else if (position !== NOT_QUEUED) this.deadlines.remove(position);
+  }
+
+  /** Brings `fieldDeadlines` up to date after the value has changed. */
+  requeueFields(entry: Handle, value: Value): void {
+    const deadline = value.nextFieldDeadline;
+    if (deadline !== Infinity) this.fieldDeadlines.set(value.fieldQueuePosition, entry, deadline);
+    else if (value.fieldQueuePosition !== NOT_QUEUED) this.fieldDeadlines.remove(value.fieldQueuePosition);
+  }
+
+  /** Unmarks every entry at once, by changing what the bit means. All must be marked when this is called. */
+  unmarkAll(): void {
+    this.mark ^= MARK;
+  }
+
+  /** Marks the entry, and says whether it was unmarked. New entries are born marked. */
+  claim(entry: Handle): boolean {
+    if ((this.arena.word(entry, META) & MARK) === this.mark) return false;
+    this.setFlag(entry, MARK, this.mark);
+    return true;
+  }
+
+  dispose(): void {
+    this.deadlines.dispose();
+    this.fieldDeadlines.dispose();
+    this.dict.dispose((entry) => {
+      if (!this.isObject(entry)) return;
+      this.object(entry).dispose();
+      this.arena.account(-OBJECT_BYTES);
+    });
+  }
+
+  private fill(entry: Handle, value: Slice | Value): void {
+    const { buffer, start } = this.dict.payload(entry);
+    if (value instanceof Slice) {
+      value.copyTo(buffer, start);
+      return;
+    }
+    const index = this.vacantIndexes.pop() ?? this.objects.length;
+    this.objects[index] = value;
+    buffer.writeInt32LE(index, start);
+    this.setFlag(entry, IS_OBJECT, IS_OBJECT);
+    this.arena.account(OBJECT_BYTES);
+    this.requeueFields(entry, value);
+  }
+
+  private objectIndex(entry: Handle): number {
+    const { buffer, start } = this.dict.payload(entry);
+    return buffer.readInt32LE(start);
+  }
+
+  private setFlag(entry: Handle, flag: number, bits: number): void {
+    this.arena.setWord(entry, META, (this.arena.word(entry, META) & ~flag) | bits);
+  }
+}

@@ -1,0 +1,121 @@
+/**
+ * All of one server's data: its databases, the arena under them, and the signals by which the rest of the server
+ * hears of changes. The store knows nothing of who listens.
+ */
+import type { Config, Settings } from '../config/config.ts';
+import { Arena } from '../structures/arena.ts';
+import { Hasher } from '../structures/hasher.ts';
+import type { Clock } from '../util/clock.ts';
+import type { Int64 } from '../util/int64.ts';
+import type { Random } from '../util/random.ts';
+import { Signal } from '../util/signal.ts';
+import type { Slice, Word } from '../util/slice.ts';
+import { Database } from './database.ts';
+import type { KeyEvent } from './events.ts';
+import { Keyspace } from './keyspace.ts';
+import type { Snapshot } from './snapshot.ts';
+import { Usage } from './usage.ts';
+import type { Resources } from './value.ts';
+
+/**
+ * What becomes of a key past its deadline. A primary removes it. A replica, or a server whose writes are paused,
+ * only hides it. A log being replayed says itself when keys went, so deadlines are ignored meanwhile.
+ */
+export type ExpiryMode = 'remove' | 'hide' | 'ignore';
+
+export class KeyspaceStats {
+  hits = 0;
+  misses = 0;
+  expiredKeys = 0;
+  expiredFields = 0;
+  evictedKeys = 0;
+}
+
+export class Store implements Resources {
+  readonly arena = new Arena();
+  readonly hasher: Hasher;
+  readonly settings: Settings;
+  readonly usage: Usage;
+  readonly databases: readonly Database[];
+  stats = new KeyspaceStats();
+  /** Changes made by commands, ever. A command is logged if this grew while it ran. */
+  dirty = 0;
+  expiry: ExpiryMode = 'remove';
+  /** False while a CLIENT NO-TOUCH connection runs a command. */
+  recordsUse = true;
+  snapshot: Snapshot | undefined = undefined;
+
+  /** A key was written, re-timed or removed. In all these signals the key is borrowed. */
+  readonly keyChanged = new Signal<Database, Slice>();
+  /** Something beside a key's content changed: see `Database.updateAside`. */
+  readonly keyChangedAside = new Signal<Database, Slice>();
+  /** The database got another table, by a flush or a swap. The old one can still be read during the signal. */
+  readonly tableReplaced = new Signal<Database, Keyspace>();
+  /** One database, or all of them, was emptied. */
+  readonly flushed = new Signal<Database | undefined>();
+  readonly happened = new Signal<Database, Slice, KeyEvent>();
+  /** The store changed data by itself, as this command would have. */
+  readonly acted = new Signal<Database, readonly Word[]>();
+
+  private instant: number | undefined = undefined;
+
+  constructor(
+    config: Config,
+    private readonly clock: Clock,
+    readonly random: Random,
+  ) {
+    this.settings = config.values;
+    this.hasher = new Hasher(random);
+    this.usage = new Usage(config.values, random);
+    this.usage.setTime(clock.now());
+    config.follow(['maxmemory-policy'], () => this.usage.followPolicy());
+    this.databases = Array.from({ length: config.values.databases }, (_, id) => new Database(id, this));
+  }
+
+  /** Time stands still for the length of a command, a transaction or a script, so no key expires under one. */
+  get now(): number {
+    this.instant ??= this.clock.now();
+    return this.instant;
+  }
+
+  /** Lets `now` move on. The clock is read only if someone asks, which most commands do not. */
+  releaseTime(): void {
+    this.instant = undefined;
+  }
+
+  /** Whether a stored deadline has run out. A key lives through the millisecond that its deadline names. */
+  isPast(deadline: Int64 | undefined): boolean {
+    return deadline !== undefined && this.expiry !== 'ignore' && deadline < this.now;
+  }
+
+  /** Whether a command that sets this deadline should delete instead. */
+  hasPassed(deadline: Int64): boolean {
+    return this.expiry === 'remove' && deadline <= this.now;
+  }
+
+  /** Empties one database, or all. */
+  flush(only?: Database): void {
+    for (const db of only === undefined ? this.databases : [only]) {
+      this.dirty += db.size;
+      if (db.size > 0) this.install(db, new Keyspace(this.arena, this.hasher));
+    }
+    this.dirty++;
+    this.flushed.emit(only);
+  }
+
+  /** Gives the database a new table, and frees the old one as soon as no snapshot needs it. */
+  install(db: Database, keyspace: Keyspace): void {
+    const old = db.keyspace;
+    db.keyspace = keyspace;
+    this.tableReplaced.emit(db, old);
+    if (!this.snapshot?.adopt(old)) old.dispose();
+  }
+
+  swap(a: Database, b: Database): void {
+    this.dirty++;
+    if (a === b) return;
+    [a.keyspace, b.keyspace] = [b.keyspace, a.keyspace];
+    this.tableReplaced.emit(a, b.keyspace);
+    this.tableReplaced.emit(b, a.keyspace);
+  }
+}

@@ -1,0 +1,75 @@
+import Denque from 'denque';
+import type { Client, Transport } from '../engine/client.ts';
+import type { Engine } from '../engine/engine.ts';
+import { type PlainReply, ReplyReader } from '../protocol/read-reply.ts';
+import type { Reply } from '../protocol/reply.ts';
+import { ReplyError } from '../util/reply-error.ts';
+import { Slice, toText } from '../util/slice.ts';
+
+export type Argument = string | number | bigint | Uint8Array;
+
+interface Request {
+  readonly argv: readonly Slice[];
+  readonly strings: 'text' | 'buffers';
+  readonly resolve: (reply: unknown) => void;
+  readonly reject: (error: Error) => void;
+}
+
+/** The connection behind `server.call`: a client like any other, without the socket. */
+export class EmbeddedClient implements Transport {
+  readonly address = 'embedded:0';
+  readonly localAddress = 'embedded:0';
+  readonly pendingOutput = 0;
+  private readonly queued = new Denque<Request>();
+  private running: Request | undefined = undefined;
+  private client: Client | undefined = undefined;
+
+  constructor(private readonly engine: Engine) {}
+
+  get pendingInput(): number {
+    return this.queued.length;
+  }
+
+  call(words: readonly Argument[], strings: Request['strings']): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      if (this.engine.isStopped) throw new Error('The server is closed');
+      const argv = words.map((word) =>
+        Slice.of(word instanceof Uint8Array ? Buffer.from(word) : Buffer.from(String(word))),
+      );
+      this.queued.push({ argv, strings, resolve, reject });
+      this.client ??= this.engine.connect('embedded', this);
+      this.engine.serve(this.client);
+    });
+  }
+
+  /** One at a time, so that each reply belongs to a known request. */
+  nextRequest(): readonly Slice[] | undefined {
+    if (this.running !== undefined) return undefined;
+    this.running = this.queued.shift();
+    return this.running?.argv;
+  }
+
+  flush(reply: Reply): void {
+    const bytes = reply.take();
+    const request = this.running;
+    reply.release();
+    this.running = undefined;
+    if (request === undefined) return;
+    const result = withErrors(new ReplyReader(bytes, request.strings).read());
+    if (result instanceof Error) request.reject(result);
+    else request.resolve(result);
+    if (this.client !== undefined && this.queued.length > 0) this.engine.serve(this.client);
+  }
+
+  close(): void {
+    for (const request of [this.running, ...this.queued.toArray()])
+      request?.reject(new Error('The connection is closed'));
+    this.queued.clear();
+    this.running = this.client = undefined;
+  }
+}
+
+function withErrors(reply: PlainReply): unknown {
+  if (reply instanceof ReplyError) return Object.assign(new Error(toText(reply.text)), { name: 'ReplyError' });
+  return Array.isArray(reply) ? reply.map(withErrors) : reply;
+}
