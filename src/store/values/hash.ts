@@ -1,0 +1,193 @@
+/**
+ * A map from fields to values, in which each field may have a deadline of its own. It has three encodings:
+ *
+ *     listpack     at most `hash-max-listpack-entries` fields, no string longer than `hash-max-listpack-value`
+ *     listpackex   the same with a deadline after each value, from the first time that a command asks for one
+ *     hashtable    anything
+ *
+ * A hash only ever moves down this list.
+ *
+ * It keeps deadlines but does not watch the time. The database asks for `nextFieldDeadline` and has the overdue
+ * fields dropped before any command sees the hash, so nothing here needs to skip them.
+ *
+ * Fields and values are `Element`s: a string that spells an integer may be given, and may come back, as that integer.
+ */
+import type { Element } from '../../structures/listpack-format.ts';
+import { Slice } from '../../util/slice.ts';
+import { EventClass } from '../events.ts';
+import { type Resources, Value } from '../value.ts';
+import { FieldTable, type FieldVisitor, NEVER, PackedFields, TimedPackedFields } from './hash-encodings.ts';
+
+export { type FieldVisitor, NEVER };
+
+/** The latest deadline that a field can have: Redis keeps 48 bits for it, and reserves two of those. */
+export const MAX_FIELD_DEADLINE = 2 ** 46 - 1;
+
+type Fields = PackedFields | FieldTable;
+
+export class Hash extends Value {
+  static readonly eventClass: EventClass = EventClass.hash;
+  declare readonly mutators: 'set' | 'setKeepingDeadline' | 'delete' | 'setDeadline' | 'allowDeadlines' | 'reserve';
+
+  constructor(
+    private readonly resources: Resources,
+    private fields: Fields = new PackedFields(resources.arena),
+  ) {
+    super();
+  }
+
+  /**
+   * A copy of a well-formed listpack of `count` elements, with distinct fields. In a `listpackex` each value is
+   * followed by its deadline, in ascending order, and then by 0 for the fields that have none.
+   */
+  static fromListpack(resources: Resources, bytes: Slice, count: number, encoding: PackedFields['encoding']): Hash {
+    const Packed = encoding === 'listpack' ? PackedFields : TimedPackedFields;
+    const hash = new Hash(resources, new Packed(resources.arena, { bytes, count }));
+    hash.reserve(hash.size);
+    return hash;
+  }
+
+  get type(): string {
+    return 'hash';
+  }
+
+  get encoding(): Fields['encoding'] {
+    return this.fields.encoding;
+  }
+
+  get size(): number {
+    return this.fields.size;
+  }
+
+  get isEmpty(): boolean {
+    return this.size === 0;
+  }
+
+  get memoryUsage(): number {
+    return this.fields.memoryUsage;
+  }
+
+  override get nextFieldDeadline(): number {
+    return this.fields.earliestDeadline;
+  }
+
+  /** The listpack, as Redis stores it. A hashtable has no such form. */
+  serialized(): Slice | undefined {
+    return this.fields instanceof FieldTable ? undefined : this.fields.serialized();
+  }
+
+  get(field: Element): Element | undefined {
+    return this.fields.value(field);
+  }
+
+  /** NEVER for a field without one, and undefined if there is no such field. */
+  deadline(field: Element): number | undefined {
+    return this.fields.deadline(field);
+  }
+
+  forEach(visit: FieldVisitor): void {
+    this.fields.forEach(visit);
+  }
+
+  /** Visits one step of a SCAN cursor and returns the next. A packed hash is small, so it is all one step. */
+  scan(cursor: number, visit: FieldVisitor): number {
+    if (this.fields instanceof FieldTable) return this.fields.scan(cursor, visit);
+    this.fields.forEach((field, value, deadline) => void visit(field, value, deadline));
+    return 0;
+  }
+
+  /** Each field is equally likely. The hash must not be empty. */
+  visitRandom(visit: FieldVisitor): void {
+    this.fields.visitRandom(this.resources.random, visit);
+  }
+
+  /** Says that `count` fields are coming, so that the hash can skip an encoding that it would outgrow. */
+  reserve(count: number): void {
+    if (this.fields instanceof FieldTable) return;
+    if (count > this.resources.settings['hash-max-listpack-entries']) this.becomeTable(count);
+  }
+
+  /** Whether the field is new. It loses any deadline it had. Neither argument may be borrowed from this hash. */
+  set(field: Element, value: Element): boolean {
+    const isNew = this.setKeepingDeadline(field, value);
+    if (!isNew && this.nextFieldDeadline !== NEVER) this.timedFields().setDeadline(field, NEVER);
+    return isNew;
+  }
+
+  setKeepingDeadline(field: Element, value: Element): boolean {
+    if (!(this.fields instanceof FieldTable) && !(this.isShort(field) && this.isShort(value))) {
+      this.becomeTable(this.size);
+    }
+    const isNew = this.fields.put(field, value);
+    this.reserve(this.size);
+    this.changes++;
+    return isNew;
+  }
+
+  delete(field: Element): boolean {
+    const wasThere = this.fields.delete(field);
+    if (wasThere) this.changes++;
+    return wasThere;
+  }
+
+  /** Gives a field that exists a deadline after 0, or takes it away with NEVER. */
+  setDeadline(field: Element, deadline: number): void {
+    this.timedFields().setDeadline(field, deadline);
+    this.changes++;
+  }
+
+  /** Moves to an encoding that has room for deadlines. */
+  allowDeadlines(): void {
+    this.timedFields();
+  }
+
+  override dropExpiredFields(now: number, limit: number): Slice[] {
+    const dropped: Slice[] = [];
+    while (dropped.length < limit && this.nextFieldDeadline < now) {
+      const field = this.fields.earliestField().copy();
+      this.fields.delete(field);
+      dropped.push(field);
+    }
+    return dropped;
+  }
+
+  clone(): Hash {
+    const { fields, resources } = this;
+    if (fields instanceof FieldTable) return new Hash(resources, this.copyInto(new FieldTable(resources, fields.size)));
+    const Packed = fields instanceof TimedPackedFields ? TimedPackedFields : PackedFields;
+    return new Hash(resources, new Packed(resources.arena, { bytes: fields.serialized(), count: fields.count }));
+  }
+
+  dispose(): void {
+    this.fields.dispose();
+  }
+
+  private isShort(element: Element): boolean {
+    const { length } = element instanceof Slice ? element : String(element);
+    return length <= this.resources.settings['hash-max-listpack-value'];
+  }
+
+  private timedFields(): TimedPackedFields | FieldTable {
+    const { fields } = this;
+    if (fields instanceof FieldTable || fields instanceof TimedPackedFields) return fields;
+    return this.moveInto(new TimedPackedFields(this.resources.arena));
+  }
+
+  private becomeTable(expectedSize: number): void {
+    this.moveInto(new FieldTable(this.resources, expectedSize));
+  }
+
+  private moveInto<F extends Fields>(target: F): F {
+    this.copyInto(target);
+    this.fields.dispose();
+    this.fields = target;
+    return target;
+  }
+
+  private copyInto<F extends Fields>(target: F): F {
+    this.fields.forEach((field, value, deadline) => {
+      target.add(field, value, deadline);
+    });
+    return target;
+  }
+}

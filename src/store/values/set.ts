@@ -1,0 +1,200 @@
+/**
+ * A set of strings, held in the most compact of three encodings that its members allow:
+ *
+ *     intset      only integers, at most `set-max-intset-entries` of them
+ *     listpack    at most `set-max-listpack-entries` members, none longer than `set-max-listpack-value`
+ *     hashtable   anything
+ *
+ * Adding a member can move the set down this list. Removing one never moves it back, so a set that hovers around a
+ * threshold is not converted again and again.
+ *
+ * A member is an `Element`: a string that spells an integer may be given, and may come back, as that integer.
+ */
+import { type Element, packed } from '../../structures/listpack-format.ts';
+import type { Int64 } from '../../util/int64.ts';
+import { Slice } from '../../util/slice.ts';
+import { EventClass } from '../events.ts';
+import { type Resources, Value } from '../value.ts';
+import { IntegerMembers, type Members, MemberTable, type MemberVisitor, PackedMembers } from './set-encodings.ts';
+
+export type SetEncoding = Members['encoding'];
+
+export class SetValue extends Value {
+  static readonly eventClass: EventClass = EventClass.set;
+  declare readonly mutators: 'add' | 'delete' | 'pop' | 'reserve' | 'convert';
+
+  constructor(
+    private readonly resources: Resources,
+    private members: Members = new IntegerMembers(resources.arena),
+  ) {
+    super();
+  }
+
+  /** A copy of a well-formed intset. */
+  static fromIntset(resources: Resources, bytes: Slice): SetValue {
+    return new SetValue(resources, new IntegerMembers(resources.arena, bytes)).withinLimits();
+  }
+
+  /** A copy of a well-formed listpack of `count` distinct members. */
+  static fromListpack(resources: Resources, bytes: Slice, count: number): SetValue {
+    return new SetValue(resources, new PackedMembers(resources.arena, { bytes, count })).withinLimits();
+  }
+
+  get type(): string {
+    return 'set';
+  }
+
+  get encoding(): SetEncoding {
+    return this.members.encoding;
+  }
+
+  get size(): number {
+    return this.members.size;
+  }
+
+  get isEmpty(): boolean {
+    return this.size === 0;
+  }
+
+  get memoryUsage(): number {
+    return this.members.memoryUsage;
+  }
+
+  /** The intset or the listpack, as Redis stores it. A hashtable has no such form. */
+  serialized(): Slice | undefined {
+    return this.members instanceof MemberTable ? undefined : this.members.serialized();
+  }
+
+  has(member: Element): boolean {
+    return this.members.contains(member);
+  }
+
+  forEach(visit: MemberVisitor): void {
+    this.members.forEach(visit);
+  }
+
+  /** Visits one step of a SCAN cursor and returns the next. A packed set is small, so it is all one step. */
+  scan(cursor: number, visit: (member: Element) => void): number {
+    if (this.members instanceof MemberTable) return this.members.scan(cursor, visit);
+    this.members.forEach((member) => void visit(member));
+    return 0;
+  }
+
+  /** Each member is equally likely. The set must not be empty. */
+  visitRandom(visit: (member: Element) => void): void {
+    visit(this.members.randomMember(this.resources.random));
+  }
+
+  /** Says that `count` members are coming, starting with `first`, so that the set can skip encodings it would outgrow. */
+  reserve(count: number, first: Element): void {
+    if (this.members instanceof MemberTable) return;
+    const { settings } = this.resources;
+    if (this.isEmpty && (count > settings['set-max-intset-entries'] || packed(first) instanceof Slice)) {
+      this.convert('listpack');
+    }
+    if (count > this.maxSize) this.convert('hashtable', count);
+  }
+
+  /** Whether the member is new. It must not be borrowed from this set. */
+  add(member: Element): boolean {
+    const isNew = this.include(member);
+    if (isNew) this.changes++;
+    return isNew;
+  }
+
+  delete(member: Element): boolean {
+    const wasThere = this.members.exclude(member);
+    if (wasThere) this.changes++;
+    return wasThere;
+  }
+
+  /** Removes a random member and returns a copy of it. The set must not be empty. */
+  pop(): Element {
+    const picked = this.members.randomMember(this.resources.random);
+    const member = picked instanceof Slice ? picked.copy() : picked;
+    this.delete(member);
+    return member;
+  }
+
+  /** Changes the encoding, whatever the thresholds say. Only a set of integers can become an intset. */
+  convert(encoding: SetEncoding, expectedSize: number = this.size): void {
+    if (encoding === this.encoding) return;
+    const old = this.members;
+    this.members = this.copyAs(encoding, expectedSize);
+    old.dispose();
+  }
+
+  clone(): SetValue {
+    return new SetValue(this.resources, this.copyAs(this.encoding, this.size));
+  }
+
+  dispose(): void {
+    this.members.dispose();
+  }
+
+  /** How many members the present encoding may hold. */
+  private get maxSize(): number {
+    const { members, resources } = this;
+    if (members instanceof MemberTable) return Infinity;
+    return resources.settings[members instanceof PackedMembers ? 'set-max-listpack-entries' : 'set-max-intset-entries'];
+  }
+
+  private withinLimits(): this {
+    if (this.size > this.maxSize) this.convert('hashtable');
+    return this;
+  }
+
+  private include(member: Element): boolean {
+    const { members } = this;
+    if (members instanceof MemberTable) return members.include(member);
+    if (members instanceof PackedMembers) {
+      if (members.contains(member)) return false;
+      if (this.listpackCanTake(member)) {
+        members.append(member);
+        return true;
+      }
+      this.convert('hashtable');
+      return this.include(member);
+    }
+    const value = packed(member);
+    if (value instanceof Slice) {
+      // An intset's longest members are at its ends.
+      const ends = this.isEmpty ? [] : [members.at(0), members.at(members.size - 1)];
+      this.convert([member, ...ends].every((each) => this.listpackCanTake(each)) ? 'listpack' : 'hashtable');
+      return this.include(member);
+    }
+    if (!members.add(value)) return false;
+    this.withinLimits();
+    return true;
+  }
+
+  private listpackCanTake(member: Element): boolean {
+    const { settings } = this.resources;
+    const { length } = member instanceof Slice ? member : String(member);
+    return this.size < settings['set-max-listpack-entries'] && length <= settings['set-max-listpack-value'];
+  }
+
+  private copyAs(encoding: SetEncoding, expectedSize: number): Members {
+    const { resources, members } = this;
+    if (encoding === 'hashtable') {
+      const table = new MemberTable(resources, expectedSize);
+      members.forEach((member) => {
+        table.include(member);
+      });
+      return table;
+    }
+    if (encoding === 'listpack') {
+      const listpack = new PackedMembers(resources.arena);
+      members.forEach((member) => {
+        listpack.append(member);
+      });
+      return listpack;
+    }
+    if (members instanceof IntegerMembers) return new IntegerMembers(resources.arena, members.serialized());
+    const intset = new IntegerMembers(resources.arena);
+    members.forEach((member) => {
+      intset.add(packed(member) as Int64);
+    });
+    return intset;
+  }
+}
