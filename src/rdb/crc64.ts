@@ -1,0 +1,73 @@
+/**
+ * The checksum that ends an RDB file and a DUMP payload: CRC-64 with Jones's polynomial, bits reflected.
+ *
+ * A bigint for each byte would be far too slow, so the sum is kept as two 32-bit halves. It takes in eight bytes at a
+ * step: table `k` says what a byte contributes when `k` more bytes follow it.
+ */
+export const CHECKSUM_BYTES = 8;
+
+const POLYNOMIAL_HIGH = 0x95ac9329 | 0;
+const POLYNOMIAL_LOW = 0xac4bc9b5 | 0;
+/** Each table holds 256 sums, the low half and then the high. */
+const TABLE_WORDS = 512;
+
+/** A constant, but one that a server which never saves should not pay for. */
+let tables: Int32Array | undefined;
+
+function buildTables(): Int32Array {
+  const words = new Int32Array(8 * TABLE_WORDS);
+  for (let byte = 0; byte < 256; byte++) {
+    let low = byte;
+    let high = 0;
+    for (let at = byte * 2; at < words.length; at += TABLE_WORDS) {
+      for (let bit = 0; bit < 8; bit++) {
+        const carry = -(low & 1);
+        low = ((low >>> 1) | (high << 31)) ^ (POLYNOMIAL_LOW & carry);
+        high = (high >>> 1) ^ (POLYNOMIAL_HIGH & carry);
+      }
+      words[at] = low;
+      words[at + 1] = high;
+    }
+  }
+  return words;
+}
+
+export class Crc64 {
+  private low = 0;
+  private high = 0;
+
+  add(bytes: Buffer, start = 0, end: number = bytes.length): this {
+    tables ??= buildTables();
+    const table = tables;
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    let { low, high } = this;
+    let at = start;
+    for (; at + 8 <= end; at += 8) {
+      const first = low ^ view.getInt32(at, true);
+      const second = high ^ view.getInt32(at + 4, true);
+      low = high = 0;
+      for (let i = 0; i < 4; i++) {
+        const early = (7 - i) * TABLE_WORDS + ((first >>> (8 * i)) & 0xff) * 2;
+        const late = (3 - i) * TABLE_WORDS + ((second >>> (8 * i)) & 0xff) * 2;
+        low ^= table[early] ^ table[late];
+        high ^= table[early + 1] ^ table[late + 1];
+      }
+    }
+    for (; at < end; at++) {
+      const index = ((low ^ bytes[at]) & 0xff) * 2;
+      low = ((low >>> 8) | (high << 24)) ^ table[index];
+      high = (high >>> 8) ^ table[index + 1];
+    }
+    this.low = low;
+    this.high = high;
+    return this;
+  }
+
+  /** The sum so far, as it is stored. */
+  digest(): Buffer {
+    const bytes = Buffer.allocUnsafe(CHECKSUM_BYTES);
+    bytes.writeInt32LE(this.low, 0);
+    bytes.writeInt32LE(this.high, 4);
+    return bytes;
+  }
+}

@@ -1,0 +1,101 @@
+/**
+ * Listpacks that come from outside. The structures trust their bytes, so every one is walked and checked here first.
+ *
+ * Servers disagree on one detail. When an element's size is just what its back length can hold (16,383 in two bytes,
+ * 2,097,151 in three), Redis 7.2 adds a leading zero byte, and Redis 8.8 and Valkey do not. Both forms are read.
+ */
+import {
+  type Element,
+  encodedSize,
+  HEADER_BYTES,
+  packed,
+  readElement,
+  TERMINATOR,
+  UNKNOWN_COUNT,
+  writeElement,
+} from '../structures/listpack-format.ts';
+import { Slice } from '../util/slice.ts';
+import { check } from './format.ts';
+
+const MALFORMED = 'a listpack is malformed';
+const LONG_STRING = 0xf0;
+/** The sizes of the integers whose tags follow that one, tag included. */
+const INTEGER_SIZES: readonly number[] = [3, 4, 5, 9];
+
+/** What `Listpack` is built from. */
+export interface CheckedListpack {
+  readonly bytes: Slice;
+  readonly count: number;
+}
+
+/** Checks the listpack and returns its elements, which are borrowed from it. */
+export function listpackElements({ buffer, start, end, length }: Slice): Element[] {
+  check(length > HEADER_BYTES && buffer.readUInt32LE(start) === length && buffer[end - 1] === TERMINATOR, MALFORMED);
+  const elements: Element[] = [];
+  for (let at = start + HEADER_BYTES; at < end - 1; ) {
+    const size = sizeAt(buffer, at, end - 1);
+    const next = skipBackLength(buffer, at + size, size);
+    check(next < end, MALFORMED);
+    elements.push(readElement(buffer, at));
+    at = next;
+  }
+  const declared = buffer.readUInt16LE(start + 4);
+  check(declared === elements.length || declared === UNKNOWN_COUNT, MALFORMED);
+  return elements;
+}
+
+/** Checks the listpack. If any element is not in the form that this server would give it, it is packed afresh. */
+export function checkedListpack(bytes: Slice, elements: readonly Element[] = listpackElements(bytes)): CheckedListpack {
+  const isCanonical = packedSize(elements) === bytes.length && elements.every((element) => packed(element) === element);
+  return isCanonical ? { bytes, count: elements.length } : pack(elements);
+}
+
+export function pack(elements: readonly Element[]): CheckedListpack {
+  const stored = elements.map(packed);
+  const buffer = Buffer.allocUnsafe(packedSize(stored));
+  buffer.writeUInt32LE(buffer.length, 0);
+  buffer.writeUInt16LE(Math.min(stored.length, UNKNOWN_COUNT), 4);
+  let at = HEADER_BYTES;
+  for (const element of stored) at = writeElement(buffer, at, element);
+  buffer[at] = TERMINATOR;
+  return { bytes: Slice.of(buffer), count: stored.length };
+}
+
+/** Whether every server reads these bytes alike. If not, the writer spells the elements out instead. */
+export function isPortable(listpack: Slice): boolean {
+  const isDisputed = (element: Element): boolean => element instanceof Slice && fillsItsDigits(element.length + 5);
+  return listpack.length < 2 ** 14 || !listpackElements(listpack).some(isDisputed);
+}
+
+function packedSize(elements: readonly Element[]): number {
+  let size = HEADER_BYTES + 1;
+  for (const element of elements) size += encodedSize(element);
+  return size;
+}
+
+/** The size of the tag and its data, which must end before `end`. */
+function sizeAt(buffer: Buffer, at: number, end: number): number {
+  const tag = buffer[at];
+  let size: number | undefined;
+  if (tag < 0x80) size = 1;
+  else if (tag < 0xc0) size = 1 + (tag & 0x3f);
+  else if (tag < 0xe0) size = 2;
+  else if (tag < LONG_STRING) size = 2 + (((tag & 0x0f) << 8) | buffer[at + 1]);
+  else if (tag > LONG_STRING) size = INTEGER_SIZES[tag - LONG_STRING - 1];
+  else if (at + 5 < end) size = 5 + buffer.readUInt32LE(at + 1);
+  check(size !== undefined && at + size < end, MALFORMED);
+  return size;
+}
+
+/** Checks that the back length at `at` spells `size`, and returns where it ends. */
+function skipBackLength(buffer: Buffer, at: number, size: number): number {
+  const digits = size < 128 ? 1 : Math.ceil((32 - Math.clz32(size)) / 7) + +(buffer[at] === 0 && fillsItsDigits(size));
+  for (let i = 0; i < digits; i++) {
+    check(buffer[at + i] === (((size >>> (7 * (digits - 1 - i))) & 0x7f) | (i === 0 ? 0 : 0x80)), MALFORMED);
+  }
+  return at + digits;
+}
+
+function fillsItsDigits(size: number): boolean {
+  return size === 2 ** 14 - 1 || size === 2 ** 21 - 1 || size === 2 ** 28 - 1;
+}

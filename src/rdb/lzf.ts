@@ -1,0 +1,105 @@
+/**
+ * LZF, the compression of long strings in an RDB file. The output is a sequence of two kinds of item:
+ *
+ *     000LLLLL bytes                       L + 1 literal bytes
+ *     LLLddddd [LLLLLLLL] dddddddd         repeat L + 2 bytes from d + 1 bytes back; an L of 7 adds the next byte
+ *
+ * The compressor remembers where it last saw each group of three bytes, and takes the first match that it finds.
+ */
+import { copyBytes, type Slice } from '../util/slice.ts';
+
+const MAX_LITERALS = 32;
+const MAX_DISTANCE = 1 << 13;
+const MIN_MATCH = 3;
+const LONG_MATCH = 7;
+const MAX_MATCH = 2 + LONG_MATCH + 255;
+const HASH_BITS = 13;
+/** After each 2^5 bytes without a match the search takes longer strides, so random data costs little. */
+const STRIDE_SHIFT = 5;
+
+/** No input expands by more than this: three bytes stand for the longest match. */
+export const MAX_EXPANSION: number = MAX_MATCH / 3;
+
+export class LzfCompressor {
+  /** Positions count on from one input to the next, so those of earlier inputs need no clearing. */
+  private readonly lastSeen = new Float64Array(1 << HASH_BITS);
+  private bytesSeen = 1;
+
+  /** Writes at the start of `target` and returns the length, or undefined if that would be over `limit`. */
+  compress({ buffer, start, end }: Slice, target: Buffer, limit: number): number | undefined {
+    const { lastSeen } = this;
+    const shift = this.bytesSeen - start;
+    this.bytesSeen += end - start;
+    let out = 0;
+    let literals = start;
+    for (let at = start; at + MIN_MATCH <= end; ) {
+      const group = buffer[at] | (buffer[at + 1] << 8) | (buffer[at + 2] << 16);
+      const slot = Math.imul(group, 0x9e3779b1) >>> (32 - HASH_BITS);
+      const earlier = lastSeen[slot] - shift;
+      lastSeen[slot] = at + shift;
+      const length = earlier < start || at - earlier > MAX_DISTANCE ? 0 : matchLength(buffer, earlier | 0, at, end);
+      if (length < MIN_MATCH) {
+        at += 1 + ((at - literals) >> STRIDE_SHIFT);
+        continue;
+      }
+      if (out + literalBytes(at - literals) + 3 > limit) return undefined;
+      out = writeMatch(target, writeLiterals(target, out, buffer, literals, at), length, (at - earlier) | 0);
+      at += length;
+      literals = at;
+    }
+    return out + literalBytes(end - literals) > limit ? undefined : writeLiterals(target, out, buffer, literals, end);
+  }
+}
+
+function matchLength(buffer: Buffer, earlier: number, at: number, end: number): number {
+  const longest = Math.min(MAX_MATCH, end - at);
+  let length = 0;
+  while (length < longest && buffer[earlier + length] === buffer[at + length]) length++;
+  return length;
+}
+
+function literalBytes(count: number): number {
+  return count + Math.ceil(count / MAX_LITERALS);
+}
+
+function writeLiterals(target: Buffer, out: number, source: Buffer, start: number, end: number): number {
+  for (let from = start; from < end; from += MAX_LITERALS) {
+    const count = Math.min(MAX_LITERALS, end - from);
+    target[out] = count - 1;
+    copyBytes(source, from, from + count, target, out + 1);
+    out += count + 1;
+  }
+  return out;
+}
+
+function writeMatch(target: Buffer, out: number, length: number, distance: number): number {
+  target[out++] = (Math.min(length - 2, LONG_MATCH) << 5) | ((distance - 1) >> 8);
+  if (length - 2 >= LONG_MATCH) target[out++] = length - 2 - LONG_MATCH;
+  target[out++] = (distance - 1) & 0xff;
+  return out;
+}
+
+/** False unless the input is well formed and fills `target` exactly. */
+export function decompress({ buffer, start, end }: Slice, target: Slice): boolean {
+  const { buffer: output } = target;
+  let out = target.start;
+  for (let at = start; at < end; ) {
+    const control = buffer[at++];
+    if (control < MAX_LITERALS) {
+      const count = control + 1;
+      if (at + count > end || out + count > target.end) return false;
+      copyBytes(buffer, at, at + count, output, out);
+      at += count;
+      out += count;
+      continue;
+    }
+    const isLong = control >> 5 === LONG_MATCH;
+    if (at + (isLong ? 2 : 1) > end) return false;
+    const stop = out + 2 + (control >> 5) + (isLong ? buffer[at++] : 0);
+    let from = out - 1 - (((control & 0x1f) << 8) | buffer[at++]);
+    if (from < target.start || stop > target.end) return false;
+    // Byte by byte, since a match may overlap what it produces.
+    while (out < stop) output[out++] = output[from++];
+  }
+  return out === target.end;
+}

@@ -1,0 +1,68 @@
+/** The envelope of DUMP and FUNCTION DUMP:  | RDB bytes | version: u16 | CRC-64 of both | */
+import { ReplyError } from '../util/reply-error.ts';
+import { Slice } from '../util/slice.ts';
+import { CHECKSUM_BYTES, Crc64 } from './crc64.ts';
+import { COMMON_VERSION, LATEST_VERSION, Opcode, RdbError, VALKEY_VERSION } from './format.ts';
+import { OUT_OF_INPUT, RdbReader } from './reader.ts';
+import { RdbWriter } from './writer.ts';
+
+const FOOTER_BYTES = 2 + CHECKSUM_BYTES;
+
+export const BAD_FOOTER = new ReplyError('ERR DUMP payload version or checksum are wrong');
+
+export function sealPayload(version: number, compresses: boolean, write: (writer: RdbWriter) => void): Buffer {
+  const chunks: Buffer[] = [];
+  const writer = new RdbWriter((chunk) => chunks.push(chunk), compresses);
+  write(writer);
+  writer.byte(version);
+  writer.byte(0);
+  writer.flush();
+  const crc = new Crc64();
+  for (const chunk of chunks) crc.add(chunk);
+  chunks.push(crc.digest());
+  return Buffer.concat(chunks);
+}
+
+/** A reader of what the envelope holds. Throws if the version is unknown or the checksum wrong. */
+export function openPayload(payload: Slice, verifies = true): { reader: RdbReader; version: number } {
+  if (payload.length < FOOTER_BYTES) throw BAD_FOOTER;
+  const { buffer, start, end } = payload;
+  const version = buffer.readUInt16LE(end - FOOTER_BYTES);
+  if (version > LATEST_VERSION && version !== VALKEY_VERSION) throw BAD_FOOTER;
+  const sumAt = end - CHECKSUM_BYTES;
+  if (verifies && !Slice.of(new Crc64().add(buffer, start, sumAt).digest()).isAt(buffer, sumAt)) throw BAD_FOOTER;
+  return { reader: new RdbReader(payload.sub(0, payload.length - FOOTER_BYTES)), version };
+}
+
+/** Whether a decoder threw this because of its input, as opposed to a bug. */
+export function isBadInput(error: unknown): boolean {
+  return error === OUT_OF_INPUT || error instanceof RdbError;
+}
+
+export function writeLibraries(writer: RdbWriter, sources: readonly string[]): void {
+  for (const source of sources) {
+    writer.byte(Opcode.library);
+    writer.string(Slice.from(source));
+  }
+}
+
+export function dumpFunctions(sources: readonly string[]): Buffer {
+  return sealPayload(COMMON_VERSION, true, (writer) => writeLibraries(writer, sources));
+}
+
+/** The sources of the libraries in a FUNCTION DUMP payload. */
+export function parseFunctionDump(payload: Slice): string[] {
+  const { reader } = openPayload(payload);
+  const sources: string[] = [];
+  try {
+    while (reader.remaining > 0) {
+      const opcode = reader.byte();
+      if (opcode === Opcode.preReleaseFunction) throw new ReplyError('ERR Pre-GA function format not supported');
+      if (opcode !== Opcode.library) throw new ReplyError('ERR given type is not a function');
+      sources.push(reader.string().toString());
+    }
+  } catch (error) {
+    throw isBadInput(error) ? new ReplyError('ERR Failed loading library payload') : error;
+  }
+  return sources;
+}
