@@ -1,0 +1,194 @@
+/**
+ * A sorted set. It starts as a listpack, and becomes a skiplist when it outgrows `zset-max-listpack-entries` or
+ * `zset-max-listpack-value`. Removing members never turns it back.
+ */
+import { Listpack } from '../../structures/listpack.ts';
+import { PackedRanking } from '../../structures/packed-ranking.ts';
+import type { Interval, Ranking, Run, ScoreVisitor } from '../../structures/ranking.ts';
+import { Skiplist } from '../../structures/skiplist.ts';
+import type { Slice } from '../../util/slice.ts';
+import { EventClass } from '../events.ts';
+import { type Resources, Value } from '../value.ts';
+
+/** However generous the configuration, a listpack stays under this. */
+const MAX_PACKED_BYTES = 2 ** 30;
+
+export class SortedSet extends Value {
+  static readonly eventClass = EventClass.sortedSet;
+  declare readonly mutators: 'set' | 'insert' | 'rescore' | 'delete' | 'deleteRun' | 'reserve' | 'compact' | 'adopt';
+  private ranking: Ranking;
+
+  constructor(private readonly resources: Resources) {
+    super();
+    this.ranking = new PackedRanking(new Listpack(resources.arena));
+  }
+
+  get type(): string {
+    return 'zset';
+  }
+
+  get encoding(): string {
+    return this.listpack === undefined ? 'skiplist' : 'listpack';
+  }
+
+  get size(): number {
+    return this.ranking.size;
+  }
+
+  get isEmpty(): boolean {
+    return this.size === 0;
+  }
+
+  get memoryUsage(): number {
+    return this.ranking.memoryUsage;
+  }
+
+  /** The listpack as Redis stores it, while the set is one. */
+  packedBytes(): Slice | undefined {
+    return this.listpack?.serialized();
+  }
+
+  score(member: Slice): number | undefined {
+    return this.ranking.score(member);
+  }
+
+  rank(member: Slice): number | undefined {
+    return this.ranking.rank(member);
+  }
+
+  /** The ranks in the interval, less the first `offset` that a walk in the given direction would meet. */
+  locate(interval: Interval, reverse = false, offset = 0): Run {
+    return this.ranking.locate(interval, reverse, offset);
+  }
+
+  /** Visits the run's members until `visit` returns false. */
+  walk(run: Run, reverse: boolean, visit: ScoreVisitor): void {
+    if (run.from < run.to) this.ranking.walk(run, reverse, visit);
+  }
+
+  forEach(visit: ScoreVisitor, reverse = false): void {
+    this.walk({ from: 0, to: this.size }, reverse, visit);
+  }
+
+  /** One step of a SCAN, which for a listpack is the whole of it. Returns the next cursor. */
+  scan(cursor: number, visit: ScoreVisitor): number {
+    return this.ranking.scan(cursor, visit);
+  }
+
+  visitRandom(visit: ScoreVisitor): void {
+    this.ranking.visitRandom(this.resources.random, visit);
+  }
+
+  /** Gives the member this score, and says whether the member is new. */
+  set(member: Slice, score: number): boolean {
+    const old = this.score(member);
+    if (old === undefined) this.insert(member, score);
+    else if (old !== score) this.rescore(member, score);
+    return old === undefined;
+  }
+
+  /** Adds a member that is not there yet. */
+  insert(member: Slice, score: number): void {
+    this.reserve(this.size + 1, member.length);
+    this.ranking.insert(member, score);
+    this.changes++;
+  }
+
+  /** Changes the score of a member that is there. */
+  rescore(member: Slice, score: number): void {
+    this.ranking.rescore(member, score);
+    this.changes++;
+  }
+
+  delete(member: Slice): boolean {
+    const wasThere = this.ranking.delete(member);
+    if (wasThere) this.changes++;
+    return wasThere;
+  }
+
+  deleteRun(run: Run): void {
+    if (run.from >= run.to) return;
+    this.ranking.deleteRun(run);
+    this.changes += run.to - run.from;
+  }
+
+  /** Becomes a skiplist now, unless a listpack may hold that many members, and one that long. */
+  reserve(count: number, memberLength = 0): void {
+    const { listpack } = this;
+    if (listpack !== undefined && !this.mayPack(count, memberLength, listpack.byteLength + memberLength)) {
+      const { arena, hasher, random } = this.resources;
+      this.moveTo(new Skiplist(arena, hasher, random));
+    }
+  }
+
+  /** Becomes a listpack if it may, as a set that was built in one go does. */
+  compact(): void {
+    if (this.listpack !== undefined || !this.mayPack(this.size, 0, this.memoryUsage)) return;
+    let longest = 0;
+    this.forEach((member) => {
+      longest = Math.max(longest, member.length);
+    });
+    if (this.mayPack(this.size, longest, 0)) this.moveTo(new PackedRanking(new Listpack(this.resources.arena)));
+  }
+
+  /**
+   * Replaces the content with a copy of a well-formed listpack of `count` elements. False, and nothing changes, if
+   * they are not a sorted set's: an odd count, a score that is no number, members out of order or repeated.
+   */
+  adopt(source: { bytes: Slice; count: number }): boolean {
+    const packed = new PackedRanking(new Listpack(this.resources.arena, source));
+    if (!packed.isValid()) {
+      packed.dispose();
+      return false;
+    }
+    this.replaceRanking(packed);
+    this.reserve(this.size);
+    this.changes += this.size;
+    return true;
+  }
+
+  clone(): SortedSet {
+    const copy = new SortedSet(this.resources);
+    const { listpack } = this;
+    if (listpack === undefined) {
+      copy.reserve(Infinity);
+      this.copyInto(copy.ranking);
+    } else {
+      copy.replaceRanking(new PackedRanking(listpack.clone()));
+    }
+    return copy;
+  }
+
+  dispose(): void {
+    this.ranking.dispose();
+  }
+
+  private get listpack(): Listpack | undefined {
+    return this.ranking instanceof PackedRanking ? this.ranking.listpack : undefined;
+  }
+
+  private mayPack(count: number, memberLength: number, bytes: number): boolean {
+    const { settings } = this.resources;
+    return (
+      count <= settings['zset-max-listpack-entries'] &&
+      memberLength <= settings['zset-max-listpack-value'] &&
+      bytes <= MAX_PACKED_BYTES
+    );
+  }
+
+  private moveTo(ranking: Ranking): void {
+    this.copyInto(ranking);
+    this.replaceRanking(ranking);
+  }
+
+  private copyInto(ranking: Ranking): void {
+    this.forEach((member, score) => {
+      ranking.insert(member, score);
+    });
+  }
+
+  private replaceRanking(ranking: Ranking): void {
+    this.ranking.dispose();
+    this.ranking = ranking;
+  }
+}

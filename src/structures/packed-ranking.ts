@@ -1,0 +1,152 @@
+/**
+ * A small sorted set: one listpack of  member, score, member, score ...  in rank order. Every operation is a walk.
+ *
+ * As in Redis's files, a whole score is stored as an integer and any other as text. So -0 comes back as 0.
+ */
+import { formatDouble, parseDouble } from '../util/double.ts';
+import type { Random } from '../util/random.ts';
+import { Slice } from '../util/slice.ts';
+import { ABSENT, FIRST, type Listpack } from './listpack.ts';
+import type { Element } from './listpack-format.ts';
+import {
+  type Cut,
+  compareScores,
+  type Interval,
+  isBefore,
+  NO_RUN,
+  type Ranking,
+  type Run,
+  type ScoreVisitor,
+} from './ranking.ts';
+
+/** Elements to a member. A position in this file is always that of a member, with its score behind it. */
+const PAIR = 2;
+
+export class PackedRanking implements Ranking {
+  constructor(readonly listpack: Listpack) {}
+
+  get size(): number {
+    return this.listpack.count / PAIR;
+  }
+
+  get memoryUsage(): number {
+    return this.listpack.memoryUsage;
+  }
+
+  /** For a listpack from outside: whether it holds pairs, in order, with numbers for scores and no member twice. */
+  isValid(): boolean {
+    const { listpack } = this;
+    if (listpack.count % PAIR !== 0) return false;
+    const seen = new Set<string>();
+    for (let last = ABSENT, at = FIRST; at < listpack.end; last = at, at = listpack.next(at, PAIR)) {
+      const member = listpack.get(at);
+      const score = this.scoreAt(at);
+      if (Number.isNaN(score) || (last !== ABSENT && !this.precedes(last, member, score))) return false;
+      seen.add(member.toString());
+    }
+    return seen.size === this.size;
+  }
+
+  score(member: Slice): number | undefined {
+    const at = this.listpack.find(member, PAIR);
+    return at === ABSENT ? undefined : this.scoreAt(at);
+  }
+
+  rank(member: Slice): number | undefined {
+    const { listpack } = this;
+    const found = listpack.find(member, PAIR);
+    if (found === ABSENT) return undefined;
+    let rank = 0;
+    for (let at = FIRST; at < found; at = listpack.next(at, PAIR)) rank++;
+    return rank;
+  }
+
+  insert(member: Slice, score: number): void {
+    const { listpack } = this;
+    // Members often come in order, as timestamps do, and as they do from another sorted set.
+    const isLast = this.size === 0 || this.precedes(listpack.previous(listpack.end, PAIR), member, score);
+    let at = isLast ? listpack.end : FIRST;
+    while (at < listpack.end && this.precedes(at, member, score)) at = listpack.next(at, PAIR);
+    listpack.insert(listpack.insert(at, member), scoreElement(score));
+  }
+
+  rescore(member: Slice, score: number): void {
+    this.delete(member);
+    this.insert(member, score);
+  }
+
+  delete(member: Slice): boolean {
+    const at = this.listpack.find(member, PAIR);
+    if (at !== ABSENT) this.listpack.remove(at, PAIR);
+    return at !== ABSENT;
+  }
+
+  /** Cuts by name among unequal scores have no right answer. Walking from the reader's end gives the one Redis gives. */
+  locate({ min, max }: Interval, reverse: boolean, offset: number): Run {
+    const { listpack, size } = this;
+    if (size === 0) return NO_RUN;
+    const last = listpack.previous(listpack.end, PAIR);
+    if (this.isBefore(last, min) || !this.isBefore(FIRST, max)) return NO_RUN;
+    const [near, far] = reverse ? [max, min] : [min, max];
+    let at = reverse ? last : FIRST;
+    let passed = 0;
+    const isShortOf = (cut: Cut): boolean => passed < size && this.isBefore(at, cut) !== reverse;
+    const advance = (): void => {
+      if (++passed < size) at = this.neighbour(at, reverse);
+    };
+    while (isShortOf(near)) advance();
+    if (!isShortOf(far) || passed + offset >= size) return NO_RUN;
+    const start = passed + offset;
+    while (passed < start || isShortOf(far)) advance();
+    return reverse ? { from: size - passed, to: size - start } : { from: start, to: passed };
+  }
+
+  walk({ from, to }: Run, reverse: boolean, visit: ScoreVisitor): void {
+    const { listpack } = this;
+    let at = listpack.seek((reverse ? to - 1 : from) * PAIR);
+    for (let left = to - from; visit(listpack.get(at), this.scoreAt(at)) !== false && --left > 0; ) {
+      at = this.neighbour(at, reverse);
+    }
+  }
+
+  deleteRun({ from, to }: Run): void {
+    this.listpack.remove(this.listpack.seek(from * PAIR), (to - from) * PAIR);
+  }
+
+  scan(_cursor: number, visit: ScoreVisitor): number {
+    this.walk({ from: 0, to: this.size }, false, (member, score) => void visit(member, score));
+    return 0;
+  }
+
+  visitRandom(random: Random, visit: ScoreVisitor): void {
+    const from = random.below(this.size);
+    this.walk({ from, to: from + 1 }, false, visit);
+  }
+
+  dispose(): void {
+    this.listpack.dispose();
+  }
+
+  private neighbour(at: number, reverse: boolean): number {
+    return reverse ? this.listpack.previous(at, PAIR) : this.listpack.next(at, PAIR);
+  }
+
+  private precedes(at: number, member: Slice, score: number): boolean {
+    return (compareScores(this.scoreAt(at), score) || this.listpack.get(at).compare(member)) < 0;
+  }
+
+  private isBefore(at: number, cut: Cut): boolean {
+    if (typeof cut.at === 'number') return isBefore(cut, compareScores(this.scoreAt(at), cut.at));
+    return isBefore(cut, this.listpack.get(at).compare(cut.at));
+  }
+
+  private scoreAt(at: number): number {
+    const element = this.listpack.element(this.listpack.next(at));
+    if (typeof element === 'number') return element;
+    return element instanceof Slice ? (parseDouble(element) ?? Number.NaN) : Number(element);
+  }
+}
+
+function scoreElement(score: number): Element {
+  return Number.isSafeInteger(score) ? score : Slice.from(formatDouble(score));
+}
