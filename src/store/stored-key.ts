@@ -4,8 +4,8 @@ import { Slice } from '../util/slice.ts';
 import { type Keyspace, OBJECT_BYTES } from './keyspace.ts';
 import type { Value } from './value.ts';
 
-/** The longest string that Redis allocates in one piece with its header. */
-const MAX_EMBEDDED_BYTES = 44;
+/** Redis allocates a string in one piece with its header and its key, if they all fit in a 64-byte cache line. */
+const MAX_EMBEDDED_BYTES = 41;
 
 /** A read-only look at one key of any type. Like a slice, it lasts until the key next changes. */
 export class StoredKey {
@@ -31,12 +31,14 @@ export class StoredKey {
   get encoding(): string {
     const { value } = this;
     if (!(value instanceof Slice)) return value.encoding;
-    if (this.isRaw || value.length > MAX_EMBEDDED_BYTES) return 'raw';
-    return parseInt64(value) === undefined ? 'embstr' : 'int';
+    if (this.keyspace.isRaw(this.entry)) return 'raw';
+    if (parseInt64(value) !== undefined) return 'int';
+    return this.key.length + value.length > MAX_EMBEDDED_BYTES ? 'raw' : 'embstr';
   }
 
+  /** A raw string stays raw when it is copied or renamed, even to a key short enough to leave it room. */
   get isRaw(): boolean {
-    return this.keyspace.isRaw(this.entry);
+    return this.encoding === 'raw';
   }
 
   /** In milliseconds since 1970. */

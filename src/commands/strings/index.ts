@@ -1,5 +1,9 @@
 import { family } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
-import * as basics from './basics.ts';
+import * as counters from './counters.ts';
+import * as get from './get.ts';
+import * as ranges from './ranges.ts';
+import * as set from './set.ts';
+import * as setMany from './set-many.ts';
 
-export const strings: Feature = { families: [family('string', basics)] };
+export const strings: Feature = { families: [family('string', get, set, setMany, counters, ranges)] };

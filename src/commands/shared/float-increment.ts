@@ -1,0 +1,26 @@
+import {
+  addLongDouble,
+  formatLongDouble,
+  isFiniteLongDouble,
+  LONG_DOUBLE_ZERO,
+  type LongDouble,
+  parseLongDouble,
+} from '../../util/long-double.ts';
+import { NOT_A_FLOAT, ReplyError } from '../../util/reply-error.ts';
+import { Slice } from '../../util/slice.ts';
+
+const NOT_FINITE = new ReplyError('ERR increment would produce NaN or Infinity');
+
+/** A missing value counts as zero. */
+export function longDoubleOf(word: Slice | undefined, error: ReplyError = NOT_A_FLOAT): LongDouble {
+  const value = word === undefined ? LONG_DOUBLE_ZERO : parseLongDouble(word);
+  if (value === undefined) throw error;
+  return value;
+}
+
+/** The sum, as INCRBYFLOAT and HINCRBYFLOAT store it. */
+export function floatSum(value: LongDouble, increment: LongDouble): Slice {
+  const sum = addLongDouble(value, increment);
+  if (!isFiniteLongDouble(sum)) throw NOT_FINITE;
+  return Slice.from(formatLongDouble(sum));
+}
