@@ -1,31 +1,81 @@
+import { resolve } from 'node:path';
+import { ReplyError } from '../util/reply-error.ts';
 import { Signal } from '../util/signal.ts';
-import { OPTIONS } from './options.ts';
+import { toByteString, toText } from '../util/slice.ts';
+import { BadValue, refuse, wordsOf } from './kinds.ts';
+import { ConfigError, type Directives, includedFiles, type Line, linesOf, readLines } from './lines.ts';
+import { findOption, OPTION_NAMES, OPTIONS, type OptionName, type Settings } from './options.ts';
+import { quoteIfNeeded } from './special-kinds.ts';
 
-export type OptionName = keyof typeof OPTIONS;
+export type { Directives, OptionName, Settings };
 
-/** Every option's value, already parsed, under its name in redis.conf. Text is held as byte strings. */
-export type Settings = { readonly [Name in OptionName]: (typeof OPTIONS)[Name]['initial'] };
+/**
+ * How the server was started, which decides some defaults.
+ *
+ *     bare         from the command line, with no file and neither `save` nor `appendonly`: the AOF is on
+ *     configured   from the command line otherwise: Redis's defaults
+ *     embedded     by the library: no `save` points, and port 0 is a free port
+ */
+export type Launch = 'bare' | 'configured' | 'embedded';
 
-/** Directives as the library takes them: what would follow each name in redis.conf. */
-export type Directives = Readonly<Record<string, string | number | boolean | readonly string[]>>;
+/** What the command line has to say. */
+export interface CommandLine {
+  /** The absolute path of redis.conf, or `-` if it came from standard input. */
+  readonly file: string | undefined;
+  readonly lines: readonly Line[];
+}
+
+/** Lets a listener finish applying a change later. If the work fails, the change is undone. */
+export type Finish = (work: Promise<void>) => void;
+
+/** A change of settings that was not made. */
+export class Refusal {
+  constructor(
+    readonly option: string,
+    readonly reason: string,
+  ) {}
+}
+
+const MAX_INCLUDE_DEPTH = 16;
+/** Redis no longer has these, and skips them. */
+const RETIRED = ['list-max-ziplist-entries', 'list-max-ziplist-value', 'lua-replicate-commands', 'io-threads-do-reads'];
+const DEFAULTS = Object.fromEntries(OPTION_NAMES.map((name) => [name, OPTIONS[name].kind.initial]));
 
 /** One server's settings. */
 export class Config {
   /** The same object for the server's whole life, so it can be kept and read again. */
   readonly values: Settings;
   /** The names that CONFIG SET has just changed. A listener that throws refuses the change. */
-  readonly changed = new Signal<ReadonlySet<OptionName>>();
+  readonly changed = new Signal<ReadonlySet<OptionName>, Finish>();
+  /** CONFIG REWRITE asks for the `user` lines as they should be now, each as the words after `user`. */
+  readonly listingUsers = new Signal<(users: readonly (readonly string[])[]) => void>();
+  readonly launch: Launch;
+  /** The absolute path of the redis.conf that the server started from. */
+  readonly file: string | undefined;
+  /** The `user name rule...` lines, and the `rename-command old new` ones. */
+  readonly users: Line[] = [];
+  readonly renames: Line[] = [];
+  /** What was asked for and cannot be done, for the log. */
+  readonly warnings: string[] = [];
   private readonly given = new Set<OptionName>();
+  private readonly editable: Record<string, unknown> = { ...DEFAULTS };
 
-  constructor(directives: Directives = {}) {
-    const values = Object.fromEntries(Object.entries(OPTIONS).map(([name, option]) => [name, option.initial]));
-    for (const [name, value] of Object.entries(directives)) {
-      values[name] = OPTIONS[name as OptionName].parse(
-        typeof value === 'boolean' ? (value ? 'yes' : 'no') : `${value}`,
-      );
-      this.given.add(name as OptionName);
+  /** Throws a ConfigError. Without a command line, the server is an embedded one. */
+  constructor(directives: Directives = {}, commandLine?: CommandLine) {
+    this.values = this.editable as Settings;
+    this.editable.dir = toByteString(process.cwd());
+    this.file = commandLine?.file === '-' ? undefined : commandLine?.file;
+    this.load([...linesOf(directives), ...(commandLine?.lines ?? [])], 0);
+    if (commandLine === undefined) {
+      this.launch = 'embedded';
+      if (!this.wasGiven('save')) this.editable.save = [];
+      if (!this.wasGiven('bind')) this.editable.bind = ['127.0.0.1'];
+    } else if (commandLine.file === undefined && !this.wasGiven('save') && !this.wasGiven('appendonly')) {
+      this.launch = 'bare';
+      this.editable.appendonly = true;
+    } else {
+      this.launch = 'configured';
     }
-    this.values = values as Settings;
   }
 
   /** Whether the user set the option at start-up, as opposed to leaving its default. */
@@ -33,11 +83,139 @@ export class Config {
     return this.given.has(name);
   }
 
+  /** The value as CONFIG GET shows it. */
+  text(name: OptionName): string {
+    return OPTIONS[name].kind.format(this.values[name]);
+  }
+
+  /** A path from the settings, made absolute from `dir` and ready for `node:fs`. */
+  path(...parts: string[]): string {
+    return resolve(toText(this.values.dir), ...parts.map(toText));
+  }
+
   /** Calls `apply` now, and again whenever one of the options changes. */
   follow(names: readonly OptionName[], apply: () => void): void {
-    this.changed.on((changed) => {
-      if (names.some((name) => changed.has(name))) apply();
-    });
+    this.onChange(names, apply);
     apply();
   }
+
+  /** What `apply` throws, or its later work fails with, becomes the reason that CONFIG SET gives. */
+  onChange(names: readonly OptionName[], apply: (finish: Finish) => void): void {
+    this.changed.on((changed, finish) => {
+      const name = names.find((each) => changed.has(each));
+      if (name === undefined) return;
+      const blame = (error: unknown): never => {
+        throw refusalOf(name, error);
+      };
+      try {
+        apply((work) => finish(work.catch(blame)));
+      } catch (error) {
+        blame(error);
+      }
+    });
+  }
+
+  /** Notes what the server has done by itself, as after REPLICAOF. No listener is told. */
+  record<Name extends OptionName>(name: Name, value: Settings[Name]): void {
+    this.editable[name] = value;
+  }
+
+  /**
+   * Changes all the options or none, and throws a Refusal for none. If a listener needs time, as opening a port
+   * does, the outcome is a promise.
+   */
+  set(changes: readonly (readonly [OptionName, string])[]): Promise<void> | undefined {
+    const before = { ...this.editable };
+    const parsed = changes.map(([name, text]) => [name, this.parse(name, text)] as const);
+    const changed = new Set<OptionName>();
+    for (const [name, value] of parsed) {
+      const isSame = JSON.stringify(value) === JSON.stringify(before[name]);
+      if (!isSame || OPTIONS[name].traits.includes('reloads')) changed.add(name);
+      this.editable[name] = value;
+    }
+    const pending: Promise<void>[] = [];
+    const undo = (error: unknown): never => {
+      for (const name of changed) this.editable[name] = before[name];
+      try {
+        this.changed.emit(changed, (work) => pending.push(work));
+      } finally {
+        void Promise.allSettled(pending);
+      }
+      throw refusalOf(changes[0][0], error);
+    };
+    try {
+      if (changed.size > 0) this.changed.emit(changed, (work) => pending.push(work));
+    } catch (error) {
+      undo(error);
+    }
+    return pending.length === 0 ? undefined : Promise.all(pending).then(() => undefined, undo);
+  }
+
+  private parse(name: OptionName, text: string): unknown {
+    try {
+      return OPTIONS[name].kind.parse(text, this.values[name]);
+    } catch (error) {
+      throw error instanceof BadValue ? new Refusal(name, error.reason) : error;
+    }
+  }
+
+  private load(lines: readonly Line[], depth: number): void {
+    for (const line of lines) {
+      const name = findOption(line.words[0]);
+      try {
+        if (name === undefined) this.loadDirective(line, depth);
+        else this.loadOption(name, line);
+      } catch (error) {
+        throw error instanceof BadValue ? new ConfigError(line.where, `${shown(line)}: ${error.reason}`) : error;
+      }
+    }
+  }
+
+  private loadOption(name: OptionName, line: Line): void {
+    const { kind, traits, about } = OPTIONS[name];
+    const words = line.words.slice(1);
+    if (words.length === 0 || (words.length > 1 && !kind.isList)) {
+      const hint = words.some((word) => word.startsWith('#')) ? ' (a comment needs a line of its own)' : '';
+      refuse(`wrong number of arguments${hint}`);
+    }
+    const earlier = name === 'save' && this.wasGiven(name) && words[0] !== '' ? wordsOf(this.text(name)) : [];
+    this.editable[name] = kind.parse([...earlier, ...words].join(' '), this.values[name]);
+    this.given.add(name);
+    if (traits.includes('unsupported') && this.values[name] !== kind.initial) {
+      this.warnings.push(`${line.where}: ${shown(line)} is not supported. ${about}`);
+    }
+  }
+
+  /** The directives that are not options: they can be repeated, and CONFIG GET does not know them. */
+  private loadDirective(line: Line, depth: number): void {
+    const { words, where } = line;
+    const name = words[0].toLowerCase();
+    if (name === 'include' && words.length === 2) {
+      if (depth === MAX_INCLUDE_DEPTH) refuse('includes are nested too deeply; does a file include itself?');
+      for (const file of includedFiles(this.path(words[1]), where)) this.load(readLines(file, where), depth + 1);
+    } else if (name === 'user' && words.length >= 2) {
+      this.users.push(line);
+    } else if (name === 'rename-command' && words.length === 3) {
+      this.renames.push(line);
+    } else if (name === 'loadmodule' && words.length >= 2) {
+      this.warnings.push(`${where}: loadmodule is not supported. ${toText(words[1])} is not loaded.`);
+    } else if (name === 'sentinel') {
+      refuse('sentinel directive while not in sentinel mode');
+    } else if (!RETIRED.includes(name) || words.length !== 2) {
+      refuse('Bad directive or wrong number of arguments');
+    }
+  }
+}
+
+/** The line for a message. What follows an unknown name may be a password, so it is left out too. */
+function shown({ words }: Line): string {
+  const name = findOption(words[0]);
+  const isPublic = name !== undefined && !OPTIONS[name].traits.includes('secret');
+  return `'${(isPublic ? words : words.slice(0, 1)).map(quoteIfNeeded).join(' ')}'`;
+}
+
+function refusalOf(name: OptionName, error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  if (error instanceof ReplyError) return new Refusal(name, error.text.replace(/^ERR /, ''));
+  return new Refusal(name, toByteString((error as Error).message));
 }

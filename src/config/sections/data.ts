@@ -1,0 +1,40 @@
+import { INT32_MAX, int32, integer, memory, oneOf, UINT64_MAX } from '../kinds.ts';
+import { option } from '../option.ts';
+
+const policy = oneOf('noeviction', [
+  'volatile-lru',
+  'volatile-lfu',
+  'volatile-random',
+  'volatile-ttl',
+  'volatile-lrm',
+  'allkeys-lru',
+  'allkeys-lfu',
+  'allkeys-random',
+  'allkeys-lrm',
+  'noeviction',
+]);
+
+export const MEMORY = {
+  maxmemory: option(memory(0, 0, UINT64_MAX), 'The cap on memory for data. 0 is no cap.'),
+  'maxmemory-policy': option(policy, 'noeviction, volatile-ttl, or allkeys- or volatile- with lru, lfu, lrm, random.'),
+  'maxmemory-samples': option(integer(5, 1, 64), 'How many keys are sampled for each eviction.'),
+  'maxmemory-eviction-tenacity': option(integer(10, 0, 100), 'How long eviction may keep a command waiting, to 100.'),
+  'lfu-log-factor': option(int32(10), "The higher, the slower a key's use counter grows."),
+  'lfu-decay-time': option(int32(1), 'Idle minutes that take one off that counter.'),
+};
+
+export const ENCODINGS = {
+  'hash-max-listpack-entries': option(integer(512), 'A hash stays packed up to this many fields,'),
+  'hash-max-listpack-value': option(memory(64), 'while no field or value is longer than this.'),
+  'set-max-intset-entries': option(integer(512), 'A set of integers stays a sorted array up to this many members.'),
+  'set-max-listpack-entries': option(integer(128), 'Any other set stays packed up to this many members,'),
+  'set-max-listpack-value': option(integer(64), 'while none is longer than this.'),
+  'zset-max-listpack-entries': option(integer(128), 'A sorted set stays packed up to this many members,'),
+  'zset-max-listpack-value': option(memory(64), 'while none is longer than this.'),
+  'list-max-listpack-size': option(int32(-2, -INT32_MAX - 1), 'Elements in a block of a list; -1 to -5: 4 to 64 KB.'),
+  'hll-sparse-max-bytes': option(memory(3000), 'A HyperLogLog turns dense beyond this size.'),
+  'stream-node-max-bytes': option(memory(4096), 'A block of a stream is full at this size,'),
+  'stream-node-max-entries': option(integer(100), 'or at this many entries.'),
+  'stream-idmp-duration': option(integer(100, 1, 86400), "Seconds that a stream remembers a producer's message ids,"),
+  'stream-idmp-maxsize': option(integer(100, 1, 10000), 'and how many of them.'),
+};

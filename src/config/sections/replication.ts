@@ -1,0 +1,60 @@
+import { isIP } from 'node:net';
+import { checked, int32, integer, MB, memory, oneOf, port, text, yesNo } from '../kinds.ts';
+import { option } from '../option.ts';
+import { hostname, primary } from '../special-kinds.ts';
+
+const onError = oneOf('ignore', ['ignore', 'panic', 'panic-on-replicas']);
+
+export const REPLICATION = {
+  replicaof: option(primary, 'The host and port of a primary to follow.', 'immutable'),
+  masteruser: option(text(), 'The user to log in to the primary as.', 'secret'),
+  masterauth: option(text(), 'Its password.', 'secret'),
+  'bind-source-addr': option(text(), 'The local address of connections that the server opens.'),
+  'replica-read-only': option(yesNo(true), "A replica refuses its clients' writes."),
+  'replica-serve-stale-data': option(yesNo(true), 'A replica answers while its link is down.'),
+  'replica-ignore-maxmemory': option(yesNo(true), 'A replica leaves eviction to its primary.'),
+  'replica-ignore-disk-write-errors': option(yesNo(false), 'A replica goes on when its own disk fails.'),
+  'replica-priority': option(int32(100), 'Sentinel promotes the lowest first, and never 0.'),
+  'replica-announced': option(yesNo(true), 'Sentinel tells clients about this replica.'),
+  'replica-announce-ip': option(text(), 'The address that a replica gives its primary,'),
+  'replica-announce-port': option(port(0), 'and the port.'),
+  'repl-backlog-size': option(memory(MB, 1), 'How much of the stream is kept for a replica that comes back.'),
+  'repl-backlog-ttl': option(integer(3600), 'Seconds that it is kept with no replica. 0 is for good.'),
+  'repl-ping-replica-period': option(int32(10, 1), "Seconds between a primary's pings."),
+  'repl-timeout': option(int32(60, 1), 'Seconds of silence that end a link.'),
+  'min-replicas-to-write': option(int32(0), 'Refuses writes with fewer replicas than this,'),
+  'min-replicas-max-lag': option(int32(10), 'counting those heard from within so many seconds.'),
+  'propagation-error-behavior': option(onError, 'What to do when a replayed command fails.'),
+};
+
+const announcedIp: typeof hostname = {
+  ...hostname,
+  parse: (value, current) => (isIP(value) === 0 ? hostname.parse(value, current) : value),
+};
+const nodeName = checked(
+  text(),
+  (value) => /^[\w!#$%&()*+.:;<>?@[\]^{|}~-]*$/.test(value),
+  'Announced human node name contained invalid character',
+);
+const endpointType = oneOf('ip', ['ip', 'hostname', 'unknown-endpoint']);
+
+export const CLUSTER = {
+  'cluster-enabled': option(yesNo(false), 'Runs as a node of a cluster.', 'immutable'),
+  'cluster-config-file': option(text('nodes.conf'), 'Where a node keeps its view of the cluster.', 'immutable'),
+  'cluster-port': option(port(0), 'The port between nodes. 0 is the client port plus 10000.', 'immutable'),
+  'cluster-node-timeout': option(integer(15000), 'Milliseconds of silence after which a node counts as failing.'),
+  'cluster-require-full-coverage': option(yesNo(true), 'Refuses all keys while any slot has no node.'),
+  'cluster-allow-reads-when-down': option(yesNo(false), 'Serves reads while the cluster is down.'),
+  'cluster-allow-pubsubshard-when-down': option(yesNo(true), 'Serves shard channels while the cluster is down.'),
+  'cluster-replica-no-failover': option(yesNo(false), 'A replica never takes over by itself.'),
+  'cluster-replica-validity-factor': option(int32(10), 'Nor once it has been cut off for so many node timeouts.'),
+  'cluster-allow-replica-migration': option(yesNo(true), 'A spare replica moves to a primary that has none,'),
+  'cluster-migration-barrier': option(int32(1), 'if it leaves this many behind.'),
+  'cluster-preferred-endpoint-type': option(endpointType, 'How redirections name a node.'),
+  'cluster-announce-ip': option(announcedIp, 'The address that a node gives out,'),
+  'cluster-announce-hostname': option(hostname, 'its host name,'),
+  'cluster-announce-human-nodename': option(nodeName, 'its name in logs,'),
+  'cluster-announce-port': option(port(0), 'its client port,'),
+  'cluster-announce-tls-port': option(port(0), 'its TLS port,'),
+  'cluster-announce-bus-port': option(port(0), 'and its port for other nodes.'),
+};
