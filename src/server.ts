@@ -2,6 +2,7 @@
 import { acl } from './commands/acl/index.ts';
 import { bitmaps } from './commands/bitmaps/index.ts';
 import { bloom } from './commands/bloom/index.ts';
+import { configCommands } from './commands/config/index.ts';
 import { connection } from './commands/connection/index.ts';
 import { geo } from './commands/geo/index.ts';
 import { hashes } from './commands/hashes/index.ts';
@@ -33,7 +34,7 @@ import { Random } from './util/random.ts';
 /** In starting order. The port opens before the data loads, so that early clients are told `-LOADING`. */
 const FEATURES: readonly Feature[] = [
   ...[strings, bitmaps, hyperloglog, hashes, lists, sets, sortedSets, geo, streams, bloom, keys],
-  ...[connection, transactions, pubsub, tracking, acl, serverCommands, operator, memory, scripting],
+  ...[connection, transactions, pubsub, tracking, acl, serverCommands, configCommands, operator, memory, scripting],
   ...[network, persistence, replication],
 ];
 

@@ -10,6 +10,7 @@ import type { Reply } from '../protocol/reply.ts';
 import type { Database } from '../store/database.ts';
 import type { Value, ValueType } from '../store/value.ts';
 import { clearTimeout, setTimeout } from '../util/clock.ts';
+import type { ReplyError } from '../util/reply-error.ts';
 import { ownedSlices, type Slice } from '../util/slice.ts';
 import { Call } from './call.ts';
 import type { Client } from './client.ts';
@@ -79,10 +80,11 @@ export class Blocking {
     return this.waiters.has(client);
   }
 
-  add({ client, command, argv, db }: Call, wait: Wait): void {
+  add({ client, command, argv, db }: Call, request: Wait): void {
     if (this.waiters.has(client)) return;
-    const queues = wait.keys.map((key) => this.queueFor(db, key));
-    const deadline = wait.timeoutMs === 0 ? Infinity : this.engine.store.now + wait.timeoutMs;
+    const queues = request.keys.map((key) => this.queueFor(db, key));
+    const deadline = request.timeoutMs === 0 ? Infinity : this.engine.store.now + request.timeoutMs;
+    const wait: Wait = { ...request, keys: queues.map(({ key }) => key) };
     const waiter: Waiter = {
       client,
       command,
@@ -99,11 +101,20 @@ export class Blocking {
     this.startTimer(waiter);
   }
 
-  /** Ends the wait with the reply that `answer` writes, or else as a timeout. False if the client is not blocked. */
-  unblock(client: Client, answer?: (reply: Reply) => void): boolean {
+  /** Ends the wait with an error, or else with the command's answer to a timeout. False if there is no wait. */
+  unblock(client: Client, error?: ReplyError): boolean {
     const waiter = this.waiters.get(client);
     if (waiter === undefined) return false;
-    if (client.replyMode === 'on') (answer ?? waiter.wait.onTimeout)(client.reply);
+    const { stats } = this.engine;
+    const replyStart = client.reply.length;
+    stats.countCall(waiter.command.id, 0);
+    if (error === undefined) {
+      waiter.wait.onTimeout(client.reply);
+    } else {
+      stats.countFailure(waiter.command.id, error.text);
+      client.reply.error(error.text);
+    }
+    if (client.replyMode !== 'on') client.reply.length = replyStart;
     this.release(client);
     return true;
   }

@@ -56,6 +56,8 @@ export class Client {
   lastCommand: Command | undefined = undefined;
   lastActiveAt: number;
   commandCount = 0;
+  inputBytes = 0;
+  outputBytes = 0;
 
   /** While this is above zero its requests wait their turn, which keeps its replies in order. */
   suspensions = 0;
@@ -77,5 +79,11 @@ export class Client {
     readonly connectedAt: number,
   ) {
     this.lastActiveAt = connectedAt;
+  }
+
+  /** The bytes in its buffers. */
+  get memoryUsage(): number {
+    const { transport, reply, transaction } = this;
+    return transport.pendingInput + transport.pendingOutput + reply.buffer.length + (transaction?.bytes ?? 0);
   }
 }

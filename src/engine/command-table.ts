@@ -1,4 +1,4 @@
-import { ReplyError, wrongArity } from '../util/reply-error.ts';
+import { cString, ReplyError, wrongArity } from '../util/reply-error.ts';
 import { type Slice, toUpper } from '../util/slice.ts';
 import { Command, type CommandSpec, type Family } from './command.ts';
 import { containerSpec, helpSpec } from './help.ts';
@@ -40,7 +40,7 @@ export class CommandTable {
   find(argv: readonly Slice[]): Command | undefined {
     const command = this.findTop(argv[0]);
     if (command?.subcommands === undefined || argv.length === 1) return command;
-    return command.subcommands.get(quoted(argv[1], QUOTED_BYTES).toLowerCase());
+    return command.subcommands.get(cString(argv[1], QUOTED_BYTES).toLowerCase());
   }
 
   /** The error for a request that `find` found nothing for, or that has the wrong number of words. */
@@ -49,14 +49,14 @@ export class CommandTable {
     if (command !== undefined) return wrongArity(command.name);
     if (this.findTop(argv[0]) !== undefined) {
       const container = argv[0].toString().toUpperCase();
-      return new ReplyError(`ERR unknown subcommand '${quoted(argv[1], QUOTED_BYTES)}'. Try ${container} HELP.`);
+      return new ReplyError(`ERR unknown subcommand '${cString(argv[1], QUOTED_BYTES)}'. Try ${container} HELP.`);
     }
     let listed = '';
     for (let i = 1; i < argv.length && listed.length < QUOTED_BYTES; i++) {
-      listed += `'${quoted(argv[i], QUOTED_BYTES - listed.length)}' `;
+      listed += `'${cString(argv[i], QUOTED_BYTES - listed.length)}' `;
     }
     const rest = argv.length > 1 ? `, with args beginning with: ${listed}` : '';
-    return new ReplyError(`ERR unknown command '${quoted(argv[0], QUOTED_BYTES)}'${rest}`);
+    return new ReplyError(`ERR unknown command '${cString(argv[0], QUOTED_BYTES)}'${rest}`);
   }
 
   private findTop(name: Slice): Command | undefined {
@@ -95,9 +95,4 @@ export class CommandTable {
 
 function mix(hash: number, byte: number): number {
   return (hash * 33 + toUpper(byte)) & (BUCKETS - 1);
-}
-
-/** As C's printf would quote it: cut at a limit, and at a zero byte. */
-function quoted(word: Slice, limit: number): string {
-  return word.sub(0, Math.min(word.length, limit)).toString().split('\0', 1)[0];
 }

@@ -189,8 +189,7 @@ export class Dispatcher {
     call.failed = true;
     call.wait = undefined;
     reply.length = replyStart;
-    engine.stats.of(command.id).failed++;
-    engine.stats.countError(text);
+    engine.stats.countFailure(command.id, text);
     if (error === REPLY_TOO_LARGE && engine.output.overflowed(call.client)) return;
     reply.error(text);
   }
@@ -203,10 +202,7 @@ export class Dispatcher {
     this.lap = stopwatch();
     if (call.wait !== undefined) return;
     const microseconds = (this.lap - startedAt) * 1000;
-    const commandStats = stats.of(call.command.id);
-    commandStats.calls++;
-    commandStats.microseconds += microseconds;
-    stats.commands++;
+    stats.countCall(call.command.id, microseconds);
     call.client.commandCount++;
     this.engine.commandEnded.emit(call, microseconds);
   }

@@ -23,6 +23,14 @@ import { Stats } from './stats.ts';
 /** Lines of INFO, by field name. */
 export type InfoFields = Readonly<Record<string, string | number | bigint>>;
 
+export interface ClientDetails {
+  /** One letter for each state that the client is in. */
+  flags: string;
+  watchedKeys: number;
+  /** The id of the client that gets its invalidations; -1 if it tracks no keys. */
+  redirect: number;
+}
+
 export interface ShutdownOptions {
   /** Undefined saves if `save` points are configured. */
   readonly save?: boolean | undefined;
@@ -41,8 +49,13 @@ export class Engine {
   readonly propagation = new Propagation();
   /** The connected clients by id. Those of scripts and of the log are not among them. */
   readonly clients = new Map<number, Client>();
+  /** Tells this run of the server from any other. */
+  readonly runId: string;
   stats: Stats;
   isStopped = false;
+  /** What HELLO and INFO say that this server is. */
+  mode: 'standalone' | 'cluster' | 'sentinel' = 'standalone';
+  role: 'master' | 'replica' = 'master';
 
   /** Around every command that runs, nested ones too. The number is its duration in microseconds. */
   readonly commandStarting = new Signal<Call>();
@@ -60,6 +73,8 @@ export class Engine {
   readonly tick = new Signal();
   /** Features add their lines to the INFO section that is named, in lower case. */
   readonly describing = new Signal<string, (fields: InfoFields) => void>();
+  /** Features fill in their part of a client's line in CLIENT LIST. */
+  readonly describingClient = new Signal<Client, ClientDetails>();
   /** The last chance to save. A listener that throws keeps the server running. */
   readonly shuttingDown = new Signal<ShutdownOptions>();
   /** All agreed to shut down, and the wiring should now stop the server. */
@@ -76,6 +91,7 @@ export class Engine {
   ) {
     this.settings = config.values;
     this.store = new Store(config, clock, random);
+    this.runId = random.hex(40);
     this.log = new Log(config.values);
     this.stats = new Stats(commands.all.length);
     this.dispatcher = new Dispatcher(this);

@@ -25,6 +25,7 @@ export function helpSpec(container: Command): CommandSpec {
     since: container.spec.since,
     arity: 2,
     flags: ['loading', 'stale'],
+    ...(container.spec.categories?.length && { categories: container.spec.categories }),
     run({ reply }) {
       const lines = [`${name} <subcommand> [<arg> [value] [opt] ...]. Subcommands are:`];
       for (const { spec } of [...(container.subcommands?.values() ?? [])].reverse()) {

@@ -33,6 +33,18 @@ export class Stats {
     return this.byCommand[commandId];
   }
 
+  countCall(commandId: number, microseconds: number): void {
+    const stats = this.of(commandId);
+    stats.calls++;
+    stats.microseconds += microseconds;
+    this.commands++;
+  }
+
+  countFailure(commandId: number, text: string): void {
+    this.of(commandId).failed++;
+    this.countError(text);
+  }
+
   countError(text: string): void {
     this.errorReplies++;
     const code = /^[^ ]{1,31}(?= )/.exec(text)?.[0] ?? 'ERR';

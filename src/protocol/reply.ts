@@ -11,6 +11,9 @@ import { NO_BYTES, Slice, type Word } from '../util/slice.ts';
 
 export type Protocol = 2 | 3;
 
+/** A function stands for whatever it writes. An object's field names must be the server's own, never a user's. */
+export type Tree = Word | undefined | ((reply: Reply) => void) | readonly Tree[] | { readonly [field: string]: Tree };
+
 const CR = 0x0d;
 const LF = 0x0a;
 const BULK = 0x24;
@@ -133,6 +136,24 @@ export class Reply {
   /** RESP3 only. */
   attribute(pairs: number): void {
     this.header(ATTRIBUTE, pairs);
+  }
+
+  /** Plain data, for replies off the hot path. Numbers are integers, and objects are maps. */
+  tree(value: Tree): void {
+    if (typeof value === 'number' || typeof value === 'bigint') {
+      this.integer(value);
+    } else if (value === undefined || typeof value === 'string' || value instanceof Slice) {
+      this.bulk(value);
+    } else if (typeof value === 'function') {
+      value(this);
+    } else if (Array.isArray(value)) {
+      this.array(value.length);
+      for (const item of value) this.tree(item);
+    } else {
+      const fields = Object.entries(value);
+      this.map(fields.length);
+      for (const item of fields.flat()) this.tree(item);
+    }
   }
 
   /** An aggregate whose size is known only once `writeElements` has written them and returned their count. */

@@ -49,6 +49,8 @@ export interface PutOptions {
   readonly derived?: boolean;
   /** The string's encoding is `raw`. */
   readonly raw?: boolean;
+  /** The string's encoding is not `int`, even if it spells an integer. */
+  readonly text?: boolean;
   /** A usage stamp to carry over. */
   readonly stamp?: number | undefined;
 }
@@ -163,6 +165,7 @@ export class Database {
     const entry = found === NONE ? this.create(key, value) : this.overwrite(found, key, value, options);
     if (options.deadline !== 'keep') keyspace.setDeadline(entry, options.deadline);
     if (options.raw) keyspace.setRaw(entry);
+    if (options.text) keyspace.setText(entry);
     this.afterChange(entry, key, 1);
     if (options.stamp !== undefined) keyspace.setStamp(entry, options.stamp);
     if (!this.store.happened.isHeard) return;
@@ -197,7 +200,12 @@ export class Database {
     const { keyspace } = this;
     const entry = this.find(key, 'silent');
     const stored = new StoredKey(keyspace, entry);
-    const options: PutOptions = { deadline: stored.deadline, raw: stored.isRaw, stamp: stored.stamp };
+    const options: PutOptions = {
+      deadline: stored.deadline,
+      raw: stored.isRaw,
+      text: keyspace.isText(entry),
+      stamp: stored.stamp,
+    };
     this.beforeChange(entry);
     target.put(newKey, keyspace.isObject(entry) ? keyspace.takeObject(entry) : stored.value, [], options);
     this.remove(entry, key, genericEvent(`${verb}_from`));

@@ -5,7 +5,7 @@
  * A key is one dict entry. A string is that entry's payload, so reading it follows no pointer. Any other value is an
  * object, and the payload is its index in `objects`. Two words of the entry belong to the keyspace:
  *
- *     META            | usage stamp: 28 bits | spare | snapshot mark | is raw | is object |
+ *     META            | usage stamp: 28 bits | is text | snapshot mark | is raw | is object |
  *     HEAP_POSITION   where its deadline stands in `deadlines`, or NOT_QUEUED
  */
 import type { Arena, Handle } from '../structures/arena.ts';
@@ -23,6 +23,7 @@ const HEAP_POSITION = FIRST_OWN_WORD + 1;
 const IS_OBJECT = 1;
 const IS_RAW = 2;
 const MARK = 4;
+const IS_TEXT = 8;
 const STAMP_SHIFT = 32 - STAMP_BITS;
 const FLAGS = (1 << STAMP_SHIFT) - 1;
 
@@ -35,6 +36,8 @@ export class Keyspace {
   readonly deadlines: DeadlineHeap;
   /** The hashes that have expiring fields, by their earliest. */
   readonly fieldDeadlines: DeadlineHeap;
+  /** An RDB file's version depends on what its streams hold, and must be known before the keys are walked. */
+  readonly streams = new Set<Value>();
   /** Deadlines beyond 2^53 ms, which the heap's doubles only approximate. */
   private readonly farDeadlines = new Map<Handle, bigint>();
   private readonly objects: (Value | undefined)[] = [];
@@ -66,7 +69,7 @@ export class Keyspace {
   replace(entry: Handle, key: Slice, value: Slice | Value): Handle {
     if (this.isObject(entry)) this.takeObject(entry).dispose();
     const moved = this.resize(entry, key, value instanceof Slice ? value.length : INDEX_BYTES, 0);
-    this.setFlag(moved, IS_RAW, 0);
+    this.setFlag(moved, IS_RAW | IS_TEXT, 0);
     this.fill(moved, value);
     return moved;
   }
@@ -105,6 +108,7 @@ export class Keyspace {
     const value = this.object(entry);
     if (value.fieldQueuePosition !== NOT_QUEUED) this.fieldDeadlines.remove(value.fieldQueuePosition);
     this.objects[index] = undefined;
+    if (value.type === 'stream') this.streams.delete(value);
     this.vacantIndexes.push(index);
     this.setFlag(entry, IS_OBJECT, 0);
     this.arena.account(-OBJECT_BYTES);
@@ -118,6 +122,15 @@ export class Keyspace {
 
   setRaw(entry: Handle): void {
     this.setFlag(entry, IS_RAW, IS_RAW);
+  }
+
+  /** Whether Redis would hold the string as text even if it spells an integer, as it does after INCRBYFLOAT. */
+  isText(entry: Handle): boolean {
+    return (this.arena.word(entry, META) & IS_TEXT) !== 0;
+  }
+
+  setText(entry: Handle): void {
+    this.setFlag(entry, IS_TEXT, IS_TEXT);
   }
 
   stamp(entry: Handle): number {
@@ -184,6 +197,7 @@ export class Keyspace {
     }
     const index = this.vacantIndexes.pop() ?? this.objects.length;
     this.objects[index] = value;
+    if (value.type === 'stream') this.streams.add(value);
     buffer.writeInt32LE(index, start);
     this.setFlag(entry, IS_OBJECT, IS_OBJECT);
     this.arena.account(OBJECT_BYTES);

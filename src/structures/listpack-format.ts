@@ -111,9 +111,9 @@ function bodySizeAt(buffer: Buffer, at: number): number {
   return tag === LONG_STRING ? 5 + buffer.readUInt32LE(at + 1) : 1 + INTEGER_WIDTHS[tag - INT16];
 }
 
-/** Seven bits to a byte. Past the first, each bound is one short of what would fit, as it is in Redis's files. */
+/** Seven bits to a byte. */
 function backLengthSize(size: number): number {
-  return size < 128 ? 1 : size < 16383 ? 2 : size < 2097151 ? 3 : size < 268435455 ? 4 : 5;
+  return size < 2 ** 7 ? 1 : size < 2 ** 14 ? 2 : size < 2 ** 21 ? 3 : size < 2 ** 28 ? 4 : 5;
 }
 
 function writeString(buffer: Buffer, at: number, text: Slice, tagBytes: number): void {

@@ -1,3 +1,5 @@
+import type { Slice } from './slice.ts';
+
 /**
  * An error reply, thrown from wherever a command finds the fault. The text is a byte string that starts with its
  * code, as in `ERR syntax error`. It is an answer, not a bug, so it is no `Error` and pays for no stack trace.
@@ -15,4 +17,17 @@ export const NO_SUCH_KEY = new ReplyError('ERR no such key');
 
 export function wrongArity(commandName: string): ReplyError {
   return new ReplyError(`ERR wrong number of arguments for '${commandName}' command`);
+}
+
+/** For a subcommand whose arity admits more words than it takes. */
+export function badSubcommand(argv: readonly Slice[]): ReplyError {
+  const container = argv[0].toString().toUpperCase();
+  return new ReplyError(
+    `ERR unknown subcommand or wrong number of arguments for '${cString(argv[1], 128)}'. Try ${container} HELP.`,
+  );
+}
+
+/** A word as Redis's error texts quote it, through C's printf: cut at a zero byte, and at a limit if there is one. */
+export function cString(word: Slice, limit: number = word.length): string {
+  return word.sub(0, Math.min(word.length, limit)).toString().split('\0', 1)[0];
 }

@@ -1,3 +1,13 @@
+import { family } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
+import * as catalogue from './catalogue.ts';
+import * as info from './info.ts';
+import { InfoSections } from './info-sections.ts';
+import * as lifecycle from './lifecycle.ts';
 
-export const serverCommands: Feature = {};
+export const serverCommands: Feature = {
+  families: [family('server', catalogue, info, lifecycle)],
+  attach(engine) {
+    engine.service(InfoSections);
+  },
+};

@@ -1,0 +1,110 @@
+import type { Args } from '../../engine/args.ts';
+import type { Call } from '../../engine/call.ts';
+import { type CommandSpec, command, type FlagName } from '../../engine/command.ts';
+import { keyAt, keysFrom } from '../../engine/key-specs.ts';
+import { ANY_DATABASE, Audience } from '../../engine/propagation.ts';
+import { PubSub } from '../../engine/pubsub.ts';
+
+type Kind = 'channels' | 'patterns' | 'shardChannels';
+
+const LEAVING: readonly FlagName[] = ['pubsub', 'noscript', 'loading', 'stale'];
+const JOINING: readonly FlagName[] = ['denyoom', ...LEAVING];
+const SENDING: readonly FlagName[] = ['pubsub', 'loading', 'stale', 'fast', 'may_replicate'];
+
+export const subscribe = command({
+  syntax: 'SUBSCRIBE channel [channel ...]',
+  summary: 'Starts receiving what is published to the channels.',
+  since: '2.0.0',
+  arity: -2,
+  flags: JOINING,
+  run: joining('channels'),
+});
+
+export const psubscribe = command({
+  syntax: 'PSUBSCRIBE pattern [pattern ...]',
+  summary: 'Starts receiving what is published to any channel that fits the patterns.',
+  since: '2.0.0',
+  arity: -2,
+  flags: JOINING,
+  run: joining('patterns'),
+});
+
+export const ssubscribe = command({
+  syntax: 'SSUBSCRIBE shardchannel [shardchannel ...]',
+  summary: 'Starts receiving from shard channels, which a cluster places as it places keys.',
+  since: '7.0.0',
+  arity: -2,
+  flags: JOINING,
+  keys: [keysFrom(1, 'not_key')],
+  run: joining('shardChannels'),
+});
+
+export const unsubscribe = command({
+  syntax: 'UNSUBSCRIBE [channel [channel ...]]',
+  summary: 'Leaves the channels, or all of them.',
+  since: '2.0.0',
+  arity: -1,
+  flags: LEAVING,
+  run: leaving('channels'),
+});
+
+export const punsubscribe = command({
+  syntax: 'PUNSUBSCRIBE [pattern [pattern ...]]',
+  summary: 'Leaves the patterns, or all of them.',
+  since: '2.0.0',
+  arity: -1,
+  flags: LEAVING,
+  run: leaving('patterns'),
+});
+
+export const sunsubscribe = command({
+  syntax: 'SUNSUBSCRIBE [shardchannel [shardchannel ...]]',
+  summary: 'Leaves the shard channels, or all of them.',
+  since: '7.0.0',
+  arity: -1,
+  flags: LEAVING,
+  keys: [keysFrom(1, 'not_key')],
+  run: leaving('shardChannels'),
+});
+
+export const publish = command({
+  syntax: 'PUBLISH channel message',
+  summary: "Sends a message to a channel's subscribers, and counts them.",
+  since: '2.0.0',
+  arity: 3,
+  flags: SENDING,
+  run: sending('publish'),
+});
+
+export const spublish = command({
+  syntax: 'SPUBLISH shardchannel message',
+  summary: "Sends a message to a shard channel's subscribers, and counts them.",
+  since: '7.0.0',
+  arity: 3,
+  flags: SENDING,
+  keys: [keyAt(1, 'not_key')],
+  run: sending('publishToShard'),
+});
+
+function joining(kind: Kind): CommandSpec['run'] {
+  return ({ engine, client }: Call, args: Args): void => {
+    const hub = engine.service(PubSub);
+    for (const topic of args.rest()) hub.subscribe(client, hub[kind], topic.toString());
+  };
+}
+
+function leaving(kind: Kind): CommandSpec['run'] {
+  return ({ engine, client }: Call, args: Args): void => {
+    const hub = engine.service(PubSub);
+    const topics = args.isDone ? [...hub[kind].topicsOf(client)] : args.rest().map(String);
+    for (const topic of topics.length > 0 ? topics : [undefined]) hub.unsubscribe(client, hub[kind], topic);
+  };
+}
+
+function sending(method: 'publish' | 'publishToShard'): CommandSpec['run'] {
+  return ({ engine, reply, argv }: Call, args: Args): void => {
+    reply.integer(engine.service(PubSub)[method](args.next(), args.next()));
+    // Replicas have subscribers of their own. The AOF has none.
+    engine.propagation.add(ANY_DATABASE, argv, Audience.replicas);
+  };
+}

@@ -1,0 +1,181 @@
+/** The lines of INFO that come from the engine and the store. Other features add theirs. */
+import { machine, release, type } from 'node:os';
+import type { Engine, InfoFields } from '../../engine/engine.ts';
+import { PubSub } from '../../engine/pubsub.ts';
+import type { Database } from '../../store/database.ts';
+import { EARLIEST } from '../../structures/deadline-heap.ts';
+import { stopwatch } from '../../util/clock.ts';
+import { toByteString } from '../../util/slice.ts';
+import { REDIS_VERSION, RESPLICA_VERSION } from '../../util/version.ts';
+
+const RATE_SAMPLES = 16;
+const TTL_SAMPLES = 100;
+const DAY_SECONDS = 86_400;
+
+interface Sample {
+  readonly at: number;
+  readonly commands: number;
+  readonly inputBytes: number;
+  readonly outputBytes: number;
+}
+
+export class InfoSections {
+  private readonly startedAt: number;
+  /** The counters at the latest ticks, from which the `instantaneous` rates are worked out. */
+  private samples: Sample[] = [];
+
+  constructor(private readonly engine: Engine) {
+    this.startedAt = engine.clock.now();
+    engine.describing.on((section, add) => add(this.fields(section)));
+    engine.tick.on(() => {
+      const { commands, inputBytes, outputBytes } = engine.stats;
+      this.samples = [...this.samples.slice(1 - RATE_SAMPLES), { at: stopwatch(), commands, inputBytes, outputBytes }];
+    });
+    engine.statsReset.on(() => {
+      this.samples = [];
+    });
+  }
+
+  private fields(section: string): InfoFields {
+    const { engine } = this;
+    switch (section) {
+      case 'server':
+        return this.server();
+      case 'clients':
+        return this.clients();
+      case 'stats':
+        return this.stats();
+      case 'replication':
+        return { role: engine.role === 'master' ? 'master' : 'slave' };
+      case 'cpu': {
+        const { system, user } = process.cpuUsage();
+        return { used_cpu_sys: (system / 1e6).toFixed(6), used_cpu_user: (user / 1e6).toFixed(6) };
+      }
+      case 'commandstats':
+        return this.commandStats();
+      case 'errorstats':
+        return Object.fromEntries(
+          [...engine.stats.errorsByCode]
+            .sort()
+            .map(([code, count]) => [`errorstat_${code.replace(/[#:]/g, '_')}`, `count=${count}`]),
+        );
+      case 'cluster':
+        return { cluster_enabled: Number(engine.mode === 'cluster') };
+      case 'keyspace':
+        return Object.fromEntries(
+          engine.store.databases.filter((db) => db.size > 0).map((db) => [`db${db.id}`, this.keyspace(db)]),
+        );
+      default:
+        return {};
+    }
+  }
+
+  private server(): InfoFields {
+    const { store, settings, mode, runId } = this.engine;
+    const uptime = Math.max(0, Math.floor((store.now - this.startedAt) / 1000));
+    return {
+      redis_version: REDIS_VERSION,
+      resplica_version: RESPLICA_VERSION,
+      redis_git_sha1: '00000000',
+      redis_git_dirty: 0,
+      redis_mode: mode,
+      os: `${type()} ${release()} ${machine()}`,
+      arch_bits: 64,
+      node_version: process.versions.node,
+      process_id: process.pid,
+      process_supervised: 'no',
+      run_id: runId,
+      tcp_port: settings.port,
+      server_time_usec: store.now * 1000,
+      uptime_in_seconds: uptime,
+      uptime_in_days: Math.floor(uptime / DAY_SECONDS),
+      hz: settings.hz,
+      configured_hz: settings.hz,
+      lru_clock: Math.floor(store.now / 1000) % 2 ** 24,
+      executable: toByteString(process.execPath),
+      io_threads_active: 0,
+    };
+  }
+
+  private clients(): InfoFields {
+    const { blocking, settings } = this.engine;
+    const clients = [...this.engine.clients.values()];
+    const waits = [...blocking.entries()].map(([, wait]) => wait);
+    return {
+      connected_clients: clients.filter(({ kind }) => kind !== 'replica').length,
+      cluster_connections: 0,
+      maxclients: settings.maxclients,
+      client_recent_max_input_buffer: clients.reduce((max, { transport }) => Math.max(max, transport.pendingInput), 0),
+      client_recent_max_output_buffer: clients.reduce(
+        (max, { transport }) => Math.max(max, transport.pendingOutput),
+        0,
+      ),
+      blocked_clients: blocking.clientCount + clients.filter(({ heldRequest }) => heldRequest !== undefined).length,
+      pubsub_clients: this.engine.service(PubSub).subscribers.size,
+      clients_in_timeout_table: waits.filter(({ timeoutMs }) => timeoutMs > 0).length,
+      total_blocking_keys: blocking.keyCount,
+      total_blocking_keys_on_nokey: new Set(waits.flatMap(({ type, keys }) => (type ? [] : keys.map(String)))).size,
+    };
+  }
+
+  private stats(): InfoFields {
+    const { stats, store } = this.engine;
+    const { channels, patterns, shardChannels } = this.engine.service(PubSub);
+    return {
+      total_connections_received: stats.connections,
+      total_commands_processed: stats.commands,
+      instantaneous_ops_per_sec: Math.round(this.perSecond('commands')),
+      total_net_input_bytes: stats.inputBytes,
+      total_net_output_bytes: stats.outputBytes,
+      instantaneous_input_kbps: (this.perSecond('inputBytes') / 1024).toFixed(2),
+      instantaneous_output_kbps: (this.perSecond('outputBytes') / 1024).toFixed(2),
+      rejected_connections: stats.rejectedConnections,
+      expired_subkeys: store.stats.expiredFields,
+      expired_keys: store.stats.expiredKeys,
+      evicted_keys: store.stats.evictedKeys,
+      keyspace_hits: store.stats.hits,
+      keyspace_misses: store.stats.misses,
+      pubsub_channels: channels.byTopic.size,
+      pubsub_patterns: patterns.byTopic.size,
+      pubsubshard_channels: shardChannels.byTopic.size,
+      total_error_replies: stats.errorReplies,
+      client_query_buffer_limit_disconnections: stats.inputLimitDisconnections,
+      client_output_buffer_limit_disconnections: stats.outputLimitDisconnections,
+    };
+  }
+
+  private perSecond(counter: Exclude<keyof Sample, 'at'>): number {
+    const [first, last] = [this.samples.at(0), this.samples.at(-1)];
+    return first && last && first !== last ? ((last[counter] - first[counter]) * 1000) / (last.at - first.at) : 0;
+  }
+
+  private commandStats(): InfoFields {
+    const { commands, stats } = this.engine;
+    return Object.fromEntries(
+      stats.byCommand.flatMap((counts, id) => {
+        if (counts === undefined) return [];
+        const { calls, microseconds, rejected, failed } = counts;
+        const timing = `usec=${Math.round(microseconds)},usec_per_call=${(microseconds / (calls || 1)).toFixed(2)}`;
+        return [
+          [
+            `cmdstat_${commands.all[id].name}`,
+            `calls=${calls},${timing},rejected_calls=${rejected},failed_calls=${failed}`,
+          ],
+        ];
+      }),
+    );
+  }
+
+  /** The average time to live is estimated from evenly spaced samples. */
+  private keyspace({ size, keyspace: { deadlines, fieldDeadlines } }: Database): string {
+    const samples = Math.min(deadlines.size, TTL_SAMPLES);
+    let total = 0;
+    for (let i = 0; i < samples; i++) {
+      total += Math.max(
+        0,
+        deadlines.deadlineAt(EARLIEST + Math.floor((i * deadlines.size) / samples)) - this.engine.store.now,
+      );
+    }
+    return `keys=${size},expires=${deadlines.size},avg_ttl=${Math.round(total / (samples || 1))},subexpiry=${fieldDeadlines.size}`;
+  }
+}

@@ -1,0 +1,40 @@
+import { command } from '../../engine/command.ts';
+import type { Engine, InfoFields } from '../../engine/engine.ts';
+
+/** In Redis's order. */
+const SECTIONS: readonly string[] = [
+  ...['Server', 'Clients', 'Memory', 'Persistence', 'Stats', 'Replication', 'CPU', 'Modules'],
+  ...['Commandstats', 'Errorstats', 'Latencystats', 'Cluster', 'Keyspace'],
+];
+const SENTINEL_SECTIONS: readonly string[] = ['Server', 'Clients', 'Stats', 'CPU', 'Sentinel'];
+const ONLY_ON_REQUEST: readonly string[] = ['commandstats', 'latencystats'];
+
+export const info = command({
+  syntax: 'INFO [section [section ...]]',
+  summary: "Reports the server's state and counters, as sections of name:value lines.",
+  since: '1.0.0',
+  arity: -1,
+  flags: ['loading', 'stale'],
+  categories: ['dangerous'],
+  tips: ['nondeterministic_output', 'request_policy:all_shards', 'response_policy:special'],
+  run({ engine, reply }, args) {
+    const asked = new Set(args.isDone ? ['default'] : args.rest().map((word) => word.toString().toLowerCase()));
+    const isWanted = (name: string): boolean =>
+      asked.has(name) ||
+      asked.has('all') ||
+      asked.has('everything') ||
+      (asked.has('default') && !ONLY_ON_REQUEST.includes(name));
+    const titles = (engine.mode === 'sentinel' ? SENTINEL_SECTIONS : SECTIONS).filter((title) =>
+      isWanted(title.toLowerCase()),
+    );
+    reply.verbatim(titles.map((title) => section(engine, title)).join('\r\n'));
+  },
+});
+
+/** Each feature gives its own lines. */
+function section(engine: Engine, title: string): string {
+  const fields: InfoFields = {};
+  engine.describing.emit(title.toLowerCase(), (more) => Object.assign(fields, more));
+  const lines = Object.entries(fields).map(([name, value]) => `${name}:${value}`.replace(/[\r\n]/g, ' '));
+  return `${[`# ${title}`, ...lines].join('\r\n')}\r\n`;
+}

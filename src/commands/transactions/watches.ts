@@ -1,0 +1,92 @@
+/**
+ * Optimistic locking. A client watches keys; any change to one of them, by whomever, trips the watch, and the
+ * client's next EXEC then runs nothing.
+ */
+import type { Client } from '../../engine/client.ts';
+import type { Engine } from '../../engine/engine.ts';
+import type { Database } from '../../store/database.ts';
+import type { Keyspace } from '../../store/keyspace.ts';
+import { NONE } from '../../structures/arena.ts';
+import type { Slice } from '../../util/slice.ts';
+
+interface WatchedKey {
+  readonly id: string;
+  readonly db: Database;
+  readonly key: Slice;
+  readonly clients: Set<Client>;
+}
+
+export class Watches {
+  private readonly byKey = new Map<string, WatchedKey>();
+  private readonly byClient = new Map<Client, Set<WatchedKey>>();
+  private readonly tripped = new Set<Client>();
+
+  constructor(private readonly engine: Engine) {
+    engine.transactionEnded.on((client) => this.clear(client));
+    engine.clientClosed.on((client) => this.clear(client));
+    engine.store.tableReplaced.on((db, old) => this.onTableReplaced(db, old));
+    engine.describingClient.on((client, details) => {
+      details.watchedKeys = this.byClient.get(client)?.size ?? 0;
+      if (this.tripped.has(client)) details.flags += 'd';
+    });
+  }
+
+  get clientCount(): number {
+    return this.byClient.size;
+  }
+
+  get keyCount(): number {
+    return this.byKey.size;
+  }
+
+  add(client: Client, db: Database, key: Slice): void {
+    // A key that has expired already goes now, so that its removal is not taken for a change.
+    db.lookup(key, 'silent');
+    if (this.tripped.has(client)) return;
+    const id = `${db.id}:${key}`;
+    const watched = this.byKey.get(id) ?? { id, db, key: key.copy(), clients: new Set() };
+    watched.clients.add(client);
+    this.byKey.set(id, watched);
+    this.byClient.set(client, (this.byClient.get(client) ?? new Set<WatchedKey>()).add(watched));
+    this.engine.store.keyChanged.on(this.onKeyChanged);
+  }
+
+  isTripped(client: Client): boolean {
+    // Expiry counts as a change, and looking is what makes it happen.
+    for (const { db, key } of this.byClient.get(client) ?? []) db.lookup(key, 'silent');
+    return this.tripped.has(client);
+  }
+
+  clear(client: Client): void {
+    this.tripped.delete(client);
+    const keys = this.byClient.get(client);
+    if (keys === undefined) return;
+    this.byClient.delete(client);
+    for (const { id, clients } of keys) if (clients.delete(client) && clients.size === 0) this.byKey.delete(id);
+    if (this.byKey.size === 0) this.engine.store.keyChanged.off(this.onKeyChanged);
+  }
+
+  private readonly onKeyChanged = (db: Database, key: Slice): void => {
+    const watched = this.byKey.get(`${db.id}:${key}`);
+    if (watched !== undefined) this.trip(watched);
+  };
+
+  /** A key that is missing both before and after a flush or a swap has not changed. */
+  private onTableReplaced(db: Database, old: Keyspace): void {
+    for (const watched of this.byKey.values()) {
+      const holds = (table: Keyspace): boolean => {
+        const entry = table.dict.find(watched.key);
+        return entry !== NONE && (table === old || !this.engine.store.isPast(table.deadline(entry)));
+      };
+      if (watched.db === db && (holds(old) || holds(db.keyspace))) this.trip(watched);
+    }
+  }
+
+  /** A tripped client has nothing left to watch for. */
+  private trip({ clients }: WatchedKey): void {
+    for (const client of clients) {
+      this.clear(client);
+      this.tripped.add(client);
+    }
+  }
+}

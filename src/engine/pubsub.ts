@@ -1,0 +1,145 @@
+/**
+ * Who listens to what. A message is written into each subscriber's output at once and kept nowhere, so a client
+ * that is not subscribed at that moment never sees it.
+ */
+import { type Protocol, Reply } from '../protocol/reply.ts';
+import { globMatches } from '../util/glob.ts';
+import { ReplyError } from '../util/reply-error.ts';
+import { Slice } from '../util/slice.ts';
+import type { Call } from './call.ts';
+import type { Client } from './client.ts';
+import type { Engine } from './engine.ts';
+
+const ALLOWED_WHILE_SUBSCRIBED = /^([ps]?(un)?subscribe|ping|quit|reset)$/;
+const KEPT_ENCODER_BYTES = 64 * 1024;
+const NONE: ReadonlySet<never> = new Set();
+
+/** One kind of subscription, indexed both ways. Topics are byte strings. */
+export class Subscriptions {
+  readonly byTopic = new Map<string, Set<Client>>();
+  private readonly byClient = new Map<Client, Set<string>>();
+
+  /** The prefix is what sets this kind's commands and messages apart: `psubscribe`, `smessage`. */
+  constructor(readonly prefix: '' | 'p' | 's') {}
+
+  topicsOf(client: Client): ReadonlySet<string> {
+    return this.byClient.get(client) ?? NONE;
+  }
+
+  clientsOf(topic: string): ReadonlySet<Client> {
+    return this.byTopic.get(topic) ?? NONE;
+  }
+
+  add(client: Client, topic: string): void {
+    this.byTopic.set(topic, (this.byTopic.get(topic) ?? new Set<Client>()).add(client));
+    this.byClient.set(client, (this.byClient.get(client) ?? new Set<string>()).add(topic));
+  }
+
+  remove(client: Client, topic: string): void {
+    unlink(this.byTopic, topic, client);
+    unlink(this.byClient, client, topic);
+  }
+}
+
+function unlink<K, V>(index: Map<K, Set<V>>, key: K, value: V): void {
+  const values = index.get(key);
+  if (values?.delete(value) && values.size === 0) index.delete(key);
+}
+
+export class PubSub {
+  readonly channels = new Subscriptions('');
+  readonly patterns = new Subscriptions('p');
+  readonly shardChannels = new Subscriptions('s');
+  readonly kinds: readonly Subscriptions[] = [this.channels, this.patterns, this.shardChannels];
+  readonly subscribers = new Set<Client>();
+  /** A message is encoded once for each protocol, however many clients get it. */
+  private readonly encoder = new Reply();
+
+  constructor(private readonly engine: Engine) {
+    const forget = (client: Client): void => {
+      for (const kind of this.kinds) for (const topic of kind.topicsOf(client)) kind.remove(client, topic);
+      this.updateMode(client);
+    };
+    engine.clientClosed.on(forget);
+    engine.clientReset.on(forget);
+  }
+
+  subscribe(client: Client, kind: Subscriptions, topic: string): void {
+    kind.add(client, topic);
+    this.updateMode(client);
+    this.confirm(client, kind, 'subscribe', topic);
+  }
+
+  /** Without a topic, it only confirms that there was nothing to leave. */
+  unsubscribe(client: Client, kind: Subscriptions, topic: string | undefined): void {
+    if (topic !== undefined) kind.remove(client, topic);
+    this.updateMode(client);
+    this.confirm(client, kind, 'unsubscribe', topic);
+  }
+
+  /** Returns the number of deliveries. */
+  publish(channel: Slice, message: Slice): number {
+    if (this.subscribers.size === 0) return 0;
+    let count = this.deliver(this.channels.clientsOf(channel.toString()), ['message', channel, message]);
+    for (const [pattern, clients] of this.patterns.byTopic) {
+      if (globMatches(Slice.from(pattern), channel))
+        count += this.deliver(clients, ['pmessage', pattern, channel, message]);
+    }
+    return count;
+  }
+
+  publishToShard(channel: Slice, message: Slice): number {
+    return this.deliver(this.shardChannels.clientsOf(channel.toString()), ['smessage', channel, message]);
+  }
+
+  private deliver(clients: ReadonlySet<Client>, words: readonly (Slice | string)[]): number {
+    const count = clients.size;
+    let encoded: Slice | undefined;
+    for (const client of clients) {
+      if (encoded === undefined || this.encoder.protocol !== client.reply.protocol) {
+        encoded = this.encode(words, client.reply.protocol);
+      }
+      const bytes = encoded;
+      this.engine.output.push(client, (reply) => reply.raw(bytes));
+    }
+    if (this.encoder.buffer.length > KEPT_ENCODER_BYTES) this.encoder.release();
+    return count;
+  }
+
+  private encode(words: readonly (Slice | string)[], protocol: Protocol): Slice {
+    const { encoder } = this;
+    encoder.protocol = protocol;
+    encoder.push(words.length);
+    for (const word of words) encoder.bulk(word);
+    return Slice.of(encoder.take());
+  }
+
+  /** Confirmations are the command's reply, yet like pushes they go out even under CLIENT REPLY OFF. */
+  private confirm(client: Client, kind: Subscriptions, verb: string, topic: string | undefined): void {
+    const counted = kind === this.shardChannels ? [kind] : [this.channels, this.patterns];
+    const write = (reply: Reply): void => {
+      reply.push(3);
+      reply.bulk(kind.prefix + verb);
+      reply.bulk(topic);
+      reply.integer(counted.reduce((sum, each) => sum + each.topicsOf(client).size, 0));
+    };
+    if (client.running !== undefined && client.replyMode === 'on') write(client.reply);
+    else this.engine.output.push(client, write);
+  }
+
+  private updateMode(client: Client): void {
+    const isSubscribed = this.kinds.some((kind) => kind.topicsOf(client).size > 0);
+    if (isSubscribed === this.subscribers.has(client)) return;
+    this.subscribers[isSubscribed ? 'add' : 'delete'](client);
+    if (client.kind === 'normal' || client.kind === 'pubsub') client.kind = isSubscribed ? 'pubsub' : 'normal';
+    this.engine.guards.set('subscribed', this.subscribers.size > 0 ? guardSubscriber : undefined);
+  }
+}
+
+/** In RESP2 a client could not tell a reply from a message, so a subscriber may run almost nothing. */
+function guardSubscriber({ client, command }: Call): ReplyError | undefined {
+  if (client.kind !== 'pubsub' || client.reply.protocol === 3 || ALLOWED_WHILE_SUBSCRIBED.test(command.name)) return;
+  return new ReplyError(
+    `ERR Can't execute '${command.name}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context`,
+  );
+}
