@@ -1,3 +1,15 @@
+import { family } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
+import * as add from './add.ts';
+import * as claims from './claims.ts';
+import * as groups from './groups.ts';
+import * as info from './info.ts';
+import * as metadata from './metadata.ts';
+import * as pending from './pending.ts';
+import * as ranges from './ranges.ts';
+import * as read from './read.ts';
+import * as remove from './remove.ts';
 
-export const streams: Feature = {};
+export const streams: Feature = {
+  families: [family('stream', add, ranges, read, remove, groups, pending, claims, info, metadata)],
+};

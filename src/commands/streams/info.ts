@@ -1,0 +1,163 @@
+import type { Args } from '../../engine/args.ts';
+import type { Call } from '../../engine/call.ts';
+import { subcommand } from '../../engine/command.ts';
+import { keyAt } from '../../engine/key-specs.ts';
+import type { Reply } from '../../protocol/reply.ts';
+import type { View } from '../../store/value.ts';
+import { Stream } from '../../store/values/stream.ts';
+import type { StreamEntry } from '../../structures/stream-block.ts';
+import { type Consumer, type GroupView, inNameOrder, NEVER } from '../../structures/stream-group.ts';
+import { difference, StreamId } from '../../structures/stream-id.ts';
+import type { Int64 } from '../../util/int64.ts';
+import { NO_SUCH_KEY } from '../../util/reply-error.ts';
+import type { Slice } from '../../util/slice.ts';
+import { badSubcommandSyntax, firstOf, noGroup, writeEntry } from './replies.ts';
+
+/** A reply as a tree: objects are maps, and a function writes its own part. */
+type Fact = Int64 | string | StreamId | undefined | (() => void) | readonly Fact[] | Facts;
+type Facts = { readonly [name: string]: Fact };
+
+const DEFAULT_FULL_COUNT = 10;
+
+export const stream = subcommand({
+  syntax: 'XINFO STREAM key [FULL [COUNT count]]',
+  summary: 'Describes a stream, and with FULL also its entries, groups and consumers.',
+  since: '5.0.0',
+  arity: -3,
+  flags: ['readonly'],
+  keys: [keyAt(2, 'RO', 'access')],
+  run(call, args) {
+    const { reply } = call;
+    const found = existing(call, args.next());
+    const count = args.isDone ? undefined : parseFull(call, args);
+    const shown = (entry: StreamEntry | undefined): Fact => entry && (() => writeEntry(reply, entry));
+    const { log, groups, receipts } = found;
+    receipts.sweep(call.engine.store.now);
+    const contents: Facts =
+      count === undefined
+        ? { groups: groups.size, 'first-entry': shown(log.first()), 'last-entry': shown(log.last()) }
+        : {
+            entries: firstOf(log.range(), count).map(shown),
+            groups: inNameOrder(groups).map((group) => groupInFull(found, group, count)),
+          };
+    write(reply, { ...overview(found), ...contents });
+  },
+});
+
+export const groups = subcommand({
+  syntax: 'XINFO GROUPS key',
+  summary: 'Describes the consumer groups of a stream.',
+  since: '5.0.0',
+  arity: 3,
+  flags: ['readonly'],
+  keys: [keyAt(2, 'RO', 'access')],
+  run(call, args) {
+    const found = existing(call, args.next());
+    const describe = (group: GroupView): Facts => ({
+      name: group.name,
+      consumers: group.consumers.size,
+      pending: group.pending.size,
+      ...progress(found, group),
+    });
+    write(call.reply, inNameOrder(found.groups).map(describe));
+  },
+});
+
+export const consumers = subcommand({
+  syntax: 'XINFO CONSUMERS key group',
+  summary: 'Describes the consumers of a group.',
+  since: '5.0.0',
+  arity: 4,
+  flags: ['readonly'],
+  keys: [keyAt(2, 'RO', 'access')],
+  tips: ['nondeterministic_output'],
+  run(call, args) {
+    const key = args.next();
+    const groupName = args.next().toString();
+    const group = existing(call, key).groups.get(groupName);
+    if (group === undefined) throw noGroup(key, groupName);
+    const { now } = call.engine.store;
+    const describe = ({ name, pending, seenAt, activeAt }: Consumer): Facts => ({
+      name,
+      pending: pending.size,
+      idle: Math.max(now - seenAt, 0),
+      inactive: activeAt === NEVER ? NEVER : now - activeAt,
+    });
+    write(call.reply, inNameOrder(group.consumers).map(describe));
+  },
+});
+
+function existing({ db }: Call, key: Slice): View<Stream> {
+  const found = db.read(key, Stream);
+  if (found === undefined) throw NO_SUCH_KEY;
+  return found;
+}
+
+/** How many items to show of each list. */
+function parseFull(call: Call, args: Args): number {
+  if (!args.accept('FULL')) throw badSubcommandSyntax(call);
+  if (args.isDone) return DEFAULT_FULL_COUNT;
+  if (args.remaining !== 2 || !args.accept('COUNT')) throw badSubcommandSyntax(call);
+  const count = args.integer();
+  return count < 0 ? DEFAULT_FULL_COUNT : count || Infinity;
+}
+
+function overview({ log, receipts, lastId, maxDeletedId, entriesAdded, firstId }: View<Stream>): Facts {
+  return {
+    length: log.length,
+    // There is no radix tree here: its keys are the blocks, and its nodes are given as the fewest it could have.
+    'radix-tree-keys': log.blockCount,
+    'radix-tree-nodes': log.blockCount + 1,
+    'last-generated-id': lastId,
+    'max-deleted-entry-id': maxDeletedId,
+    'entries-added': entriesAdded,
+    'recorded-first-entry-id': firstId,
+    'idmp-duration': receipts.duration,
+    'idmp-maxsize': receipts.maxSize,
+    'pids-tracked': receipts.producers.size,
+    'iids-tracked': receipts.size,
+    'iids-added': receipts.added,
+    'iids-duplicates': receipts.duplicates,
+  };
+}
+
+function progress(found: View<Stream>, group: GroupView): Facts {
+  return { 'last-delivered-id': group.lastId, 'entries-read': group.entriesRead, lag: found.lag(group) };
+}
+
+function groupInFull(found: View<Stream>, group: GroupView, count: number): Facts {
+  const pending = firstOf(group.pending.values(), count);
+  return {
+    name: group.name,
+    ...progress(found, group),
+    'pel-count': group.pending.size,
+    'nacked-count': group.releasedCount,
+    pending: pending.map(({ id, owner, deliveredAt, deliveries }) => [id, owner?.name ?? '', deliveredAt, deliveries]),
+    consumers: inNameOrder(group.consumers).map((consumer) => consumerInFull(consumer, count)),
+  };
+}
+
+function consumerInFull({ name, seenAt, activeAt, pending }: Consumer, count: number): Facts {
+  return {
+    name,
+    'seen-time': seenAt,
+    'active-time': activeAt,
+    'pel-count': pending.size,
+    pending: firstOf(pending.values(), count).map(({ id, deliveredAt, deliveries }) => [id, deliveredAt, deliveries]),
+  };
+}
+
+function write(reply: Reply, fact: Fact): void {
+  if (typeof fact === 'function') {
+    fact();
+  } else if (typeof fact === 'number' || typeof fact === 'bigint') {
+    reply.integer(difference(fact, 0));
+  } else if (typeof fact !== 'object' || fact instanceof StreamId) {
+    reply.bulk(fact?.toString());
+  } else {
+    const isList = Array.isArray(fact);
+    if (isList) reply.array(fact.length);
+    else reply.map(Object.keys(fact).length);
+    for (const part of isList ? fact : Object.entries(fact).flat(1)) write(reply, part);
+  }
+}

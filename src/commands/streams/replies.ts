@@ -1,0 +1,58 @@
+/** The replies and errors that several stream commands share. */
+import type { Call } from '../../engine/call.ts';
+import type { Reply } from '../../protocol/reply.ts';
+import type { StreamEntry } from '../../structures/stream-block.ts';
+import type { StreamId } from '../../structures/stream-id.ts';
+import type { Int64 } from '../../util/int64.ts';
+import { ReplyError } from '../../util/reply-error.ts';
+import type { Slice } from '../../util/slice.ts';
+
+export function writeId(reply: Reply, id: StreamId): void {
+  reply.bulk(id.toString());
+}
+
+/** An id and its fields, in an array that leaves room for `extras` more elements. */
+export function writeEntry(reply: Reply, entry: StreamEntry, extras = 0): void {
+  reply.array(2 + extras);
+  writeId(reply, entry.id);
+  reply.array(entry.fieldCount * 2);
+  entry.forEachField((field, value) => {
+    reply.bulk(field);
+    reply.bulk(value);
+  });
+}
+
+export function writeEntries(reply: Reply, entries: Iterable<StreamEntry>, limit: number): void {
+  writeEach(reply, entries, limit, (entry) => writeEntry(reply, entry));
+}
+
+/** An array of the first `limit` items. */
+export function writeEach<T>(reply: Reply, items: Iterable<T>, limit: number, write: (item: T) => void): void {
+  const chosen = firstOf(items, limit);
+  reply.array(chosen.length);
+  for (const item of chosen) write(item);
+}
+
+export function firstOf<T>(items: Iterable<T>, limit: number): T[] {
+  const chosen: T[] = [];
+  if (limit > 0) for (const item of items) if (chosen.push(item) >= limit) break;
+  return chosen;
+}
+
+export function writeIntegers(reply: Reply, values: readonly Int64[]): void {
+  reply.array(values.length);
+  for (const value of values) reply.integer(value);
+}
+
+export function noKeyOrGroup(key: Slice, group: string, context = ''): ReplyError {
+  return new ReplyError(`NOGROUP No such key '${key}' or consumer group '${group}'${context}`);
+}
+
+export function noGroup(key: Slice, group: string): ReplyError {
+  return new ReplyError(`NOGROUP No such consumer group '${group}' for key name '${key}'`);
+}
+
+export function badSubcommandSyntax({ argv }: Call): ReplyError {
+  const container = argv[0].toString().toUpperCase();
+  return new ReplyError(`ERR unknown subcommand or wrong number of arguments for '${argv[1]}'. Try ${container} HELP.`);
+}

@@ -1,0 +1,232 @@
+/**
+ * A stream: a log of entries under rising ids, the consumer groups that read it, and its producers' receipts.
+ *
+ * Unlike the other collections it stays when it has no entries, because it still remembers its last id, which must
+ * never be given out again, and its groups.
+ */
+import type { StreamBlock } from '../../structures/stream-block.ts';
+import { ConsumerGroup, type GroupView, type Ledger } from '../../structures/stream-group.ts';
+import { difference, MIN_ID, offsetBy, type StreamId } from '../../structures/stream-id.ts';
+import { StreamLog, type Trim } from '../../structures/stream-log.ts';
+import { Receipts, type ReceiptsView } from '../../structures/stream-receipts.ts';
+import type { Int64 } from '../../util/int64.ts';
+import type { Slice } from '../../util/slice.ts';
+import { EventClass } from '../events.ts';
+import { type Resources, Value } from '../value.ts';
+
+/**
+ * What deleting an entry does about the groups: leave it pending in them, take it out of them, or spare an entry
+ * that any of them has yet to read and acknowledge.
+ */
+export type ReferencePolicy = 'KEEPREF' | 'DELREF' | 'ACKED';
+
+export type LogView = Readonly<Omit<StreamLog, 'append' | 'appendBlock' | 'delete' | 'trim' | 'dispose'>>;
+
+const OBJECT_BYTES = 700;
+
+export class Stream extends Value implements Ledger {
+  static readonly eventClass = EventClass.stream;
+  declare readonly mutators:
+    | 'append'
+    | 'appendBlock'
+    | 'delete'
+    | 'trim'
+    | 'setHistory'
+    | 'addGroup'
+    | 'removeGroup'
+    | 'editGroup'
+    | 'advance'
+    | 'dropReferences'
+    | 'editReceipts'
+    | 'account';
+
+  /** The highest id ever given out. */
+  lastId: StreamId = MIN_ID;
+  /** The highest id deleted other than by trimming. Above it, the log has no gaps. */
+  maxDeletedId: StreamId = MIN_ID;
+  entriesAdded: Int64 = 0;
+  private readonly entries: StreamLog;
+  private readonly ownGroups = new Map<string, ConsumerGroup>();
+  private readonly ownReceipts: Receipts;
+  private knownFirstId: StreamId | undefined = undefined;
+  private heapBytes = 0;
+
+  constructor(private readonly resources: Resources) {
+    super();
+    const { arena, settings } = resources;
+    this.entries = new StreamLog(arena);
+    this.ownReceipts = new Receipts(this, settings['stream-idmp-duration'], settings['stream-idmp-maxsize']);
+    this.account(OBJECT_BYTES);
+  }
+
+  get type(): string {
+    return 'stream';
+  }
+
+  get encoding(): string {
+    return 'stream';
+  }
+
+  get isEmpty(): boolean {
+    return false;
+  }
+
+  get memoryUsage(): number {
+    return this.heapBytes + this.entries.memoryUsage;
+  }
+
+  get length(): number {
+    return this.entries.length;
+  }
+
+  get log(): LogView {
+    return this.entries;
+  }
+
+  get groups(): ReadonlyMap<string, GroupView> {
+    return this.ownGroups;
+  }
+
+  get receipts(): ReceiptsView {
+    return this.ownReceipts;
+  }
+
+  /** Whether its receipts are as those of a stream made now: unused, and with the server's limits. */
+  get hasPristineReceipts(): boolean {
+    const { added, duplicates, size, duration, maxSize } = this.ownReceipts;
+    const { settings } = this.resources;
+    const isUnused = added === 0 && duplicates === 0 && size === 0;
+    return isUnused && duration === settings['stream-idmp-duration'] && maxSize === settings['stream-idmp-maxsize'];
+  }
+
+  /** Zero without entries. */
+  get firstId(): StreamId {
+    this.knownFirstId ??= this.entries.first()?.id;
+    return this.knownFirstId ?? MIN_ID;
+  }
+
+  /** The id must be above `lastId`. `words` alternates fields and values. */
+  append(id: StreamId, words: readonly Slice[]): void {
+    const { settings } = this.resources;
+    this.entries.append(id, words, settings['stream-node-max-bytes'], settings['stream-node-max-entries']);
+    this.lastId = id;
+    this.entriesAdded = offsetBy(this.entriesAdded, 1);
+    this.changes++;
+  }
+
+  /** For loading. `setHistory` must follow. */
+  appendBlock(block: StreamBlock): void {
+    this.entries.appendBlock(block);
+    this.changes++;
+  }
+
+  delete(id: StreamId): boolean {
+    if (!this.entries.delete(id)) return false;
+    if (this.maxDeletedId.isBefore(id)) this.maxDeletedId = id;
+    if (this.knownFirstId?.equals(id)) this.knownFirstId = undefined;
+    this.changes++;
+    return true;
+  }
+
+  trim(trim: Trim, policy: ReferencePolicy): number {
+    const mayRemove = (id: StreamId): boolean => {
+      if (policy === 'ACKED') return !this.isReferenced(id);
+      this.dropReferences(id);
+      return true;
+    };
+    const removed = this.entries.trim(trim, policy === 'KEEPREF' ? undefined : mayRemove);
+    if (removed > 0) this.knownFirstId = undefined;
+    this.changes += removed;
+    return removed;
+  }
+
+  setHistory(lastId: StreamId, entriesAdded: Int64, maxDeletedId: StreamId): void {
+    this.lastId = lastId;
+    this.entriesAdded = entriesAdded;
+    this.maxDeletedId = maxDeletedId;
+    this.changes++;
+  }
+
+  addGroup(name: string, lastId: StreamId, entriesRead: Int64 | undefined): ConsumerGroup {
+    const group = new ConsumerGroup(this, name, lastId, entriesRead);
+    this.ownGroups.set(name, group);
+    this.changes++;
+    return group;
+  }
+
+  removeGroup(name: string): boolean {
+    const group = this.ownGroups.get(name);
+    if (group === undefined) return false;
+    group.dispose();
+    this.changes++;
+    return this.ownGroups.delete(name);
+  }
+
+  editGroup(name: string): ConsumerGroup | undefined {
+    return this.ownGroups.get(name);
+  }
+
+  editReceipts(): Receipts {
+    return this.ownReceipts;
+  }
+
+  /** Whether some group has not read the entry yet, or has it pending. */
+  isReferenced(id: StreamId): boolean {
+    for (const { lastId, pending } of this.ownGroups.values()) if (lastId.isBefore(id) || pending.has(id)) return true;
+    return false;
+  }
+
+  dropReferences(id: StreamId): void {
+    for (const group of this.ownGroups.values()) group.acknowledge(id);
+  }
+
+  /** Moves the group on to `id`, the next entry after its place. */
+  advance(group: ConsumerGroup, id: StreamId): void {
+    const { entriesRead, lastId } = group;
+    const isNext = entriesRead !== undefined && !lastId.isBefore(this.firstId) && !this.hasGapFrom(lastId);
+    group.moveTo(id, isNext ? offsetBy(entriesRead, 1) : this.entriesUpTo(id));
+  }
+
+  /** How many entries the group has yet to read. Undefined where only walking them could tell. */
+  lag({ lastId, entriesRead }: GroupView): Int64 | undefined {
+    if (this.entriesAdded === 0 || this.length === 0) return 0;
+    if (lastId.isBefore(this.firstId) && this.maxDeletedId.isBefore(this.firstId)) return this.length;
+    const read = entriesRead !== undefined && !this.hasGapFrom(lastId) ? entriesRead : this.entriesUpTo(lastId);
+    return read === undefined ? undefined : difference(this.entriesAdded, read);
+  }
+
+  /** How many entries were ever added up to and with `id`. The counters tell that only at the two ends of the log. */
+  entriesUpTo(id: StreamId): Int64 | undefined {
+    const { entriesAdded, lastId, firstId, maxDeletedId, length } = this;
+    if (entriesAdded === 0 || (length === 0 && !lastId.isBefore(id))) return entriesAdded;
+    if (!id.isZero && id.isBefore(maxDeletedId)) return undefined;
+    if (!id.isBefore(lastId)) return id.equals(lastId) ? entriesAdded : undefined;
+    if (firstId.isBefore(id) || !maxDeletedId.isBefore(firstId)) return undefined;
+    return difference(entriesAdded, id.equals(firstId) ? length - 1 : length);
+  }
+
+  account(bytes: number): void {
+    this.heapBytes += bytes;
+    this.resources.arena.account(bytes);
+  }
+
+  clone(): Stream {
+    const copy = new Stream(this.resources);
+    this.entries.copyInto(copy.entries);
+    copy.setHistory(this.lastId, this.entriesAdded, this.maxDeletedId);
+    for (const group of this.ownGroups.values()) {
+      group.copyInto(copy.addGroup(group.name, group.lastId, group.entriesRead));
+    }
+    this.ownReceipts.copyInto(copy.ownReceipts);
+    return copy;
+  }
+
+  dispose(): void {
+    this.entries.dispose();
+    this.account(-this.heapBytes);
+  }
+
+  private hasGapFrom(id: StreamId): boolean {
+    return !this.maxDeletedId.isZero && !this.maxDeletedId.isBefore(id);
+  }
+}

@@ -1,0 +1,165 @@
+/**
+ * A consumer group: a shared place in a stream, and a record of what was handed out from it.
+ *
+ * Each entry goes to one consumer and stays *pending* until it is acknowledged, so the work of a consumer that dies
+ * can be claimed by another. A consumer may also *release* an entry, which leaves it pending with no owner and first
+ * in line to be claimed. A pending entry only names a stream entry, and outlives it if that is deleted.
+ *
+ * Invariant: an entry is in the group's tree, and in its owner's if it has one.
+ */
+import type { Int64 } from '../util/int64.ts';
+import { BTree } from './btree.ts';
+import { compareIds, type StreamId } from './stream-id.ts';
+
+/** Where the parts of a stream that live on the JavaScript heap report their edits and their size. */
+export interface Ledger {
+  changes: number;
+  account(bytes: number): void;
+}
+
+const GROUP_BYTES = 400;
+const CONSUMER_BYTES = 300;
+const PENDING_BYTES = 180;
+
+export const NEVER = -1;
+
+export class Consumer {
+  readonly pending = new BTree<StreamId, PendingEntry>(undefined, compareIds);
+  /** When it was last given something. */
+  activeAt = NEVER;
+
+  constructor(
+    readonly name: string,
+    /** When it last asked. */
+    public seenAt: number,
+  ) {}
+}
+
+export interface PendingEntry {
+  readonly id: StreamId;
+  owner: Consumer | undefined;
+  /** Zero once released. */
+  deliveredAt: number;
+  deliveries: Int64;
+  /** Rises with every delivery and release in the group, and so orders those of the same millisecond. */
+  turn: number;
+}
+
+export type GroupView = Readonly<
+  Omit<ConsumerGroup, 'moveTo' | 'addConsumer' | 'removeConsumer' | 'assign' | 'acknowledge' | 'dispose'>
+>;
+
+export class ConsumerGroup {
+  readonly pending = new BTree<StreamId, PendingEntry>(undefined, compareIds);
+  readonly consumers = new Map<string, Consumer>();
+  releasedCount = 0;
+  private turns = 0;
+  /** Most groups are never asked for this order, so it is kept only from the first time one is. */
+  private waitingOrder: BTree<PendingEntry, undefined> | undefined = undefined;
+
+  constructor(
+    private readonly ledger: Ledger,
+    readonly name: string,
+    /** The last entry handed out. */
+    public lastId: StreamId,
+    /** How many entries had ever been added up to that one, where that is known. */
+    public entriesRead: Int64 | undefined,
+  ) {
+    ledger.account(GROUP_BYTES + name.length);
+  }
+
+  /** The released entries in the order of their release, then the others from the longest idle. */
+  longestWaiting(): Iterable<PendingEntry> {
+    this.waitingOrder ??= new BTree(
+      this.pending.valuesArray().map((entry) => [entry, undefined]),
+      compareWaiting,
+    );
+    return this.waitingOrder.keys();
+  }
+
+  moveTo(lastId: StreamId, entriesRead: Int64 | undefined): void {
+    this.lastId = lastId;
+    this.entriesRead = entriesRead;
+    this.ledger.changes++;
+  }
+
+  addConsumer(name: string, now: number): Consumer {
+    const consumer = new Consumer(name, now);
+    this.consumers.set(name, consumer);
+    this.ledger.account(CONSUMER_BYTES + name.length);
+    this.ledger.changes++;
+    return consumer;
+  }
+
+  /** What it had pending goes with it. */
+  removeConsumer(consumer: Consumer): void {
+    for (const entry of consumer.pending.valuesArray()) this.remove(entry);
+    this.consumers.delete(consumer.name);
+    this.ledger.account(-CONSUMER_BYTES - consumer.name.length);
+    this.ledger.changes++;
+  }
+
+  /** Makes the entry pending for `owner`, or released without one, whatever it was before. */
+  assign(id: StreamId, owner: Consumer | undefined, deliveredAt: number, deliveries: Int64): PendingEntry {
+    const known = this.pending.get(id);
+    if (known === undefined) this.ledger.account(PENDING_BYTES);
+    else this.detach(known);
+    const entry: PendingEntry = { id: known?.id ?? id, owner, deliveredAt, deliveries, turn: this.turns++ };
+    this.pending.set(entry.id, entry);
+    if (owner === undefined) this.releasedCount++;
+    else owner.pending.set(entry.id, entry);
+    this.waitingOrder?.set(entry, undefined);
+    this.ledger.changes++;
+    return entry;
+  }
+
+  acknowledge(id: StreamId): boolean {
+    const entry = this.pending.get(id);
+    if (entry === undefined) return false;
+    this.remove(entry);
+    this.ledger.changes++;
+    return true;
+  }
+
+  copyInto(target: ConsumerGroup): void {
+    for (const { name, seenAt, activeAt } of this.consumers.values()) {
+      target.addConsumer(name, seenAt).activeAt = activeAt;
+    }
+    for (const { id, owner, deliveredAt, deliveries } of this.pending.valuesArray().sort(compareWaiting)) {
+      target.assign(id, owner && target.consumers.get(owner.name), deliveredAt, deliveries);
+    }
+  }
+
+  dispose(): void {
+    let bytes = GROUP_BYTES + this.name.length + this.pending.size * PENDING_BYTES;
+    for (const name of this.consumers.keys()) bytes += CONSUMER_BYTES + name.length;
+    this.ledger.account(-bytes);
+  }
+
+  private remove(entry: PendingEntry): void {
+    this.detach(entry);
+    this.pending.delete(entry.id);
+    this.ledger.account(-PENDING_BYTES);
+  }
+
+  private detach(entry: PendingEntry): void {
+    if (entry.owner === undefined) this.releasedCount--;
+    else entry.owner.pending.delete(entry.id);
+    this.waitingOrder?.delete(entry);
+  }
+}
+
+/** Whether the entry has been idle for long enough to be taken from its owner. A released one always has. */
+export function hasWaited({ owner, deliveredAt }: PendingEntry, minIdle: number, now: number): boolean {
+  return owner === undefined || minIdle <= 0 || now - deliveredAt >= minIdle;
+}
+
+export function compareWaiting(a: PendingEntry, b: PendingEntry): number {
+  const byRelease = Number(a.owner !== undefined) - Number(b.owner !== undefined);
+  return byRelease || a.deliveredAt - b.deliveredAt || a.turn - b.turn;
+}
+
+/** Groups and consumers are listed in the order of their names. */
+export function inNameOrder<T>(byName: ReadonlyMap<string, T>): T[] {
+  return [...byName.keys()].sort().map((name) => byName.get(name) as T);
+}
