@@ -13,7 +13,7 @@ import { ReplyError } from '../../util/reply-error.ts';
 /** `detail` is what goes with the name: a field's value, or a member's score. */
 type Visitor<Detail> = (name: Element, detail: Detail) => void;
 
-/** A collection to pick from. It is not empty. */
+/** A collection to pick from. */
 export interface Population<Detail> {
   readonly size: number;
   forEach(visit: Visitor<Detail>): void;
@@ -54,11 +54,11 @@ export function replyWithSample<Detail>(
   writeDetail?: (reply: Reply, detail: Detail) => void,
 ): void {
   if (count === undefined) {
-    if (population === undefined) reply.null();
+    if (population === undefined || population.size === 0) reply.null();
     else population.visitRandom((name) => reply.bulk(name));
     return;
   }
-  if (population === undefined || count === 0) {
+  if (population === undefined || population.size === 0 || count === 0) {
     reply.array(0);
     return;
   }

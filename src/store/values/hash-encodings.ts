@@ -101,7 +101,9 @@ export class TimedPackedFields extends PackedFields {
   override add(field: Element, value: Element, deadline: number): void {
     let at = deadline === NEVER ? this.end : FIRST;
     while (at < this.end && this.deadlineAt(at) < deadline) at = this.next(at, this.stride);
-    this.insert(this.insert(this.insert(at, field), value), deadline === NEVER ? PACKED_NEVER : deadline);
+    // A deadline of 0, which a replica may be told to keep, must not pass for none.
+    const stored = deadline === NEVER ? PACKED_NEVER : Math.max(deadline, 1);
+    this.insert(this.insert(this.insert(at, field), value), stored);
   }
 
   setDeadline(field: Element, deadline: number): void {

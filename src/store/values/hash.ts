@@ -107,10 +107,12 @@ export class Hash extends Value {
     if (count > this.resources.settings['hash-max-listpack-entries']) this.becomeTable(count);
   }
 
-  /** Whether the field is new. It loses any deadline it had. Neither argument may be borrowed from this hash. */
-  set(field: Element, value: Element): boolean {
+  /** Whether the field is new. Any deadline it had is replaced. Nothing given may be borrowed from this hash. */
+  set(field: Element, value: Element, deadline: number = NEVER): boolean {
     const isNew = this.setKeepingDeadline(field, value);
-    if (!isNew && this.nextFieldDeadline !== NEVER) this.timedFields().setDeadline(field, NEVER);
+    if (deadline !== NEVER || (!isNew && this.nextFieldDeadline !== NEVER)) {
+      this.timedFields().setDeadline(field, deadline);
+    }
     return isNew;
   }
 
@@ -130,7 +132,7 @@ export class Hash extends Value {
     return wasThere;
   }
 
-  /** Gives a field that exists a deadline after 0, or takes it away with NEVER. */
+  /** Gives a field that exists a deadline, or takes it away with NEVER. */
   setDeadline(field: Element, deadline: number): void {
     this.timedFields().setDeadline(field, deadline);
     this.changes++;

@@ -21,7 +21,7 @@ export type SetEncoding = Members['encoding'];
 
 export class SetValue extends Value {
   static readonly eventClass: EventClass = EventClass.set;
-  declare readonly mutators: 'add' | 'delete' | 'pop' | 'reserve' | 'convert';
+  declare readonly mutators: 'add' | 'delete' | 'pop' | 'clear' | 'reserve' | 'convert';
 
   constructor(
     private readonly resources: Resources,
@@ -114,6 +114,12 @@ export class SetValue extends Value {
     const member = picked instanceof Slice ? picked.copy() : picked;
     this.delete(member);
     return member;
+  }
+
+  clear(): void {
+    this.changes += this.size;
+    this.members.dispose();
+    this.members = new IntegerMembers(this.resources.arena);
   }
 
   /** Changes the encoding, whatever the thresholds say. Only a set of integers can become an intset. */

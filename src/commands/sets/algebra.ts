@@ -1,0 +1,62 @@
+/**
+ * Union, intersection and difference. Each fills an empty `result`, whose encoding then follows from the order in
+ * which members came and went, so that order is the one that Redis takes.
+ */
+import type { View } from '../../store/value.ts';
+import type { SetValue } from '../../store/values/set.ts';
+import type { MemberVisitor } from '../../store/values/set-encodings.ts';
+
+/** A missing key is an empty set. */
+export type Operand = View<SetValue> | undefined;
+
+export type Operation = (operands: readonly Operand[], result: SetValue) => void;
+
+export function union(operands: readonly Operand[], result: SetValue): void {
+  for (const set of new Set(operands)) {
+    set?.forEach((member) => {
+      result.add(member);
+    });
+  }
+}
+
+/** Walks the smallest set, and asks the others from the smallest up, since those are likeliest to say no. */
+export function forEachCommon(operands: readonly Operand[], visit: MemberVisitor): void {
+  if (operands.includes(undefined)) return;
+  const [smallest, ...others] = existing(operands).sort((a, b) => a.size - b.size);
+  const rest = others.filter((set) => set !== smallest);
+  const visitIfCommon: MemberVisitor = (member) => !rest.every((set) => set.has(member)) || visit(member);
+  smallest.forEach(visitIfCommon);
+}
+
+export function intersection(operands: readonly Operand[], result: SetValue): void {
+  forEachCommon(operands, (member) => {
+    result.add(member);
+  });
+}
+
+/**
+ * Either looks each member of the first set up in all the others, or copies the first and deletes the members of
+ * the others from the copy: whichever touches fewer. A lookup can stop at its first hit, so it counts for half.
+ */
+export function difference([first, ...rest]: readonly Operand[], result: SetValue): void {
+  if (first === undefined || rest.includes(first)) return;
+  const others = existing(rest);
+  const lookups = Math.floor((first.size * (others.length + 1)) / 2);
+  if (lookups <= others.reduce((sum, set) => sum + set.size, first.size)) {
+    others.sort((a, b) => b.size - a.size);
+    first.forEach((member) => {
+      if (!others.some((set) => set.has(member))) result.add(member);
+    });
+    return;
+  }
+  union([first], result);
+  for (const set of others) {
+    set.forEach((member) => {
+      result.delete(member);
+    });
+  }
+}
+
+function existing(operands: readonly Operand[]): View<SetValue>[] {
+  return operands.filter((set) => set !== undefined);
+}
