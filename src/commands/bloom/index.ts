@@ -1,3 +1,7 @@
+import { family } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
+import * as adding from './adding.ts';
+import * as asking from './asking.ts';
+import * as chunks from './chunks.ts';
 
-export const bloom: Feature = {};
+export const bloom: Feature = { families: [family('bloom', adding, asking, chunks)] };

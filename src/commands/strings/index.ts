@@ -2,8 +2,10 @@ import { family } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
 import * as counters from './counters.ts';
 import * as get from './get.ts';
+import * as increx from './increx.ts';
+import * as lcs from './lcs.ts';
 import * as ranges from './ranges.ts';
 import * as set from './set.ts';
 import * as setMany from './set-many.ts';
 
-export const strings: Feature = { families: [family('string', get, set, setMany, counters, ranges)] };
+export const strings: Feature = { families: [family('string', get, set, setMany, counters, increx, ranges, lcs)] };

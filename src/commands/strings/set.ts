@@ -8,6 +8,7 @@ import { type Announcements, EXPIRY_SET } from '../../store/events.ts';
 import type { Int64 } from '../../util/int64.ts';
 import type { Slice } from '../../util/slice.ts';
 import { positiveDeadlineOf, TIME_FORMS, type TimeForm } from '../shared/deadline.ts';
+import { deleteAsExpired } from './expired.ts';
 import { COMPARISONS, isComparison, type Keyword, StringOptions, satisfies } from './options.ts';
 
 const SET_KEYWORDS: readonly Keyword[] = [...TIME_FORMS, 'NX', 'XX', 'GET', 'KEEPTTL', ...COMPARISONS];
@@ -102,7 +103,7 @@ function setWithOptions(call: Call, key: Slice, value: Slice, options: StringOpt
     db.put(key, value, 'set', options.expiry === 'KEEPTTL' ? KEEP_DEADLINE : undefined);
     if (options.get) call.propagateList(argv.filter((word, i) => i < 3 || word === options.operand || !word.is('GET')));
   } else if (call.engine.store.hasPassed(deadline)) {
-    if (db.delete(key)) call.propagateAs('DEL', key);
+    deleteAsExpired(call, key);
   } else {
     putUntil(call, key, value, deadline);
   }

@@ -1,0 +1,149 @@
+/** A string as integers of any width up to 64 bits, at any bit offset. */
+import { Args, integerIn } from '../../engine/args.ts';
+import type { Call } from '../../engine/call.ts';
+import { command } from '../../engine/command.ts';
+import { keyAt } from '../../engine/key-specs.ts';
+import type { Reply } from '../../protocol/reply.ts';
+import { byteOf, readField, writeField } from '../../structures/bitmap.ts';
+import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
+import { EMPTY, type Slice } from '../../util/slice.ts';
+import { bitOffsetOf } from './offset.ts';
+
+type Overflow = 'WRAP' | 'SAT' | 'FAIL';
+
+interface Operation {
+  readonly action: 'GET' | 'SET' | 'INCRBY';
+  readonly isSigned: boolean;
+  readonly width: number;
+  readonly offset: number;
+  readonly operand: bigint;
+  readonly overflow: Overflow;
+}
+
+const SIGNED = 'i'.charCodeAt(0);
+const UNSIGNED = 'u'.charCodeAt(0);
+const IN_FIELDS = '#'.charCodeAt(0);
+
+const BAD_TYPE = new ReplyError(
+  'ERR Invalid bitfield type. Use something like i16 u8. Note that u64 is not supported but i64 is.',
+);
+const BAD_OVERFLOW = new ReplyError('ERR Invalid OVERFLOW type specified');
+const ONLY_GET = new ReplyError('ERR BITFIELD_RO only supports the GET subcommand');
+
+export const bitfield = command({
+  syntax:
+    'BITFIELD key [GET encoding offset | [OVERFLOW <WRAP | SAT | FAIL>] ' +
+    '<SET encoding offset value | INCRBY encoding offset increment> ...]',
+  summary: 'Reads, writes and adds to integers of any width inside a string.',
+  since: '3.2.0',
+  arity: -2,
+  flags: ['write', 'denyoom'],
+  keys: [keyAt(1, 'RW', 'access', 'update', 'variable_flags')],
+  findKeys(argv) {
+    const args = new Args(argv, 2);
+    while (args.accept('GET', 2) ? args.take(2) : args.accept('OVERFLOW', 1) && args.next());
+    return [{ index: 1, flags: args.isDone ? ['RO', 'access'] : ['RW', 'access', 'update'] }];
+  },
+  run(call, args) {
+    const key = args.next();
+    const operations = parseOperations(call, args);
+    const length = lengthWritten(operations);
+    if (length === 0) perform(operations, call.db.readString(key) ?? EMPTY, call.reply);
+    else call.db.editString(key, 'setbit', length, (bytes) => perform(operations, bytes, call.reply));
+  },
+});
+
+export const bitfieldRo = command({
+  syntax: 'BITFIELD_RO key [GET encoding offset [GET encoding offset ...]]',
+  summary: 'Reads integers of any width inside a string.',
+  since: '6.0.0',
+  arity: -2,
+  flags: ['readonly', 'fast'],
+  keys: [keyAt(1, 'RO', 'access')],
+  run(call, args) {
+    const key = args.next();
+    const operations = parseOperations(call, args);
+    if (lengthWritten(operations) > 0) throw ONLY_GET;
+    perform(operations, call.db.readString(key) ?? EMPTY, call.reply);
+  },
+});
+
+function parseOperations(call: Call, args: Args): Operation[] {
+  const operations: Operation[] = [];
+  let overflow: Overflow = 'WRAP';
+  while (!args.isDone) {
+    if (args.accept('OVERFLOW', 1)) {
+      const chosen = args.oneOf(['WRAP', 'SAT', 'FAIL']);
+      if (chosen === undefined) throw BAD_OVERFLOW;
+      overflow = chosen;
+    } else {
+      operations.push(parseOperation(call, args, overflow));
+    }
+  }
+  return operations;
+}
+
+function parseOperation(call: Call, args: Args, overflow: Overflow): Operation {
+  const action = args.oneOf(['GET', 'SET', 'INCRBY']);
+  if (action === undefined || args.remaining < (action === 'GET' ? 2 : 3)) throw SYNTAX;
+  const type = args.next();
+  const isSigned = startsWith(type, SIGNED);
+  if (!isSigned && !startsWith(type, UNSIGNED)) throw BAD_TYPE;
+  // A reply cannot carry an unsigned integer of 64 bits.
+  const width = integerIn(type.sub(1), 1, isSigned ? 64 : 63, BAD_TYPE);
+  const place = args.next();
+  const offset = startsWith(place, IN_FIELDS) ? bitOffsetOf(call, place.sub(1), width) : bitOffsetOf(call, place);
+  return { action, isSigned, width, offset, operand: action === 'GET' ? 0n : BigInt(args.int64()), overflow };
+}
+
+function startsWith(word: Slice, byte: number): boolean {
+  return word.length > 0 && word.at(0) === byte;
+}
+
+/** The bytes that the string needs for the writes to fit. */
+function lengthWritten(operations: readonly Operation[]): number {
+  let length = 0;
+  for (const { action, offset, width } of operations) {
+    if (action !== 'GET') length = Math.max(length, byteOf(offset + width - 1) + 1);
+  }
+  return length;
+}
+
+/** Says whether any bit changed. */
+function perform(operations: readonly Operation[], bytes: Slice, reply: Reply): boolean {
+  let isChanged = false;
+  reply.array(operations.length);
+  for (const operation of operations) {
+    const { action, offset, width } = operation;
+    const old = wrap(operation, readField(bytes, offset, width));
+    const value = action === 'GET' ? old : confine(operation, wantedValue(operation, old));
+    if (value === undefined) {
+      reply.null();
+      continue;
+    }
+    if (value !== old) writeField(bytes, offset, width, value);
+    isChanged ||= value !== old;
+    reply.integer(action === 'INCRBY' ? value : old);
+  }
+  return isChanged;
+}
+
+/** Redis takes a negative number for a huge one when it is SET into an unsigned field, so that saturates upwards. */
+function wantedValue({ action, isSigned, operand }: Operation, old: bigint): bigint {
+  if (action === 'INCRBY') return old + operand;
+  return isSigned ? operand : BigInt.asUintN(64, operand);
+}
+
+/** The value to store, or undefined if it does not fit and the operation is to fail. */
+function confine(operation: Operation, value: bigint): bigint | undefined {
+  const { isSigned, width, overflow } = operation;
+  const wrapped = wrap(operation, value);
+  if (wrapped === value || overflow === 'WRAP') return wrapped;
+  if (overflow === 'FAIL') return undefined;
+  const max = (1n << BigInt(isSigned ? width - 1 : width)) - 1n;
+  return value > max ? max : wrap(operation, max + 1n);
+}
+
+function wrap({ isSigned, width }: Operation, value: bigint): bigint {
+  return isSigned ? BigInt.asIntN(width, value) : BigInt.asUintN(width, value);
+}

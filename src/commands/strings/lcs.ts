@@ -1,0 +1,58 @@
+import { command } from '../../engine/command.ts';
+import { keyRange } from '../../engine/key-specs.ts';
+import type { Reply } from '../../protocol/reply.ts';
+import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
+import { EMPTY, Slice } from '../../util/slice.ts';
+import { longestCommonSubsequence, type Match } from '../../util/subsequence.ts';
+
+/** What Redis's table spends on each pair of bytes. Ours is smaller, but the same limit also bounds the time. */
+const BYTES_PER_CELL = 4;
+
+const NOT_STRINGS = new ReplyError('ERR The specified keys must contain string values');
+const LEN_WITH_IDX = new ReplyError('ERR If you want both the length and indexes, please just use IDX.');
+const TOO_LARGE = new ReplyError('ERR Insufficient memory, transient memory for LCS exceeds proto-max-bulk-len');
+
+export const lcs = command({
+  syntax: 'LCS key1 key2 [LEN] [IDX] [MINMATCHLEN min-match-len] [WITHMATCHLEN]',
+  summary: 'Finds the longest sequence of bytes that two strings both hold in order.',
+  since: '7.0.0',
+  arity: -3,
+  flags: ['readonly'],
+  keys: [keyRange(1, 1, 1, 'RO', 'access')],
+  run({ db, reply, engine }, args) {
+    const [a, b] = args.take(2).map((key) => db.lookup(key)?.value ?? EMPTY);
+    if (!(a instanceof Slice && b instanceof Slice)) throw NOT_STRINGS;
+    const wants = { LEN: false, IDX: false, WITHMATCHLEN: false };
+    let minLength = 0;
+    while (!args.isDone) {
+      const keyword = args.oneOf(['LEN', 'IDX', 'WITHMATCHLEN']);
+      if (keyword !== undefined) wants[keyword] = true;
+      else if (args.accept('MINMATCHLEN')) minLength = args.integer();
+      else throw SYNTAX;
+    }
+    if (wants.LEN && wants.IDX) throw LEN_WITH_IDX;
+    if ((a.length + 1) * (b.length + 1) * BYTES_PER_CELL > engine.store.settings['proto-max-bulk-len']) throw TOO_LARGE;
+
+    const matches = longestCommonSubsequence(a, b);
+    const length = matches.reduce((sum, match) => sum + match.length, 0);
+    if (wants.LEN) return reply.integer(length);
+    if (!wants.IDX) return reply.bulk(matches.reduce((text, { inA, length }) => a.sub(inA, inA + length) + text, ''));
+    const listed = matches.filter((match) => match.length >= minLength);
+    reply.map(2);
+    reply.bulk('matches');
+    reply.array(listed.length);
+    for (const match of listed) writeMatch(reply, match, wants.WITHMATCHLEN);
+    reply.bulk('len');
+    reply.integer(length);
+  },
+});
+
+function writeMatch(reply: Reply, { inA, inB, length }: Match, withLength: boolean): void {
+  reply.array(withLength ? 3 : 2);
+  for (const start of [inA, inB]) {
+    reply.array(2);
+    reply.integer(start);
+    reply.integer(start + length - 1);
+  }
+  if (withLength) reply.integer(length);
+}

@@ -1,0 +1,110 @@
+/**
+ * The sparse form of a HyperLogLog's registers. While few elements have been added nearly all registers are zero,
+ * so they are stored as *runs* of equal values:
+ *
+ *     00llllll             1 to 64 zeros
+ *     01llllll llllllll    1 to 16384 zeros
+ *     1vvvvvll             1 to 4 registers of one value, from 1 to 32
+ *
+ * Lengths and values are stored less one. The same registers can be cut into runs in many ways, and clients can GET
+ * the bytes, so an edit here makes the same cuts and joins as Redis's does.
+ */
+import { Slice } from '../util/slice.ts';
+
+export const MAX_SPARSE_VALUE = 32;
+
+const LONG_ZEROS = 0x40;
+const VALUES = 0x80;
+const MAX_SHORT_ZEROS = 64;
+const MAX_VALUE_RUN = 4;
+/** An edit leaves at most three runs in place of one, and only they and their two neighbours can have become joinable. */
+const JOIN_STEPS = 5;
+
+export interface Run {
+  readonly value: number;
+  readonly length: number;
+  /** The bytes that encode it. */
+  readonly width: number;
+}
+
+/** Where a register is: its run, which starts at register `first` and at byte `at`, after the run at `previous`. */
+export interface Place extends Run {
+  readonly first: number;
+  readonly at: number;
+  readonly previous: number;
+}
+
+export function* runsOf(runs: Slice): Generator<Run> {
+  for (let at = 0; at < runs.length; at += widthOf(runs.at(at))) yield runAt(runs, at);
+}
+
+/** Undefined if the runs end before the register, as only damaged ones do. */
+export function locate(runs: Slice, register: number): Place | undefined {
+  for (let at = 0, previous = 0, first = 0; at < runs.length; previous = at, at += widthOf(runs.at(at))) {
+    const length = lengthAt(runs, at);
+    if (register < first + length) {
+      return { value: valueIn(runs.at(at)), length, width: widthOf(runs.at(at)), first, at, previous };
+    }
+    first += length;
+  }
+  return undefined;
+}
+
+/** The bytes that replace a run when one of its registers takes another value. */
+export function splitRun({ first, length, value }: Place, register: number, newValue: number): number[] {
+  const before = register - first;
+  return [...encodeRun(value, before), ...encodeRun(newValue, 1), ...encodeRun(value, length - before - 1)];
+}
+
+export function encodeRun(value: number, length: number): number[] {
+  if (length === 0) return [];
+  if (value > 0) return [VALUES | ((value - 1) << 2) | (length - 1)];
+  return length <= MAX_SHORT_ZEROS ? [length - 1] : [LONG_ZEROS | ((length - 1) >> 8), (length - 1) & 0xff];
+}
+
+/** Puts `pieces` in the place of a run, and returns the new extent. The buffer must have room after the runs. */
+export function replaceRun(runs: Slice, place: Place, pieces: readonly number[]): Slice {
+  const { buffer, start } = runs;
+  const at = start + place.at;
+  buffer.copyWithin(at + pieces.length, at + place.width, runs.end);
+  buffer.set(pieces, at);
+  let end = runs.end + pieces.length - place.width;
+  for (let step = 0, left = start + place.previous; step < JOIN_STEPS && left + 1 < end; step++) {
+    if (canJoin(buffer[left], buffer[left + 1])) {
+      buffer[left] += valueRunLength(buffer[left + 1]);
+      buffer.copyWithin(left + 1, left + 2, end--);
+    } else {
+      left += widthOf(buffer[left]);
+    }
+  }
+  return new Slice(buffer, start, end);
+}
+
+function canJoin(left: number, right: number): boolean {
+  if (left < VALUES || valueIn(left) !== valueIn(right)) return false;
+  return valueRunLength(left) + valueRunLength(right) <= MAX_VALUE_RUN;
+}
+
+function runAt(runs: Slice, at: number): Run {
+  return { value: valueIn(runs.at(at)), length: lengthAt(runs, at), width: widthOf(runs.at(at)) };
+}
+
+function lengthAt(runs: Slice, at: number): number {
+  const byte = runs.at(at);
+  if (byte >= VALUES) return valueRunLength(byte);
+  if (byte < LONG_ZEROS) return byte + 1;
+  // A string that a client wrote may stop in the middle of a run.
+  return (byte - LONG_ZEROS) * 256 + (at + 1 < runs.length ? runs.at(at + 1) : 0) + 1;
+}
+
+function valueRunLength(byte: number): number {
+  return (byte & 3) + 1;
+}
+
+function valueIn(byte: number): number {
+  return byte >= VALUES ? ((byte - VALUES) >> 2) + 1 : 0;
+}
+
+function widthOf(byte: number): number {
+  return byte >= LONG_ZEROS && byte < VALUES ? 2 : 1;
+}

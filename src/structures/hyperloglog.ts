@@ -1,0 +1,203 @@
+/**
+ * A HyperLogLog counts distinct elements in at most 12 KB, with a standard error of 0.81%.
+ *
+ * Among n random hashes, the longest run of trailing zeros is about log2(n), and adding an element again changes
+ * nothing. One such record is far too noisy, so 14 bits of the hash choose one of 16384 *registers*, and each keeps
+ * the highest *rank* (zeros plus one) that it has seen in the other 50. A union is the maximum, register by register.
+ *
+ * It is no type of its own but a string, which GET and SET can carry to and from Redis:
+ *
+ *     | "HYLL" | encoding | 3 unused | cached count: 8, little-endian | registers |
+ *
+ * The registers start *sparse* (see hyperloglog-sparse.ts) and turn *dense* for good, at six bits each, when that form
+ * grows too long. The top bit of the cached count says that it is stale. Any client can overwrite the bytes, so
+ * nothing here trusts them.
+ */
+import { INT64_MIN, type Int64, toInt64 } from '../util/int64.ts';
+import { murmur64 } from '../util/murmur64.ts';
+import { ReplyError } from '../util/reply-error.ts';
+import { Slice } from '../util/slice.ts';
+import { estimate, MAX_RANK } from './hyperloglog-estimate.ts';
+import { encodeRun, locate, MAX_SPARSE_VALUE, type Run, replaceRun, runsOf, splitRun } from './hyperloglog-sparse.ts';
+
+const INDEX_BITS = 14;
+export const REGISTERS = 1 << INDEX_BITS;
+const REGISTER_BITS = 6;
+const REGISTER_MASK = (1 << REGISTER_BITS) - 1;
+const HASH_SEED = 0xadc83b19n;
+
+const MAGIC = Slice.from('HYLL');
+const ENCODING = 4;
+const CACHED_COUNT = 8;
+const STALE_BYTE = 15;
+const STALE = 0x80;
+const HEADER_BYTES = 16;
+const DENSE = 0;
+const SPARSE = 1;
+const DENSE_BYTES = HEADER_BYTES + (REGISTERS * REGISTER_BITS) / 8;
+/** Room for a few edits after a sparse string has been copied. */
+const SPARE_BYTES = 64;
+
+const NOT_A_HYPERLOGLOG = new ReplyError('WRONGTYPE Key is not a valid HyperLogLog string value.');
+const CORRUPT = new ReplyError('INVALIDOBJ Corrupted HLL object detected');
+
+export class HyperLogLog {
+  /** An edit that changes the length cannot be made in borrowed bytes. They are copied first, and this says so. */
+  isCopy = false;
+
+  constructor(public bytes: Slice) {
+    const isWhole = bytes.length >= HEADER_BYTES && MAGIC.isAt(bytes.buffer, bytes.start);
+    const isKnown = isWhole && (this.isDense ? bytes.length === DENSE_BYTES : bytes.at(ENCODING) === SPARSE);
+    if (!isKnown) throw NOT_A_HYPERLOGLOG;
+  }
+
+  static empty(): HyperLogLog {
+    const bytes = Buffer.from([...Buffer.alloc(HEADER_BYTES), ...encodeRun(0, REGISTERS)]);
+    MAGIC.copyTo(bytes, 0);
+    bytes[ENCODING] = SPARSE;
+    return new HyperLogLog(Slice.of(bytes));
+  }
+
+  get isDense(): boolean {
+    return this.bytes.at(ENCODING) === DENSE;
+  }
+
+  get cachedCount(): Int64 | undefined {
+    const { buffer, start } = this.bytes;
+    return buffer[start + STALE_BYTE] & STALE ? undefined : toInt64(buffer.readBigInt64LE(start + CACHED_COUNT));
+  }
+
+  /** Counts anew, and caches the answer. */
+  recount(): Int64 {
+    const histogram = new Uint32Array(REGISTER_MASK + 1);
+    if (this.isDense) for (let i = 0; i < REGISTERS; i++) histogram[this.denseRegister(i)]++;
+    else for (const { value, length } of this.checkedRuns()) histogram[value] += length;
+    const count = countOf(histogram);
+    this.bytes.buffer.writeBigInt64LE(BigInt(count), this.bytes.start + CACHED_COUNT);
+    return count;
+  }
+
+  markStale(): void {
+    this.bytes.buffer[this.bytes.start + STALE_BYTE] |= STALE;
+  }
+
+  /** Says whether a register changed. */
+  add(element: Slice, maxSparseBytes: number): boolean {
+    const hash = murmur64(element, HASH_SEED);
+    const rest = Number(hash >> BigInt(INDEX_BITS));
+    return this.raise(Number(hash & BigInt(REGISTERS - 1)), rankOf(rest), maxSparseBytes);
+  }
+
+  /** Makes a register hold at least `rank`, and says whether it changed. */
+  raise(register: number, rank: number, maxSparseBytes: number): boolean {
+    const isRaised = this.isDense ? this.raiseDense(register, rank) : this.raiseSparse(register, rank, maxSparseBytes);
+    if (isRaised) this.markStale();
+    return isRaised;
+  }
+
+  /** Raises each of `ranks` to this one's register. */
+  mergeInto(ranks: Uint8Array): void {
+    if (this.isDense) {
+      for (let i = 0; i < REGISTERS; i++) ranks[i] = Math.max(ranks[i], this.denseRegister(i));
+      return;
+    }
+    let first = 0;
+    for (const { value, length } of this.checkedRuns()) {
+      if (value > 0) for (let i = first; i < first + length; i++) ranks[i] = Math.max(ranks[i], value);
+      first += length;
+    }
+  }
+
+  /** Says whether it was sparse. */
+  makeDense(): boolean {
+    if (this.isDense) return false;
+    const ranks = new Uint8Array(REGISTERS);
+    this.mergeInto(ranks);
+    const dense = Buffer.alloc(DENSE_BYTES);
+    this.bytes.sub(0, HEADER_BYTES).copyTo(dense, 0);
+    dense[ENCODING] = DENSE;
+    this.bytes = Slice.of(dense);
+    this.isCopy = true;
+    for (let i = 0; i < REGISTERS; i++) this.raiseDense(i, ranks[i]);
+    return true;
+  }
+
+  /** The runs of the sparse form, sound or not. */
+  runs(): Iterable<Run> {
+    return runsOf(this.bytes.sub(HEADER_BYTES));
+  }
+
+  private *checkedRuns(): Generator<Run> {
+    let covered = 0;
+    for (const run of this.runs()) {
+      covered += run.length;
+      if (covered > REGISTERS) break;
+      yield run;
+    }
+    if (covered !== REGISTERS) throw CORRUPT;
+  }
+
+  private raiseSparse(register: number, rank: number, maxSparseBytes: number): boolean {
+    if (rank > MAX_SPARSE_VALUE) return this.makeDense() && this.raiseDense(register, rank);
+    const place = locate(this.bytes.sub(HEADER_BYTES), register);
+    if (place === undefined) throw CORRUPT;
+    if (place.value >= rank) return false;
+    const pieces = splitRun(place, register, rank);
+    const growth = pieces.length - place.width;
+    if (growth > 0 && this.bytes.length + growth > maxSparseBytes) {
+      return this.makeDense() && this.raiseDense(register, rank);
+    }
+    this.makeRoom(pieces.length);
+    const { buffer, end } = replaceRun(this.bytes.sub(HEADER_BYTES), place, pieces);
+    this.bytes = new Slice(buffer, 0, end);
+    return true;
+  }
+
+  private makeRoom(extra: number): void {
+    const { bytes } = this;
+    if (this.isCopy && bytes.end + extra <= bytes.buffer.length) return;
+    this.bytes = new Slice(Buffer.allocUnsafe(bytes.length + SPARE_BYTES), 0, bytes.length);
+    bytes.copyTo(this.bytes.buffer, 0);
+    this.isCopy = true;
+  }
+
+  /** Registers fill each byte from its low end, and half of them run over into the next. */
+  private denseRegister(register: number): number {
+    const { buffer, start } = this.bytes;
+    const at = start + HEADER_BYTES + ((register * REGISTER_BITS) >> 3);
+    const shift = (register * REGISTER_BITS) & 7;
+    const overflow = shift + REGISTER_BITS > 8 ? buffer[at + 1] : 0;
+    return ((buffer[at] | (overflow << 8)) >> shift) & REGISTER_MASK;
+  }
+
+  private raiseDense(register: number, rank: number): boolean {
+    const old = this.denseRegister(register);
+    if (old >= rank) return false;
+    const { buffer, start } = this.bytes;
+    const at = start + HEADER_BYTES + ((register * REGISTER_BITS) >> 3);
+    const flips = (old ^ rank) << ((register * REGISTER_BITS) & 7);
+    buffer[at] ^= flips;
+    if (flips > 0xff) buffer[at + 1] ^= flips >> 8;
+    return true;
+  }
+}
+
+/** The count of a union that `mergeInto` has gathered. */
+export function countRanks(ranks: Uint8Array): Int64 {
+  const histogram = new Uint32Array(REGISTER_MASK + 1);
+  for (let i = 0; i < REGISTERS; i++) histogram[ranks[i]]++;
+  return countOf(histogram);
+}
+
+/** Only forged registers give an estimate beyond 64 bits. Redis then answers with the lowest integer. */
+function countOf(histogram: Uint32Array): Int64 {
+  const count = estimate(histogram, REGISTERS);
+  return (Number.isFinite(count) ? toInt64(BigInt(count)) : undefined) ?? INT64_MIN;
+}
+
+/** The position of the lowest one among 50 bits, counted from 1. */
+function rankOf(bits: number): number {
+  if (bits === 0) return MAX_RANK;
+  const low = bits | 0;
+  return low === 0 ? 32 + rankOf(bits / 2 ** 32) : 32 - Math.clz32(low & -low);
+}
