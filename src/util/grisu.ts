@@ -21,9 +21,8 @@ const ZERO = 0x30;
 
 /** An unsigned 64-bit integer in two halves, which is many times quicker than a bigint. */
 class Wide {
-  // Only declared: a field that starts as undefined would keep its doubles boxed.
-  declare readonly high: number;
-  declare readonly low: number;
+  readonly high: number;
+  readonly low: number;
 
   /** Any excess or debt in `low` is carried. */
   constructor(high: number, low: number) {

@@ -1,0 +1,46 @@
+/** Points and lengths, as requests give them and as replies show them. */
+import type { Args } from '../../engine/args.ts';
+import type { Reply } from '../../protocol/reply.ts';
+import type { View } from '../../store/value.ts';
+import type { SortedSet } from '../../store/values/sorted-set.ts';
+import { decode, isOnMap, type Point } from '../../structures/geohash.ts';
+import { formatFixed } from '../../util/double.ts';
+import { ReplyError } from '../../util/reply-error.ts';
+import type { Slice } from '../../util/slice.ts';
+
+const METRES_PER_UNIT = { M: 1, KM: 1000, FT: 0.3048, MI: 1609.34 } as const;
+const UNITS = ['M', 'KM', 'FT', 'MI'] as const;
+const BAD_UNIT = new ReplyError('ERR unsupported unit provided. please use M, KM, FT, MI');
+const DISTANCE_DECIMALS = 4;
+
+export function readPoint(args: Args): Point {
+  const point = { longitude: args.double(), latitude: args.double() };
+  if (isOnMap(point)) return point;
+  throw new ReplyError(
+    `ERR invalid longitude,latitude pair ${formatFixed(point.longitude, 6)},${formatFixed(point.latitude, 6)}`,
+  );
+}
+
+/** The metres in the unit that the next word names. */
+export function readUnit(args: Args): number {
+  const unit = args.oneOf(UNITS);
+  if (unit === undefined) throw BAD_UNIT;
+  return METRES_PER_UNIT[unit];
+}
+
+export function positionOf(zset: View<SortedSet> | undefined, member: Slice): Point | undefined {
+  const hash = zset?.score(member);
+  return hash === undefined ? undefined : decode(hash);
+}
+
+export function replyWithPoint(reply: Reply, { longitude, latitude }: Point): void {
+  reply.array(2);
+  reply.double(longitude);
+  reply.double(latitude);
+}
+
+/** A string in both protocols. Redis scales the number up before it rounds, with ties going to even. */
+export function replyWithDistance(reply: Reply, length: number): void {
+  const digits = formatFixed(length * 10 ** DISTANCE_DECIMALS, 0).padStart(DISTANCE_DECIMALS + 1, '0');
+  reply.bulk(`${digits.slice(0, -DISTANCE_DECIMALS)}.${digits.slice(-DISTANCE_DECIMALS)}`);
+}

@@ -1,0 +1,66 @@
+/** The conditional write behind ZADD, ZINCRBY and GEOADD. */
+import type { Database } from '../../store/database.ts';
+import { SortedSet } from '../../store/values/sorted-set.ts';
+import { ReplyError } from '../../util/reply-error.ts';
+import type { Slice } from '../../util/slice.ts';
+
+/** The options that a request has named. */
+export class AddOptions {
+  /** Only add. */
+  NX = false;
+  /** Only update. */
+  XX = false;
+  /** Update only to a greater score. */
+  GT = false;
+  /** Update only to a lesser score. */
+  LT = false;
+  /** Count updates too. */
+  CH = false;
+  /** Add to the old score. */
+  INCR = false;
+}
+
+export interface ScoredMember {
+  readonly member: Slice;
+  readonly score: number;
+}
+
+export class AddOutcome {
+  added = 0;
+  updated = 0;
+  /** The score of the last member that the options let through. */
+  score: number | undefined = undefined;
+}
+
+const NOT_A_NUMBER = new ReplyError('ERR resulting score is not a number (NaN)');
+
+export function addScores(db: Database, key: Slice, entries: readonly ScoredMember[], options: AddOptions): AddOutcome {
+  return db.upsert(key, SortedSet, options.INCR ? 'zincr' : 'zadd', (zset) => {
+    const outcome = new AddOutcome();
+    zset.reserve(entries.length);
+    for (const entry of entries) addScore(zset, entry, options, outcome);
+    return outcome;
+  });
+}
+
+/** The number that ZADD and GEOADD answer with. */
+export function countOf({ added, updated }: AddOutcome, { CH }: AddOptions): number {
+  return CH ? added + updated : added;
+}
+
+function addScore(zset: SortedSet, entry: ScoredMember, options: AddOptions, outcome: AddOutcome): void {
+  const old = zset.score(entry.member);
+  if (old === undefined ? options.XX : options.NX) return;
+  const score = options.INCR && old !== undefined ? old + entry.score : entry.score;
+  if (Number.isNaN(score)) throw NOT_A_NUMBER;
+  if (old === undefined) {
+    zset.insert(entry.member, score);
+    outcome.added++;
+  } else if ((options.GT && score <= old) || (options.LT && score >= old)) {
+    return;
+  } else if (score !== old) {
+    zset.rescore(entry.member, score);
+    outcome.updated++;
+  }
+  outcome.score = score;
+}

@@ -1,0 +1,120 @@
+/**
+ * Union, intersection and difference. Each hands the members of its result to a visitor, once each and in no order.
+ *
+ * Sums of doubles depend on the order of their terms, so scores are merged in Redis's order: smallest source first.
+ */
+import type { Resources, View } from '../../store/value.ts';
+import { SetValue } from '../../store/values/set.ts';
+import { SortedSet } from '../../store/values/sorted-set.ts';
+import { asSlice } from '../../structures/listpack-format.ts';
+import { compareScores, type ScoreVisitor } from '../../structures/ranking.ts';
+import { ScoreTally } from '../../structures/score-tally.ts';
+import { WRONG_TYPE } from '../../util/reply-error.ts';
+import type { Slice } from '../../util/slice.ts';
+
+export const AGGREGATES = ['SUM', 'MIN', 'MAX', 'COUNT'] as const;
+
+export type Aggregate = (typeof AGGREGATES)[number];
+
+export interface Operands {
+  readonly sources: readonly Source[];
+  readonly aggregate: Aggregate;
+}
+
+export type Operation = (operands: Operands, resources: Resources, visit: ScoreVisitor) => void;
+
+/** An input: a sorted set, a plain set whose members all score 1, or a missing key. */
+export class Source {
+  weight = 1;
+  private readonly zset: View<SortedSet> | undefined;
+  private readonly set: View<SetValue> | undefined;
+
+  constructor(value: unknown) {
+    this.zset = value instanceof SortedSet ? value : undefined;
+    this.set = value instanceof SetValue ? value : undefined;
+    if (value !== (this.zset ?? this.set)) throw WRONG_TYPE;
+  }
+
+  get size(): number {
+    return (this.zset ?? this.set)?.size ?? 0;
+  }
+
+  score(member: Slice): number | undefined {
+    return this.set?.has(member) ? 1 : this.zset?.score(member);
+  }
+
+  walk(visit: ScoreVisitor): void {
+    this.zset?.forEach(visit);
+    // biome-ignore lint/suspicious/useIterableCallbackReturn: returning false ends the walk of a set
+    this.set?.forEach((member) => visit(asSlice(member), 1));
+  }
+
+  /** What a member with this score brings to the aggregate. COUNT tallies the weights alone. */
+  share(score: number, aggregate: Aggregate): number {
+    return aggregate === 'COUNT' ? this.weight : score * this.weight;
+  }
+}
+
+const sum = (total: number, score: number): number => orZero(total + score);
+
+/** Unlike `Math.min` and `Math.max`, these keep the total when 0 meets -0, or when the share is NaN. */
+const MERGES: Readonly<Record<Aggregate, (total: number, score: number) => number>> = {
+  SUM: sum,
+  COUNT: sum,
+  MIN: (total, score) => (compareScores(score, total) < 0 ? score : total),
+  MAX: (total, score) => (compareScores(score, total) > 0 ? score : total),
+};
+
+export function union(operands: Operands, resources: Resources, visit: ScoreVisitor): void {
+  withTotals(operands, resources, (totals) => totals.walk(visit));
+}
+
+export function intersection({ sources, aggregate }: Operands, _resources: Resources, visit: ScoreVisitor): void {
+  const [smallest, ...others] = smallestFirst(sources);
+  smallest.walk((member, first) => {
+    let total = orZero(smallest.share(first, aggregate));
+    for (const source of others) {
+      const score = source.score(member);
+      if (score === undefined) return true;
+      total = MERGES[aggregate](total, source.share(score, aggregate));
+    }
+    return visit(member, total);
+  });
+}
+
+/** Either looks each member up in every other source, or gathers those into one table first, whichever is less work. */
+export function difference({ sources, aggregate }: Operands, resources: Resources, visit: ScoreVisitor): void {
+  const [first, ...others] = sources;
+  const keepUnless = (isExcluded: (member: Slice) => boolean): void =>
+    first.walk((member, score) => isExcluded(member) || visit(member, score));
+  if (first.size * others.length <= sources.reduce((total, { size }) => total + size, 0)) {
+    keepUnless((member) => others.some((source) => source.score(member) !== undefined));
+  } else {
+    withTotals({ sources: others, aggregate }, resources, (totals) => keepUnless((member) => totals.has(member)));
+  }
+}
+
+function withTotals(
+  { sources, aggregate }: Operands,
+  { arena, hasher }: Resources,
+  use: (totals: ScoreTally) => void,
+): void {
+  const totals = new ScoreTally(arena, hasher);
+  try {
+    for (const source of smallestFirst(sources)) {
+      source.walk((member, score) => totals.add(member, orZero(source.share(score, aggregate)), MERGES[aggregate]));
+    }
+    use(totals);
+  } finally {
+    totals.dispose();
+  }
+}
+
+function smallestFirst(sources: readonly Source[]): Source[] {
+  return [...sources].sort((a, b) => a.size - b.size);
+}
+
+/** A score is never NaN: infinity times zero, and the sum of opposite infinities, count as zero. */
+function orZero(score: number): number {
+  return Number.isNaN(score) ? 0 : score;
+}

@@ -1,0 +1,153 @@
+/** The commands that combine several sorted sets. */
+import type { Args } from '../../engine/args.ts';
+import type { Call } from '../../engine/call.ts';
+import { command } from '../../engine/command.ts';
+import { countedKeys, keyAt } from '../../engine/key-specs.ts';
+import { SortedSet } from '../../store/values/sorted-set.ts';
+import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
+import { AGGREGATES, type Aggregate, difference, intersection, type Operation, Source, union } from './algebra.ts';
+import { layoutFor, replyWithRun } from './replies.ts';
+
+const BAD_WEIGHT = new ReplyError('ERR weight value is not a float');
+const BAD_LIMIT = new ReplyError("ERR LIMIT can't be negative");
+
+export const zunion = command({
+  syntax:
+    'ZUNION numkeys key [key ...] [WEIGHTS weight [weight ...]] [AGGREGATE <SUM | MIN | MAX | COUNT>] [WITHSCORES]',
+  summary: 'Returns the members that are in any of the sorted sets.',
+  since: '6.2.0',
+  arity: -3,
+  flags: ['readonly'],
+  keys: [countedKeys(1, 'RO', 'access')],
+  run: (call, args) => replyWithCombination(call, args, union),
+});
+
+export const zunionstore = command({
+  syntax:
+    'ZUNIONSTORE destination numkeys key [key ...] [WEIGHTS weight [weight ...]] [AGGREGATE <SUM | MIN | MAX | COUNT>]',
+  summary: 'Stores the members that are in any of the sorted sets.',
+  since: '2.0.0',
+  arity: -4,
+  flags: ['write', 'denyoom'],
+  keys: [keyAt(1, 'OW', 'update'), countedKeys(2, 'RO', 'access')],
+  run: (call, args) => storeCombination(call, args, union),
+});
+
+export const zinter = command({
+  syntax:
+    'ZINTER numkeys key [key ...] [WEIGHTS weight [weight ...]] [AGGREGATE <SUM | MIN | MAX | COUNT>] [WITHSCORES]',
+  summary: 'Returns the members that are in all of the sorted sets.',
+  since: '6.2.0',
+  arity: -3,
+  flags: ['readonly'],
+  keys: [countedKeys(1, 'RO', 'access')],
+  run: (call, args) => replyWithCombination(call, args, intersection),
+});
+
+export const zinterstore = command({
+  syntax:
+    'ZINTERSTORE destination numkeys key [key ...] [WEIGHTS weight [weight ...]] [AGGREGATE <SUM | MIN | MAX | COUNT>]',
+  summary: 'Stores the members that are in all of the sorted sets.',
+  since: '2.0.0',
+  arity: -4,
+  flags: ['write', 'denyoom'],
+  keys: [keyAt(1, 'OW', 'update'), countedKeys(2, 'RO', 'access')],
+  run: (call, args) => storeCombination(call, args, intersection),
+});
+
+export const zdiff = command({
+  syntax: 'ZDIFF numkeys key [key ...] [WITHSCORES]',
+  summary: 'Returns the members of the first sorted set that are in none of the others.',
+  since: '6.2.0',
+  arity: -3,
+  flags: ['readonly'],
+  keys: [countedKeys(1, 'RO', 'access')],
+  run: (call, args) => replyWithCombination(call, args, difference),
+});
+
+export const zdiffstore = command({
+  syntax: 'ZDIFFSTORE destination numkeys key [key ...]',
+  summary: 'Stores the members of the first sorted set that are in none of the others.',
+  since: '6.2.0',
+  arity: -4,
+  flags: ['write', 'denyoom'],
+  keys: [keyAt(1, 'OW', 'update'), countedKeys(2, 'RO', 'access')],
+  run: (call, args) => storeCombination(call, args, difference),
+});
+
+export const zintercard = command({
+  syntax: 'ZINTERCARD numkeys key [key ...] [LIMIT limit]',
+  summary: 'Counts the members that are in all of the sorted sets.',
+  since: '7.0.0',
+  arity: -3,
+  flags: ['readonly'],
+  keys: [countedKeys(1, 'RO', 'access')],
+  run(call, args) {
+    const sources = readSources(call, args);
+    let limit = 0;
+    while (args.accept('LIMIT', 1)) limit = args.integerIn(0, undefined, BAD_LIMIT);
+    args.end();
+    let count = 0;
+    intersection({ sources, aggregate: 'SUM' }, call.engine.store, () => ++count !== limit);
+    call.reply.integer(count);
+  },
+});
+
+function replyWithCombination(call: Call, args: Args, operation: Operation): void {
+  const { reply } = call;
+  const { result, withScores } = combine(call, args, operation, false);
+  try {
+    replyWithRun(reply, result, { from: 0, to: result.size }, false, layoutFor(reply, withScores));
+  } finally {
+    result.dispose();
+  }
+}
+
+function storeCombination(call: Call, args: Args, operation: Operation): void {
+  const destination = args.next();
+  const { result } = combine(call, args, operation, true);
+  const { size } = result;
+  result.compact();
+  call.db.put(destination, result, call.command.name);
+  call.reply.integer(size);
+}
+
+function combine(
+  call: Call,
+  args: Args,
+  operation: Operation,
+  stores: boolean,
+): { result: SortedSet; withScores: boolean } {
+  const sources = readSources(call, args);
+  const mixesScores = operation !== difference;
+  let aggregate: Aggregate = 'SUM';
+  let withScores = false;
+  while (!args.isDone) {
+    if (mixesScores && args.accept('WEIGHTS', sources.length)) {
+      for (const source of sources) source.weight = args.double(BAD_WEIGHT);
+    } else if (mixesScores && args.accept('AGGREGATE', 1)) {
+      aggregate = readAggregate(args);
+    } else if (!stores && args.accept('WITHSCORES')) {
+      withScores = true;
+    } else {
+      throw SYNTAX;
+    }
+  }
+  const result = new SortedSet(call.engine.store);
+  // A listpack would make each insertion a walk, and lose the sign of a zero.
+  result.reserve(Infinity);
+  operation({ sources, aggregate }, call.engine.store, (member, score) => result.insert(member, score));
+  return { result, withScores };
+}
+
+function readSources({ db, command }: Call, args: Args): Source[] {
+  const count = args.integer();
+  if (count < 1) throw new ReplyError(`ERR at least 1 input key is needed for '${command.name}' command`);
+  return args.take(count).map((key) => new Source(db.lookup(key)?.value));
+}
+
+function readAggregate(args: Args): Aggregate {
+  const aggregate = args.oneOf(AGGREGATES);
+  if (aggregate === undefined) throw SYNTAX;
+  return aggregate;
+}
