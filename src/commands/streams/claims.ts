@@ -1,6 +1,5 @@
 /** Commands that move pending entries from one consumer to another. */
 import { type Args, integerOf } from '../../engine/args.ts';
-import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import type { Reply } from '../../protocol/reply.ts';
@@ -9,8 +8,7 @@ import type { StreamEntry } from '../../structures/stream-block.ts';
 import { hasWaited } from '../../structures/stream-group.ts';
 import { MIN_ID, parseStreamId, type StreamId } from '../../structures/stream-id.ts';
 import { INT64_MAX, type Int64 } from '../../util/int64.ts';
-import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
+import { cString, ReplyError, SYNTAX } from '../../util/reply-error.ts';
 import { Delivery, oneMore } from './delivery.ts';
 import { idOf, startOf } from './ids.ts';
 import { noKeyOrGroup, writeEach, writeEntries, writeId } from './replies.ts';
@@ -40,7 +38,7 @@ export const xclaim = command({
   tips: ['nondeterministic_output'],
   run(call, args) {
     const [key, group, consumer] = args.take(3);
-    expectGroup(call, key, group.toString());
+    if (!call.db.read(key, Stream)?.groups.has(group.toString())) throw noKeyOrGroup(key, group.toString());
     const minIdle = args.integer(invalid('min-idle-time', 'XCLAIM'));
     const ids = leadingIds(args);
     const options = parseClaimOptions(args, call.engine.store.now);
@@ -65,6 +63,8 @@ export const xautoclaim = command({
   run(call, args) {
     const { reply } = call;
     const [key, group, consumer, idleWord] = args.take(4);
+    // Redis counts the hit or miss before it reads the arguments, but checks the type only after.
+    call.db.lookup(key);
     const minIdle = integerOf(idleWord, invalid('min-idle-time', 'XAUTOCLAIM'));
     const start = startOf(args.next());
     const options = plainClaim(call.engine.store.now);
@@ -74,7 +74,7 @@ export const xautoclaim = command({
       else if (args.accept('JUSTID')) options.idsOnly = true;
       else throw SYNTAX;
     }
-    expectGroup(call, key, group.toString());
+    if (!call.db.read(key, Stream, 'silent')?.groups.has(group.toString())) throw noKeyOrGroup(key, group.toString());
     Delivery.open(call, key, group.toString(), consumer.toString(), (delivery) => {
       const { pending } = delivery.group;
       const claimed: StreamEntry[] = [];
@@ -94,10 +94,6 @@ export const xautoclaim = command({
     });
   },
 });
-
-function expectGroup({ db }: Call, key: Slice, group: string): void {
-  if (!db.read(key, Stream)?.groups.has(group)) throw noKeyOrGroup(key, group);
-}
 
 function invalid(argument: string, commandName: string): ReplyError {
   return new ReplyError(`ERR Invalid ${argument} argument for ${commandName}`);
@@ -126,7 +122,7 @@ function parseClaimOptions(args: Args, now: number): ClaimOptions {
     else if (args.accept('TIME', 1)) options.deliveredAt = args.integer(invalid('TIME option', 'XCLAIM'));
     else if (args.accept('RETRYCOUNT', 1)) options.deliveries = args.int64(invalid('RETRYCOUNT option', 'XCLAIM'));
     else if (args.accept('LASTID', 1)) options.lastId = idOf(args.next());
-    else throw new ReplyError(`ERR Unrecognized XCLAIM option '${args.next()}'`);
+    else throw new ReplyError(`ERR Unrecognized XCLAIM option '${cString(args.next())}'`);
   }
   // A client computes the time from its own clock, so an impossible one is no error.
   if (options.deliveredAt < 0 || options.deliveredAt > now) options.deliveredAt = now;

@@ -5,10 +5,10 @@ import { keyAt } from '../../engine/key-specs.ts';
 import { Stream } from '../../store/values/stream.ts';
 import type { ConsumerGroup } from '../../structures/stream-group.ts';
 import type { Int64 } from '../../util/int64.ts';
-import { ReplyError } from '../../util/reply-error.ts';
+import { badSubcommand, ReplyError } from '../../util/reply-error.ts';
 import type { Slice } from '../../util/slice.ts';
 import { boundOf, idOf } from './ids.ts';
-import { badSubcommandSyntax, noGroup } from './replies.ts';
+import { noGroup } from './replies.ts';
 
 const GROUP_EXISTS = new ReplyError('BUSYGROUP Consumer Group name already exists');
 const BAD_ENTRIES_READ = new ReplyError('ERR value for ENTRIESREAD must be positive or -1');
@@ -28,7 +28,7 @@ export const create = subcommand({
     const optionWords = args.remaining;
     const { mayCreate, entriesRead } = parseOptions(call, args, true);
     const add = (stream: Stream): void => {
-      if (optionWords > 3) throw badSubcommandSyntax(call);
+      if (optionWords > 3) throw badSubcommand(call.argv);
       const id = place.is('$') ? stream.lastId : idOf(place);
       if (stream.groups.has(name.toString())) throw GROUP_EXISTS;
       stream.addGroup(name.toString(), id, atMostAdded(entriesRead, stream));
@@ -51,7 +51,7 @@ export const setId = subcommand({
     const optionWords = args.remaining;
     const { entriesRead } = parseOptions(call, args, false);
     changeGroup(call, key, name, 'xgroup-setid', (group, stream) => {
-      if (optionWords > 2) throw badSubcommandSyntax(call);
+      if (optionWords > 2) throw badSubcommand(call.argv);
       group.moveTo(place.is('$') ? stream.lastId : boundOf(place), atMostAdded(entriesRead, stream));
     });
     call.reply.ok();
@@ -110,7 +110,7 @@ function parseOptions(call: Call, args: Args, isCreating: boolean): { mayCreate:
   while (!args.isDone) {
     if (isCreating && args.accept('MKSTREAM')) options.mayCreate = true;
     else if (args.accept('ENTRIESREAD', 1)) options.entriesRead = args.int64();
-    else throw badSubcommandSyntax(call);
+    else throw badSubcommand(call.argv);
     if (options.entriesRead < -1) throw BAD_ENTRIES_READ;
   }
   return options;

@@ -9,9 +9,9 @@ import type { StreamEntry } from '../../structures/stream-block.ts';
 import { type Consumer, type GroupView, inNameOrder, NEVER } from '../../structures/stream-group.ts';
 import { difference, StreamId } from '../../structures/stream-id.ts';
 import type { Int64 } from '../../util/int64.ts';
-import { NO_SUCH_KEY } from '../../util/reply-error.ts';
+import { badSubcommand, NO_SUCH_KEY } from '../../util/reply-error.ts';
 import type { Slice } from '../../util/slice.ts';
-import { badSubcommandSyntax, firstOf, noGroup, writeEntry } from './replies.ts';
+import { firstOf, noGroup, writeEntry } from './replies.ts';
 
 /** A reply as a tree: objects are maps, and a function writes its own part. */
 type Fact = Int64 | string | StreamId | undefined | (() => void) | readonly Fact[] | Facts;
@@ -95,9 +95,9 @@ function existing({ db }: Call, key: Slice): View<Stream> {
 
 /** How many items to show of each list. */
 function parseFull(call: Call, args: Args): number {
-  if (!args.accept('FULL')) throw badSubcommandSyntax(call);
+  if (!args.accept('FULL')) throw badSubcommand(call.argv);
   if (args.isDone) return DEFAULT_FULL_COUNT;
-  if (args.remaining !== 2 || !args.accept('COUNT')) throw badSubcommandSyntax(call);
+  if (args.remaining !== 2 || !args.accept('COUNT')) throw badSubcommand(call.argv);
   const count = args.integer();
   return count < 0 ? DEFAULT_FULL_COUNT : count || Infinity;
 }

@@ -7,7 +7,7 @@ import { Stream } from '../../store/values/stream.ts';
 import { type GroupView, hasWaited, inNameOrder, NEVER, type PendingEntry } from '../../structures/stream-group.ts';
 import type { StreamId } from '../../structures/stream-id.ts';
 import { addInt64, INT64_MAX, type Int64 } from '../../util/int64.ts';
-import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
+import { cString, ReplyError, SYNTAX } from '../../util/reply-error.ts';
 import type { Slice } from '../../util/slice.ts';
 import { countedIds, endOf, idsOf, startOf } from './ids.ts';
 import { noKeyOrGroup, writeEach, writeId } from './replies.ts';
@@ -112,7 +112,7 @@ function parseRelease(args: Args): Release {
       fixed = args.int64();
       if (fixed < 0) throw BAD_RETRY_COUNT;
     } else {
-      throw new ReplyError(`ERR Unrecognized XNACK option '${args.next()}'`);
+      throw new ReplyError(`ERR Unrecognized XNACK option '${cString(args.next())}'`);
     }
   }
   if (words === undefined) throw NO_IDS;

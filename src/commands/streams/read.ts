@@ -7,7 +7,7 @@ import type { Reply } from '../../protocol/reply.ts';
 import type { View } from '../../store/value.ts';
 import { Stream } from '../../store/values/stream.ts';
 import type { StreamEntry } from '../../structures/stream-block.ts';
-import { hasWaited, type PendingEntry } from '../../structures/stream-group.ts';
+import type { PendingEntry } from '../../structures/stream-group.ts';
 import { MIN_ID, type StreamId } from '../../structures/stream-id.ts';
 import { addInt64, type Int64 } from '../../util/int64.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
@@ -66,6 +66,8 @@ export const xreadgroup = command({
     const isServed = writeByKey(reply, read.keys, (key, index) => {
       const start = reply.length;
       const place = places[index];
+      // In Redis, rereading one stream turns CLAIM off for the streams after it.
+      if (place !== undefined) read.minIdle = undefined;
       Delivery.open(call, key, group, consumer, (delivery) => {
         if (place === undefined) deliverNew(reply, delivery, read);
         else deliverAgain(reply, delivery, place, read.count);
@@ -208,7 +210,7 @@ function claimable(delivery: Delivery, read: Read): [StreamEntry, PendingEntry][
   const found: [StreamEntry, PendingEntry][] = [];
   if (read.minIdle === undefined) return found;
   for (const pending of delivery.group.longestWaiting()) {
-    if (!hasWaited(pending, read.minIdle, delivery.now)) {
+    if (delivery.now - pending.deliveredAt < read.minIdle) {
       read.nextClaimAt = Math.min(read.nextClaimAt, pending.deliveredAt + read.minIdle);
       break;
     }

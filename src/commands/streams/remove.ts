@@ -63,8 +63,8 @@ export const xdelex = command({
   keys: [keyAt(1, 'RW', 'delete')],
   run(call, args) {
     const key = args.next();
-    const { policy, words } = parseDeletion(args);
     const exists = call.db.read(key, Stream, 'write') !== undefined;
+    const { policy, words } = parseDeletion(args);
     writeIntegers(call.reply, exists ? deleteEntries(call, key, idsOf(words), policy) : allUnknown(words));
   },
 });
@@ -79,8 +79,8 @@ export const xackdel = command({
   run(call, args) {
     const key = args.next();
     const group = args.next().toString();
-    const { policy, words } = parseDeletion(args);
     const exists = call.db.read(key, Stream)?.groups.has(group);
+    const { policy, words } = parseDeletion(args);
     writeIntegers(call.reply, exists ? deleteEntries(call, key, idsOf(words), policy, group) : allUnknown(words));
   },
 });

@@ -1,11 +1,10 @@
 /** The replies and errors that several stream commands share. */
-import type { Call } from '../../engine/call.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import type { StreamEntry } from '../../structures/stream-block.ts';
 import type { StreamId } from '../../structures/stream-id.ts';
 import type { Int64 } from '../../util/int64.ts';
-import { ReplyError } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
+import { cString, ReplyError } from '../../util/reply-error.ts';
+import { Slice } from '../../util/slice.ts';
 
 export function writeId(reply: Reply, id: StreamId): void {
   reply.bulk(id.toString());
@@ -45,14 +44,13 @@ export function writeIntegers(reply: Reply, values: readonly Int64[]): void {
 }
 
 export function noKeyOrGroup(key: Slice, group: string, context = ''): ReplyError {
-  return new ReplyError(`NOGROUP No such key '${key}' or consumer group '${group}'${context}`);
+  return new ReplyError(
+    `NOGROUP No such key '${cString(key)}' or consumer group '${cString(Slice.from(group))}'${context}`,
+  );
 }
 
 export function noGroup(key: Slice, group: string): ReplyError {
-  return new ReplyError(`NOGROUP No such consumer group '${group}' for key name '${key}'`);
-}
-
-export function badSubcommandSyntax({ argv }: Call): ReplyError {
-  const container = argv[0].toString().toUpperCase();
-  return new ReplyError(`ERR unknown subcommand or wrong number of arguments for '${argv[1]}'. Try ${container} HELP.`);
+  return new ReplyError(
+    `NOGROUP No such consumer group '${cString(Slice.from(group))}' for key name '${cString(key)}'`,
+  );
 }
