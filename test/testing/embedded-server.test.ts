@@ -1,0 +1,46 @@
+import { expect, it } from 'vitest';
+import { startServer } from '../../src/index.ts';
+import { rawClient, testServer } from '../support/server.ts';
+
+it('listens on a free loopback port', async () => {
+  const server = await testServer();
+  expect(server.url).toBe(`redis://127.0.0.1:${server.port}`);
+  expect(await (await rawClient(server)).call('PING')).toBe('+PONG\r\n');
+});
+
+it('gives replies as strings, numbers, null and arrays, or with Buffers', async () => {
+  const server = await testServer();
+  expect(await server.call('MSET', 'text', 'żółw', 'bytes', Buffer.of(0xff, 0))).toBe('OK');
+  expect(await server.call('MGET', 'text', 'none')).toEqual(['żółw', null]);
+  expect(await server.call('INCRBY', 'n', 2)).toBe(2);
+  expect(await server.callBuffer('GET', 'bytes')).toEqual(Buffer.of(0xff, 0));
+});
+
+it('gives an integer beyond 2^53 as its digits', async () => {
+  expect(await (await testServer()).call('INCRBY', 'n', 2n ** 60n + 1n)).toBe('1152921504606846977');
+});
+
+it('rejects with the error reply', async () => {
+  await expect((await testServer()).call('GET')).rejects.toThrow("ERR wrong number of arguments for 'get' command");
+});
+
+it('answers calls in the order they were made', async () => {
+  const server = await testServer();
+  expect(await Promise.all([1, 2, 3].map(() => server.call('INCR', 'n')))).toEqual([1, 2, 3]);
+});
+
+it('shares nothing between servers', async () => {
+  const [a, b] = await Promise.all([testServer(), testServer()]);
+  await a.call('SET', 'k', 'v');
+  await a.call('CONFIG', 'SET', 'maxmemory', '1gb');
+  expect([await b.call('GET', 'k'), await b.call('CONFIG', 'GET', 'maxmemory')]).toEqual([null, ['maxmemory', '0']]);
+});
+
+it('drops its clients and frees its port when disposed of', async () => {
+  const server = await startServer();
+  const client = await rawClient(server);
+  const blocked = expect(server.call('BLPOP', 'q', 0)).rejects.toThrow('closed');
+  await server[Symbol.asyncDispose]();
+  await Promise.all([client.closed, blocked]);
+  expect((await testServer({ port: server.port })).port).toBe(server.port);
+});

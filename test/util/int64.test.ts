@@ -1,0 +1,27 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { addInt64, INT64_MAX, INT64_MIN, parseInt64, toInt64, writeDecimal } from '../../src/util/int64.ts';
+import { Slice } from '../../src/util/slice.ts';
+
+const int64 = fc.oneof(fc.bigInt(INT64_MIN, INT64_MAX), fc.maxSafeInteger().map(BigInt), fc.integer().map(BigInt));
+
+it('reads back what it writes, as a number wherever that is exact', () => {
+  fc.assert(
+    fc.property(int64, (value) => {
+      const buffer = Buffer.alloc(20);
+      const text = new Slice(buffer, 0, writeDecimal(buffer, 0, toInt64(value)));
+      expect(text.toString()).toBe(String(value));
+      expect(parseInt64(text)).toBe(Number.isSafeInteger(Number(value)) ? Number(value) : value);
+    }),
+  );
+});
+
+it('adds exactly, or reports the overflow', () => {
+  fc.assert(fc.property(int64, int64, (a, b) => addInt64(toInt64(a), toInt64(b)) === toInt64(a + b)));
+  expect(addInt64(2 ** 53 - 1, 2)).toBe(2n ** 53n + 1n);
+  expect(addInt64(INT64_MAX, 1)).toBeUndefined();
+});
+
+it.each(['', '-', '+1', '01', '-0', ' 1', '1 ', '1.0', '9223372036854775808', '-9223372036854775809'])('refuses %j', (text) => {
+  expect(parseInt64(Slice.from(text))).toBeUndefined();
+});
