@@ -23,26 +23,34 @@ export async function startProcess(command, directives = {}) {
   const port = directives.port ?? (await freePort());
   const dir = directives.dir ?? mkdtempSync(join(tmpdir(), 'resplica-'));
   const flags = Object.entries({ bind: '127.0.0.1', save: '', ...directives, port, dir });
-  const [file, ...words] = [command, ...flags.map(([name, value]) => [`--${name}`, String(value)])].flat();
+  const server = await launch([command, ...flags.map(([name, value]) => [`--${name}`, String(value)])].flat(), port);
+  const close = async () => {
+    await server.kill();
+    if (directives.dir === undefined) rmSync(dir, { recursive: true, force: true });
+  };
+  return { ...server, dir, close };
+}
+
+/** Runs any command that will listen on the port. */
+export async function launch([file, ...words], port) {
   const child = spawn(file, words, { stdio: ['ignore', 'pipe', 'inherit'] });
   let output = '';
   child.stdout.on('data', (text) => {
     output = (output + text).slice(-4000);
   });
   const exited = once(child, 'exit');
-  const kill = () => child.kill('SIGKILL');
-  process.on('exit', kill);
-  const close = async () => {
-    process.off('exit', kill);
-    kill();
+  const signal = () => child.kill('SIGKILL');
+  process.on('exit', signal);
+  const kill = async () => {
+    process.off('exit', signal);
+    signal();
     await exited;
-    if (directives.dir === undefined) rmSync(dir, { recursive: true, force: true });
   };
   while (!(await answers(port))) {
     if (child.exitCode !== null || child.signalCode !== null) throw new Error(`${file} did not start:\n${output}`);
     await sleep(10);
   }
-  return { port, dir, pid: child.pid, exited, close };
+  return { port, pid: child.pid, exited, kill, close: kill };
 }
 
 async function answers(port) {

@@ -1,0 +1,44 @@
+// Measures resplica beside real servers. docs/performance.md has the method and the current figures.
+import { cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+import { bullmq } from './bullmq.ts';
+import { lineUp } from './contenders.ts';
+import { eviction, memory } from './memory.ts';
+import { big, snapshot, stalls } from './pauses.ts';
+import { startup } from './startup.ts';
+import { core, latency, mix, others } from './throughput.ts';
+
+const SECTIONS = { core, mix, latency, others, bullmq, memory, eviction, snapshot, stalls, big, startup };
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    only: { type: 'string', default: Object.keys(SECTIONS).join() },
+    match: { type: 'string', default: '' },
+    rounds: { type: 'string', default: '5' },
+    valkey: { type: 'string' },
+    peer: { type: 'string' },
+    node: { type: 'string', default: process.execPath },
+    chart: { type: 'string' },
+  },
+});
+const names = values.only.split(',');
+if (positionals.length !== 1 || names.some((name) => !(name in SECTIONS))) {
+  console.error(`Usage: npm run bench -- <redis-server> [options]
+
+  --only a,b      sections, of: ${Object.keys(SECTIONS).join(', ')}
+  --match text    only the workloads whose name holds the text
+  --rounds n      turns that each server gets (5)
+  --valkey path   also measure this valkey-server
+  --peer folder   also measure js-redis-server, installed in this folder
+  --node path     run resplica on this Node
+  --chart file    draw the mix section as SVG`);
+  process.exit(2);
+}
+
+const bench = { ...values, rounds: Number(values.rounds), ...lineUp(positionals[0], values) };
+console.log(`${cpus().length} x ${cpus()[0].model}; resplica on Node ${bench.nodeVersion}; ${bench.rounds} rounds`);
+for (const name of names) {
+  console.log(`\n## ${name}\n`);
+  await SECTIONS[name](bench);
+}

@@ -1,0 +1,51 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { inTurns, withServer } from './contenders.ts';
+import { fill, keyName, stringKey } from './fill.ts';
+import { median, ratios, spread, table } from './report.ts';
+
+const tenFields = Array.from({ length: 10 }, (_, i) => [`field:${i}`, `value:${i}:abcdef`]).flat();
+
+const DATASETS = [
+  ['1,000,000 strings of 32 bytes', 1_000_000, stringKey],
+  ['100,000 hashes of ten fields', 100_000, (i) => ['HSET', keyName(i), ...tenFields]],
+  ['a sorted set of 1,000,000', 1_000_000, (i) => ['ZADD', 'board', i, keyName(i)]],
+];
+
+export async function memory({ pair, rounds }) {
+  const row = table('growth of the process, MB', 'Redis', 'resplica', 'resplica ÷ Redis');
+  for (const [name, count, commandAt] of DATASETS) {
+    const [redis, resplica] = await inTurns(pair, rounds, (contender) =>
+      withServer(contender, {}, async (server) => {
+        const before = server.residentMb();
+        await fill(server, count, commandAt);
+        await sleep(500);
+        return server.residentMb() - before;
+      }),
+    );
+    row(name, median(redis).toFixed(0), median(resplica).toFixed(0), spread(ratios(resplica, redis)));
+  }
+}
+
+const HOT_KEYS = 2000;
+/** 100 MB in each of four sizes, since a shift in size is what strands an allocator's pages. */
+const VALUE_SIZES = [100, 4000, 400, 1500];
+
+/** Writes 400 MB under a cap of 32, and between the writes reads a hot set that is never written again. */
+export async function eviction({ pair }) {
+  const row = table('400 MB under maxmemory 32mb', 'server', 'peak growth, MB', 'hot set kept');
+  for (const policy of ['allkeys-lru', 'allkeys-lfu']) {
+    for (const contender of pair) {
+      await withServer(contender, { maxmemory: '32mb', 'maxmemory-policy': policy }, async (server) => {
+        const before = server.residentMb();
+        const hot = Array.from({ length: HOT_KEYS }, (_, i) => `hot:${i}`);
+        await fill(server, HOT_KEYS, (i) => ['SET', hot[i], 'x'.repeat(100)]);
+        for (const size of VALUE_SIZES) {
+          const value = 'x'.repeat(size);
+          await fill(server, 2 * (100e6 / size), (i) => (i % 2 ? ['STRLEN', hot[(i >> 1) % HOT_KEYS]] : ['SET', `${size}:${i}`, value]));
+        }
+        const kept = Number((await server.call('EXISTS', ...hot)).slice(1));
+        row(policy, contender.name, (server.peakMb() - before).toFixed(0), `${((100 * kept) / HOT_KEYS).toFixed(1)}%`);
+      });
+    }
+  }
+}
