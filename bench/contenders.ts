@@ -12,7 +12,10 @@ export const run = promisify(execFile);
 
 /** The servers to measure, Redis first, and the load generator that comes with Redis. */
 export function lineUp(redisPath, { valkey, peer, node }) {
-  const contender = (name, command) => ({ name, start: (directives) => startProcess(command, directives).then(instrument) });
+  const contender = (name, command) => ({
+    name,
+    start: (directives) => startProcess(command, directives).then(instrument),
+  });
   const redis = contender('Redis', redisPath);
   const resplica = contender('resplica', [node, resolve('dist/cli.cjs')]);
   const startPeer = async () => {
@@ -24,7 +27,12 @@ export function lineUp(redisPath, { valkey, peer, node }) {
     redis,
     resplica,
     pair: [redis, resplica],
-    everyone: [redis, resplica, valkey && contender('Valkey', valkey), peer && { name: 'js-redis-server', start: startPeer, isSlow: true }].filter(Boolean),
+    everyone: [
+      redis,
+      resplica,
+      valkey && contender('Valkey', valkey),
+      peer && { name: 'js-redis-server', start: startPeer, isSlow: true },
+    ].filter(Boolean),
     nodeVersion: execFileSync(node, ['--version']).toString().trim(),
     /** Runs redis-benchmark, and gives its requests per second and its latencies in milliseconds. */
     async load({ port }, flags, words) {
@@ -43,7 +51,11 @@ async function instrument(server) {
   return {
     ...server,
     call: (...words) => client.call(...words),
-    cpuMicroseconds: () => proc('stat').split(' ').slice(13, 15).reduce((sum, ticks) => sum + ticks * MICROSECONDS_PER_TICK, 0),
+    cpuMicroseconds: () =>
+      proc('stat')
+        .split(' ')
+        .slice(13, 15)
+        .reduce((sum, ticks) => sum + ticks * MICROSECONDS_PER_TICK, 0),
     residentMb: () => megabytes('VmRSS'),
     peakMb: () => megabytes('VmHWM'),
     close() {

@@ -41,7 +41,9 @@ export async function eviction({ pair }) {
         await fill(server, HOT_KEYS, (i) => ['SET', hot[i], 'x'.repeat(100)]);
         for (const size of VALUE_SIZES) {
           const value = 'x'.repeat(size);
-          await fill(server, 2 * (100e6 / size), (i) => (i % 2 ? ['STRLEN', hot[(i >> 1) % HOT_KEYS]] : ['SET', `${size}:${i}`, value]));
+          await fill(server, 2 * (100e6 / size), (i) =>
+            i % 2 ? ['STRLEN', hot[(i >> 1) % HOT_KEYS]] : ['SET', `${size}:${i}`, value],
+          );
         }
         const kept = Number((await server.call('EXISTS', ...hot)).slice(1));
         row(policy, contender.name, (server.peakMb() - before).toFixed(0), `${((100 * kept) / HOT_KEYS).toFixed(1)}%`);

@@ -49,7 +49,9 @@ export async function snapshot({ pair, rounds }) {
       await fill(server, MILLION, stringKey);
       let background;
       const wait = await longestWait(server, async () => {
-        background = await timed(() => server.call('BGSAVE').then(() => until(server, ['INFO', 'persistence'], 'rdb_bgsave_in_progress:0')));
+        background = await timed(() =>
+          server.call('BGSAVE').then(() => until(server, ['INFO', 'persistence'], 'rdb_bgsave_in_progress:0')),
+        );
       });
       const save = await timed(() => server.call('SAVE'));
       await server.kill();
@@ -69,8 +71,13 @@ export async function snapshot({ pair, rounds }) {
   }
 }
 
-const thenFreed = (...words) => (server) => server.call(...words).then(() => sleep(1000));
-const members = (...words) => (i) => [...words, keyName(i)];
+const thenFreed =
+  (...words) =>
+  (server) =>
+    server.call(...words).then(() => sleep(1000));
+const members =
+  (...words) =>
+  (i) => [...words, keyName(i)];
 
 const STALLS = [
   ['growing the keyspace', undefined, (server) => fill(server, MILLION, stringKey)],
@@ -80,7 +87,11 @@ const STALLS = [
   ['DEL of a list', members('RPUSH', 'big'), thenFreed('DEL', 'big')],
   ['DEL of a hash', (i) => ['HSET', 'big', keyName(i), 'v'], thenFreed('DEL', 'big')],
   ['DEL of a stream', members('XADD', 'big', '*', 'field'), thenFreed('DEL', 'big')],
-  ['all keys expiring at once', (i, dueAt) => [...stringKey(i), 'PXAT', dueAt], (server) => until(server, ['DBSIZE'], ':0')],
+  [
+    'all keys expiring at once',
+    (i, dueAt) => [...stringKey(i), 'PXAT', dueAt],
+    (server) => until(server, ['DBSIZE'], ':0'),
+  ],
 ];
 
 export async function stalls({ pair, match }) {
@@ -108,7 +119,10 @@ export async function big(bench) {
       });
       const { rate } = await bench.load(server, `-c 50 -P 32 -r ${count} -n ${MILLION}`, ['-t', 'get']);
       if (!(await server.call('INFO', 'stats')).includes('keyspace_misses:0\r')) throw new Error('keys were lost');
-      row(contender.name, ...[filling / 1000, wait, server.residentMb(), rate].map((figure) => Math.round(figure).toLocaleString('en')));
+      row(
+        contender.name,
+        ...[filling / 1000, wait, server.residentMb(), rate].map((figure) => Math.round(figure).toLocaleString('en')),
+      );
     });
   }
 }

@@ -9,7 +9,9 @@ export function geometricMean(values) {
 
 /** The median, and the range around it. */
 export function spread(values, digits = 2) {
-  const [middle, low, high] = [median(values), Math.min(...values), Math.max(...values)].map((value) => value.toFixed(digits));
+  const [middle, low, high] = [median(values), Math.min(...values), Math.max(...values)].map((value) =>
+    value.toFixed(digits),
+  );
   return values.length === 1 ? middle : `${middle} (${low}–${high})`;
 }
 

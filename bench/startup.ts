@@ -26,16 +26,28 @@ export async function startup({ node, peer, rounds }) {
   const load = (path) => `require(${JSON.stringify(resolve(path))})`;
   const contenders = [
     ['resplica', `${load('dist/index.cjs')}.startServer().then(({ port }) => port)`],
-    peer && ['js-redis-server', `${load(join(peer, 'node_modules/js-redis-server'))}.createRedisMock().then(({ port }) => port)`],
+    peer && [
+      'js-redis-server',
+      `${load(join(peer, 'node_modules/js-redis-server'))}.createRedisMock().then(({ port }) => port)`,
+    ],
     [
       'a bare `net` server',
       `new Promise((resolve) => net.createServer((socket) => socket.once('data', () => socket.write('+PONG')))
         .listen(0, '127.0.0.1', function () { resolve(this.address().port); }))`,
     ],
   ].filter(Boolean);
-  const results = await inTurns(contenders, rounds * 3, async ([, start]) => JSON.parse((await run(node, ['-e', program(start)])).stdout));
+  const results = await inTurns(contenders, rounds * 3, async ([, start]) =>
+    JSON.parse((await run(node, ['-e', program(start)])).stdout),
+  );
   const row = table('ms', 'load, start and first reply', 'each further server');
   for (const [i, [name]] of contenders.entries()) {
-    row(name, spread(results[i].map(([first]) => first), 1), spread(results[i].map((times) => median(times.slice(1)))));
+    row(
+      name,
+      spread(
+        results[i].map(([first]) => first),
+        1,
+      ),
+      spread(results[i].map((times) => median(times.slice(1)))),
+    );
   }
 }

@@ -53,7 +53,12 @@ export async function mix(bench) {
 }
 
 export async function latency(bench) {
-  const unpipelined = MIX.map((workload) => ({ ...workload, flags: UNPIPELINED, requests: 60_000, fillFlags: PIPELINED }));
+  const unpipelined = MIX.map((workload) => ({
+    ...workload,
+    flags: UNPIPELINED,
+    requests: 60_000,
+    fillFlags: PIPELINED,
+  }));
   await compare(bench, bench.pair, unpipelined, { showLatency: true });
 }
 
@@ -69,7 +74,13 @@ export async function others(bench) {
     { name: 'SETBIT', words: ['SETBIT', KEY, 1000, 1] },
     { name: 'PFADD', words: ['PFADD', 'visitors', KEY] },
     { name: 'GEOADD', words: ['GEOADD', 'places', '13.36', '38.11', KEY], requests: 300_000 },
-    { name: 'EVALSHA', words: ['EVALSHA', sha, 1, KEY, 100, 60_000], fill: ['SCRIPT', 'LOAD', LIMITER], fillCount: 1, requests: 300_000 },
+    {
+      name: 'EVALSHA',
+      words: ['EVALSHA', sha, 1, KEY, 100, 60_000],
+      fill: ['SCRIPT', 'LOAD', LIMITER],
+      fillCount: 1,
+      requests: 300_000,
+    },
     hundred('LRANGE of 100', builtIn('lpush'), 'LRANGE', 'mylist', 0, 99),
     hundred('ZRANGE of 100', builtIn('zadd'), 'ZRANGE', 'myzset', 0, 99),
     { ...hundred('XRANGE of 100', builtIn('xadd'), 'XRANGE', 'mystream', '-', '+', 'COUNT', 100), requests: 15_000 },
@@ -77,23 +88,45 @@ export async function others(bench) {
     { name: 'PUBLISH to 50', words: ['PUBLISH', 'news', VALUE], before: subscribers, requests: 100_000 },
   ];
   const natives = bench.everyone.filter(({ isSlow }) => !isSlow);
-  await compare(bench, natives, workloads.map((workload) => ({ flags: PIPELINED, requests: 600_000, ...workload })));
+  await compare(
+    bench,
+    natives,
+    workloads.map((workload) => ({ flags: PIPELINED, requests: 600_000, ...workload })),
+  );
 }
 
 async function compare(bench, contenders, workloads, { showLatency = false } = {}) {
   const rivals = contenders.slice(1).map(({ name }) => `${name} ÷ Redis`);
-  const row = table('workload', 'Redis, requests/s', ...rivals, 'CPU µs: Redis, resplica', ...(showLatency ? ['p99 ms: Redis, resplica'] : []));
+  const row = table(
+    'workload',
+    'Redis, requests/s',
+    ...rivals,
+    'CPU µs: Redis, resplica',
+    ...(showLatency ? ['p99 ms: Redis, resplica'] : []),
+  );
   const bars = [];
   for (const workload of workloads.filter(({ name }) => name.includes(bench.match))) {
     const results = await inTurns(contenders, bench.rounds, (contender) => measure(bench, contender, workload));
     const [baseline, ...rates] = results.map((runs) => runs.map(({ rate }) => rate));
-    const both = (field) => results.slice(0, 2).map((runs) => median(runs.map((run) => run[field])).toFixed(2)).join(', ');
+    const both = (field) =>
+      results
+        .slice(0, 2)
+        .map((runs) => median(runs.map((run) => run[field])).toFixed(2))
+        .join(', ');
     const cells = rates.map((each) => spread(ratios(each, baseline)));
-    row(workload.name, Math.round(median(baseline)).toLocaleString('en'), ...cells, both('cpu'), ...(showLatency ? [both('p99')] : []));
+    row(
+      workload.name,
+      Math.round(median(baseline)).toLocaleString('en'),
+      ...cells,
+      both('cpu'),
+      ...(showLatency ? [both('p99')] : []),
+    );
     bars.push({ name: workload.name, ratio: median(ratios(rates[0], baseline)) });
   }
   const shares = bars.map(({ ratio }) => ratio);
-  console.log(`\nresplica ÷ Redis: geometric mean ${geometricMean(shares).toFixed(2)}, lowest ${Math.min(...shares).toFixed(2)}`);
+  console.log(
+    `\nresplica ÷ Redis: geometric mean ${geometricMean(shares).toFixed(2)}, lowest ${Math.min(...shares).toFixed(2)}`,
+  );
   return bars;
 }
 
@@ -124,7 +157,9 @@ async function subscribers({ port }) {
 async function transactions({ port }, count) {
   const [clients, perBatch] = [50, 32];
   const one = (i) => [['MULTI'], ['SET', `a${i}`, VALUE], ['INCR', `b${i}`], ['GET', `a${i}`], ['EXEC']];
-  const batch = Buffer.from([...Array.from({ length: perBatch }, (_, i) => one(i)).flat(), ['PING']].map(encodeRequest).join(''));
+  const batch = Buffer.from(
+    [...Array.from({ length: perBatch }, (_, i) => one(i)).flat(), ['PING']].map(encodeRequest).join(''),
+  );
   const batches = Math.ceil(count / clients / perBatch);
   const startedAt = performance.now();
   const client = async () => {

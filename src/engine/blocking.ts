@@ -23,6 +23,8 @@ export interface Wait {
   readonly type?: ValueType<Value> | undefined;
   /** Zero waits for ever. */
   readonly timeoutMs: number;
+  /** When to run the command again although no key has changed. */
+  readonly retryAt?: number | undefined;
   /** What to run on waking, where the request itself would mean something else by then (XREAD's `$`). */
   readonly argv?: readonly Slice[];
   /** Runs after the request's bytes are gone, so it must not read them. */
@@ -36,6 +38,7 @@ interface Waiter {
   readonly wait: Wait;
   readonly queues: readonly Queue[];
   readonly deadline: number;
+  retryAt: number;
   timer: NodeJS.Timeout | undefined;
 }
 
@@ -81,7 +84,14 @@ export class Blocking {
   }
 
   add({ client, command, argv, db }: Call, request: Wait): void {
-    if (this.waiters.has(client)) return;
+    const retryAt = request.retryAt ?? Infinity;
+    const known = this.waiters.get(client);
+    if (known !== undefined) {
+      if (known.retryAt === retryAt) return;
+      known.retryAt = retryAt;
+      this.startTimer(known);
+      return;
+    }
     const queues = request.keys.map((key) => this.queueFor(db, key));
     const deadline = request.timeoutMs === 0 ? Infinity : this.engine.store.now + request.timeoutMs;
     const wait: Wait = { ...request, keys: queues.map(({ key }) => key) };
@@ -92,6 +102,7 @@ export class Blocking {
       wait,
       queues,
       deadline,
+      retryAt,
       timer: undefined,
     };
     for (const queue of queues) queue.waiters.add(waiter);
@@ -186,13 +197,20 @@ export class Blocking {
   private startTimer(waiter: Waiter): void {
     const { clock } = this.engine;
     clearTimeout(waiter.timer);
-    if (waiter.deadline === Infinity || clock.isFrozen) return;
-    const delay = Math.min(Math.max(waiter.deadline - clock.now(), 1), LONGEST_TIMER_MS);
+    const due = Math.min(waiter.deadline, waiter.retryAt);
+    if (due === Infinity || clock.isFrozen) return;
+    const delay = Math.min(Math.max(due - clock.now(), 1), LONGEST_TIMER_MS);
     waiter.timer = setTimeout(() => this.checkDeadline(waiter), delay);
   }
 
   private checkDeadline(waiter: Waiter): void {
-    if (waiter.deadline <= this.engine.clock.now()) this.unblock(waiter.client);
+    const now = this.engine.clock.now();
+    if (waiter.retryAt <= Math.min(now, waiter.deadline)) {
+      waiter.retryAt = Infinity;
+      this.engine.dispatcher.asUnit(() => this.ready.add(waiter.queues[0]));
+    }
+    if (this.waiters.get(waiter.client) !== waiter) return;
+    if (waiter.deadline <= now) this.unblock(waiter.client);
     else this.startTimer(waiter);
   }
 }

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { Config } from '../../src/config/config.ts';
 import { strings } from '../../src/commands/strings/index.ts';
 import { transactions } from '../../src/commands/transactions/index.ts';
+import { Config } from '../../src/config/config.ts';
 import { command, family } from '../../src/engine/command.ts';
 import { CommandTable } from '../../src/engine/command-table.ts';
 import { Engine } from '../../src/engine/engine.ts';

@@ -8,7 +8,11 @@ it('gives each subscriber the message in its own protocol', async () => {
   const server = await testServer();
   const [old, modern, byPattern] = await Promise.all([server, server, server].map(rawClient));
   await modern.call('HELLO', 3);
-  await Promise.all([old.call('SUBSCRIBE', 'news'), modern.call('SUBSCRIBE', 'news'), byPattern.call('PSUBSCRIBE', 'n*')]);
+  await Promise.all([
+    old.call('SUBSCRIBE', 'news'),
+    modern.call('SUBSCRIBE', 'news'),
+    byPattern.call('PSUBSCRIBE', 'n*'),
+  ]);
   expect(await server.call('PUBLISH', 'news', 'hi')).toBe(3);
   expect(await next(old)).toBe('*["message" "news" "hi"]');
   expect(await next(modern)).toBe('>["message" "news" "hi"]');
@@ -17,7 +21,8 @@ it('gives each subscriber the message in its own protocol', async () => {
 
 it("holds a client's message to itself until its reply is whole", async () => {
   const client = await rawClient(await testServer());
-  for (const line of ['HELLO 3', 'SUBSCRIBE me', 'MULTI', 'PUBLISH me hi', 'PING']) await client.call(...line.split(' '));
+  for (const line of ['HELLO 3', 'SUBSCRIBE me', 'MULTI', 'PUBLISH me hi', 'PING'])
+    await client.call(...line.split(' '));
   expect(await client.call('EXEC')).toBe('*2\r\n:1\r\n+PONG\r\n');
   expect(await next(client)).toBe('>["message" "me" "hi"]');
 });

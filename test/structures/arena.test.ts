@@ -2,7 +2,11 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { Arena } from '../../src/structures/arena.ts';
 
-const size = fc.oneof(fc.integer({ min: 8, max: 200 }), fc.integer({ min: 8, max: 70_000 }), fc.constantFrom(32_768, 32_769));
+const size = fc.oneof(
+  fc.integer({ min: 8, max: 200 }),
+  fc.integer({ min: 8, max: 70_000 }),
+  fc.constantFrom(32_768, 32_769),
+);
 const bytesOf = (arena, { handle, length }) => arena.bytes(handle).subarray(arena.offset(handle)).subarray(0, length);
 
 it('keeps every record intact through any allocations, resizes and frees, and ends empty', () => {

@@ -39,8 +39,15 @@ it('holds what a Map holds, and frees it all', () => {
       const { store, dict, model, apply } = modelled(seed);
       list.forEach(apply);
       const seen = [];
-      dict.forEach((entry) => seen.push(`${dict.key(entry)}=${dict.payload(entry)}`));
-      expect(seen.sort().join()).toBe([...model].map((pair) => pair.join('=')).sort().join());
+      dict.forEach((entry) => {
+        seen.push(`${dict.key(entry)}=${dict.payload(entry)}`);
+      });
+      expect(seen.sort().join()).toBe(
+        [...model]
+          .map((pair) => pair.join('='))
+          .sort()
+          .join(),
+      );
       expect(dict.size).toBe(model.size);
       dict.dispose();
       expect(liveBytes(store)).toBe(0);

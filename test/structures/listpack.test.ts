@@ -14,7 +14,10 @@ const text = fc.oneof(
 );
 
 it('holds what an array holds, read from either end', () => {
-  const edits = fc.array(fc.tuple(fc.constantFrom('insert', 'insert', 'replace', 'remove'), fc.nat(), text), { maxLength: 60, size: 'max' });
+  const edits = fc.array(fc.tuple(fc.constantFrom('insert', 'insert', 'replace', 'remove'), fc.nat(), text), {
+    maxLength: 60,
+    size: 'max',
+  });
   fc.assert(
     fc.property(edits, text, (list, wanted) => {
       const arena = new Arena();
@@ -41,5 +44,7 @@ it('holds what an array holds, read from either end', () => {
 it("has Redis's bytes", () => {
   const pack = new Listpack(new Arena());
   for (const value of ['a', '7', '-1', '5000']) pack.append(Slice.from(value));
-  expect(pack.serialized().view().toString('hex')).toBe('130000000400' + '816102' + '0701' + 'dfff02' + 'f1881303' + 'ff');
+  expect(pack.serialized().view().toString('hex')).toBe(
+    '130000000400' + '816102' + '0701' + 'dfff02' + 'f1881303' + 'ff',
+  );
 });

@@ -22,6 +22,9 @@ it('adds exactly, or reports the overflow', () => {
   expect(addInt64(INT64_MAX, 1)).toBeUndefined();
 });
 
-it.each(['', '-', '+1', '01', '-0', ' 1', '1 ', '1.0', '9223372036854775808', '-9223372036854775809'])('refuses %j', (text) => {
-  expect(parseInt64(Slice.from(text))).toBeUndefined();
-});
+it.each(['', '-', '+1', '01', '-0', ' 1', '1 ', '1.0', '9223372036854775808', '-9223372036854775809'])(
+  'refuses %j',
+  (text) => {
+    expect(parseInt64(Slice.from(text))).toBeUndefined();
+  },
+);

@@ -15,7 +15,9 @@ it('asks for the password, and again after RESET', async () => {
 
 it('skips one reply, or all until told otherwise', async () => {
   const client = await rawClient(await testServer());
-  client.write('CLIENT REPLY SKIP\r\nINCR n\r\nINCR n\r\nCLIENT REPLY OFF\r\nINCR n\r\nNOPE\r\nCLIENT REPLY ON\r\nINCR n\r\n');
+  client.write(
+    'CLIENT REPLY SKIP\r\nINCR n\r\nINCR n\r\nCLIENT REPLY OFF\r\nINCR n\r\nNOPE\r\nCLIENT REPLY ON\r\nINCR n\r\n',
+  );
   expect([await client.read(), await client.read(), await client.read()]).toEqual([':2\r\n', '+OK\r\n', ':4\r\n']);
 });
 
@@ -32,7 +34,8 @@ it('lists a client by its state, and kills it by its id', async () => {
   const server = await testServer();
   const client = await rawClient(server);
   const id = await idOf(client);
-  for (const line of ['CLIENT SETNAME app', 'SELECT 2', 'WATCH k', 'MULTI', 'PING']) await client.call(...line.split(' '));
+  for (const line of ['CLIENT SETNAME app', 'SELECT 2', 'WATCH k', 'MULTI', 'PING'])
+    await client.call(...line.split(' '));
   expect(await server.call('CLIENT', 'LIST', 'ID', id)).toMatch(/name=app .* flags=x db=2 .* multi=1 watch=1 /);
   expect(await server.call('CLIENT', 'KILL', 'ID', id)).toBe(1);
   await client.closed;

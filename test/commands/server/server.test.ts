@@ -2,7 +2,9 @@ import { expect, it } from 'vitest';
 import { rawClient, testServer } from '../../support/server.ts';
 
 it('reports Redis 8.8, and its own version beside it', async () => {
-  expect(await (await testServer()).call('INFO')).toMatch(/^# Server\r\nredis_version:8\.8\.0\r\nresplica_version:\d+\.\d+\.\d+\r\n/);
+  expect(await (await testServer()).call('INFO')).toMatch(
+    /^# Server\r\nredis_version:8\.8\.0\r\nresplica_version:\d+\.\d+\.\d+\r\n/,
+  );
 });
 
 it('counts calls, errors, hits and keys until the counters are reset', async () => {
@@ -24,7 +26,16 @@ it("derives a command's documented arguments from its syntax", async () => {
   const [, docs] = await server.call('COMMAND', 'DOCS', 'mset');
   const plain = (name, type) => ['name', name, 'type', type, 'display_text', name];
   expect(docs.at(-1)).toEqual([
-    ['name', 'key-value', 'type', 'block', 'flags', ['multiple'], 'arguments', [plain('key', 'key'), plain('value', 'string')]],
+    [
+      'name',
+      'key-value',
+      'type',
+      'block',
+      'flags',
+      ['multiple'],
+      'arguments',
+      [plain('key', 'key'), plain('value', 'string')],
+    ],
   ]);
 });
 
