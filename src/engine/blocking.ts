@@ -135,6 +135,12 @@ export class Blocking {
     for (const waiter of [...this.waiters.values()].sort((a, b) => a.deadline - b.deadline)) this.checkDeadline(waiter);
   }
 
+  /** Every change to a key's content does this by itself. A change aside, to a consumer group, does not. */
+  readonly noteReady = (db: Database, key: Slice): void => {
+    const queue = this.queues.get(`${db.id}:${key}`);
+    if (queue !== undefined) this.ready.add(queue);
+  };
+
   get hasReadyKeys(): boolean {
     return this.ready.size > 0;
   }
@@ -172,27 +178,17 @@ export class Blocking {
       queue.waiters.delete(waiter);
       if (queue.waiters.size === 0) this.queues.delete(queue.id);
     }
-    if (this.queues.size === 0) this.listen('off');
+    if (this.queues.size === 0) this.engine.store.keyChanged.off(this.noteReady);
     return true;
   }
 
   private queueFor(db: Database, key: Slice): Queue {
     const id = `${db.id}:${key}`;
-    if (this.queues.size === 0) this.listen('on');
+    if (this.queues.size === 0) this.engine.store.keyChanged.on(this.noteReady);
     const queue = this.queues.get(id) ?? { id, db, key: key.copy(), waiters: new Set() };
     this.queues.set(id, queue);
     return queue;
   }
-
-  private listen(how: 'on' | 'off'): void {
-    this.engine.store.keyChanged[how](this.noteReady);
-    this.engine.store.keyChangedAside[how](this.noteReady);
-  }
-
-  private readonly noteReady = (db: Database, key: Slice): void => {
-    const queue = this.queues.get(`${db.id}:${key}`);
-    if (queue !== undefined) this.ready.add(queue);
-  };
 
   private startTimer(waiter: Waiter): void {
     const { clock } = this.engine;

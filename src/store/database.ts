@@ -100,7 +100,7 @@ export class Database {
     return entry === NONE ? undefined : this.edit(entry, key, type, events, change, true);
   }
 
-  /** As `update`, for what is not the key's content, such as a consumer group. WATCH and caches are left alone. */
+  /** As `update`, for what is not the key's content, such as a consumer group. It trips no WATCH and wakes nobody. */
   updateAside<T extends Value, R>(
     key: Slice,
     type: ValueType<T>,
@@ -369,7 +369,7 @@ export class Database {
     const { keyspace, store } = this;
     store.dirty += changes;
     if (store.recordsUse) keyspace.setStamp(entry, store.usage.afterChange(keyspace.stamp(entry)));
-    (isContent ? store.keyChanged : store.keyChangedAside).emit(this, key);
+    if (isContent) store.keyChanged.emit(this, key);
   }
 
   private announce(key: Slice, events: Announcements, eventClass: EventClass): void {

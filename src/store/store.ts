@@ -47,8 +47,6 @@ export class Store implements Resources {
 
   /** A key was written, re-timed or removed. In all these signals the key is borrowed. */
   readonly keyChanged = new Signal<Database, Slice>();
-  /** Something beside a key's content changed: see `Database.updateAside`. */
-  readonly keyChangedAside = new Signal<Database, Slice>();
   /** The database got another table, by a flush or a swap. The old one can still be read during the signal. */
   readonly tableReplaced = new Signal<Database, Keyspace>();
   /** One database, or all of them, was emptied. */
