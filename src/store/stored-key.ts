@@ -32,13 +32,18 @@ export class StoredKey {
     const { value } = this;
     if (!(value instanceof Slice)) return value.encoding;
     if (this.keyspace.isRaw(this.entry)) return 'raw';
-    if (parseInt64(value) !== undefined) return 'int';
+    if (!this.isText && parseInt64(value) !== undefined) return 'int';
     return this.key.length + value.length > MAX_EMBEDDED_BYTES ? 'raw' : 'embstr';
   }
 
   /** A raw string stays raw when it is copied or renamed, even to a key short enough to leave it room. */
   get isRaw(): boolean {
     return this.encoding === 'raw';
+  }
+
+  /** Whether a string counts as text even if it spells an integer. */
+  get isText(): boolean {
+    return this.keyspace.isText(this.entry);
   }
 
   /** In milliseconds since 1970. */

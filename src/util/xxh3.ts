@@ -2,7 +2,7 @@
  * Yann Collet's XXH3, in its 64-bit form with the default secret and no seed: the hash that DIGEST gives.
  *
  * It is several hashes, chosen by length. A short input is mixed with parts of a fixed 192-byte *secret* in a few
- * multiplications. A long one goes, a 64-byte *stripe* at a time, into eight accumulators that are folded at the end.
+ * multiplications. A long one goes, a 64-byte *stripe* at a time, into eight *lanes* that are folded at the end.
  */
 import type { Slice } from './slice.ts';
 
@@ -24,7 +24,7 @@ const PRIME64_5 = 0x27d4eb2f165667c5n;
 const MIXER_1 = 0x165667919e3779f9n;
 const MIXER_2 = 0x9fb21c651e98df25n;
 
-const LANES = 8;
+const FIRST_LANES = [PRIME32_3, PRIME64_1, PRIME64_2, PRIME64_3, PRIME64_4, PRIME32_2, PRIME64_5, PRIME32_1];
 const STRIPE_BYTES = 64;
 const STRIPES_PER_BLOCK = 16;
 
@@ -75,41 +75,52 @@ function hashUpTo240(input: DataView, length: number): bigint {
 }
 
 function hashStripes(input: DataView, length: number): bigint {
-  const sums = BigUint64Array.of(
-    PRIME32_3,
-    PRIME64_1,
-    PRIME64_2,
-    PRIME64_3,
-    PRIME64_4,
-    PRIME32_2,
-    PRIME64_5,
-    PRIME32_1,
-  );
+  // Bigints would be many times slower here, so a lane is two doubles: the sum of low halves and that of high halves.
+  const lanes = Float64Array.from(FIRST_LANES.flatMap((lane) => [Number(lane & 0xffffffffn), Number(lane >> 32n)]));
   for (let stripe = 0; (stripe + 1) * STRIPE_BYTES < length; stripe++) {
-    accumulate(sums, input, stripe * STRIPE_BYTES, (stripe % STRIPES_PER_BLOCK) * 8);
-    if ((stripe + 1) % STRIPES_PER_BLOCK === 0) scramble(sums);
+    accumulate(lanes, input, stripe * STRIPE_BYTES, (stripe % STRIPES_PER_BLOCK) * 8);
+    if ((stripe + 1) % STRIPES_PER_BLOCK === 0) scramble(lanes);
   }
-  accumulate(sums, input, length - STRIPE_BYTES, 121);
+  accumulate(lanes, input, length - STRIPE_BYTES, 121);
+  const keyed = (i: number): bigint => wrap(BigInt(lanes[i]) + (BigInt(lanes[i + 1]) << 32n)) ^ u64(SECRET, 11 + i * 4);
   let sum = BigInt(length) * PRIME64_1;
-  for (let lane = 0; lane < LANES; lane += 2) {
-    sum += foldedProduct(sums[lane] ^ u64(SECRET, 11 + lane * 8), sums[lane + 1] ^ u64(SECRET, 19 + lane * 8));
-  }
+  for (let i = 0; i < lanes.length; i += 4) sum += foldedProduct(keyed(i), keyed(i + 2));
   return avalanche(sum);
 }
 
-function accumulate(sums: BigUint64Array, input: DataView, at: number, secretAt: number): void {
-  for (let lane = 0; lane < LANES; lane++) {
-    const word = u64(input, at + lane * 8);
-    const keyed = wrap(word ^ u64(SECRET, secretAt + lane * 8));
-    sums[lane ^ 1] = wrap(sums[lane ^ 1] + word);
-    sums[lane] = wrap(sums[lane] + wrap(keyed & 0xffffffffn) * wrap(keyed >> 32n));
+/** Each lane gains the product of its keyed word's halves, and its neighbour gains the word itself. */
+function accumulate(lanes: Float64Array, input: DataView, at: number, secretAt: number): void {
+  for (let i = 0; i < lanes.length; i += 2) {
+    const low = input.getUint32(at + i * 4, true);
+    const high = input.getUint32(at + i * 4 + 4, true);
+    lanes[i ^ 2] += low;
+    lanes[(i ^ 2) + 1] += high;
+    addProduct(
+      lanes,
+      i,
+      low ^ SECRET.getInt32(secretAt + i * 4, true),
+      high ^ SECRET.getInt32(secretAt + i * 4 + 4, true),
+    );
   }
 }
 
-function scramble(sums: BigUint64Array): void {
-  for (let lane = 0; lane < LANES; lane++) {
-    sums[lane] = (sums[lane] ^ (sums[lane] >> 47n) ^ u64(SECRET, 128 + lane * 8)) * PRIME32_1;
+/** Also settles the carries, long before the sums of halves could outgrow a double. */
+function scramble(lanes: Float64Array): void {
+  const factor = Number(PRIME32_1) | 0;
+  for (let i = 0; i < lanes.length; i += 2) {
+    const high = (lanes[i + 1] + Math.floor(lanes[i] / 2 ** 32)) | 0;
+    const low = lanes[i] ^ (high >>> 15) ^ SECRET.getInt32(128 + i * 4, true);
+    lanes[i] = 0;
+    lanes[i + 1] = Math.imul(high ^ SECRET.getInt32(132 + i * 4, true), factor) >>> 0;
+    addProduct(lanes, i, low, factor);
   }
+}
+
+/** The low half is exact by `imul`. The double's error is far below 2^32, so rounding gives the high half. */
+function addProduct(lanes: Float64Array, i: number, a: number, b: number): void {
+  const low = Math.imul(a, b) >>> 0;
+  lanes[i] += low;
+  lanes[i + 1] += Math.floor(((a >>> 0) * (b >>> 0) - low) / 2 ** 32 + 0.5);
 }
 
 /** Sixteen bytes of input against sixteen of the secret. */

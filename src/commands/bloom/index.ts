@@ -4,4 +4,4 @@ import * as adding from './adding.ts';
 import * as asking from './asking.ts';
 import * as chunks from './chunks.ts';
 
-export const bloom: Feature = { families: [family('bloom', adding, asking, chunks)] };
+export const bloom: Feature = { families: [family('bf', adding, asking, chunks)] };

@@ -11,7 +11,7 @@ import { floatSum, longDoubleOf } from '../shared/float-increment.ts';
 
 const COUNTER_KEY = [keyAt(1, 'RW', 'access', 'update')];
 const AS_INTEGER: PutOptions = { deadline: 'keep', derived: true };
-const AS_FLOAT: PutOptions = { deadline: 'keep', derived: true };
+const AS_FLOAT: PutOptions = { ...AS_INTEGER, text: true };
 const OVERFLOW = new ReplyError('ERR increment or decrement would overflow');
 const DECREMENT_OVERFLOW = new ReplyError('ERR decrement would overflow');
 

@@ -1,0 +1,36 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { countBits, findBit, readField, writeField } from '../../src/structures/bitmap.ts';
+import { Slice } from '../../src/util/slice.ts';
+
+const stretch = fc.tuple(fc.oneof(fc.constantFrom(0, 0xff), fc.nat(0xff)), fc.integer({ min: 1, max: 9 }));
+const bitmap = fc
+  .array(stretch, { minLength: 8 })
+  .map((stretches) => Slice.of(Buffer.from(stretches.flatMap(([byte, length]) => Array(length).fill(byte)))));
+const digitsOf = (bytes) => Array.from(bytes.view(), (byte) => byte.toString(2).padStart(8, '0')).join('');
+
+test('counting and searching agree with a string of binary digits', () => {
+  fc.assert(
+    fc.property(bitmap, fc.nat(), fc.nat(), fc.nat(1), (bytes, a, b, bit) => {
+      const [from, to] = [a, b].map((offset) => offset % (bytes.length * 8 + 1)).sort((x, y) => x - y);
+      const digits = digitsOf(bytes).slice(0, to);
+      expect(countBits(bytes, from, to)).toBe(digits.slice(from).replaceAll('0', '').length);
+      expect(findBit(bytes, bit, from, to)).toBe(digits.indexOf(String(bit), from));
+    }),
+  );
+});
+
+test('writing a field changes its own bits and no others', () => {
+  fc.assert(
+    fc.property(bitmap, fc.nat(), fc.integer({ min: 1, max: 64 }), fc.bigInt(), (bytes, place, width, value) => {
+      const before = digitsOf(bytes);
+      const offset = place % (before.length - width + 1);
+      const field = BigInt.asUintN(width, value);
+      writeField(bytes, offset, width, value);
+      expect(readField(bytes, offset, width)).toBe(field);
+      expect(digitsOf(bytes)).toBe(
+        before.slice(0, offset) + field.toString(2).padStart(width, '0') + before.slice(offset + width),
+      );
+    }),
+  );
+});

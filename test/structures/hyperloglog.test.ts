@@ -1,0 +1,59 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { HyperLogLog, REGISTERS } from '../../src/structures/hyperloglog.ts';
+import { ReplyError } from '../../src/util/reply-error.ts';
+import { Slice } from '../../src/util/slice.ts';
+import { xxh3 } from '../../src/util/xxh3.ts';
+
+function ranksOf(log) {
+  const ranks = new Uint8Array(REGISTERS);
+  log.mergeInto(ranks);
+  return Buffer.from(ranks);
+}
+
+test('each register keeps its highest rank, sparse or dense', () => {
+  const register = fc.oneof(fc.nat(12), fc.nat(REGISTERS - 1));
+  const rank = fc.oneof({ arbitrary: fc.integer({ min: 1, max: 3 }), weight: 20 }, fc.integer({ min: 1, max: 51 }));
+  const raises = fc.array(fc.tuple(register, rank), { maxLength: 80, size: 'max' });
+  fc.assert(
+    fc.property(raises, fc.nat(200), (raises, maxSparseBytes) => {
+      const log = HyperLogLog.empty();
+      const model = Buffer.alloc(REGISTERS);
+      for (const [register, rank] of raises) {
+        expect(log.raise(register, rank, maxSparseBytes)).toBe(rank > model[register]);
+        model[register] = Math.max(model[register], rank);
+      }
+      const count = log.recount();
+      expect(ranksOf(log).equals(model)).toBe(true);
+      log.makeDense();
+      expect(ranksOf(log).equals(model)).toBe(true);
+      expect(log.recount()).toBe(count);
+    }),
+  );
+});
+
+test.each([
+  [1000, 1003, 0xf96c2da2285144d8n],
+  [100000, 99652, 0x1ed618228b0c4c73n],
+])('%i elements give the count and the bytes that they give in Redis', (size, count, digest) => {
+  const log = HyperLogLog.empty();
+  for (let i = 0; i < size; i++) log.add(Slice.from(`element ${i}`), 3000);
+  expect(log.recount()).toBe(count);
+  expect(xxh3(log.bytes)).toBe(digest);
+});
+
+test('forged runs get an error reply at worst, and the bytes around them are left alone', () => {
+  fc.assert(
+    fc.property(fc.uint8Array(), fc.nat(REGISTERS - 1), (runs, register) => {
+      const stored = Buffer.concat([HyperLogLog.empty().bytes.sub(0, 16).view(), runs, Buffer.from('next')]);
+      const log = new HyperLogLog(new Slice(stored, 0, stored.length - 4));
+      try {
+        log.raise(register, 2, 3000);
+        log.recount();
+      } catch (error) {
+        expect(error).toBeInstanceOf(ReplyError);
+      }
+      expect(stored.subarray(-4).toString()).toBe('next');
+    }),
+  );
+});
