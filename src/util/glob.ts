@@ -38,6 +38,11 @@ export function globMatches(pattern: Slice, text: Slice, ignoreCase = false): bo
   return token === pattern.length;
 }
 
+/** Whether the pattern is `*`, which KEYS and SCAN take to mean everything, the empty name included. */
+export function isLoneStar(pattern: Slice): boolean {
+  return pattern.length === 1 && pattern.at(0) === STAR;
+}
+
 /** Where the next token starts, if the one at `at` takes `byte`. */
 function matchToken(pattern: Slice, at: number, byte: number, ignoreCase: boolean): number {
   const token = pattern.at(at);

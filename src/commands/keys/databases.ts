@@ -1,0 +1,69 @@
+import type { Args } from '../../engine/args.ts';
+import type { Call } from '../../engine/call.ts';
+import { command } from '../../engine/command.ts';
+import type { Database } from '../../store/database.ts';
+import { ReplyError } from '../../util/reply-error.ts';
+import { databaseAt, databaseIndexOf, refuseInCluster } from './database-index.ts';
+
+const BAD_FIRST_INDEX = new ReplyError('ERR invalid first DB index');
+const BAD_SECOND_INDEX = new ReplyError('ERR invalid second DB index');
+
+const FLUSHING = {
+  since: '1.0.0',
+  arity: -1,
+  flags: ['write'],
+  categories: ['keyspace', 'dangerous'],
+  tips: ['request_policy:all_shards', 'response_policy:all_succeeded'],
+} as const;
+
+export const dbsize = command({
+  syntax: 'DBSIZE',
+  summary: 'Counts the keys of the selected database.',
+  since: '1.0.0',
+  arity: 1,
+  flags: ['readonly', 'fast'],
+  categories: ['keyspace'],
+  tips: ['request_policy:all_shards', 'response_policy:agg_sum'],
+  run({ db, reply }) {
+    reply.integer(db.size);
+  },
+});
+
+export const flushdb = command({
+  syntax: 'FLUSHDB [ASYNC | SYNC]',
+  summary: 'Empties the selected database.',
+  ...FLUSHING,
+  run: (call, args) => flush(call, args, call.db),
+});
+
+export const flushall = command({
+  syntax: 'FLUSHALL [ASYNC | SYNC]',
+  summary: 'Empties every database.',
+  ...FLUSHING,
+  run: (call, args) => flush(call, args, undefined),
+});
+
+export const swapdb = command({
+  syntax: 'SWAPDB index1 index2',
+  summary: 'Exchanges the contents of two databases.',
+  since: '4.0.0',
+  arity: 3,
+  flags: ['write', 'fast'],
+  categories: ['keyspace', 'dangerous'],
+  run(call, args) {
+    refuseInCluster(call, 'SWAPDB');
+    const first = databaseIndexOf(args.next(), BAD_FIRST_INDEX);
+    const second = databaseIndexOf(args.next(), BAD_SECOND_INDEX);
+    call.engine.store.swap(databaseAt(call, first), databaseAt(call, second));
+    call.reply.ok();
+  },
+});
+
+/** The keys vanish at once either way. The mode only says whether their memory is free by the time of the reply. */
+function flush({ engine: { store, settings }, reply }: Call, args: Args, only: Database | undefined): void {
+  const mode = args.oneOf(['ASYNC', 'SYNC']) ?? (settings['lazyfree-lazy-user-flush'] ? 'ASYNC' : 'SYNC');
+  args.end();
+  store.flush(only);
+  if (mode === 'SYNC') while (store.arena.reclaim());
+  reply.ok();
+}
