@@ -1,14 +1,22 @@
+import { appendFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Settings } from '../config/config.ts';
+import { LOG_LEVELS } from '../config/sections/general.ts';
+import { toText } from '../util/slice.ts';
 
-const LEVELS = ['debug', 'verbose', 'notice', 'warning', 'nothing'] as const;
+export type LogLevel = Exclude<(typeof LOG_LEVELS)[number], 'nothing'>;
 
-export type LogLevel = Exclude<(typeof LEVELS)[number], 'nothing'>;
+const MARKS: Readonly<Record<LogLevel, string>> = { debug: '.', verbose: '-', notice: '*', warning: '#' };
 
-/** The server's log. Until someone sets a `sink`, nothing is printed. */
+/** The server's log. It goes to `logfile` if there is one, else to the `sink`; with neither, nothing is printed. */
 export class Log {
   sink: ((level: LogLevel, message: string) => void) | undefined = undefined;
+  /** Absolute, so that it stays where it is when `dir` changes. */
+  readonly file: string | undefined;
 
-  constructor(private readonly settings: Settings) {}
+  constructor(private readonly settings: Settings) {
+    this.file = settings.logfile === '' ? undefined : resolve(toText(settings.dir), toText(settings.logfile));
+  }
 
   verbose(message: string): void {
     this.write('verbose', message);
@@ -23,6 +31,23 @@ export class Log {
   }
 
   write(level: LogLevel, message: string): void {
-    if (LEVELS.indexOf(level) >= LEVELS.indexOf(this.settings.loglevel as LogLevel)) this.sink?.(level, message);
+    if (LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(this.settings.loglevel)) return;
+    try {
+      // Opened anew for each line, so that the file can be rotated.
+      if (this.file !== undefined) appendFileSync(this.file, this.format(level, message));
+      else this.sink?.(level, message);
+    } catch {
+      // A full disk or a closed terminal must not stop the server, and there is nowhere left to report it.
+    }
+  }
+
+  /** A line in Redis's layout. A user's text in it can neither pass for another line nor steer a terminal. */
+  format(level: LogLevel, message: string): string {
+    const now = new Date();
+    const [, month, day, year, time] = now.toString().split(' ');
+    const stamp = `${day} ${month} ${year} ${time}.${String(now.getMilliseconds()).padStart(3, '0')}`;
+    const role = this.settings.replicaof === undefined ? 'M' : 'S';
+    const text = message.replace(/\p{Cc}/gu, (control) => (control === '\n' ? '\n    ' : ' '));
+    return `${process.pid}:${role} ${stamp} ${MARKS[level]} ${text}\n`;
   }
 }

@@ -41,7 +41,7 @@ export class Output {
       this.schedule(client);
     } catch (error) {
       if (error !== REPLY_TOO_LARGE) throw error;
-      this.engine.closeClient(client);
+      if (!this.overflowed(client)) this.engine.closeClient(client);
     }
   }
 
@@ -49,6 +49,7 @@ export class Output {
   overflowed(client: Client): boolean {
     if (client.reply.limit === MAX_REPLY_BYTES) return false;
     this.engine.stats.outputLimitDisconnections++;
+    this.engine.log.warning(`Closing client ${client.id}: its output is over client-output-buffer-limit`);
     this.engine.closeClient(client);
     return true;
   }
@@ -63,7 +64,8 @@ export class Output {
       // The reply of an unfinished command is not whole yet. It is scheduled again when the command ends.
       if (client.state === 'closed' || client.running !== undefined) continue;
       if (client.reply.length > 0) client.transport.flush(client.reply);
-      if (client.state === 'closing') this.engine.closeClient(client, true);
+      // A transport that still has bytes to send schedules the client again once they have left.
+      if (client.state === 'closing' && client.transport.pendingOutput === 0) this.engine.closeClient(client, true);
     }
   };
 }

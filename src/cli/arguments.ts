@@ -1,0 +1,50 @@
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { CommandLine } from '../config/config.ts';
+import { ConfigError, type Line, parseLine, parseLines, readLines } from '../config/lines.ts';
+import { toByteString } from '../util/slice.ts';
+
+const WHERE = 'command line';
+const STANDARD_INPUT = 0;
+
+/** Reads what redis-server's arguments name: the file first, then standard input, then the flags. */
+export function readCommandLine(words: readonly string[]): CommandLine {
+  const readsInput = words[0] === '-' || (words.at(-1) === '-' && !words.at(-2)?.startsWith('--'));
+  const rest = words.slice(words[0] === '-' ? 1 : 0, readsInput && words[0] !== '-' ? -1 : undefined);
+  const file = rest.length > 0 && !rest[0].startsWith('-') ? resolve(rest[0]) : undefined;
+  const flags = flagLines(rest.slice(file === undefined ? 0 : 1));
+  return {
+    file: file ?? (readsInput ? '-' : undefined),
+    lines: [
+      ...(file === undefined ? [] : readLines(file, WHERE)),
+      ...(readsInput ? parseLines(readFileSync(STANDARD_INPUT), 'standard input') : []),
+      ...flags,
+    ],
+  };
+}
+
+/**
+ * Each `--name` starts a line. The word after it is a value even if it starts with dashes, as a password may; only
+ * `--save` may stand alone.
+ */
+export function flagLines(words: readonly string[]): Line[] {
+  const lines: string[][] = [];
+  for (const word of words.map(toByteString)) {
+    const line = lines.at(-1);
+    const needsValue = line?.length === 1 && !isLoneSave(line);
+    if (/^--\w/.test(word) && !needsValue) lines.push(openingWords(word.slice(2)));
+    else if (line !== undefined) line.push(word);
+    else throw new ConfigError(WHERE, `unexpected '${word}': a directive starts with two dashes (see --help)`);
+  }
+  return lines.map((line) => ({ words: isLoneSave(line) ? ['save', ''] : line, where: WHERE }));
+}
+
+/** A flag may bring its value along: `--port=7000`, or `'--port 7000'` as one word. */
+function openingWords(flag: string): string[] {
+  const joined = /^([\w-]+)=(.*)$/s.exec(flag);
+  return joined === null ? [...parseLine(flag, WHERE).words] : joined.slice(1);
+}
+
+function isLoneSave(line: readonly string[]): boolean {
+  return line.length === 1 && line[0].toLowerCase() === 'save';
+}

@@ -1,0 +1,72 @@
+/** The server as a process of its own: its log on standard output, its pid file, its signals. */
+import { appendFileSync, rmSync, writeFileSync, writeSync } from 'node:fs';
+import { Config } from '../config/config.ts';
+import type { Engine } from '../engine/engine.ts';
+import { Network } from '../net/index.ts';
+import { nameOf } from '../net/listeners.ts';
+import { Server } from '../server.ts';
+import { readCommandLine } from './arguments.ts';
+import { VERSION } from './help.ts';
+import { stopOnSignals } from './signals.ts';
+
+const STANDARD_OUTPUT = 1;
+
+export async function serve(words: readonly string[]): Promise<number> {
+  const server = new Server(new Config({}, readCommandLine(words)));
+  const { engine } = server;
+  openLog(engine);
+  stopOnSignals(engine);
+  await start(server);
+  if (!engine.isStopped) {
+    const removePidFile = writePidFile(engine);
+    announce(engine);
+    await server.stopped.finally(removePidFile);
+  }
+  await server.stopped;
+  engine.log.notice('Stopped');
+  return 0;
+}
+
+function openLog(engine: Engine): void {
+  const { log, config } = engine;
+  // A log file that cannot be written fails the start, while someone is still there to be told.
+  if (log.file !== undefined) appendFileSync(log.file, '');
+  log.sink = (level, message) => {
+    writeSync(STANDARD_OUTPUT, log.format(level, message));
+  };
+  log.notice(config.file === undefined ? VERSION : `${VERSION}, configured by ${config.file}`);
+  for (const warning of config.warnings) log.warning(warning);
+}
+
+async function start(server: Server): Promise<void> {
+  try {
+    await server.start();
+  } catch (error) {
+    const failure = error as NodeJS.ErrnoException;
+    if (failure.code === 'EADDRINUSE') failure.message += '. Stop what is listening there, or choose another --port.';
+    if (server.engine.log.file !== undefined) server.engine.log.warning(failure.message);
+    throw failure;
+  }
+}
+
+/** Tools that wait for redis-server watch for the words "Ready to accept connections". */
+function announce(engine: Engine): void {
+  const { places } = engine.service(Network);
+  for (const kind of new Set(places.map((place) => place.kind))) {
+    const names = places.filter((place) => place.kind === kind).map(nameOf);
+    engine.log.notice(`Ready to accept connections ${kind} on ${names.join(' and ')}`);
+  }
+}
+
+/** Returns what removes it. As in Redis, the server runs even if the file cannot be written. */
+function writePidFile({ config, log }: Engine): () => void {
+  if (config.values.pidfile === '') return () => undefined;
+  const path = config.path(config.values.pidfile);
+  try {
+    writeFileSync(path, `${process.pid}\n`);
+    return () => rmSync(path, { force: true });
+  } catch (error) {
+    log.warning(`Failed to write the pid file: ${(error as Error).message}`);
+    return () => undefined;
+  }
+}

@@ -1,0 +1,49 @@
+import type { Engine, ShutdownOptions } from '../engine/engine.ts';
+import { setTimeout } from '../util/clock.ts';
+import { ReplyError } from '../util/reply-error.ts';
+
+const RETRY_MS = 10;
+
+/** Ctrl-C, `kill` and a closed terminal all mean SHUTDOWN. */
+export function stopOnSignals(engine: Engine): void {
+  let state: 'running' | 'waiting' | 'stopping' = 'running';
+  engine.shutDown.on(() => {
+    state = 'stopping';
+  });
+
+  const shutDown = (options: ShutdownOptions): void => {
+    try {
+      engine.shutdown(options);
+    } catch (error) {
+      state = 'running';
+      const cause = error instanceof ReplyError ? error.text : (error as Error).message;
+      engine.log.warning(`Still running, since the data could not be saved (${cause}). SHUTDOWN NOSAVE gives it up.`);
+    }
+  };
+
+  // Half of a script's writes must not be saved.
+  const shutDownBetweenCommands = (options: ShutdownOptions): void => {
+    if (state !== 'waiting') return;
+    if (engine.dispatcher.isMidCommand) setTimeout(() => shutDownBetweenCommands(options), RETRY_MS);
+    else shutDown(options);
+  };
+
+  const onSignal = (signal: NodeJS.Signals): void => {
+    if (state === 'waiting') {
+      engine.log.warning(`Received ${signal} again, shutting down without a snapshot`);
+      shutDown({ save: false, force: true });
+    } else if (state === 'running') {
+      const later = engine.dispatcher.isMidCommand ? ' once the running script ends; send it again to stop now' : '';
+      engine.log.notice(`Received ${signal}, shutting down${later}`);
+      state = 'waiting';
+      shutDownBetweenCommands(optionsFor(engine, signal));
+    }
+  };
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, onSignal);
+}
+
+function optionsFor({ settings }: Engine, signal: NodeJS.Signals): ShutdownOptions {
+  const flags = settings[signal === 'SIGINT' ? 'shutdown-on-sigint' : 'shutdown-on-sigterm'];
+  const isChosen = flags.includes('save') || flags.includes('nosave');
+  return { save: isChosen ? flags.includes('save') : undefined, force: flags.includes('force') };
+}

@@ -1,0 +1,69 @@
+/** The `tls-` options, as Node wants them. */
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import type { SecureContextOptions } from 'node:tls';
+import { toText } from '../util/slice.ts';
+import type { Config } from './config.ts';
+
+const VERSIONS = ['TLSv1', 'TLSv1.1', 'TLSv1.2', 'TLSv1.3'] as const;
+const SSL_OP_NO_TICKET = 0x4000;
+
+/** Loading it takes milliseconds, which a server without TLS should not pay at start-up. */
+export function loadTls(): typeof import('node:tls') {
+  return createRequire(process.execPath)('node:tls');
+}
+
+/** For the connections that the server accepts, or for those that it opens. Throws if a file is missing. */
+export function secureContextOptions(config: Config, role: 'server' | 'client'): SecureContextOptions {
+  const { values } = config;
+  const prefix = role === 'client' && values['tls-client-cert-file'] !== '' ? 'tls-client' : 'tls';
+  const read = (name: `${typeof prefix}-${'cert' | 'key'}-file` | 'tls-dh-params-file'): Buffer => {
+    if (values[name] === '') throw new Error(`${name} is not set`);
+    return readFileSync(config.path(values[name]));
+  };
+  const checksPeers = role === 'client' || values['tls-auth-clients'] !== 'no';
+  return {
+    cert: read(`${prefix}-cert-file`),
+    key: read(`${prefix}-key-file`),
+    passphrase: toText(values[`${prefix}-key-file-pass`]),
+    ...(checksPeers && { ca: authorities(config) }),
+    ...(values['tls-dh-params-file'] !== '' && { dhparam: read('tls-dh-params-file') }),
+    ...versionRange(values['tls-protocols'] || 'TLSv1.2 TLSv1.3'),
+    ciphers: cipherList(values['tls-ciphersuites'], values['tls-ciphers']),
+    honorCipherOrder: values['tls-prefer-server-ciphers'],
+    sessionTimeout: values['tls-session-cache-timeout'],
+    secureOptions: values['tls-session-caching'] ? 0 : SSL_OP_NO_TICKET,
+  };
+}
+
+/** Never empty: given none, Node would trust every public authority. */
+function authorities(config: Config): Buffer[] {
+  const { 'tls-ca-cert-file': file, 'tls-ca-cert-dir': folder } = config.values;
+  const paths = file === '' ? [] : [config.path(file)];
+  if (folder !== '') {
+    const names = readdirSync(config.path(folder), 'latin1');
+    paths.push(...names.map((name) => config.path(folder, name)).filter((path) => statSync(path).isFile()));
+  }
+  const found = paths.map((path) => readFileSync(path)).filter((pem) => pem.includes('CERTIFICATE-----'));
+  if (found.length === 0)
+    throw new Error('tls-ca-cert-file or tls-ca-cert-dir must hold a certificate to check peers by');
+  return found;
+}
+
+function versionRange(list: string): SecureContextOptions {
+  const wanted = new Set(list.toLowerCase().split(' '));
+  const allowed = VERSIONS.filter((version) => wanted.has(version.toLowerCase()));
+  const [minVersion, maxVersion] = [allowed[0], allowed[allowed.length - 1]];
+  if (allowed.length !== wanted.size || VERSIONS.indexOf(maxVersion) - VERSIONS.indexOf(minVersion) >= allowed.length) {
+    throw new Error(`tls-protocols must be an unbroken run of ${VERSIONS.join(' ')}`);
+  }
+  return { minVersion, maxVersion };
+}
+
+/** Node takes one list for all versions, in which those of TLS 1.3 are known by their prefix. */
+function cipherList(modern: string, older: string): string {
+  const defaults = loadTls().DEFAULT_CIPHERS.split(':');
+  const usual = (isModern: boolean): string =>
+    defaults.filter((name) => name.startsWith('TLS_') === isModern).join(':');
+  return `${modern || usual(true)}:${older || usual(false)}`;
+}

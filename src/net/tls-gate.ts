@@ -1,0 +1,46 @@
+import type { Socket } from 'node:net';
+import type { Server, TLSSocket } from 'node:tls';
+import { loadTls, secureContextOptions } from '../config/tls.ts';
+import type { Engine } from '../engine/engine.ts';
+
+const HANDSHAKE_TIMEOUT_MS = 30_000;
+
+/**
+ * Takes plain sockets through the TLS handshake. It listens to nothing itself, so new certificates need only a new
+ * gate, while the port stays open and the connected clients stay connected.
+ */
+export class TlsGate {
+  private readonly server: Server;
+
+  /** Throws if the settings are not usable. */
+  constructor(engine: Engine, admit: (socket: TLSSocket) => void) {
+    const policy = engine.settings['tls-auth-clients'];
+    this.server = loadTls().createServer({
+      ...secureContextOptions(engine.config, 'server'),
+      requestCert: policy !== 'no',
+      rejectUnauthorized: policy === 'yes',
+      handshakeTimeout: HANDSHAKE_TIMEOUT_MS,
+    });
+    this.server.on('secureConnection', (socket) => {
+      // An optional certificate may be missing, but one that is shown must be good.
+      if (policy === 'optional' && !socket.authorized && socket.getPeerX509Certificate() !== undefined)
+        socket.destroy();
+      else admit(socket);
+    });
+    this.server.on('tlsClientError', (error, socket) => {
+      engine.log.verbose(`A TLS handshake failed: ${error.message}`);
+      socket.destroy();
+    });
+  }
+
+  enter(socket: Socket): void {
+    this.server.emit('connection', socket);
+  }
+}
+
+/** The common name in a client's certificate, if an authority vouched for it. */
+export function certifiedName(socket: Socket | TLSSocket): string | undefined {
+  const name: unknown =
+    'authorized' in socket && socket.authorized ? socket.getPeerCertificate().subject?.CN : undefined;
+  return typeof name === 'string' ? name : undefined;
+}
