@@ -4,6 +4,7 @@ import type { Reply } from '../../protocol/reply.ts';
 import { Hash } from '../../store/values/hash.ts';
 import { asSlice, type Element } from '../../structures/listpack-format.ts';
 import { readSampleRequest, replyWithSample } from '../shared/sampling.ts';
+import { cursorOf, replyEmptyScan, replyScan, scanOptions } from '../shared/scan.ts';
 import { readLiveFields } from './live-fields.ts';
 
 export const hget = command({
@@ -97,6 +98,23 @@ export const hrandfield = command({
     const key = args.next();
     const request = readSampleRequest(args, 'WITHVALUES');
     replyWithSample<Element>(call, readLiveFields(call, key), request, (reply, value) => reply.bulk(value));
+  },
+});
+
+export const hscan = command({
+  syntax: 'HSCAN key cursor [MATCH pattern] [COUNT count] [NOVALUES]',
+  summary: 'Lists the fields of a hash, a page at a time.',
+  since: '2.8.0',
+  arity: -3,
+  flags: ['readonly'],
+  keys: [keyAt(1, 'RO', 'access')],
+  tips: ['nondeterministic_output'],
+  run(call, args) {
+    const key = args.next();
+    const cursor = cursorOf(args.next());
+    const hash = readLiveFields(call, key);
+    if (hash === undefined) replyEmptyScan(call.reply);
+    else replyScan(call.reply, cursor, scanOptions(args, 'NOVALUES'), (from, offer) => hash.scan(from, offer));
   },
 });
 

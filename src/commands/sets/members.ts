@@ -6,6 +6,7 @@ import { INT64_MAX } from '../../util/int64.ts';
 import { NOT_POSITIVE, SYNTAX } from '../../util/reply-error.ts';
 import type { Slice } from '../../util/slice.ts';
 import { readSampleRequest, replyWithSample } from '../shared/sampling.ts';
+import { cursorOf, replyEmptyScan, replyScan, scanOptions } from '../shared/scan.ts';
 import { replyWithMembers } from './reply.ts';
 
 /** SPOP is logged as SREMs of at most this many members, so that no logged command is huge. */
@@ -144,6 +145,23 @@ export const srandmember = command({
     if (args.remaining > 1) throw SYNTAX;
     const request = readSampleRequest(args);
     replyWithSample<void>(call, call.db.read(key, SetValue), request);
+  },
+});
+
+export const sscan = command({
+  syntax: 'SSCAN key cursor [MATCH pattern] [COUNT count]',
+  summary: 'Lists the members of a set, a page at a time.',
+  since: '2.8.0',
+  arity: -3,
+  flags: ['readonly'],
+  keys: [keyAt(1, 'RO', 'access')],
+  tips: ['nondeterministic_output'],
+  run(call, args) {
+    const key = args.next();
+    const cursor = cursorOf(args.next());
+    const set = call.db.read(key, SetValue);
+    if (set === undefined) replyEmptyScan(call.reply);
+    else replyScan(call.reply, cursor, scanOptions(args), (from, offer) => set.scan(from, offer));
   },
 });
 

@@ -37,6 +37,7 @@ describe.each([
     advance(11);
     expect(await run('HMGET h a d')).toEqual([null, '4']);
     expect(await run('HGETALL h')).toEqual(['d', '4']);
+    expect(await run('HSCAN h 0 COUNT 100')).toEqual(['0', ['d', '4']]);
     expect(await run('HPTTL h FIELDS 2 a d')).toEqual([-2, 9]);
     expect(await run('HRANDFIELD h')).toBe('d');
     expect(await run('HRANDFIELD h -2')).toEqual(['d', 'd']);
