@@ -38,8 +38,10 @@ export function streamType(stream: View<Stream>): number {
 }
 
 export function writeStream(writer: RdbWriter, stream: View<Stream>, type: number): void {
-  writer.length(stream.log.blockCount);
-  for (const { baseId, pack } of stream.log.blocks()) {
+  // Trimming can leave a block with no live entry, which Redis refuses to load.
+  const blocks = [...stream.log.blocks()].filter((block) => block.liveCount > 0);
+  writer.length(blocks.length);
+  for (const { baseId, pack } of blocks) {
     writer.string(rawId(baseId));
     writer.string(pack.serialized());
   }

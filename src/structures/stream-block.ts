@@ -73,6 +73,8 @@ export class StreamBlock {
   liveCount: number;
   deletedCount: number;
   readonly fieldCount: number;
+  /** The deleted entries at the front, which a capped stream would otherwise walk past on every add. */
+  private trimmedBytes = 0;
 
   /** Takes over a listpack that has the layout. */
   constructor(
@@ -97,9 +99,13 @@ export class StreamBlock {
     return this.pack.next(FIRST, 3);
   }
 
-  /** Here and below, deleted entries are included. */
-  first(): StreamEntry | undefined {
-    return this.at(this.pack.next(this.fieldsStart, this.fieldCount + 1));
+  /** The first live entry, or else the last. Here and below, deleted entries are otherwise included. */
+  first(): StreamEntry {
+    const start = this.pack.next(this.fieldsStart, this.fieldCount + 1);
+    let entry = new StreamEntry(this, start + this.trimmedBytes);
+    while (entry.isDeleted && entry.end !== this.pack.end) entry = new StreamEntry(this, entry.end);
+    this.trimmedBytes = entry.position - start;
+    return entry;
   }
 
   last(): StreamEntry | undefined {
@@ -107,7 +113,8 @@ export class StreamBlock {
   }
 
   after(entry: StreamEntry): StreamEntry | undefined {
-    return this.at(entry.end);
+    const { end } = entry;
+    return end === this.pack.end ? undefined : new StreamEntry(this, end);
   }
 
   before(entry: StreamEntry): StreamEntry | undefined {
@@ -141,10 +148,6 @@ export class StreamBlock {
   /** Writes the counts into the header, which may shift every entry. */
   recount(): void {
     this.pack.replace(this.pack.replace(FIRST, this.liveCount), this.deletedCount);
-  }
-
-  private at(position: number): StreamEntry | undefined {
-    return position === this.pack.end ? undefined : new StreamEntry(this, position);
   }
 
   private endingAt(end: number): StreamEntry | undefined {

@@ -27,8 +27,8 @@ export class StreamId {
 
   /** Undefined after the last id there is. */
   next(): StreamId | undefined {
-    if (this.seq < UINT64_MAX) return new StreamId(this.ms, offsetBy(this.seq, 1));
-    return this.ms < UINT64_MAX ? new StreamId(offsetBy(this.ms, 1), 0) : undefined;
+    if (this.seq !== UINT64_MAX) return new StreamId(this.ms, offsetBy(this.seq, 1));
+    return this.ms !== UINT64_MAX ? new StreamId(offsetBy(this.ms, 1), 0) : undefined;
   }
 
   previous(): StreamId | undefined {

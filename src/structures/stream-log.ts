@@ -161,7 +161,7 @@ export class StreamLog {
   }
 
   private trimInside(block: StreamBlock, threshold: number | StreamId, mayRemove?: (id: StreamId) => boolean): void {
-    for (let entry = block.first(); entry !== undefined; entry = block.after(entry)) {
+    for (let entry: StreamEntry | undefined = block.first(); entry !== undefined; entry = block.after(entry)) {
       if (threshold instanceof StreamId ? !entry.id.isBefore(threshold) : this.length <= threshold) break;
       if (entry.isDeleted || mayRemove?.(entry.id) === false) continue;
       block.markDeleted(entry);

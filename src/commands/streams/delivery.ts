@@ -46,14 +46,14 @@ export class Delivery {
   /** Makes the entry pending for the consumer. */
   give(id: StreamId, deliveries: Int64, deliveredAt: number = this.now): void {
     this.consumer.activeAt = this.now;
-    this.logClaim(this.group.assign(id, this.consumer, deliveredAt, deliveries));
+    this.logClaim(this.group.assign(id, this.consumer, deliveredAt, deliveries), this.consumer);
   }
 
   /** Forgets a pending entry that is no longer in the stream. */
   discard(entry: PendingEntry): void {
     this.group.acknowledge(entry.id);
     if (entry.owner === undefined) this.call.propagateAs('XACK', this.key, this.group.name, entry.id.toString());
-    else this.logClaim(entry);
+    else this.logClaim(entry, entry.owner);
   }
 
   logPlace(): void {
@@ -66,12 +66,12 @@ export class Delivery {
     this.call.propagateAs('XGROUP', 'CREATECONSUMER', this.key, this.group.name, this.consumer.name);
   }
 
-  private logClaim({ id, deliveredAt, deliveries }: PendingEntry): void {
-    const { call, key, group, consumer } = this;
+  private logClaim({ id, deliveredAt, deliveries }: PendingEntry, owner: Consumer): void {
+    const { call, key, group } = this;
     this.hasLoggedClaim = true;
     if (!call.engine.propagation.isActive) return;
     const outcome = ['TIME', deliveredAt, 'RETRYCOUNT', deliveries, 'FORCE', 'JUSTID', 'LASTID', `${group.lastId}`];
-    call.propagateList(['XCLAIM', key, group.name, consumer.name, 0, `${id}`, ...outcome]);
+    call.propagateList(['XCLAIM', key, group.name, owner.name, 0, `${id}`, ...outcome]);
   }
 }
 

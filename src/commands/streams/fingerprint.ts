@@ -5,15 +5,9 @@ const LABEL_BYTES = 16;
 
 /** The label that IDMPAUTO gives a message: a hash of its fields and values, whatever the order of the pairs. */
 export function fingerprint(words: readonly Slice[]): string {
-  const pairs: string[] = [];
-  for (let i = 0; i < words.length; i += 2) {
-    pairs.push(
-      createHash('sha256')
-        .update(`${words[i].length}:`)
-        .update(words[i].view())
-        .update(words[i + 1].view())
-        .digest('hex'),
-    );
-  }
-  return createHash('sha256').update(pairs.sort().join('')).digest().toString('latin1', 0, LABEL_BYTES);
+  const pairs = Array.from({ length: words.length / 2 }, (_, index) => words.slice(index * 2, index * 2 + 2));
+  pairs.sort((a, b) => a[0].compare(b[0]) || a[1].compare(b[1]));
+  const hash = createHash('sha256');
+  for (const word of pairs.flat()) hash.update(`${word.length}:`).update(word.view());
+  return hash.digest().toString('latin1', 0, LABEL_BYTES);
 }

@@ -67,7 +67,11 @@ export const destroy = subcommand({
   keys: [keyAt(2, 'RW', 'delete')],
   run(call, args) {
     const [key, name] = args.take(2);
-    changeStream(call, key, 'xgroup-destroy', (stream) => call.reply.integer(stream.removeGroup(name.toString())));
+    changeStream(call, key, 'xgroup-destroy', (stream) => {
+      const existed = stream.removeGroup(name.toString());
+      if (existed) call.engine.blocking.noteReady(call.db, key);
+      call.reply.integer(existed);
+    });
   },
 });
 

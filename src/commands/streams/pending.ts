@@ -45,7 +45,7 @@ export const xnack = command({
   arity: -7,
   flags: ['write', 'fast'],
   keys: [keyAt(1, 'RW', 'update')],
-  run({ db, reply }, args) {
+  run({ db, reply, engine }, args) {
     const key = args.next();
     const name = args.next().toString();
     const count = db.updateAside(key, Stream, [], (stream) => {
@@ -57,6 +57,7 @@ export const xnack = command({
       return released.length;
     });
     if (count === undefined) throw noKeyOrGroup(key, name);
+    if (count > 0) engine.blocking.noteReady(db, key);
     reply.integer(count);
   },
 });

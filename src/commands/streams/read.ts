@@ -1,4 +1,4 @@
-import { type Args, int64Of } from '../../engine/args.ts';
+import type { Args } from '../../engine/args.ts';
 import type { Wait } from '../../engine/blocking.ts';
 import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
@@ -9,9 +9,10 @@ import { Stream } from '../../store/values/stream.ts';
 import type { StreamEntry } from '../../structures/stream-block.ts';
 import type { PendingEntry } from '../../structures/stream-group.ts';
 import { MIN_ID, type StreamId } from '../../structures/stream-id.ts';
-import { addInt64, type Int64 } from '../../util/int64.ts';
+import type { Int64 } from '../../util/int64.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
 import { Slice } from '../../util/slice.ts';
+import { timeoutInMilliseconds } from '../shared/timeout.ts';
 import { Delivery, oneMore } from './delivery.ts';
 import { idOf } from './ids.ts';
 import { firstOf, noKeyOrGroup, writeEach, writeEntries, writeEntry, writeId } from './replies.ts';
@@ -75,8 +76,8 @@ export const xreadgroup = command({
       });
       return reply.length > start;
     });
-    // Any change wakes it: if the stream or the group goes, the consumer has to be told.
-    if (!isServed) read.wait(call, { retryAt: read.nextClaimAt } as Partial<Wait>);
+    // It names no type, because if the stream goes the consumer has to be told.
+    if (!isServed) read.wait(call, { retryAt: read.nextClaimAt });
   },
 });
 
@@ -105,7 +106,7 @@ class Read {
     };
     while (!args.accept('STREAMS', 1)) {
       if (args.accept('BLOCK', 1)) {
-        this.timeoutMs = millisecondsTimeout(args.next(), call.engine.store.now);
+        this.timeoutMs = timeoutInMilliseconds(call, args.next());
       } else if (args.accept('COUNT', 1)) {
         this.count = Math.max(args.integer(), 0) || Infinity;
       } else if (groupOption('GROUP', 2)) {
@@ -232,11 +233,4 @@ function deliverAgain(reply: Reply, { stream, group, consumer, now }: Delivery, 
       group.assign(id, consumer, now, oneMore(deliveries));
     }
   });
-}
-
-function millisecondsTimeout(word: Slice, now: number): number {
-  const timeout = int64Of(word, new ReplyError('ERR timeout is not an integer or out of range'));
-  if (timeout < 0) throw new ReplyError('ERR timeout is negative');
-  if (addInt64(timeout, now) === undefined) throw new ReplyError('ERR timeout is out of range');
-  return Number(timeout);
 }

@@ -76,9 +76,12 @@ export class Trimming implements Trim {
   exactWords({ argv }: Call, stream: Stream): Word[] {
     const words: Word[] = [...argv];
     if (!this.isApproximate) return words;
+    // ACKED leaves gaps, which no lowest id describes.
+    const isById = this.threshold instanceof StreamId && this.policy !== 'ACKED';
     const lowestId = stream.length === 0 ? MAX_ID : stream.firstId;
+    if (this.policy === 'ACKED') words[this.thresholdIndex - 2] = 'MAXLEN';
     words[this.thresholdIndex - 1] = '=';
-    words[this.thresholdIndex] = this.threshold instanceof StreamId ? lowestId.toString() : stream.length;
+    words[this.thresholdIndex] = isById ? lowestId.toString() : stream.length;
     return words;
   }
 
