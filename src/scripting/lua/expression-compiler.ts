@@ -1,0 +1,310 @@
+/**
+ * The expression half of the compiler. An expression becomes a run of flat JavaScript statements, and an *atom* that
+ * stands for its value: a literal, a local, or a temporary. Temporaries are taken and given back like a stack.
+ */
+import { Want } from './machine.ts';
+import { ARITHMETIC } from './operators.ts';
+import type {
+  BinaryExpression,
+  CallExpression,
+  Constant,
+  Expression,
+  Field,
+  FunctionDefinition,
+  Variable,
+} from './syntax.ts';
+import { hashString } from './table.ts';
+import { beforeZero, type Naming } from './values.ts';
+
+/** What the functions of one chunk share. Each method returns the code that refers to what it was given. */
+export interface Chunk {
+  string(text: string): string;
+  site(line: number, ...operands: (Naming | undefined)[]): number;
+  prototype(definition: FunctionDefinition): string;
+}
+
+/** An expression that applies something to the one on its left. */
+type Link = Extract<Expression, { subject: Expression }>;
+
+const COMPARISONS = ['==', '~=', '<', '<=', '>', '>='];
+/** A constructor stores its items in batches, which decides who wins in `{[1] = 'a', 'b'}`. */
+const ITEMS_PER_BATCH = 50;
+
+export class ExpressionCompiler {
+  protected readonly lines: string[] = [];
+  /** The JavaScript variables to declare. */
+  protected readonly names = new Set<string>();
+  /** The number of temporaries in use. */
+  protected top = 0;
+
+  constructor(
+    protected readonly chunk: Chunk,
+    protected readonly definition: FunctionDefinition,
+  ) {}
+
+  protected emit(line: string): void {
+    this.lines.push(line);
+  }
+
+  /** Gives back the temporaries from `base` on, and takes the first of them again. */
+  protected temporary(base: number = this.top): string {
+    this.top = base + 1;
+    this.names.add(`t${base}`);
+    return `t${base}`;
+  }
+
+  protected store(code: string, base: number = this.top): string {
+    const target = this.temporary(base);
+    if (target !== code) this.emit(`${target} = ${code};`);
+    return target;
+  }
+
+  /** Stores the outcome of an operation that may have to wait for a call. */
+  protected storeOutcome(code: string, base: number = this.top): string {
+    const target = this.temporary(base);
+    this.emit(`if ((${target} = ${code}) === PENDING) ${target} = yield;`);
+    return target;
+  }
+
+  /** Where the variable, or its box, is kept. */
+  protected cell(variable: Variable): string {
+    const upvalue = this.definition.upvalues.indexOf(variable);
+    if (upvalue !== -1) return `up[${upvalue}]`;
+    this.names.add(`v${variable.slot}`);
+    return `v${variable.slot}`;
+  }
+
+  protected place(variable: Variable): string {
+    return this.cell(variable) + (isBoxed(variable) ? '.value' : '');
+  }
+
+  /** A chain such as `a.b:c() + 1 + 2` can be of any length, so it is walked in a loop, from its far left. */
+  protected value(expression: Expression): string {
+    const base = this.top;
+    const links: Link[] = [];
+    let first = expression;
+    for (; 'subject' in first; first = first.subject) links.push(first);
+    return links.reduceRight((atom, link) => this.link(link, atom, base), this.operand(first));
+  }
+
+  /** An atom that keeps its value whatever is evaluated after it. */
+  protected steadyValue(expression: Expression): string {
+    const base = this.top;
+    return this.steady(expression, this.value(expression), base);
+  }
+
+  /** JavaScript for whether the expression is true. */
+  protected condition(expression: Expression): string {
+    const base = this.top;
+    const atom = this.value(expression);
+    this.top = base;
+    return truth(expression, atom);
+  }
+
+  /** The code of a list of all the values, after those in `leading`. */
+  protected list(expressions: readonly Expression[], leading: readonly string[] = []): string {
+    const last = expressions.at(-1);
+    const isOpen = last !== undefined && isMultiple(last);
+    const atoms = [...leading, ...expressions.slice(0, isOpen ? -1 : undefined).map((each) => this.steadyValue(each))];
+    if (!isOpen) return `[${atoms.join(', ')}]`;
+    const rest = this.results(last);
+    return atoms.length === 0 ? `listOf(${rest})` : `append([${atoms.join(', ')}], ${rest})`;
+  }
+
+  /** An atom for all the results of a call or of `...`. */
+  protected results(expression: Expression): string {
+    return expression.kind === 'call' ? this.call(expression, Want.all) : 'varargs';
+  }
+
+  protected call(call: CallExpression, want: number | 'tail'): string {
+    const base = this.top;
+    return this.callOn(call, this.value(call.subject), base, want);
+  }
+
+  protected closure(definition: FunctionDefinition): string {
+    const upvalues = definition.upvalues.map((variable) => this.cell(variable));
+    return `closure(${this.chunk.prototype(definition)}, ${upvalues.length > 0 ? `[${upvalues.join(', ')}]` : 'NOTHING'})`;
+  }
+
+  protected naming(expression: Expression): Naming | undefined {
+    const bare = unwrap(expression);
+    if (bare.kind === 'global') return { kind: 'global', name: bare.name };
+    if (bare.kind === 'index') return { kind: 'field', name: beforeZero(constantString(bare.key) ?? '?') };
+    if (bare.kind !== 'variable') return undefined;
+    return { kind: this.definition.upvalues.includes(bare.variable) ? 'upvalue' : 'local', name: bare.variable.name };
+  }
+
+  private steady(expression: Expression, atom: string, base: number): string {
+    const bare = unwrap(expression);
+    return bare.kind === 'variable' && isBoxed(bare.variable) ? this.store(atom, base) : atom;
+  }
+
+  private operand(expression: Exclude<Expression, Link>): string {
+    switch (expression.kind) {
+      case 'constant':
+        return this.constant(expression.value);
+      case 'variable': {
+        const { variable } = expression;
+        const mayChange = isBoxed(variable) && this.definition.upvalues.includes(variable);
+        return mayChange ? this.store(this.place(variable)) : this.place(variable);
+      }
+      case 'global':
+        return this.field('m.globals', expression.name, this.chunk.site(expression.line), this.top);
+      case 'vararg':
+        return 'varargs[0]';
+      case 'function':
+        return this.store(this.closure(expression.definition));
+      case 'table':
+        return this.table(expression.fields);
+      case 'parentheses':
+        return this.value(expression.inner);
+      case 'unary':
+        return this.unary(expression.operator, expression.operand, expression.line);
+    }
+  }
+
+  private constant(value: Constant): string {
+    return typeof value === 'string' ? this.chunk.string(value) : String(value);
+  }
+
+  private link(link: Link, subject: string, base: number): string {
+    if (link.kind === 'call') return this.callOn(link, subject, base, Want.first);
+    if (link.kind === 'binary') return this.binary(link, subject, base);
+    const site = this.chunk.site(link.line, this.naming(link.subject));
+    const name = constantString(link.key);
+    if (name !== undefined) return this.field(subject, name, site, base);
+    return this.storeOutcome(`index(m, ${subject}, ${this.value(link.key)}, ${site})`, base);
+  }
+
+  private field(subject: string, name: string, site: number, base: number): string {
+    return this.storeOutcome(`field(m, ${subject}, ${this.chunk.string(name)}, ${hashString(name)}, ${site})`, base);
+  }
+
+  private callOn(call: CallExpression, atom: string, base: number, want: number | 'tail'): string {
+    const { method, line } = call;
+    const subject = this.steady(call.subject, atom, base);
+    const subjectSite = this.chunk.site(line, this.naming(call.subject));
+    const callee = method === undefined ? subject : this.field(subject, method, subjectSite, this.top);
+    const site = method === undefined ? subjectSite : this.chunk.site(line, { kind: 'method', name: method });
+    const operands = `${callee}, ${this.list(call.args, method === undefined ? [] : [subject])}, ${site}`;
+    return this.storeOutcome(want === 'tail' ? `m.tailCall(${operands})` : `m.call(${operands}, ${want})`, base);
+  }
+
+  private unary(operator: string, operand: Expression, line: number): string {
+    const base = this.top;
+    if (operator === 'not') return this.store(`!(${this.condition(operand)})`, base);
+    const atom = this.value(operand);
+    const site = this.chunk.site(line, this.naming(operand));
+    if (operator === '#') return this.store(`length(m, ${atom}, ${site})`, base);
+    return this.store(onNumbers([atom], `-${atom}`, slowArithmetic('negate', atom, atom, site)), base);
+  }
+
+  private binary(expression: BinaryExpression, left: string, base: number): string {
+    const { operator, subject, right, line } = expression;
+    if (operator === 'and' || operator === 'or') {
+      const target = this.store(left, base);
+      this.emit(`if (${operator === 'or' ? '!' : ''}(${truth(subject, target)})) {`);
+      this.top = base;
+      this.store(this.value(right), base);
+      this.emit('}');
+      return target;
+    }
+    const a = operator === '..' ? this.steady(subject, left, base) : left;
+    const b = this.value(right);
+    const site = this.chunk.site(line, this.naming(subject), this.naming(right));
+    if (operator === '..') return this.storeOutcome(`concat(m, ${a}, ${b}, ${site})`, base);
+    const hasConstant = subject.kind === 'constant' || right.kind === 'constant';
+    return this.store(operation(operator, a, b, hasConstant, site), base);
+  }
+
+  private table(fields: readonly Field[]): string {
+    const items = fields.filter(({ key }) => key === undefined).map(({ value }) => value);
+    const last = fields.at(-1);
+    const isOpen = last !== undefined && last.key === undefined && isMultiple(last.value);
+    const sizes = `${presize(items.length - Number(isOpen))}, ${presize(fields.length - items.length)}`;
+    const base = this.top;
+    if (items.length === fields.length && items.length <= ITEMS_PER_BATCH) {
+      // The table keeps the list, so it must be a new one and not a call's own results.
+      const list = isOpen && items.length === 1 ? `append([], ${this.results(items[0])})` : this.list(items);
+      return this.store(`table(${list}, ${sizes})`, base);
+    }
+    const table = this.store(`table([], ${sizes})`);
+    let stored = 0;
+    let batch: string[] = [];
+    const flush = (list: string): void => {
+      this.emit(`${table}.putItems(${stored}, ${list});`);
+      stored += batch.length;
+      batch = [];
+      this.top = base + 1;
+    };
+    for (const field of isOpen ? fields.slice(0, -1) : fields) {
+      if (field.key !== undefined) this.keyedField(table, field.key, field);
+      else if (batch.push(this.steadyValue(field.value)) === ITEMS_PER_BATCH) flush(this.list([], batch));
+    }
+    if (isOpen || batch.length > 0) flush(this.list(isOpen ? [last.value] : [], batch));
+    return table;
+  }
+
+  private keyedField(table: string, key: Expression, { value, line }: Field): void {
+    const base = this.top;
+    this.emit(`assign(m, ${table}, ${this.value(key)}, ${this.value(value)}, ${this.chunk.site(line)});`);
+    this.top = base;
+  }
+}
+
+/** A closure copies the variables it captures. Only one that can still change must be shared, through a box. */
+export function isBoxed({ isCaptured, isReassigned }: Variable): boolean {
+  return isCaptured && isReassigned;
+}
+
+export function isMultiple({ kind }: Expression): boolean {
+  return kind === 'call' || kind === 'vararg';
+}
+
+function unwrap(expression: Expression): Expression {
+  return expression.kind === 'parentheses' ? unwrap(expression.inner) : expression;
+}
+
+function constantString(expression: Expression): string | undefined {
+  const bare = unwrap(expression);
+  return bare.kind === 'constant' && typeof bare.value === 'string' ? bare.value : undefined;
+}
+
+function truth(expression: Expression, atom: string): string {
+  const isBoolean =
+    'operator' in expression && (expression.operator === 'not' || COMPARISONS.includes(expression.operator));
+  return isBoolean ? atom : `${atom} !== undefined && ${atom} !== false`;
+}
+
+function operation(operator: string, a: string, b: string, hasConstant: boolean, site: number): string {
+  if (operator === '~=') return `!(${operation('==', a, b, hasConstant, site)})`;
+  if (operator === '==') {
+    const byMetamethod = ` || (typeof ${a} === 'object' && typeof ${b} === 'object' && (yield equal(m, ${a}, ${b}, ${site})))`;
+    return `${a} === ${b}${hasConstant ? '' : byMetamethod}`;
+  }
+  if (COMPARISONS.includes(operator)) {
+    const operands = operator[0] === '<' ? `${a}, ${b}` : `${b}, ${a}`;
+    return onNumbers([a, b], `${a} ${operator} ${b}`, `less(m, ${operands}, ${operator.length > 1}, ${site})`);
+  }
+  const helper = { '%': 'modulo', '^': 'power' }[operator];
+  return onNumbers(
+    [a, b],
+    helper ? `${helper}(${a}, ${b})` : `${a} ${operator} ${b}`,
+    slowArithmetic(operator, a, b, site),
+  );
+}
+
+function slowArithmetic(operator: string, a: string, b: string, site: number): string {
+  return `arithmetic(m, ${ARITHMETIC.findIndex(({ symbol }) => symbol === operator)}, ${a}, ${b}, ${site})`;
+}
+
+/** The test for numbers is written out in place, so that V8 learns the types of each site apart. */
+function onNumbers(atoms: readonly string[], fast: string, slow: string): string {
+  const tests = atoms.filter((atom) => !/^\d/.test(atom)).map((atom) => `typeof ${atom} === 'number'`);
+  return tests.length === 0 ? fast : `${tests.join(' && ')} ? ${fast} : yield ${slow}`;
+}
+
+/** Lua keeps a constructor's sizes to four significant bits, rounding up. It shows in the length of a list with holes. */
+function presize(count: number): number {
+  return count < 16 ? count : 2 * presize(Math.ceil(count / 2));
+}

@@ -1,0 +1,197 @@
+/** The expression half of the parser: recursive descent, with precedence climbing for the operators. */
+import type { Lexer } from './lexer.ts';
+import { Scope } from './scope.ts';
+import type { Block, CallExpression, Expression, Field, FunctionDefinition, Target } from './syntax.ts';
+
+/** How tightly each operator binds to its left and to its right. Less on the right makes it right-associative. */
+const BINDING: Readonly<Record<string, readonly [left: number, right: number]>> = {
+  or: [1, 1],
+  and: [2, 2],
+  '<': [3, 3],
+  '>': [3, 3],
+  '<=': [3, 3],
+  '>=': [3, 3],
+  '==': [3, 3],
+  '~=': [3, 3],
+  '..': [5, 4],
+  '+': [6, 6],
+  '-': [6, 6],
+  '*': [7, 7],
+  '/': [7, 7],
+  '%': [7, 7],
+  '^': [10, 9],
+};
+const UNARY_BINDING = 8;
+export const MAX_NESTING = 200;
+/** Lua keeps a function's locals, and every list of values, in this many registers. */
+const MAX_REGISTERS = 250;
+
+export abstract class ExpressionParser {
+  protected scope: Scope;
+  protected nesting = 0;
+
+  constructor(protected readonly lexer: Lexer) {
+    this.scope = new Scope(lexer, undefined, 0);
+  }
+
+  protected abstract statements(): Block;
+
+  /** Bounds the recursion, of the parser and of all that walks its tree. */
+  protected nested<T>(parse: () => T): T {
+    if (++this.nesting > MAX_NESTING) throw this.lexer.limitError('chunk has too many syntax levels');
+    const result = parse();
+    this.nesting--;
+    return result;
+  }
+
+  /** Stops before an operator that binds no tighter than `limit`. */
+  protected expression(limit = 0): Expression {
+    const { lexer } = this;
+    return this.nested(() => {
+      let subject = this.operand();
+      while ((BINDING[lexer.token.type]?.[0] ?? 0) > limit) {
+        const operator = lexer.advance().type;
+        const right = this.expression(BINDING[operator][1]);
+        subject = { kind: 'binary', operator, subject, right, line: lexer.previousLine };
+      }
+      return subject;
+    });
+  }
+
+  protected expressions(): Expression[] {
+    const list = [this.expression()];
+    while (this.lexer.accept(',')) {
+      if (this.scope.locals.length + list.length >= MAX_REGISTERS) {
+        throw this.lexer.error('function or expression too complex');
+      }
+      list.push(this.expression());
+    }
+    return list;
+  }
+
+  /** A name or a parenthesis, and the fields and calls that follow it. */
+  protected suffixed(): Expression {
+    const { lexer } = this;
+    for (let subject = this.prefix(); ; ) {
+      if (lexer.accept('.')) subject = this.field(subject);
+      else if (lexer.at('[')) subject = { kind: 'index', subject, key: this.bracketed(), line: lexer.previousLine };
+      else if (lexer.accept(':')) subject = this.call(subject, lexer.name());
+      else if (lexer.at('(') || lexer.at('{') || lexer.at('<string>')) subject = this.call(subject, undefined);
+      else return subject;
+    }
+  }
+
+  protected named(): Target {
+    const name = this.lexer.name();
+    const variable = this.scope.resolve(name);
+    return variable ? { kind: 'variable', variable } : { kind: 'global', name, line: this.lexer.previousLine };
+  }
+
+  protected field(subject: Expression): Target {
+    return {
+      kind: 'index',
+      subject,
+      key: { kind: 'constant', value: this.lexer.name() },
+      line: this.lexer.previousLine,
+    };
+  }
+
+  protected functionBody(line: number, isMethod: boolean): FunctionDefinition {
+    const { lexer, scope: outer } = this;
+    const scope = new Scope(lexer, outer, line);
+    const { definition } = scope;
+    this.scope = scope;
+    lexer.expect('(');
+    if (isMethod) definition.parameters.push(scope.add('self'));
+    if (!lexer.at(')')) {
+      do {
+        if (lexer.at('<name>')) definition.parameters.push(scope.add(lexer.name()));
+        else if (lexer.accept('...')) definition.isVararg = true;
+        else throw lexer.error("<name> or '...' expected");
+      } while (!definition.isVararg && lexer.accept(','));
+    }
+    if (definition.isVararg) definition.argumentTable = scope.add('arg');
+    lexer.expect(')');
+    definition.body = this.statements();
+    lexer.expectClosing('end', 'function', line);
+    this.scope = outer;
+    return definition;
+  }
+
+  private operand(): Expression {
+    const { lexer } = this;
+    switch (lexer.token.type) {
+      case 'not':
+      case '-':
+      case '#': {
+        const operator = lexer.advance().type;
+        return { kind: 'unary', operator, operand: this.expression(UNARY_BINDING), line: lexer.previousLine };
+      }
+      case '<number>':
+      case '<string>':
+      case 'nil':
+        return { kind: 'constant', value: lexer.advance().value };
+      case 'true':
+      case 'false':
+        return { kind: 'constant', value: lexer.advance().type === 'true' };
+      case '...':
+        if (!this.scope.definition.isVararg) throw lexer.error("cannot use '...' outside a vararg function");
+        this.scope.definition.usesVarargs = true;
+        lexer.advance();
+        return { kind: 'vararg' };
+      case '{':
+        return this.table();
+      case 'function':
+        lexer.advance();
+        return { kind: 'function', definition: this.functionBody(lexer.line, false) };
+      default:
+        return this.suffixed();
+    }
+  }
+
+  private prefix(): Expression {
+    const { lexer } = this;
+    const { line } = lexer;
+    if (lexer.at('<name>')) return this.named();
+    if (!lexer.accept('(')) throw lexer.error('unexpected symbol');
+    const inner = this.expression();
+    lexer.expectClosing(')', '(', line);
+    return { kind: 'parentheses', inner };
+  }
+
+  private bracketed(): Expression {
+    this.lexer.advance();
+    const key = this.expression();
+    this.lexer.expect(']');
+    return key;
+  }
+
+  private call(subject: Expression, method: string | undefined): CallExpression {
+    const { lexer } = this;
+    const { line } = lexer;
+    if (lexer.at('{') || lexer.at('<string>')) return { kind: 'call', subject, method, args: [this.operand()], line };
+    if (!lexer.at('(')) throw lexer.error('function arguments expected');
+    if (line !== lexer.previousLine) throw lexer.error('ambiguous syntax (function call x new statement)');
+    lexer.advance();
+    const args = lexer.at(')') ? [] : this.expressions();
+    lexer.expectClosing(')', '(', line);
+    return { kind: 'call', subject, method, args, line };
+  }
+
+  private table(): Expression {
+    const { lexer } = this;
+    const { line } = lexer;
+    const fields: Field[] = [];
+    lexer.advance();
+    while (!lexer.at('}')) {
+      let key: Expression | undefined;
+      if (lexer.at('[')) key = this.bracketed();
+      else if (lexer.at('<name>') && lexer.peek().type === '=') key = { kind: 'constant', value: lexer.name() };
+      if (key !== undefined) lexer.expect('=');
+      fields.push({ key, value: this.expression(), line: lexer.previousLine });
+      if (!lexer.accept(',') && !lexer.accept(';')) break;
+    }
+    lexer.expectClosing('}', '{', line);
+    return { kind: 'table', fields };
+  }
+}

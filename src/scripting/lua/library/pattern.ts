@@ -1,0 +1,254 @@
+/**
+ * Lua's patterns, matched by backtracking over the pattern's own text. Nothing is compiled first: a fault in a
+ * pattern is an error only once matching gets that far, and scripts can tell.
+ */
+import { Complaint } from '../errors.ts';
+import { beforeZero, type LuaValue } from '../values.ts';
+
+export const NO_MATCH = -1;
+const MAX_CAPTURES = 32;
+/** In place of a capture's length. */
+const UNFINISHED = -1;
+const POSITION = -2;
+
+export class Matcher {
+  private readonly pattern: string;
+  private readonly starts: number[] = [];
+  private readonly lengths: number[] = [];
+  private level = 0;
+  readonly isAnchored: boolean;
+
+  constructor(
+    readonly text: string,
+    pattern: string,
+    /** `gmatch` takes a leading `^` for an ordinary character. */
+    mayAnchor = true,
+  ) {
+    this.pattern = beforeZero(pattern);
+    this.isAnchored = mayAnchor && pattern[0] === '^';
+  }
+
+  /** Where a match that begins at `start` ends. */
+  matchAt(start: number): number {
+    this.level = 0;
+    return this.match(start, this.isAnchored ? 1 : 0);
+  }
+
+  /** The first match from `from` on. */
+  search(from: number): { start: number; end: number } | undefined {
+    for (let start = from; start <= (this.isAnchored ? from : this.text.length); start++) {
+      const end = this.matchAt(start);
+      if (end !== NO_MATCH) return { start, end };
+    }
+    return undefined;
+  }
+
+  /** Those of the latest match. If the pattern has none, the whole match stands in, when its bounds are given. */
+  captures(start?: number, end?: number): LuaValue[] {
+    const count = start === undefined ? this.level : Math.max(this.level, 1);
+    const values: LuaValue[] = [];
+    for (let i = 0; i < count; i++) values.push(this.capture(i, start, end));
+    return values;
+  }
+
+  capture(index: number, start?: number, end?: number): string | number {
+    if (index >= this.level) {
+      if (index > 0) throw new Complaint('invalid capture index');
+      return this.text.slice(start, end);
+    }
+    const from = this.starts[index];
+    const length = this.lengths[index];
+    if (length === UNFINISHED) throw new Complaint('unfinished capture');
+    return length === POSITION ? from + 1 : this.text.slice(from, from + length);
+  }
+
+  /** Matches the text from `start` against the pattern from `firstItem`. */
+  private match(start: number, firstItem: number): number {
+    const { text, pattern } = this;
+    let at = start;
+    for (let item = firstItem; item < pattern.length && at !== NO_MATCH; ) {
+      const symbol = pattern[item];
+      if (symbol === '(') return this.openCapture(at, item + 1);
+      if (symbol === ')') return this.closeCapture(at, item + 1);
+      if (symbol === '$' && item === pattern.length - 1) return at === text.length ? at : NO_MATCH;
+      const escaped = symbol === '%' && item + 1 < pattern.length ? pattern[item + 1] : '';
+      if (escaped === 'b') {
+        at = this.balanced(at, item + 2);
+        item += 4;
+      } else if (escaped === 'f') {
+        if (!this.isFrontier(at, item + 2)) return NO_MATCH;
+        item = this.classEnd(item + 2);
+      } else if (escaped >= '0' && escaped <= '9') {
+        at = this.repeatOf(Number(escaped) - 1, at);
+        item += 2;
+      } else {
+        const end = this.classEnd(item);
+        const quantifier = end < pattern.length ? pattern[end] : '';
+        if (quantifier === '*' || quantifier === '+') return this.longest(at, item, end, quantifier === '+' ? 1 : 0);
+        if (quantifier === '-') return this.shortest(at, item, end);
+        const isTaken = this.takes(at, item, end);
+        if (quantifier === '?') {
+          const result = isTaken ? this.match(at + 1, end + 1) : NO_MATCH;
+          if (result !== NO_MATCH) return result;
+          item = end + 1;
+        } else {
+          at = isTaken ? at + 1 : NO_MATCH;
+          item = end;
+        }
+      }
+    }
+    return at;
+  }
+
+  private longest(start: number, item: number, end: number, atLeast: number): number {
+    let at = start;
+    while (this.takes(at, item, end)) at++;
+    for (; at >= start + atLeast; at--) {
+      const result = this.match(at, end + 1);
+      if (result !== NO_MATCH) return result;
+    }
+    return NO_MATCH;
+  }
+
+  private shortest(start: number, item: number, end: number): number {
+    for (let at = start; ; at++) {
+      const result = this.match(at, end + 1);
+      if (result !== NO_MATCH || !this.takes(at, item, end)) return result;
+    }
+  }
+
+  private openCapture(at: number, item: number): number {
+    if (this.level >= MAX_CAPTURES) throw new Complaint('too many captures');
+    const isPosition = this.pattern[item] === ')';
+    this.starts[this.level] = at;
+    this.lengths[this.level++] = isPosition ? POSITION : UNFINISHED;
+    const result = this.match(at, isPosition ? item + 1 : item);
+    if (result === NO_MATCH) this.level--;
+    return result;
+  }
+
+  private closeCapture(at: number, item: number): number {
+    let index = this.level - 1;
+    while (index >= 0 && this.lengths[index] !== UNFINISHED) index--;
+    if (index < 0) throw new Complaint('invalid pattern capture');
+    this.lengths[index] = at - this.starts[index];
+    const result = this.match(at, item);
+    if (result === NO_MATCH) this.lengths[index] = UNFINISHED;
+    return result;
+  }
+
+  /** `%1`: the text of an earlier capture, again. */
+  private repeatOf(index: number, at: number): number {
+    if (index < 0 || index >= this.level || this.lengths[index] === UNFINISHED) {
+      throw new Complaint('invalid capture index');
+    }
+    const captured = this.capture(index);
+    return typeof captured === 'string' && this.text.startsWith(captured, at) ? at + captured.length : NO_MATCH;
+  }
+
+  /** `%b()`: from an opening character to the one that closes it. */
+  private balanced(start: number, item: number): number {
+    const { text, pattern } = this;
+    if (item + 1 >= pattern.length) throw new Complaint('unbalanced pattern');
+    if (text[start] !== pattern[item]) return NO_MATCH;
+    for (let at = start + 1, open = 1; at < text.length; at++) {
+      if (text[at] === pattern[item + 1]) open--;
+      else if (text[at] === pattern[item]) open++;
+      if (open === 0) return at + 1;
+    }
+    return NO_MATCH;
+  }
+
+  /** `%f[set]`: the place where the text enters the set. Its two ends count as zero bytes. */
+  private isFrontier(at: number, item: number): boolean {
+    if (this.pattern[item] !== '[') throw new Complaint("missing '[' after '%f' in pattern");
+    const end = this.classEnd(item);
+    return (
+      !this.isInSet(this.text.charCodeAt(at - 1) || 0, item, end) &&
+      this.isInSet(this.text.charCodeAt(at) || 0, item, end)
+    );
+  }
+
+  /** The end of the character, class or set at `item`. */
+  private classEnd(item: number): number {
+    const { pattern } = this;
+    if (pattern[item] === '%') {
+      if (item + 1 === pattern.length) throw new Complaint("malformed pattern (ends with '%')");
+      return item + 2;
+    }
+    if (pattern[item] !== '[') return item + 1;
+    let at = pattern[item + 1] === '^' ? item + 2 : item + 1;
+    do {
+      if (at >= pattern.length) throw new Complaint("malformed pattern (missing ']')");
+      at += pattern[at] === '%' ? 2 : 1;
+    } while (pattern[at] !== ']');
+    return at + 1;
+  }
+
+  private takes(at: number, item: number, end: number): boolean {
+    if (at >= this.text.length) return false;
+    const byte = this.text.charCodeAt(at);
+    const symbol = this.pattern[item];
+    if (symbol === '%') return isInClass(byte, this.pattern.charCodeAt(item + 1));
+    if (symbol === '[') return this.isInSet(byte, item, end);
+    return symbol === '.' || this.pattern.charCodeAt(item) === byte;
+  }
+
+  private isInSet(byte: number, item: number, end: number): boolean {
+    const { pattern } = this;
+    const isNegated = pattern[item + 1] === '^';
+    for (let at = item + (isNegated ? 2 : 1); at < end - 1; at++) {
+      const first = pattern.charCodeAt(at);
+      if (pattern[at] === '%') {
+        if (isInClass(byte, pattern.charCodeAt(++at))) return !isNegated;
+      } else {
+        if (pattern[at + 1] === '-' && at + 2 < end - 1) at += 2;
+        if (byte >= first && byte <= pattern.charCodeAt(at)) return !isNegated;
+      }
+    }
+    return isNegated;
+  }
+}
+
+const CASE_BIT = 0x20;
+
+/** A capital names the complement of its class, and what names no class stands for itself. */
+function isInClass(byte: number, letter: number): boolean {
+  const isMember = isLetter(letter) ? classHas(String.fromCharCode(letter | CASE_BIT), byte) : undefined;
+  return isMember === undefined ? byte === letter : isMember === ((letter & CASE_BIT) !== 0);
+}
+
+function classHas(name: string, byte: number): boolean | undefined {
+  switch (name) {
+    case 'a':
+      return isLetter(byte);
+    case 'c':
+      return byte < 0x20 || byte === 0x7f;
+    case 'd':
+      return isDigit(byte);
+    case 'l':
+      return isLetter(byte) && (byte & CASE_BIT) !== 0;
+    case 'p':
+      return byte > 0x20 && byte < 0x7f && !isLetter(byte) && !isDigit(byte);
+    case 's':
+      return byte === 0x20 || (byte >= 0x09 && byte <= 0x0d);
+    case 'u':
+      return isLetter(byte) && (byte & CASE_BIT) === 0;
+    case 'w':
+      return isLetter(byte) || isDigit(byte);
+    case 'x':
+      return isDigit(byte) || (isLetter(byte) && (byte | CASE_BIT) <= 0x66);
+    case 'z':
+      return byte === 0;
+    default:
+      return undefined;
+  }
+}
+
+function isLetter(byte: number): boolean {
+  return (byte | CASE_BIT) >= 0x61 && (byte | CASE_BIT) <= 0x7a;
+}
+
+function isDigit(byte: number): boolean {
+  return byte >= 0x30 && byte <= 0x39;
+}

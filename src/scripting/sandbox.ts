@@ -1,0 +1,40 @@
+/** The world that scripts see: the standard library and `redis`, all read-only, so no script leaves a trace for the next. */
+import { Complaint } from './lua/errors.ts';
+import { anyAt } from './lua/library/arguments.ts';
+import { protectedCall } from './lua/library/base.ts';
+import { type Environment, type Host, standardEnvironment } from './lua/library/index.ts';
+import type { Machine } from './lua/machine.ts';
+import { asString } from './lua/numbers.ts';
+import { LuaTable } from './lua/table.ts';
+import { beforeZero, type LuaValue, type Routine, type Values } from './lua/values.ts';
+
+export function sandbox(host: Host, redis: Record<string, LuaValue>): Environment {
+  const environment = standardEnvironment(host);
+  const { globals, stringMetatable } = environment;
+  globals.set('redis', LuaTable.of(redis));
+  globals.set('pcall', (args, machine) => machine.continueWith(pcall(machine, anyAt(args, 0), args.slice(1))));
+  strict(globals).freeze();
+  stringMetatable.freeze();
+  return environment;
+}
+
+/** Makes reading a missing field an error, which catches a misspelt name. */
+export function strict(table: LuaTable): LuaTable {
+  table.metatable = LuaTable.of({
+    __index(args) {
+      if (args.length !== 2) throw new Complaint('Wrong number of arguments to luaProtectedTableError');
+      const name = asString(args[1]);
+      if (name === undefined)
+        throw new Complaint('Second argument to luaProtectedTableError must be a string or number');
+      throw new Complaint(`Script attempted to access nonexistent global variable '${beforeZero(name)}'`);
+    },
+  });
+  return table;
+}
+
+/** `redis.call` raises tables, but scripts written for Redis 6 expect `pcall` to give them the text. */
+function* pcall(machine: Machine, callee: LuaValue, args: Values): Routine {
+  const results = yield* protectedCall(machine, callee, args);
+  const message = !results[0] && results[1] instanceof LuaTable ? results[1].get('err') : undefined;
+  return asString(message) === undefined ? results : [false, message];
+}

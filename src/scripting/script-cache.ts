@@ -1,0 +1,96 @@
+/**
+ * The scripts that EVALSHA can name. Those that SCRIPT LOAD brought stay until SCRIPT FLUSH. Of those that came by
+ * EVAL only the most recently used are kept, since a client that writes its data into the text sends a new one each time.
+ */
+import type { Engine } from '../engine/engine.ts';
+import { ReplyError } from '../util/reply-error.ts';
+import { parseScript } from './flags.ts';
+import { compile } from './lua/compiler.ts';
+import { caught } from './lua/library/base.ts';
+import type { Machine } from './lua/machine.ts';
+import { evalMembers, sha1 } from './redis-library.ts';
+import { type Runnable, Runner } from './runner.ts';
+
+const MAX_EVICTABLE = 500;
+
+interface Script extends Runnable {
+  readonly source: string;
+  lastUse: number;
+}
+
+export class ScriptCache {
+  evictions = 0;
+  sourceBytes = 0;
+  private readonly bySha = new Map<string, Script>();
+  /** Looking the text up is quicker than working out its SHA-1. */
+  private readonly bySource = new Map<string, Script>();
+  private readonly evictable = new Set<Script>();
+  private uses = 0;
+  private state: Machine | undefined = undefined;
+
+  constructor(private readonly engine: Engine) {
+    engine.statsReset.on(() => {
+      this.evictions = 0;
+    });
+  }
+
+  get size(): number {
+    return this.bySha.size;
+  }
+
+  /** The Lua state that all these scripts share. */
+  get machine(): Machine {
+    this.state ??= this.engine.service(Runner).newMachine(evalMembers());
+    return this.state;
+  }
+
+  find(sha: string): Script | undefined {
+    return this.bySha.get(sha) ?? this.bySha.get(sha.toLowerCase());
+  }
+
+  /** Compiles the script, unless it is here already. */
+  add(source: string, isEvictable: boolean): Script {
+    const known = this.bySource.get(source);
+    if (known !== undefined) return known;
+    const { flags, code } = parseScript(source);
+    const body = compileOrRefuse(code, '@user_script', 'ERR Error compiling script (new function)');
+    const script: Script = { kind: 'SCRIPT', name: sha1(source), flags, body, source, lastUse: ++this.uses };
+    if (isEvictable && this.evictable.size >= MAX_EVICTABLE) this.evict();
+    if (isEvictable) this.evictable.add(script);
+    this.bySha.set(script.name, script);
+    this.bySource.set(source, script);
+    this.sourceBytes += source.length;
+    return script;
+  }
+
+  touch(script: Script): Script {
+    script.lastUse = ++this.uses;
+    return script;
+  }
+
+  clear(): void {
+    this.bySha.clear();
+    this.bySource.clear();
+    this.evictable.clear();
+    this.sourceBytes = 0;
+    this.state = undefined;
+  }
+
+  /** The search costs less than the compiling that led to it, and spares each run from keeping a list in order. */
+  private evict(): void {
+    const oldest = [...this.evictable].reduce((a, b) => (a.lastUse < b.lastUse ? a : b));
+    this.evictable.delete(oldest);
+    this.bySha.delete(oldest.name);
+    this.bySource.delete(oldest.source);
+    this.sourceBytes -= oldest.source.length;
+    this.evictions++;
+  }
+}
+
+export function compileOrRefuse(code: string, chunkName: string, refusal: string): Runnable['body'] {
+  try {
+    return compile(code, chunkName);
+  } catch (thrown) {
+    throw new ReplyError(`${refusal}: ${caught(thrown)}`);
+  }
+}
