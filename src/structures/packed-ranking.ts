@@ -62,17 +62,19 @@ export class PackedRanking implements Ranking {
   }
 
   insert(member: Slice, score: number): void {
-    const { listpack } = this;
-    // Members often come in order, as timestamps do, and as they do from another sorted set.
-    const isLast = this.size === 0 || this.precedes(listpack.previous(listpack.end, PAIR), member, score);
-    let at = isLast ? listpack.end : FIRST;
-    while (at < listpack.end && this.precedes(at, member, score)) at = listpack.next(at, PAIR);
-    listpack.insert(listpack.insert(at, member), scoreElement(score));
+    this.insertFrom(FIRST, member, score);
   }
 
-  rescore(member: Slice, score: number): void {
-    this.delete(member);
-    this.insert(member, score);
+  revise(member: Slice, choose: (old: number) => number): boolean {
+    const at = this.listpack.find(member, PAIR);
+    if (at === ABSENT) return false;
+    const old = this.scoreAt(at);
+    const score = choose(old);
+    if (score !== old) {
+      this.listpack.remove(at, PAIR);
+      this.insertFrom(score > old ? at : FIRST, member, score);
+    }
+    return true;
   }
 
   delete(member: Slice): boolean {
@@ -125,6 +127,16 @@ export class PackedRanking implements Ranking {
 
   dispose(): void {
     this.listpack.dispose();
+  }
+
+  /** The member's place must not be before `start`. */
+  private insertFrom(start: number, member: Slice, score: number): void {
+    const { listpack } = this;
+    // Members often come in order, as timestamps do, and as they do from another sorted set.
+    const isLast = this.size === 0 || this.precedes(listpack.previous(listpack.end, PAIR), member, score);
+    let at = isLast ? listpack.end : start;
+    while (at < listpack.end && this.precedes(at, member, score)) at = listpack.next(at, PAIR);
+    listpack.insert(listpack.insert(at, member), scoreElement(score));
   }
 
   private neighbour(at: number, reverse: boolean): number {

@@ -37,8 +37,8 @@ export interface Ranking {
   rank(member: Slice): number | undefined;
   /** The member must not be there yet. */
   insert(member: Slice, score: number): void;
-  /** The member must be there. */
-  rescore(member: Slice, score: number): void;
+  /** Gives the member the score that `choose` makes of its old one. False if it is not there. */
+  revise(member: Slice, choose: (old: number) => number): boolean;
   delete(member: Slice): boolean;
   /** The members in the interval, less the first `offset` that a walk in the given direction would meet. */
   locate(interval: Interval, reverse: boolean, offset: number): Run;

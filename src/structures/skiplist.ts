@@ -100,19 +100,12 @@ export class Skiplist implements Ranking {
     this.link(entry, score);
   }
 
-  rescore(member: Slice, score: number): void {
+  revise(member: Slice, choose: (old: number) => number): boolean {
     const node = this.find(member);
-    const previous = this.previous(node);
-    const next = this.next(node, 0);
-    // Most updates nudge a score without passing a neighbour, and then nothing has to move.
-    if ((previous === this.head || this.scoreOf(previous) < score) && (next === NONE || score < this.scoreOf(next))) {
-      this.arena.setFloat(node, SCORE, score);
-      return;
-    }
-    this.seekMember(member, this.scoreOf(node));
-    const entry = this.unlink();
-    this.seekMember(member, score);
-    this.link(entry, score);
+    if (node === NONE) return false;
+    const score = choose(this.scoreOf(node));
+    if (score !== this.scoreOf(node)) this.rescore(node, member, score);
+    return true;
   }
 
   delete(member: Slice): boolean {
@@ -193,6 +186,20 @@ export class Skiplist implements Ranking {
       this.trailPositions[level] = position;
     }
     return position;
+  }
+
+  private rescore(node: Handle, member: Slice, score: number): void {
+    const previous = this.previous(node);
+    const next = this.next(node, 0);
+    // Most updates nudge a score without passing a neighbour, and then nothing has to move.
+    if ((previous === this.head || this.scoreOf(previous) < score) && (next === NONE || score < this.scoreOf(next))) {
+      this.arena.setFloat(node, SCORE, score);
+      return;
+    }
+    this.seekMember(member, this.scoreOf(node));
+    const entry = this.unlink();
+    this.seekMember(member, score);
+    this.link(entry, score);
   }
 
   /** Makes a node for the entry, just after the trail. */

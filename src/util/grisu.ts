@@ -16,51 +16,57 @@ export interface Decimal {
 }
 
 const WORD = 2 ** 32;
-const HALF_WORD = 2 ** 16;
 const ZERO = 0x30;
 
-/** An unsigned 64-bit integer in two halves, which is many times quicker than a bigint. */
+/** An unsigned 64-bit integer in two halves, changed in place. That is many times quicker than a bigint. */
 class Wide {
-  readonly high: number;
-  readonly low: number;
+  constructor(
+    public high: number,
+    public low: number,
+  ) {}
 
-  /** Any excess or debt in `low` is carried. */
-  constructor(high: number, low: number) {
-    const carry = Math.floor(low / WORD);
-    this.high = high + carry;
-    this.low = low - carry * WORD;
+  copy(): Wide {
+    return new Wide(this.high, this.low);
   }
 
-  plus(other: Wide): Wide {
-    return new Wide(this.high + other.high, this.low + other.low);
-  }
-
-  minus(other: Wide): Wide {
-    return new Wide(this.high - other.high, this.low - other.low);
+  /** Either half may be negative. */
+  add(high: number, low: number): this {
+    return this.set(this.high + high, this.low + low);
   }
 
   /** The factor must be small, or a power of two. */
-  times(factor: number): Wide {
-    return new Wide(this.high * factor, this.low * factor);
+  multiply(factor: number): this {
+    return this.set(this.high * factor, this.low * factor);
   }
 
-  isBelow(other: Wide): boolean {
-    return this.high < other.high || (this.high === other.high && this.low < other.low);
+  /** Keeps the top half of the 128-bit product, rounded. */
+  multiplyByFraction({ high: c, low: d }: Wide): this {
+    const { high: a, low: b } = this;
+    const middle = lowProduct(a, d) + lowProduct(b, c) + highProduct(b, d) + WORD / 2;
+    const low = lowProduct(a, c) + highProduct(a, d) + highProduct(b, c) + Math.floor(middle / WORD);
+    return this.set(highProduct(a, c), low);
   }
 
-  /** The top half of the 128-bit product, rounded. */
-  timesFraction(other: Wide): Wide {
-    const left = product(this.high, other.low);
-    const right = product(this.low, other.high);
-    const middle = left.low + right.low + product(this.low, other.low).high + WORD / 2;
-    return product(this.high, other.high).plus(new Wide(0, left.high + right.high + Math.floor(middle / WORD)));
+  /** The sign of this is exact, and is all that a comparison needs. */
+  excessOver(other: Wide): number {
+    return (this.high - other.high) * WORD + (this.low - other.low);
+  }
+
+  private set(high: number, low: number): this {
+    const carry = Math.floor(low / WORD);
+    this.high = high + carry;
+    this.low = low - carry * WORD;
+    return this;
   }
 }
 
-function product(a: number, b: number): Wide {
-  const upper = (a >>> 16) * b;
-  const high = Math.floor(upper / HALF_WORD);
-  return new Wide(high, (upper - high * HALF_WORD) * HALF_WORD + (a & 0xffff) * b);
+function lowProduct(a: number, b: number): number {
+  return Math.imul(a, b) >>> 0;
+}
+
+/** The double product is off by far less than a word, so rounding recovers the exact top word. */
+function highProduct(a: number, b: number): number {
+  return Math.floor((a * b - lowProduct(a, b)) / WORD + 0.5);
 }
 
 /** 10^`decimalExponent` is about `fraction` × 2^`binaryExponent`. */
@@ -81,7 +87,6 @@ const SIGNIFICAND_BITS = 52;
 const EXPONENT_BIAS = 1023 + SIGNIFICAND_BITS;
 /** The bit that a normal double leaves unstated, within its high word. */
 const HIDDEN_BIT = 2 ** (SIGNIFICAND_BITS - 32);
-const ONE = new Wide(0, 1);
 
 /** A memo of constants and a scratch word. Neither carries anything from one server to another. */
 const POWERS: PowerOfTen[] = [];
@@ -95,56 +100,51 @@ export function grisuDigits(value: number): Decimal {
   const shift = significand.high > 0 ? Math.clz32(significand.high) : 32 + Math.clz32(significand.low);
   const exponent = Math.max(biased, 1) - EXPONENT_BIAS - shift;
   const ulp = shift < 31 ? 1 << shift : 2 ** shift;
-  const exact = significand.times(ulp);
   // Just under a power of two, the doubles stand twice as close.
   const gapBelow = significand.high === HIDDEN_BIT && significand.low === 0 ? ulp / 4 : ulp / 2;
+  significand.multiply(ulp);
 
   const power = scaleFor(exponent);
-  const upper = exact
-    .plus(new Wide(0, ulp / 2))
-    .timesFraction(power.fraction)
-    .minus(ONE);
-  const lower = exact.minus(new Wide(0, gapBelow)).timesFraction(power.fraction).plus(ONE);
-  const toValue = upper.minus(exact.timesFraction(power.fraction));
-  return emitDigits(upper, upper.minus(lower), toValue, fractionBits(exponent, power), -power.decimalExponent);
+  const scaled = (offset: number): Wide => significand.copy().add(0, offset).multiplyByFraction(power.fraction);
+  const upper = scaled(ulp / 2).add(0, -1);
+  const distanceTo = ({ high, low }: Wide): Wide => upper.copy().add(-high, -low);
+  const width = distanceTo(scaled(-gapBelow).add(0, 1));
+  return emitDigits(upper, width, distanceTo(scaled(0)), fractionBits(exponent, power), -power.decimalExponent);
 }
 
-/** Emits digits of `upper` until the rest of it is within `width`. The value itself lies `toValue` below it. */
-function emitDigits(upper: Wide, width: Wide, toValue: Wide, bitsAfterPoint: number, exponent: number): Decimal {
-  const one = 1 << (bitsAfterPoint - 32);
+/** Takes digits off the upper end, `rest`, until it is within `width`. The value lies `toValue` below that end. */
+function emitDigits(rest: Wide, width: Wide, toValue: Wide, bitsAfterPoint: number, unitExponent: number): Decimal {
   const codes: number[] = [];
-  let rest = upper;
-  let place = 1;
-  let placeExponent = exponent;
-  for (; place * 10 * one <= upper.high; place *= 10) placeExponent++;
-  let slack = width;
-  let distance = toValue;
-  for (; ; placeExponent--) {
-    const unit = new Wide(place * one, 0);
-    let digit = Math.floor(rest.high / unit.high);
-    rest = new Wide(rest.high - digit * unit.high, rest.low);
-    if (placeExponent >= exponent ? !slack.isBelow(rest) : rest.isBelow(slack)) {
-      digit -= stepsToward(distance, rest, unit, slack);
-      codes.push(ZERO + digit);
-      return { digits: String.fromCharCode(...codes), exponent: placeExponent };
+  // What the current digit counts, as a high word, and the power of ten that it stands for.
+  let place = 1 << (bitsAfterPoint - 32);
+  let exponent = unitExponent;
+  for (; place * 10 <= rest.high; place *= 10) exponent++;
+  for (; ; exponent--) {
+    const digit = (rest.high / place) | 0;
+    rest.high -= digit * place;
+    const excess = rest.excessOver(width);
+    if (excess < 0 || (excess === 0 && exponent >= unitExponent)) {
+      codes.push(ZERO + digit - stepsToward(toValue, rest, place, width));
+      return { digits: String.fromCharCode(...codes), exponent };
     }
     codes.push(ZERO + digit);
-    if (place > 1) {
+    if (exponent > unitExponent) {
       place /= 10;
     } else {
-      rest = rest.times(10);
-      slack = slack.times(10);
-      distance = distance.times(10);
+      rest.multiply(10);
+      width.multiply(10);
+      toValue.multiply(10);
     }
   }
 }
 
 /** How often the last digit can go down by one, stay in the interval, and come nearer to the value. */
-function stepsToward(target: Wide, start: Wide, unit: Wide, width: Wide): number {
-  for (let steps = 0, at = start; ; steps++) {
-    const next = at.plus(unit);
-    if (width.isBelow(next) || !at.plus(next).isBelow(target.times(2))) return steps;
-    at = next;
+function stepsToward(toValue: Wide, rest: Wide, place: number, width: Wide): number {
+  for (let steps = 0; ; steps++) {
+    rest.high += place / 2;
+    const isPastHalfway = rest.excessOver(toValue) >= 0;
+    rest.high += place / 2;
+    if (isPastHalfway || rest.excessOver(width) > 0) return steps;
   }
 }
 

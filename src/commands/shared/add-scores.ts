@@ -48,19 +48,18 @@ export function countOf({ added, updated }: AddOutcome, { CH }: AddOptions): num
   return CH ? added + updated : added;
 }
 
-function addScore(zset: SortedSet, entry: ScoredMember, options: AddOptions, outcome: AddOutcome): void {
-  const old = zset.score(entry.member);
-  if (old === undefined ? options.XX : options.NX) return;
-  const score = options.INCR && old !== undefined ? old + entry.score : entry.score;
-  if (Number.isNaN(score)) throw NOT_A_NUMBER;
-  if (old === undefined) {
-    zset.insert(entry.member, score);
-    outcome.added++;
-  } else if ((options.GT && score <= old) || (options.LT && score >= old)) {
-    return;
-  } else if (score !== old) {
-    zset.rescore(entry.member, score);
-    outcome.updated++;
-  }
+function addScore(zset: SortedSet, { member, score }: ScoredMember, options: AddOptions, outcome: AddOutcome): void {
+  const exists = zset.revise(member, (old) => {
+    if (options.NX) return old;
+    const wanted = options.INCR ? old + score : score;
+    if (Number.isNaN(wanted)) throw NOT_A_NUMBER;
+    if ((options.GT && wanted <= old) || (options.LT && wanted >= old)) return old;
+    if (wanted !== old) outcome.updated++;
+    outcome.score = wanted;
+    return wanted;
+  });
+  if (exists || options.XX) return;
+  zset.insert(member, score);
+  outcome.added++;
   outcome.score = score;
 }

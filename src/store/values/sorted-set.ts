@@ -15,7 +15,7 @@ const MAX_PACKED_BYTES = 2 ** 30;
 
 export class SortedSet extends Value {
   static readonly eventClass = EventClass.sortedSet;
-  declare readonly mutators: 'set' | 'insert' | 'rescore' | 'delete' | 'deleteRun' | 'reserve' | 'compact' | 'adopt';
+  declare readonly mutators: 'set' | 'insert' | 'revise' | 'delete' | 'deleteRun' | 'reserve' | 'compact' | 'adopt';
   private ranking: Ranking;
 
   constructor(private readonly resources: Resources) {
@@ -81,10 +81,9 @@ export class SortedSet extends Value {
 
   /** Gives the member this score, and says whether the member is new. */
   set(member: Slice, score: number): boolean {
-    const old = this.score(member);
-    if (old === undefined) this.insert(member, score);
-    else if (old !== score) this.rescore(member, score);
-    return old === undefined;
+    const isNew = !this.revise(member, () => score);
+    if (isNew) this.insert(member, score);
+    return isNew;
   }
 
   /** Adds a member that is not there yet. */
@@ -94,10 +93,13 @@ export class SortedSet extends Value {
     this.changes++;
   }
 
-  /** Changes the score of a member that is there. */
-  rescore(member: Slice, score: number): void {
-    this.ranking.rescore(member, score);
-    this.changes++;
+  /** Gives the member the score that `choose` makes of its old one. False if it is not there. */
+  revise(member: Slice, choose: (old: number) => number): boolean {
+    return this.ranking.revise(member, (old) => {
+      const score = choose(old);
+      if (score !== old) this.changes++;
+      return score;
+    });
   }
 
   delete(member: Slice): boolean {

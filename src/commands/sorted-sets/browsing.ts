@@ -1,0 +1,53 @@
+/** The commands that look through a sorted set without regard to its order. */
+import { command } from '../../engine/command.ts';
+import { keyAt } from '../../engine/key-specs.ts';
+import type { View } from '../../store/value.ts';
+import { SortedSet } from '../../store/values/sorted-set.ts';
+import { formatDouble } from '../../util/double.ts';
+import { type Population, readSampleRequest, replyWithSample } from '../shared/sampling.ts';
+import { cursorOf, replyEmptyScan, replyScan, scanOptions } from '../shared/scan.ts';
+import { replyWithScore } from './replies.ts';
+
+export const zrandmember = command({
+  syntax: 'ZRANDMEMBER key [count [WITHSCORES]]',
+  summary: 'Returns members picked at random.',
+  since: '6.2.0',
+  arity: -2,
+  flags: ['readonly'],
+  keys: [keyAt(1, 'RO', 'access')],
+  tips: ['nondeterministic_output'],
+  run(call, args) {
+    const key = args.next();
+    const request = readSampleRequest(args, 'WITHSCORES');
+    const zset = call.db.read(key, SortedSet);
+    replyWithSample(call, zset && populationOf(zset), request, replyWithScore);
+  },
+});
+
+export const zscan = command({
+  syntax: 'ZSCAN key cursor [MATCH pattern] [COUNT count]',
+  summary: 'Goes through the members and their scores, a page at a time.',
+  since: '2.8.0',
+  arity: -3,
+  flags: ['readonly'],
+  keys: [keyAt(1, 'RO', 'access')],
+  tips: ['nondeterministic_output'],
+  run({ db, reply }, args) {
+    const key = args.next();
+    const start = cursorOf(args.next());
+    const zset = db.read(key, SortedSet);
+    if (zset === undefined) return replyEmptyScan(reply);
+    replyScan(reply, start, scanOptions(args), (cursor, offer) =>
+      zset.scan(cursor, (member, score) => offer(member, formatDouble(score))),
+    );
+  },
+});
+
+/** Asked for all the members, Redis gives them from the highest down. */
+function populationOf(zset: View<SortedSet>): Population<number> {
+  return {
+    size: zset.size,
+    forEach: (visit) => zset.forEach(visit, true),
+    visitRandom: (visit) => zset.visitRandom(visit),
+  };
+}
