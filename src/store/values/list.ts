@@ -1,0 +1,202 @@
+/**
+ * A list. It is one listpack while that fits `list-max-listpack-size`, and a chain of them beyond. It turns back
+ * only once a single block at half the limit is left, so a list that hovers at the limit does not convert each time.
+ */
+import { FIRST } from '../../structures/listpack.ts';
+import { asSlice, type Element, packed } from '../../structures/listpack-format.ts';
+import {
+  byteLimit,
+  type End,
+  fitsBlock,
+  isSameElement,
+  type PackedBlock,
+  Quicklist,
+} from '../../structures/quicklist.ts';
+import type { Slice } from '../../util/slice.ts';
+import { EventClass } from '../events.ts';
+import { type Resources, Value } from '../value.ts';
+
+export type { End };
+
+/** Indexes count from 0 at the left, and must be in range. No element given may be borrowed from the same list. */
+export class List extends Value {
+  static readonly eventClass = EventClass.list;
+  declare readonly mutators:
+    | 'makeRoom'
+    | 'push'
+    | 'drop'
+    | 'rotate'
+    | 'insert'
+    | 'set'
+    | 'remove'
+    | 'trim'
+    | 'adopt'
+    | 'append'
+    | 'compact';
+
+  constructor(
+    private readonly resources: Resources,
+    private readonly items: Quicklist = new Quicklist(resources.arena),
+  ) {
+    super();
+  }
+
+  get type(): string {
+    return 'list';
+  }
+
+  get encoding(): string {
+    return this.items.isChained ? 'quicklist' : 'listpack';
+  }
+
+  get size(): number {
+    return this.items.length;
+  }
+
+  get isEmpty(): boolean {
+    return this.items.length === 0;
+  }
+
+  get memoryUsage(): number {
+    return this.items.allBlocks().reduce((bytes, block) => bytes + block.memoryUsage, 0);
+  }
+
+  /** The blocks from left to right, as an RDB file holds them: a listpack, or the bare bytes of a very large element. */
+  blocks(): { bytes: Slice; isPlain: boolean }[] {
+    const { items } = this;
+    return items.allBlocks().map((block) => {
+      const isPlain = items.isChained && items.isOversized(block);
+      return { bytes: isPlain ? block.get(FIRST) : block.serialized(), isPlain };
+    });
+  }
+
+  get(index: number): Element {
+    return this.items.get(index);
+  }
+
+  /** The index of the element at that end. */
+  indexAt(end: End): number {
+    return end === 'LEFT' ? 0 : this.size - 1;
+  }
+
+  /** Visits `count` elements, starting at `index`, until `visit` returns false. */
+  walk(index: number, count: number, reverse: boolean, visit: (element: Element) => unknown): void {
+    this.items.walk(index, count, reverse, visit);
+  }
+
+  forEach(visit: (element: Element) => unknown): void {
+    this.items.walk(0, this.size, false, visit);
+  }
+
+  /** Gives `found` the index of each equal element among the `reach` nearest to `end`, until it returns false. */
+  search(element: Slice, end: End, reach: number, found: (index: number) => unknown): void {
+    const wanted = packed(element);
+    const step = end === 'LEFT' ? 1 : -1;
+    let index = this.indexAt(end) - step;
+    this.items.walk(this.indexAt(end), Math.min(reach, this.size), step < 0, (each) => {
+      index += step;
+      return !isSameElement(wanted, each) || found(index);
+    });
+  }
+
+  /** Converts now if the elements from `first` on would not fit. Like Redis, it judges by their length as text. */
+  makeRoom(elements: readonly Slice[], first = 0): void {
+    const { items, fill } = this;
+    const lone = items.block(0);
+    if (items.isChained || lone === undefined) return;
+    let bytes = lone.byteLength;
+    for (let i = first; i < elements.length; i++) bytes += elements[i].length;
+    if (!fitsBlock(fill, bytes, lone.count + elements.length - first)) items.chain(fill);
+  }
+
+  /** Pushes the elements from `first` on, one after another. */
+  push(end: End, elements: readonly Slice[], first = 0): void {
+    this.makeRoom(elements, first);
+    for (let i = first; i < elements.length; i++) this.items.push(end, elements[i]);
+    this.changes += elements.length - first;
+  }
+
+  drop(end: End, count: number): void {
+    this.items.drop(end, count);
+    this.afterRemoving(count);
+  }
+
+  /** Pops an element and pushes it again. */
+  rotate(from: End, to: End): void {
+    const element = asSlice(this.get(this.indexAt(from))).copy();
+    this.items.drop(from, 1);
+    this.push(to, [element]);
+    this.shrink();
+  }
+
+  insert(index: number, side: End, element: Slice): void {
+    this.makeRoom([element]);
+    this.items.insert(index, side, element);
+    this.changes++;
+  }
+
+  set(index: number, element: Slice): void {
+    this.makeRoom([element]);
+    this.items.replace(index, element);
+    this.afterRemoving(1);
+  }
+
+  /** Removes up to `limit` equal elements, those nearest to `end` first, and returns how many. */
+  remove(element: Slice, end: End, limit: number): number {
+    const removed = this.items.removeEqual(element, end, limit);
+    if (removed > 0) this.afterRemoving(removed);
+    return removed;
+  }
+
+  /** Keeps the indexes from `from` up to `to`. To WATCH and to subscribers it is a change even if that is all of them. */
+  trim(from: number, to: number): void {
+    const { items, size } = this;
+    items.drop('RIGHT', size - to);
+    items.drop('LEFT', from);
+    this.afterRemoving(Math.max(size - items.length, 1));
+  }
+
+  /** For building a list: adds a copy of a checked listpack at the right. Call `compact` after the last. */
+  adopt(block: PackedBlock): void {
+    this.items.chain(this.fill);
+    this.items.adopt(block);
+    this.changes += block.count;
+  }
+
+  /** For building a list: adds an element at the right. Call `compact` after the last. */
+  append(element: Element): void {
+    this.items.chain(this.fill);
+    this.items.push('RIGHT', asSlice(element));
+    this.changes++;
+  }
+
+  /** Becomes a listpack again if it is a single block within that share of the limit. */
+  compact(share = 1): void {
+    const { items, fill } = this;
+    const block = items.isChained && items.blockCount === 1 ? items.block(0) : undefined;
+    if (block === undefined) return;
+    const isSmall = fill < 0 ? block.byteLength <= byteLimit(fill) * share : block.count <= Math.max(fill, 1) * share;
+    if (isSmall && !items.isOversized(block)) items.unchain();
+  }
+
+  clone(): List {
+    return new List(this.resources, this.items.clone());
+  }
+
+  dispose(): void {
+    this.items.dispose();
+  }
+
+  private get fill(): number {
+    return this.resources.settings['list-max-listpack-size'];
+  }
+
+  private shrink(): void {
+    this.compact(1 / 2);
+  }
+
+  private afterRemoving(count: number): void {
+    this.changes += count;
+    this.shrink();
+  }
+}
