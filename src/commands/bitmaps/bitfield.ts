@@ -5,6 +5,7 @@ import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import { byteOf, readField, writeField } from '../../structures/bitmap.ts';
+import { INT64_MIN } from '../../util/int64.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
 import { EMPTY, type Slice } from '../../util/slice.ts';
 import { bitOffsetOf } from './offset.ts';
@@ -18,6 +19,12 @@ interface Operation {
   readonly offset: number;
   readonly operand: bigint;
   readonly overflow: Overflow;
+}
+
+interface Outcome {
+  /** Some write did not fail. If all do, the string is still padded, but nobody is notified. */
+  readonly isWritten: boolean;
+  readonly isChanged: boolean;
 }
 
 const SIGNED = 'i'.charCodeAt(0);
@@ -48,8 +55,13 @@ export const bitfield = command({
     const key = args.next();
     const operations = parseOperations(call, args);
     const length = lengthWritten(operations);
-    if (length === 0) perform(operations, call.db.readString(key) ?? EMPTY, call.reply);
-    else call.db.editString(key, 'setbit', length, (bytes) => perform(operations, bytes, call.reply));
+    if (length === 0) return readFields(call, key, operations);
+    const events: string[] = [];
+    call.db.editString(key, events, length, (bytes) => {
+      const { isWritten, isChanged } = perform(operations, bytes, call.reply);
+      if (isWritten) events.push('setbit');
+      return isChanged;
+    });
   },
 });
 
@@ -64,9 +76,13 @@ export const bitfieldRo = command({
     const key = args.next();
     const operations = parseOperations(call, args);
     if (lengthWritten(operations) > 0) throw ONLY_GET;
-    perform(operations, call.db.readString(key) ?? EMPTY, call.reply);
+    readFields(call, key, operations);
   },
 });
+
+function readFields({ db, reply }: Call, key: Slice, operations: readonly Operation[]): void {
+  perform(operations, db.readString(key) ?? EMPTY, reply);
+}
 
 function parseOperations(call: Call, args: Args): Operation[] {
   const operations: Operation[] = [];
@@ -109,8 +125,8 @@ function lengthWritten(operations: readonly Operation[]): number {
   return length;
 }
 
-/** Says whether any bit changed. */
-function perform(operations: readonly Operation[], bytes: Slice, reply: Reply): boolean {
+function perform(operations: readonly Operation[], bytes: Slice, reply: Reply): Outcome {
+  let isWritten = false;
   let isChanged = false;
   reply.array(operations.length);
   for (const operation of operations) {
@@ -122,16 +138,21 @@ function perform(operations: readonly Operation[], bytes: Slice, reply: Reply): 
       continue;
     }
     if (value !== old) writeField(bytes, offset, width, value);
+    isWritten ||= action !== 'GET';
     isChanged ||= value !== old;
     reply.integer(action === 'INCRBY' ? value : old);
   }
-  return isChanged;
+  return { isWritten, isChanged };
 }
 
-/** Redis takes a negative number for a huge one when it is SET into an unsigned field, so that saturates upwards. */
-function wantedValue({ action, isSigned, operand }: Operation, old: bigint): bigint {
+/**
+ * Redis's 64-bit arithmetic takes some negative operands of SET for huge ones, which then saturate upwards: all of
+ * them in an unsigned field, and in a narrow signed field those that lie 2^63 or more below its maximum.
+ */
+function wantedValue({ action, isSigned, width, operand }: Operation, old: bigint): bigint {
   if (action === 'INCRBY') return old + operand;
-  return isSigned ? operand : BigInt.asUintN(64, operand);
+  const seemsHuge = !isSigned || (width < 64 && operand < INT64_MIN + (1n << BigInt(width - 1)));
+  return seemsHuge ? BigInt.asUintN(64, operand) : operand;
 }
 
 /** The value to store, or undefined if it does not fit and the operation is to fail. */

@@ -12,6 +12,13 @@ export function readHyperLogLog(db: Database, key: Slice, lookup?: Lookup): Hype
   return bytes && new HyperLogLog(bytes);
 }
 
+/** As `readHyperLogLog`, where Redis readies the string for an edit that may not come. That makes its encoding `raw`. */
+export function openHyperLogLog(db: Database, key: Slice, lookup?: Lookup): HyperLogLog | undefined {
+  const log = readHyperLogLog(db, key, lookup);
+  if (log !== undefined && !db.lookup(key, 'silent')?.isRaw) db.editString(key, [], 0, () => false);
+  return log;
+}
+
 /** Runs `change`, which says whether it changed anything. A missing key is created, and that is a change too. */
 export function editHyperLogLog(
   db: Database,

@@ -3,7 +3,7 @@ import { keyAt, keysFrom } from '../../engine/key-specs.ts';
 import type { Database } from '../../store/database.ts';
 import { countRanks, REGISTERS } from '../../structures/hyperloglog.ts';
 import type { Slice } from '../../util/slice.ts';
-import { editHyperLogLog, readHyperLogLog } from './access.ts';
+import { editHyperLogLog, openHyperLogLog, readHyperLogLog } from './access.ts';
 
 export const pfadd = command({
   syntax: 'PFADD key [element [element ...]]',
@@ -31,7 +31,7 @@ export const pfcount = command({
   run({ db, reply }, args) {
     if (args.remaining > 1) return reply.integer(countRanks(unionOf(db, args.rest()).ranks));
     const key = args.next();
-    const stored = readHyperLogLog(db, key);
+    const stored = openHyperLogLog(db, key);
     const known = stored === undefined ? 0 : stored.cachedCount;
     if (known !== undefined) return reply.integer(known);
     // The cache is part of the string, so filling it is a write, which replicas must see too.

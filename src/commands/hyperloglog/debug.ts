@@ -3,7 +3,7 @@ import { keyAt } from '../../engine/key-specs.ts';
 import { REGISTERS } from '../../structures/hyperloglog.ts';
 import type { Run } from '../../structures/hyperloglog-sparse.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import { editHyperLogLog, readHyperLogLog } from './access.ts';
+import { editHyperLogLog, openHyperLogLog } from './access.ts';
 
 const NO_KEY = new ReplyError('ERR The specified key does not exist');
 const NOT_SPARSE = new ReplyError('ERR HLL encoding is not sparse');
@@ -25,7 +25,7 @@ export const pfdebug = command({
       // As Redis answers on a processor that lacks the instructions.
       return reply.status('disabled');
     }
-    const log = readHyperLogLog(db, key, 'write');
+    const log = openHyperLogLog(db, key, 'write');
     if (log === undefined) throw NO_KEY;
     const makeDense = (): boolean => editHyperLogLog(db, key, [], (edited) => edited.makeDense());
     if (action.is('ENCODING')) {

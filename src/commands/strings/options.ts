@@ -11,17 +11,18 @@ export const COMPARISONS = ['IFEQ', 'IFNE', 'IFDEQ', 'IFDNE'] as const;
 
 export type Comparison = (typeof COMPARISONS)[number];
 
-type Condition = Comparison | 'NX' | 'XX';
+type Existence = 'NX' | 'XX';
 type Expiry = TimeForm | 'KEEPTTL' | 'PERSIST';
 
-export type Keyword = Condition | Expiry | 'GET';
+export type Keyword = Existence | Comparison | Expiry | 'GET';
 
 const DIGEST_LENGTH = 16;
 const BAD_DIGEST = new ReplyError(`ERR must be exactly ${DIGEST_LENGTH} hexadecimal characters`);
 
-/** A request has at most one condition and one kind of expiry. It may repeat either, and then the last counts. */
+/** A request has at most one option of each kind. It may repeat that one, and then the last counts. */
 export class StringOptions {
-  condition: Condition | undefined = undefined;
+  existence: Existence | undefined = undefined;
+  comparison: Comparison | undefined = undefined;
   operand: Slice = EMPTY;
   expiry: Expiry | undefined = undefined;
   amount: Slice = EMPTY;
@@ -34,9 +35,13 @@ export class StringOptions {
       if (keyword === undefined) throw SYNTAX;
       if (keyword === 'GET') {
         this.get = true;
-      } else if (keyword === 'NX' || keyword === 'XX' || isComparison(keyword)) {
-        this.condition = sole(this.condition, keyword);
-        if (isComparison(keyword)) this.operand = args.next();
+      } else if (keyword === 'NX' || keyword === 'XX') {
+        this.existence = sole(this.existence, keyword);
+      } else if (isComparison(keyword)) {
+        // Only in this order: Redis lets NX or XX follow a comparison, and then both must hold.
+        if (this.existence !== undefined) throw SYNTAX;
+        this.comparison = sole(this.comparison, keyword);
+        this.operand = args.next();
       } else {
         this.expiry = sole(this.expiry, keyword);
         if (isTimeForm(keyword)) this.amount = args.next();
@@ -50,11 +55,11 @@ export class StringOptions {
   }
 }
 
-export function isComparison(keyword: Keyword | undefined): keyword is Comparison {
+function isComparison(keyword: Keyword | undefined): keyword is Comparison {
   return COMPARISONS.includes(keyword as Comparison);
 }
 
-export function isTimeForm(keyword: Keyword | undefined): keyword is TimeForm {
+function isTimeForm(keyword: Keyword | undefined): keyword is TimeForm {
   return TIME_FORMS.includes(keyword as TimeForm);
 }
 

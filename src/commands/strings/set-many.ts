@@ -62,9 +62,9 @@ export const msetex = command({
     if (count * 2 > args.remaining) throw TOO_FEW_PAIRS;
     const pairs = args.take(count * 2);
     const options = new StringOptions(args, MSETEX_KEYWORDS);
-    const { condition, expiry } = options;
+    const { existence, expiry } = options;
     const deadline = options.deadline(call);
-    if (condition !== undefined && !everyKey(db, pairs, condition === 'XX')) return reply.integer(0);
+    if (existence !== undefined && !everyKey(db, pairs, existence === 'XX')) return reply.integer(0);
     if (deadline === undefined) {
       putPairs(db, pairs, 'set', { deadline: expiry === 'KEEPTTL' ? 'keep' : undefined });
     } else {

@@ -9,7 +9,7 @@ import type { Int64 } from '../../util/int64.ts';
 import type { Slice } from '../../util/slice.ts';
 import { positiveDeadlineOf, TIME_FORMS, type TimeForm } from '../shared/deadline.ts';
 import { deleteAsExpired } from './expired.ts';
-import { COMPARISONS, isComparison, type Keyword, StringOptions, satisfies } from './options.ts';
+import { COMPARISONS, type Keyword, StringOptions, satisfies } from './options.ts';
 
 const SET_KEYWORDS: readonly Keyword[] = [...TIME_FORMS, 'NX', 'XX', 'GET', 'KEEPTTL', ...COMPARISONS];
 const SET_AND_TIMED: Announcements = ['set', EXPIRY_SET];
@@ -109,10 +109,9 @@ function setWithOptions(call: Call, key: Slice, value: Slice, options: StringOpt
   }
 }
 
-function isAllowed(db: Database, key: Slice, { condition, operand }: StringOptions): boolean {
-  if (condition === undefined) return true;
-  if (isComparison(condition)) return satisfies(db.readString(key, 'write'), condition, operand);
-  return (db.lookup(key, 'write') === undefined) === (condition === 'NX');
+function isAllowed(db: Database, key: Slice, { existence, comparison, operand }: StringOptions): boolean {
+  if (existence !== undefined && (db.lookup(key, 'write') === undefined) !== (existence === 'NX')) return false;
+  return comparison === undefined || satisfies(db.readString(key, 'write'), comparison, operand);
 }
 
 function setForAWhile(call: Call, args: Args, form: TimeForm): void {

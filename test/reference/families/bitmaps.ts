@@ -15,7 +15,7 @@ export default {
     `BITFIELD {key} (${GET} | ${WRITE})...`,
     `BITFIELD {key} (${WRITE})...`,
     `BITFIELD_RO {key} [${GET}]... [${WRITE}]`,
-    '(GET|OBJECT ENCODING) {key}',
+    'GET {key}',
     'SADD c m',
   ],
   pools: {
