@@ -4,6 +4,7 @@ import { keyAt } from '../../engine/key-specs.ts';
 import type { View } from '../../store/value.ts';
 import { SortedSet } from '../../store/values/sorted-set.ts';
 import { formatDouble } from '../../util/double.ts';
+import { formatMagnitude } from '../../util/printf.ts';
 import { type Population, readSampleRequest, replyWithSample } from '../shared/sampling.ts';
 import { cursorOf, replyEmptyScan, replyScan, scanOptions } from '../shared/scan.ts';
 import { replyWithScore } from './replies.ts';
@@ -37,8 +38,9 @@ export const zscan = command({
     const start = cursorOf(args.next());
     const zset = db.read(key, SortedSet);
     if (zset === undefined) return replyEmptyScan(reply);
+    const format = zset.encoding === 'listpack' ? formatDouble : withAllDigits;
     replyScan(reply, start, scanOptions(args), (cursor, offer) =>
-      zset.scan(cursor, (member, score) => offer(member, formatDouble(score))),
+      zset.scan(cursor, (member, score) => offer(member, format(score))),
     );
   },
 });
@@ -50,4 +52,10 @@ function populationOf(zset: View<SortedSet>): Population<number> {
     forEach: (visit) => zset.forEach(visit, true),
     visitRandom: (visit) => zset.visitRandom(visit),
   };
+}
+
+/** ZSCAN on a skiplist is the one place where Redis still prints a score with `%.17g`, so 0.2 is 0.20000000000000001. */
+function withAllDigits(score: number): string {
+  if (Number.isSafeInteger(score)) return formatDouble(score);
+  return (score < 0 ? '-' : '') + formatMagnitude(Math.abs(score), 'g', 17, false);
 }
