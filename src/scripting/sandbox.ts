@@ -1,6 +1,5 @@
 /** The world that scripts see: the standard library and `redis`, all read-only, so no script leaves a trace for the next. */
 import { Complaint } from './lua/errors.ts';
-import { anyAt } from './lua/library/arguments.ts';
 import { protectedCall } from './lua/library/base.ts';
 import { type Environment, type Host, standardEnvironment } from './lua/library/index.ts';
 import type { Machine } from './lua/machine.ts';
@@ -12,7 +11,7 @@ export function sandbox(host: Host, redis: Record<string, LuaValue>): Environmen
   const environment = standardEnvironment(host);
   const { globals, stringMetatable } = environment;
   globals.set('redis', LuaTable.of(redis));
-  globals.set('pcall', (args, machine) => machine.continueWith(pcall(machine, anyAt(args, 0), args.slice(1))));
+  globals.set('pcall', (args, machine) => machine.continueWith(pcall(machine, args)));
   strict(globals).freeze();
   stringMetatable.freeze();
   return environment;
@@ -33,8 +32,9 @@ export function strict(table: LuaTable): LuaTable {
 }
 
 /** `redis.call` raises tables, but scripts written for Redis 6 expect `pcall` to give them the text. */
-function* pcall(machine: Machine, callee: LuaValue, args: Values): Routine {
-  const results = yield* protectedCall(machine, callee, args);
+function* pcall(machine: Machine, args: Values): Routine {
+  // Given nothing at all, Redis's `pcall` tries to call `true`.
+  const results = yield* protectedCall(machine, args.length === 0 || args[0], args.slice(1));
   const message = !results[0] && results[1] instanceof LuaTable ? results[1].get('err') : undefined;
   return asString(message) === undefined ? results : [false, message];
 }

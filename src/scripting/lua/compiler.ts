@@ -175,11 +175,9 @@ class FunctionCompiler extends ExpressionCompiler {
 
   private genericFor({ variables, values, body, line }: ForLoop): void {
     const [iterator, state, control] = this.exactly(3, values).map((atom) => this.store(atom));
-    const site = this.chunk.site(line);
-    const builtinSite = this.chunk.site(line, { kind: 'local', name: '(for generator)' });
+    const site = this.chunk.site(line, { kind: 'local', name: '(for generator)' });
     this.loop(';;', line, () => {
-      const siteCode = `typeof ${iterator} === 'function' ? ${builtinSite} : ${site}`;
-      const results = this.storeOutcome(`m.call(${iterator}, [${state}, ${control}], ${siteCode}, ${Want.all})`);
+      const results = this.storeOutcome(`iterate(m, ${iterator}, ${state}, ${control}, ${site})`);
       this.emit(`if ((${control} = (${results} = listOf(${results}))[0]) === undefined) break;`);
       this.declareAll(
         variables,

@@ -211,7 +211,11 @@ export class ExpressionCompiler {
     }
     const a = operator === '..' ? this.steady(subject, left, base) : left;
     const b = this.value(right);
-    const site = this.chunk.site(line, this.naming(subject), this.naming(right));
+    const site = this.chunk.site(
+      line,
+      this.naming(subject),
+      this.naming(operator === '..' ? firstPiece(right) : right),
+    );
     if (operator === '..') return this.storeOutcome(`concat(m, ${a}, ${b}, ${site})`, base);
     const hasConstant = subject.kind === 'constant' || right.kind === 'constant';
     return this.store(operation(operator, a, b, hasConstant, site), base);
@@ -263,6 +267,12 @@ export function isMultiple({ kind }: Expression): boolean {
 
 function unwrap(expression: Expression): Expression {
   return expression.kind === 'parentheses' ? unwrap(expression.inner) : expression;
+}
+
+/** To Lua, `a .. b .. c` is one operation, in which the value of `b .. c` goes by the name of `b`. */
+function firstPiece(expression: Expression): Expression {
+  const bare = unwrap(expression);
+  return bare.kind === 'binary' && bare.operator === '..' ? bare.subject : bare;
 }
 
 function constantString(expression: Expression): string | undefined {

@@ -51,8 +51,9 @@ export abstract class ExpressionParser {
       let subject = this.operand();
       while ((BINDING[lexer.token.type]?.[0] ?? 0) > limit) {
         const operator = lexer.advance().type;
+        const left = this.readHere(subject);
         const right = this.expression(BINDING[operator][1]);
-        subject = { kind: 'binary', operator, subject, right, line: lexer.previousLine };
+        subject = { kind: 'binary', operator, subject: left, right, line: lexer.previousLine };
       }
       return subject;
     });
@@ -64,7 +65,7 @@ export abstract class ExpressionParser {
       if (this.scope.locals.length + list.length >= MAX_REGISTERS) {
         throw this.lexer.error('function or expression too complex');
       }
-      list.push(this.expression());
+      list.push(this.readHere(list.pop() as Expression), this.expression());
     }
     return list;
   }
@@ -75,7 +76,7 @@ export abstract class ExpressionParser {
     for (let subject = this.prefix(); ; ) {
       if (lexer.accept('.')) subject = this.field(subject);
       else if (lexer.at('[')) subject = { kind: 'index', subject, key: this.bracketed(), line: lexer.previousLine };
-      else if (lexer.accept(':')) subject = this.call(subject, lexer.name());
+      else if (lexer.accept(':')) subject = this.call(this.readHere(subject), lexer.name());
       else if (lexer.at('(') || lexer.at('{') || lexer.at('<string>')) subject = this.call(subject, undefined);
       else return subject;
     }
@@ -118,6 +119,12 @@ export abstract class ExpressionParser {
     return definition;
   }
 
+  /** Lua reads a field only when it sees what the value is for, and an error names the line that it had reached by then. */
+  private readHere(expression: Expression): Expression {
+    const isRead = expression.kind === 'index' || expression.kind === 'global';
+    return isRead ? { ...expression, line: this.lexer.previousLine } : expression;
+  }
+
   private operand(): Expression {
     const { lexer } = this;
     switch (lexer.token.type) {
@@ -156,7 +163,7 @@ export abstract class ExpressionParser {
     if (!lexer.accept('(')) throw lexer.error('unexpected symbol');
     const inner = this.expression();
     lexer.expectClosing(')', '(', line);
-    return { kind: 'parentheses', inner };
+    return { kind: 'parentheses', inner: this.readHere(inner) };
   }
 
   private bracketed(): Expression {
@@ -175,6 +182,7 @@ export abstract class ExpressionParser {
     lexer.advance();
     const args = lexer.at(')') ? [] : this.expressions();
     lexer.expectClosing(')', '(', line);
+    if (args.length > 0) args.push(this.readHere(args.pop() as Expression));
     return { kind: 'call', subject, method, args, line };
   }
 

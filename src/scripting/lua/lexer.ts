@@ -20,7 +20,7 @@ const SPACES = /[ \t\v\f]+/y;
 const REST_OF_LINE = /[^\r\n]*/y;
 const LINE_BREAK = /\r\n?|\n\r?/y;
 const LONG_OPENING = /\[=*\[?/y;
-const PLAIN_IN_LONG = /[^[\]\r\n]*/y;
+const PLAIN_IN_LONG = /[^\]\r\n]*/y;
 const PLAIN_IN_QUOTES = /[^"'\\\r\n]*/y;
 const DECIMAL_ESCAPE = /\d{1,3}/y;
 const ESCAPE_LETTERS = 'abfnrtv';
@@ -151,9 +151,6 @@ export class Lexer {
       text += this.take(PLAIN_IN_LONG);
       if (this.position >= this.source.length) throw this.error(`unfinished long ${what}`, END);
       if (this.source.startsWith(closing, this.position)) break;
-      if (opening === '[[' && this.source.startsWith(opening, this.position)) {
-        throw this.error('nesting of [[...]] is deprecated', '[');
-      }
       text += this.takeLineBreak() ? '\n' : this.source[this.position++];
     }
     this.position += closing.length;

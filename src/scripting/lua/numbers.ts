@@ -115,7 +115,11 @@ function roundScaled(value: number, power: number): bigint {
   return 2n * (numerator % denominator) + (quotient & 1n) > denominator ? quotient + 1n : quotient;
 }
 
-/** C's `pow`, which differs from JavaScript's where the base is 1 or -1. */
+/** C's `pow`. JavaScript's differs at a base of 1 or -1, and can be one bit off even for `10^-5`. */
 export function power(base: number, exponent: number): number {
-  return base === 1 || (base === -1 && Math.abs(exponent) === Infinity) ? 1 : base ** exponent;
+  if (base === 1 || (base === -1 && Math.abs(exponent) === Infinity)) return 1;
+  const result = base ** exponent;
+  if (Number.isSafeInteger(result) || !Number.isFinite(result) || !Number.isInteger(exponent)) return result;
+  if (base === 10) return Number(`1e${exponent}`);
+  return Number.isInteger(base) && exponent > 0 ? Number(BigInt(base) ** BigInt(exponent)) : result;
 }

@@ -167,6 +167,21 @@ export function loopBound(machine: Machine, value: LuaValue, which: number, site
   throw machine.error(`'for' ${LOOP_BOUNDS[which]} must be a number`);
 }
 
+/** One turn of a `for ... in`. */
+export function iterate(
+  machine: Machine,
+  iterator: LuaValue,
+  state: LuaValue,
+  control: LuaValue,
+  site: number,
+): Outcome {
+  machine.frame.site = site;
+  if (!isFunction(iterator) && !isFunction(machine.metamethod(iterator, '__call'))) {
+    throw machine.operandError('call', iterator, NO_OPERAND);
+  }
+  return machine.callBack(iterator, [state, control], Want.all);
+}
+
 /** Notes where a loop has run out of fuel. */
 export function pauseAt(machine: Machine, site: number): void {
   machine.frame.site = site;

@@ -95,6 +95,7 @@ function unpack(args: Values): Values {
     offset += length;
     return offset - length;
   };
+  take(0);
   for (const member of members(format)) {
     const { letter, size, isLittleEndian } = member;
     offset += padding(offset, member);

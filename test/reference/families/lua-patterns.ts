@@ -1,0 +1,4 @@
+import { patternProgram } from '../../support/lua-source.ts';
+import { luaFamily } from '../lua.ts';
+
+export default luaFamily(patternProgram);
