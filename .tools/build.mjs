@@ -7,7 +7,15 @@ import { dirname, join } from 'node:path';
 import { buildSync } from 'esbuild';
 
 const require = createRequire(import.meta.url);
-const common = { bundle: true, platform: 'node', target: 'node20', format: 'cjs', packages: 'external' };
+// minifySyntax inlines constants, which V8 would otherwise load from a variable in every hot loop.
+const common = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  format: 'cjs',
+  packages: 'external',
+  minifySyntax: true,
+};
 
 rmSync('dist', { recursive: true, force: true });
 buildSync({ ...common, entryPoints: ['src/index.ts'], outfile: 'dist/index.cjs' });

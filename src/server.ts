@@ -20,6 +20,7 @@ import { strings } from './commands/strings/index.ts';
 import { tracking } from './commands/tracking/index.ts';
 import { transactions } from './commands/transactions/index.ts';
 import type { Config } from './config/config.ts';
+import { ConfigError, type Line } from './config/lines.ts';
 import { CommandTable } from './engine/command-table.ts';
 import { Engine } from './engine/engine.ts';
 import type { Feature } from './engine/feature.ts';
@@ -30,6 +31,7 @@ import { replication } from './replication/index.ts';
 import { scripting } from './scripting/index.ts';
 import { Clock, clearTimeout, setImmediate, setTimeout } from './util/clock.ts';
 import { Random } from './util/random.ts';
+import { Slice } from './util/slice.ts';
 
 /** In starting order. The port opens before the data loads, so that early clients are told `-LOADING`. */
 const FEATURES: readonly Feature[] = [
@@ -39,7 +41,16 @@ const FEATURES: readonly Feature[] = [
 ];
 
 /** Never changed, so every server with the default commands can use the one table. */
-const DEFAULT_COMMANDS = new CommandTable(FEATURES.flatMap((feature) => feature.families ?? []));
+const DEFAULT_COMMANDS = commandsOf(FEATURES, []);
+
+function commandsOf(features: readonly Feature[], renames: readonly Line[]): CommandTable {
+  const table = new CommandTable(features.flatMap((feature) => feature.families ?? []));
+  for (const { words, where } of renames) {
+    const fault = table.rename(Slice.from(words[1]), Slice.from(words[2]));
+    if (fault !== undefined) throw new ConfigError(where, fault);
+  }
+  return table;
+}
 
 export interface ServerParts {
   readonly clock?: Clock;
@@ -56,10 +67,8 @@ export class Server {
 
   constructor(config: Config, { clock = new Clock(), random = new Random() }: ServerParts = {}) {
     this.features = config.values.scripting ? FEATURES : FEATURES.filter((feature) => feature !== scripting);
-    const commands =
-      this.features === FEATURES
-        ? DEFAULT_COMMANDS
-        : new CommandTable(this.features.flatMap((each) => each.families ?? []));
+    const isPlain = this.features === FEATURES && config.renames.length === 0;
+    const commands = isPlain ? DEFAULT_COMMANDS : commandsOf(this.features, config.renames);
     this.engine = new Engine(config, commands, clock, random);
     this.stopped = new Promise<void>((resolve) => {
       this.beginStopping = resolve;

@@ -116,16 +116,11 @@ export class Blocking {
   unblock(client: Client, error?: ReplyError): boolean {
     const waiter = this.waiters.get(client);
     if (waiter === undefined) return false;
-    const { stats } = this.engine;
-    const replyStart = client.reply.length;
+    const { stats, output } = this.engine;
     stats.countCall(waiter.command.id, 0);
-    if (error === undefined) {
-      waiter.wait.onTimeout(client.reply);
-    } else {
-      stats.countFailure(waiter.command.id, error.text);
-      client.reply.error(error.text);
-    }
-    if (client.replyMode !== 'on') client.reply.length = replyStart;
+    if (error !== undefined) stats.countFailure(waiter.command.id, error.text);
+    if (client.replyMode === 'on')
+      output.push(client, (reply) => (error ? reply.error(error.text) : waiter.wait.onTimeout(reply)));
     this.release(client);
     return true;
   }

@@ -29,6 +29,11 @@ export class Call {
     this.reply = client.reply;
   }
 
+  /** The connection on whose behalf this runs. Inside a script, `client` is the script's own. */
+  get caller(): Client {
+    return this.parent?.caller ?? this.client;
+  }
+
   /** The flags for guards to judge by. */
   get flags(): number {
     return this.command.spec.flagsFor?.(this) ?? this.command.flags;

@@ -13,6 +13,8 @@ export interface Transport {
   /** `host:port` of the other end, and of ours. */
   readonly address: string;
   readonly localAddress: string;
+  /** The user that a verified TLS certificate names. */
+  readonly certifiedUser?: string | undefined;
   /** Bytes received and not yet run. */
   readonly pendingInput: number;
   /** Bytes flushed that the other end has not taken yet. */

@@ -5,9 +5,11 @@ import { containerSpec, helpSpec } from './help.ts';
 
 const BUCKETS = 1024;
 const QUOTED_BYTES = 128;
+/** Being in lower case, it matches no request. */
+const TAKEN_AWAY = 'renamed';
 
 interface Named {
-  readonly upperName: string;
+  upperName: string;
   readonly command: Command;
   readonly next: Named | undefined;
 }
@@ -19,16 +21,22 @@ export class CommandTable {
   private readonly byName = new Map<string, Command>();
   private readonly buckets: (Named | undefined)[] = new Array(BUCKETS).fill(undefined);
 
-  /** `renamed` maps a command's name to the one clients must use instead; an empty one removes the command. */
-  constructor(families: readonly Family[], renamed: ReadonlyMap<string, string> = new Map()) {
+  constructor(families: readonly Family[]) {
     for (const { group, declarations } of families) {
       for (const { name, spec } of declarations) this.add(name, group, spec);
     }
     for (const command of this.all.filter(({ nameLength }) => nameLength === 2)) this.addToContainer(command);
-    for (const command of this.all) {
-      const name = renamed.get(command.name) ?? command.name;
-      if (command.nameLength === 1 && name !== '') this.index(name, command);
-    }
+    for (const command of this.all) if (command.nameLength === 1) this.index(command.name, command);
+  }
+
+  /** `rename-command`: an empty new name takes the command away. Returns the reason if it cannot be done. */
+  rename(from: Slice, to: Slice): string | undefined {
+    const named = this.findName(from);
+    if (named === undefined) return 'No such command in rename-command';
+    named.upperName = TAKEN_AWAY;
+    if (this.findName(to) !== undefined) return 'Target command name already exists';
+    if (to.length > 0) this.index(to.toString(), named.command);
+    return undefined;
   }
 
   /** By its declared name in lower case, such as `get` or `client|list`. */
@@ -38,7 +46,7 @@ export class CommandTable {
 
   /** The command or subcommand that the request names, whatever its arity. */
   find(argv: readonly Slice[]): Command | undefined {
-    const command = this.findTop(argv[0]);
+    const command = this.findName(argv[0])?.command;
     if (command?.subcommands === undefined || argv.length === 1) return command;
     return command.subcommands.get(cString(argv[1], QUOTED_BYTES).toLowerCase());
   }
@@ -47,7 +55,7 @@ export class CommandTable {
   refusal(argv: readonly Slice[]): ReplyError {
     const command = this.find(argv);
     if (command !== undefined) return wrongArity(command.name);
-    if (this.findTop(argv[0]) !== undefined) {
+    if (this.findName(argv[0]) !== undefined) {
       const container = argv[0].toString().toUpperCase();
       return new ReplyError(`ERR unknown subcommand '${cString(argv[1], QUOTED_BYTES)}'. Try ${container} HELP.`);
     }
@@ -59,12 +67,12 @@ export class CommandTable {
     return new ReplyError(`ERR unknown command '${cString(argv[0], QUOTED_BYTES)}'${rest}`);
   }
 
-  private findTop(name: Slice): Command | undefined {
+  private findName(name: Slice): Named | undefined {
     let hash = 0;
     for (let i = Math.min(name.length, QUOTED_BYTES) - 1; i >= 0; i--) hash = mix(hash, name.at(i));
     let named = this.buckets[hash];
     while (named !== undefined && !name.is(named.upperName)) named = named.next;
-    return named?.command;
+    return named;
   }
 
   private index(name: string, command: Command): void {

@@ -52,7 +52,7 @@ export class Dispatcher {
       if (this.admit(call)) this.start(call);
     }
     if (client.replyMode !== 'on') this.silence(client, replyStart);
-    if (client.deferredPushes !== undefined && client.running === undefined) deliverPushes(client);
+    if (client.deferredPushes !== undefined && client.running === undefined) this.deliverPushes(client);
     if (engine.blocking.hasReadyKeys) this.serveWaiters();
   }
 
@@ -64,7 +64,7 @@ export class Dispatcher {
     if (verdict instanceof ReplyError) this.reject(client, command, verdict);
     else this.start(call);
     if (client.replyMode !== 'on') this.silence(client, replyStart);
-    deliverPushes(client);
+    this.deliverPushes(client);
   }
 
   /** Runs one command that has passed its checks. If it comes back unfinished, the caller must drive it to its end. */
@@ -158,7 +158,7 @@ export class Dispatcher {
         return;
       }
       this.finish(call);
-      deliverPushes(call.client);
+      this.deliverPushes(call.client);
       this.serveWaiters();
       this.engine.resume(call.client);
     });
@@ -227,14 +227,15 @@ export class Dispatcher {
     }
   }
 
+  private deliverPushes(client: Client): void {
+    const pushes = client.deferredPushes?.take();
+    client.deferredPushes = undefined;
+    if (pushes !== undefined) this.engine.output.push(client, (reply) => reply.raw(Slice.of(pushes)));
+  }
+
   /** CLIENT REPLY OFF and SKIP: the reply is written as always, and taken back. */
   private silence(client: Client, replyStart: number): void {
     client.reply.length = replyStart;
     if (client.replyMode === 'skipping') client.replyMode = 'on';
   }
-}
-
-function deliverPushes(client: Client): void {
-  if (client.deferredPushes !== undefined) client.reply.raw(Slice.of(client.deferredPushes.take()));
-  client.deferredPushes = undefined;
 }

@@ -1,7 +1,9 @@
 /**
  * The work that no command asks for: removing expired keys, freeing what large deletes left behind, finishing the
- * resize of an idle table. It is done in short slices, with a turn of the event loop for the clients between them.
+ * resize of an idle table, compacting the arena. It is done in short slices, with a turn of the event loop for the
+ * clients between them.
  */
+import { Compaction } from '../store/compaction.ts';
 import { expireNext } from '../store/expiry.ts';
 import { setImmediate, stopwatch } from '../util/clock.ts';
 import type { Engine } from './engine.ts';
@@ -11,9 +13,12 @@ const SLICE_MS = 1;
 export class Housekeeping {
   /** DEBUG SET-ACTIVE-EXPIRE turns this off, to leave lazy expiry by itself. */
   expiresActively = true;
+  readonly compaction: Compaction;
   private isContinuing = false;
 
-  constructor(private readonly engine: Engine) {}
+  constructor(private readonly engine: Engine) {
+    this.compaction = new Compaction(engine.store);
+  }
 
   /** Works for one slice, and goes on in later turns until nothing is left. */
   start(): void {
@@ -40,6 +45,7 @@ export class Housekeeping {
     // Even with no time left, each chore takes one step, so that none can starve the others.
     const isFreeingDone = repeat(() => store.arena.reclaim());
     const isResizingDone = store.databases.every((db) => repeat(() => db.keyspace.dict.continueResize()));
-    return isExpiryDone && isFreeingDone && isResizingDone;
+    const isCompactionDone = isFreeingDone && repeat(() => this.compaction.step());
+    return isExpiryDone && isResizingDone && isCompactionDone;
   }
 }

@@ -195,21 +195,36 @@ export class Database {
     return true;
   }
 
+  /**
+   * Runs `create`, which makes the key anew, after removing what it held without a `del`. This is how RENAME, COPY
+   * and RESTORE take a key's place: it is announced as new, and only afterwards as overwritten.
+   */
+  recreate(key: Slice, create: () => void): void {
+    const entry = this.find(key, 'write');
+    const oldType = entry === NONE ? undefined : new StoredKey(this.keyspace, entry).type;
+    if (entry !== NONE) {
+      this.beforeChange(entry);
+      this.keyspace.remove(entry, key);
+    }
+    create();
+    if (oldType === undefined) return;
+    this.store.happened.emit(this, key, OVERWRITTEN);
+    if (oldType !== this.lookup(key, 'silent')?.type) this.store.happened.emit(this, key, TYPE_CHANGED);
+  }
+
   /** Gives an existing key another name or database, with its deadline. Announces `<verb>_from` and `<verb>_to`. */
   move(key: Slice, target: Database, newKey: Slice, verb: 'rename' | 'move'): void {
     const { keyspace } = this;
     const entry = this.find(key, 'silent');
     const stored = new StoredKey(keyspace, entry);
-    const options: PutOptions = {
-      deadline: stored.deadline,
-      raw: stored.isRaw,
-      text: keyspace.isText(entry),
-      stamp: stored.stamp,
-    };
-    this.beforeChange(entry);
-    target.put(newKey, keyspace.isObject(entry) ? keyspace.takeObject(entry) : stored.value, [], options);
-    this.remove(entry, key, genericEvent(`${verb}_from`));
-    target.announce(newKey, genericEvent(`${verb}_to`), EventClass.generic);
+    const { deadline, isRaw: raw, stamp } = stored;
+    target.recreate(newKey, () => {
+      this.beforeChange(entry);
+      const value = keyspace.isObject(entry) ? keyspace.takeObject(entry) : stored.value;
+      target.put(newKey, value, [], { deadline, raw, text: keyspace.isText(entry), stamp });
+      this.remove(entry, key, genericEvent(`${verb}_from`));
+      target.announce(newKey, genericEvent(`${verb}_to`), EventClass.generic);
+    });
   }
 
   /** Visits the live keys under one step of a SCAN cursor, and returns the next. `visit` must change nothing. */
@@ -241,7 +256,7 @@ export class Database {
   /** Removes a key on the server's own initiative, by expiry or eviction. No command did it, so one is made up. */
   drop(entry: Handle, event: KeyEvent): void {
     const key = this.keyspace.dict.key(entry).copy();
-    if (event === EXPIRED) this.store.stats.expiredKeys++;
+    this.store.stats[event === EXPIRED ? 'expiredKeys' : 'evictedKeys']++;
     this.store.acted.emit(this, ['DEL', key]);
     this.remove(entry, key, event);
   }

@@ -27,6 +27,8 @@ const IS_TEXT = 8;
 const STAMP_SHIFT = 32 - STAMP_BITS;
 const FLAGS = (1 << STAMP_SHIFT) - 1;
 
+const PACKED_ENCODINGS: readonly string[] = ['listpack', 'listpackex', 'intset'];
+
 const INDEX_BYTES = 4;
 /** What a value object and its place in `objects` take on the JavaScript heap. */
 export const OBJECT_BYTES = 80;
@@ -76,12 +78,24 @@ export class Keyspace {
 
   /** Changes the length of the payload, preserving its first `keep` bytes. The entry may move. */
   resize(entry: Handle, key: Slice, length: number, keep: number): Handle {
-    const moved = this.dict.resizePayload(entry, key, length, keep);
-    if (moved !== entry && this.hasDeadline(moved)) {
-      this.setDeadline(moved, this.farDeadlines.get(entry) ?? this.deadline(moved));
-      this.farDeadlines.delete(entry);
+    return this.follow(entry, this.dict.resizePayload(entry, key, length, keep));
+  }
+
+  /**
+   * Moves the key's bytes out of the pages that the arena is evacuating. A packed value is moved by copying it. A
+   * large one stays: its records were made together and go together, so they strand little.
+   */
+  evacuate(entry: Handle): void {
+    const moved = this.follow(entry, this.dict.evacuate(entry));
+    if (!this.isObject(moved)) return;
+    const value = this.object(moved);
+    if (PACKED_ENCODINGS.includes(value.encoding)) {
+      this.takeObject(moved);
+      this.fill(moved, value.clone());
+      value.dispose();
+    } else {
+      this.requeueFields(moved, value);
     }
-    return moved;
   }
 
   remove(entry: Handle, key: Slice): void {
@@ -187,6 +201,15 @@ export class Keyspace {
       this.object(entry).dispose();
       this.arena.account(-OBJECT_BYTES);
     });
+  }
+
+  /** Points the heap of deadlines at an entry's new place. */
+  private follow(entry: Handle, moved: Handle): Handle {
+    if (moved !== entry && this.hasDeadline(moved)) {
+      this.setDeadline(moved, this.farDeadlines.get(entry) ?? this.deadline(moved));
+      this.farDeadlines.delete(entry);
+    }
+    return moved;
   }
 
   private fill(entry: Handle, value: Slice | Value): void {

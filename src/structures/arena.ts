@@ -8,6 +8,9 @@
  * threaded through the slots themselves. A record too big for any class gets a page of its own, of just its size.
  * A record is named by a *handle*, a 32-bit integer that packs its page and its offset.
  *
+ * Pages of one class are no use to another, so when sizes shift, a few survivors can hold on to many pages. The cure
+ * is *evacuation*: the sparse pages take no new records for a while, and their owners move the old ones out.
+ *
  * Invariants: a record is aligned to 8 bytes, its bytes start out arbitrary, and it stays where it is until it is
  * freed or resized. A page with no record left is given back. `usedBytes` is exact.
  */
@@ -65,6 +68,7 @@ class Page {
   firstFree: Handle = NONE;
   /** Its place among the pages of its class that have room. */
   openIndex = 0;
+  isEvacuating = false;
 
   constructor(readonly bytes: Buffer) {
     this.words = new Int32Array(bytes.buffer, 0, bytes.length >>> 2);
@@ -83,11 +87,17 @@ export class Arena {
   usedBytes = 0;
   /** Bytes in pages, free slots included. */
   pageBytes = 0;
+  private accountedBytes = 0;
   private readonly pages: Page[] = [NO_PAGE];
   private readonly vacantIds: number[] = [];
   private readonly spares: Page[] = [];
   private readonly openPages: Page[][] = CLASS_BYTES.map(() => []);
   private readonly deferred: Iterator<void>[] = [];
+
+  /** Bytes in free slots: taken from the system, and holding nothing. */
+  get strandedBytes(): number {
+    return this.pageBytes - (this.usedBytes - this.accountedBytes);
+  }
 
   /** The buffer that holds the record. */
   bytes(handle: Handle): Buffer {
@@ -149,20 +159,39 @@ export class Arena {
 
   /** Makes the record hold `size` bytes, of which the first `keep` are preserved. It may move. */
   resize(handle: Handle, size: number, keep: number): Handle {
-    const { sizeClass, slotBytes, bytes } = this.pages[handle >>> OFFSET_BITS];
+    const { sizeClass, slotBytes } = this.pages[handle >>> OFFSET_BITS];
     const isLarge = size > LARGEST_CLASS;
     if (isLarge ? size <= slotBytes && size > slotBytes / 2 : classOf(size) === sizeClass) return handle;
     // A large record that is being extended gets headroom, which keeps repeated appends linear.
-    const moved = this.allocate(isLarge && size > slotBytes ? Math.max(size, Math.ceil(keep * 1.25)) : size);
-    const from = this.offset(handle);
-    copyBytes(bytes, from, from + keep, this.bytes(moved), this.offset(moved));
-    this.free(handle);
-    return moved;
+    return this.move(handle, isLarge && size > slotBytes ? Math.max(size, Math.ceil(keep * 1.25)) : size, keep);
   }
 
   /** Counts memory that a structure holds elsewhere, such as a typed array. Negative to give it back. */
   account(bytes: number): void {
     this.usedBytes += bytes;
+    this.accountedBytes += bytes;
+  }
+
+  /** Closes the pages that are less than half full to new records. */
+  beginEvacuation(): void {
+    for (const page of this.openPages.flat()) {
+      if (page.records * page.slotBytes >= PAGE_BYTES / 2) continue;
+      page.isEvacuating = true;
+      this.close(page);
+    }
+  }
+
+  /** Moves the record if its page is being evacuated. */
+  evacuate(handle: Handle): Handle {
+    const { isEvacuating, slotBytes } = this.pages[handle >>> OFFSET_BITS];
+    return isEvacuating ? this.move(handle, slotBytes, slotBytes) : handle;
+  }
+
+  endEvacuation(): void {
+    for (const page of this.pages) {
+      if (page.isEvacuating) this.open(page);
+      page.isEvacuating = false;
+    }
   }
 
   /** Queues the freeing of something big, to be done a step at a time so that no client waits for it. */
@@ -180,6 +209,14 @@ export class Arena {
     if (steps === undefined) return false;
     if (!steps.next().done) this.deferred.push(steps);
     return true;
+  }
+
+  private move(handle: Handle, size: number, keep: number): Handle {
+    const moved = this.allocate(size);
+    const from = this.offset(handle);
+    copyBytes(this.bytes(handle), from, from + keep, this.bytes(moved), this.offset(moved));
+    this.free(handle);
+    return moved;
   }
 
   private pageWithRoom(sizeClass: number): Page {
@@ -210,7 +247,8 @@ export class Arena {
     this.vacantIds.push(page.id);
     this.pageBytes -= page.bytes.length;
     if (page.sizeClass === OWN_PAGE) return;
-    this.close(page);
+    if (!page.isEvacuating) this.close(page);
+    page.isEvacuating = false;
     if (this.spares.length < SPARE_PAGES) this.spares.push(page);
   }
 

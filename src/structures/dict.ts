@@ -95,10 +95,14 @@ export class Dict {
     const before = this.headerBytes + key.length;
     const moved = this.arena.resize(entry, before + length, before + keep);
     this.arena.setWord(moved, PAYLOAD_LENGTH, length);
-    if (moved !== entry) {
-      const table = this.tableOf(hash, entry);
-      table[slotOf(table, hash, entry) * 2 + 1] = moved;
-    }
+    if (moved !== entry) this.repoint(hash, entry, moved);
+    return moved;
+  }
+
+  /** Moves the entry if the arena is evacuating its page. This may be done during a `scan`. */
+  evacuate(entry: Handle): Handle {
+    const moved = this.arena.evacuate(entry);
+    if (moved !== entry) this.repoint(this.hash(this.key(moved)), entry, moved);
     return moved;
   }
 
@@ -203,6 +207,11 @@ export class Dict {
       if (table[slot * 2] !== hash || arena.word(entry, KEY_LENGTH) !== key.length) continue;
       if (key.isAt(arena.bytes(entry), arena.offset(entry) + this.headerBytes)) return entry;
     }
+  }
+
+  private repoint(hash: number, entry: Handle, moved: Handle): void {
+    const table = this.tableOf(hash, entry);
+    table[slotOf(table, hash, entry) * 2 + 1] = moved;
   }
 
   private tableOf(hash: number, entry: Handle): Table {

@@ -1,5 +1,6 @@
 import { Config, type Directives } from '../config/config.ts';
 import { Network } from '../net/index.ts';
+import { formatAddress } from '../net/listeners.ts';
 import { Server } from '../server.ts';
 import { type Argument, EmbeddedClient } from './embedded-client.ts';
 
@@ -19,7 +20,7 @@ export class EmbeddedServer {
 
   constructor(private readonly server: Server) {
     ({ host: this.host, port: this.port } = server.engine.service(Network));
-    this.url = `redis://${this.host}:${this.port}`;
+    this.url = `redis://${formatAddress(this.host, this.port)}`;
     this.client = new EmbeddedClient(server.engine);
   }
 

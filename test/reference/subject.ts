@@ -30,7 +30,7 @@ export class Subject {
   /** `{ replies, events, data }`. The data is a list of `{ words, frame }`, from commands that read every key. */
   async run({ commands, protocol, config, setup }) {
     const restore = await this.configure(config);
-    for (const words of [['FLUSHALL'], ...setup]) await this.control.call(...words);
+    for (const words of [['FLUSHALL'], ['SELECT', 0], ...setup]) await this.control.call(...words);
     await this.events();
     const replies = await this.replies(commands, protocol);
     const events = await this.events();

@@ -4,6 +4,7 @@ import { type CommandSpec, command, type FlagName } from '../../engine/command.t
 import { keyAt, keysFrom } from '../../engine/key-specs.ts';
 import { ANY_DATABASE, Audience } from '../../engine/propagation.ts';
 import { PubSub } from '../../engine/pubsub.ts';
+import { ReplyError } from '../../util/reply-error.ts';
 
 type Kind = 'channels' | 'patterns' | 'shardChannels';
 
@@ -87,7 +88,11 @@ export const spublish = command({
 });
 
 function joining(kind: Kind): CommandSpec['run'] {
-  return ({ engine, client }: Call, args: Args): void => {
+  return ({ engine, client, parent }: Call, args: Args): void => {
+    // The two older commands work inside MULTI only because they always have.
+    if (kind === 'shardChannels' && parent !== undefined) {
+      throw new ReplyError("ERR SSUBSCRIBE isn't allowed for a DENY BLOCKING client");
+    }
     const hub = engine.service(PubSub);
     for (const topic of args.rest()) hub.subscribe(client, hub[kind], topic.toString());
   };

@@ -59,3 +59,11 @@ it('stops on SHUTDOWN, after the replies before it have left', async () => {
   await client.closed;
   await expect(server.call('PING')).rejects.toThrow('closed');
 });
+
+it('knows a renamed command by its new name alone', async () => {
+  const server = await testServer({ config: { 'rename-command': ['ECHO repeat', 'FLUSHALL ""'] } });
+  expect(await server.call('REPEAT', 'hi')).toBe('hi');
+  await expect(server.call('ECHO', 'hi')).rejects.toThrow('unknown command');
+  await expect(server.call('FLUSHALL')).rejects.toThrow('unknown command');
+  await expect(testServer({ config: { 'rename-command': 'ECHO get' } })).rejects.toThrow('already exists');
+});

@@ -1,0 +1,90 @@
+/**
+ * `maxmemory`. Before each command, keys are evicted until the data fits; if it cannot be made to, commands that
+ * would add to it are refused. So memory passes the cap by at most what one command adds.
+ */
+import type { Call } from '../../engine/call.ts';
+import { Flag } from '../../engine/command.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { Eviction } from '../../store/eviction.ts';
+import { setImmediate, stopwatch } from '../../util/clock.ts';
+import { ReplyError } from '../../util/reply-error.ts';
+
+const OUT_OF_MEMORY = new ReplyError("OOM command not allowed when used memory > 'maxmemory'.");
+
+/** Roughly what an empty server takes on the JavaScript heap. */
+export const STARTUP_BYTES = 64 * 1024;
+/** Free slots count against the cap only beyond this, or beyond the cap itself if that is more. */
+const TOLERATED_STRANDED_BYTES = 16 * 1024 * 1024;
+const SLICE_MS_PER_TENACITY = 0.05;
+const MAX_TENACITY = 100;
+
+export function usedMemory({ store }: Engine): number {
+  return STARTUP_BYTES + store.arena.usedBytes;
+}
+
+export class MemoryCap {
+  private readonly eviction: Eviction;
+  /** The cap in force. When `maxmemory` is lowered, this follows a slice at a time, so that no client stalls. */
+  private ceiling = Infinity;
+  private isFull = false;
+  private isLowering = false;
+
+  constructor(private readonly engine: Engine) {
+    this.eviction = new Eviction(engine.store);
+    engine.config.follow(['maxmemory', 'maxmemory-policy'], () => {
+      const isCapped = engine.settings.maxmemory > 0;
+      this.ceiling = Infinity;
+      engine.guards.set('memory', isCapped ? this.guard : undefined);
+      if (isCapped) this.lowerLater();
+    });
+  }
+
+  private readonly guard = (call: Call): ReplyError | undefined => {
+    const { origin } = call.caller;
+    if (origin === 'log' || origin === 'primary') return undefined;
+    // Nothing is evicted under a running script. Its commands are judged by how things stood when it began.
+    if (call.parent === undefined) this.enforce();
+    return this.isFull && call.flags & Flag.denyoom ? OUT_OF_MEMORY : undefined;
+  };
+
+  /** Compaction keeps stranded bytes low. Should it fail to, they count, so that the cap still bounds the process. */
+  private get chargedBytes(): number {
+    const { store, settings } = this.engine;
+    const tolerated = Math.max(TOLERATED_STRANDED_BYTES, settings.maxmemory);
+    return usedMemory(this.engine) + Math.max(0, store.arena.strandedBytes - tolerated);
+  }
+
+  private enforce(): void {
+    const { settings, dispatcher, role } = this.engine;
+    if (dispatcher.isMidCommand) return;
+    this.isFull = false;
+    if (settings.maxmemory === 0 || (role === 'replica' && settings['replica-ignore-maxmemory'])) return;
+    if (this.chargedBytes <= settings.maxmemory) {
+      this.ceiling = settings.maxmemory;
+      return;
+    }
+    const tenacity = settings['maxmemory-eviction-tenacity'];
+    const stopAt = tenacity === MAX_TENACITY ? Infinity : stopwatch() + tenacity * SLICE_MS_PER_TENACITY;
+    do this.isFull = !this.freeSomething();
+    while (!this.isFull && this.chargedBytes > (stopwatch() < stopAt ? settings.maxmemory : this.ceiling));
+    this.ceiling = Math.max(settings.maxmemory, Math.min(this.ceiling, this.chargedBytes));
+    if (!this.isFull && this.ceiling > settings.maxmemory) this.lowerLater();
+    dispatcher.startBatch();
+  }
+
+  /** Memory that is already on its way out comes first. While loading or paused, the data must not change. */
+  private freeSomething(): boolean {
+    const { store, dispatcher, role } = this.engine;
+    if (store.arena.reclaim()) return true;
+    return (store.expiry === 'remove' || role === 'replica') && dispatcher.asUnit(() => this.eviction.evictOne());
+  }
+
+  private lowerLater(): void {
+    if (this.isLowering) return;
+    this.isLowering = true;
+    setImmediate(() => {
+      this.isLowering = false;
+      if (!this.engine.isStopped) this.enforce();
+    });
+  }
+}

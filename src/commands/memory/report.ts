@@ -1,0 +1,93 @@
+import { totalmem } from 'node:os';
+import type { Engine, InfoFields } from '../../engine/engine.ts';
+import { Housekeeping } from '../../engine/housekeeping.ts';
+import { STARTUP_BYTES, usedMemory } from './cap.ts';
+
+const UNITS = 'KMGTP';
+
+export interface MemoryFigures {
+  readonly used: number;
+  readonly peak: number;
+  /** The part of `used` that is not keys and values: the empty server, and the tables that find the keys. */
+  readonly overhead: number;
+  readonly stranded: number;
+  /** Of the whole process, which an embedded server shares. */
+  readonly resident: number;
+  readonly replicaBuffers: number;
+  readonly clientBuffers: number;
+}
+
+/** The figures behind INFO memory and the MEMORY command. */
+export class MemoryReport {
+  private peak = 0;
+
+  constructor(private readonly engine: Engine) {
+    engine.tick.on(() => this.notePeak());
+    engine.describing.on((section, add) => {
+      if (section === 'memory') add(this.info());
+    });
+  }
+
+  figures(): MemoryFigures {
+    const { store, clients } = this.engine;
+    const buffers = (ofReplicas: boolean): number =>
+      [...clients.values()].reduce(
+        (sum, client) => sum + ((client.kind === 'replica') === ofReplicas ? client.memoryUsage : 0),
+        0,
+      );
+    this.notePeak();
+    return {
+      used: usedMemory(this.engine),
+      peak: this.peak,
+      overhead: store.databases.reduce((sum, { keyspace }) => sum + keyspace.dict.tableBytes, STARTUP_BYTES),
+      stranded: store.arena.strandedBytes,
+      resident: process.memoryUsage.rss(),
+      replicaBuffers: buffers(true),
+      clientBuffers: buffers(false),
+    };
+  }
+
+  private notePeak(): void {
+    this.peak = Math.max(this.peak, usedMemory(this.engine));
+  }
+
+  private info(): InfoFields {
+    const { settings, store } = this.engine;
+    const { used, peak, overhead, stranded, resident, replicaBuffers, clientBuffers } = this.figures();
+    return {
+      ...withHuman('used_memory', used),
+      ...withHuman('used_memory_rss', resident),
+      ...withHuman('used_memory_peak', peak),
+      used_memory_peak_perc: `${((100 * used) / peak).toFixed(2)}%`,
+      used_memory_overhead: overhead,
+      used_memory_startup: STARTUP_BYTES,
+      used_memory_dataset: used - overhead,
+      used_memory_dataset_perc: `${((100 * (used - overhead)) / (used - STARTUP_BYTES || 1)).toFixed(2)}%`,
+      allocator_allocated: used,
+      allocator_active: used + stranded,
+      ...withHuman('total_system_memory', totalmem()),
+      ...withHuman('maxmemory', settings.maxmemory),
+      maxmemory_policy: settings['maxmemory-policy'],
+      allocator_frag_ratio: ((used + stranded) / used).toFixed(2),
+      allocator_frag_bytes: stranded,
+      mem_fragmentation_ratio: (resident / used).toFixed(2),
+      mem_fragmentation_bytes: resident - used,
+      // Buffers are not part of used_memory here, so none need be left out of it.
+      mem_not_counted_for_evict: 0,
+      mem_clients_slaves: replicaBuffers,
+      mem_clients_normal: clientBuffers,
+      mem_allocator: 'resplica-arena',
+      active_defrag_running: Number(this.engine.service(Housekeeping).compaction.isRunning),
+      lazyfree_pending_objects: store.arena.deferredCount,
+    };
+  }
+}
+
+function withHuman(name: string, bytes: number): InfoFields {
+  return { [name]: bytes, [`${name}_human`]: humanBytes(bytes) };
+}
+
+export function humanBytes(bytes: number): string {
+  const power = Math.min(Math.floor(Math.log2(bytes) / 10), UNITS.length);
+  return power < 1 ? `${bytes}B` : `${(bytes / 1024 ** power).toFixed(2)}${UNITS[power - 1]}`;
+}
