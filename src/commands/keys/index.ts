@@ -6,7 +6,8 @@ import * as expiry from './expiry.ts';
 import * as listing from './listing.ts';
 import * as moving from './moving.ts';
 import * as object from './object.ts';
+import * as sort from './sort.ts';
 
 export const keys: Feature = {
-  families: [family('generic', basics, expiry, listing, moving, object), family('server', databases)],
+  families: [family('generic', basics, expiry, listing, moving, object, sort), family('server', databases)],
 };

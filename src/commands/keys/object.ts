@@ -51,7 +51,9 @@ function inspection(
     keys: [keyAt(2, 'RO')],
     tips: ['nondeterministic_output'],
     run(call, args) {
-      const stored = call.db.lookup(args.next(), 'peek');
+      // It counts as a hit or a miss, but Redis sends no `keymiss` notification for it.
+      const stored = call.db.lookup(args.next(), 'silent');
+      call.engine.store.stats[stored === undefined ? 'misses' : 'hits']++;
       if (stored === undefined) call.reply.null();
       else answer(call, stored);
     },
