@@ -55,7 +55,7 @@ export const hgetex = command({
     const lifetime = new LifetimeOption(call, args, 'PERSIST');
     const fields = readFieldsAmongOptions(
       args,
-      () => readCounted(args, 1, BAD_COUNT),
+      () => readCounted(call, args, 1, BAD_COUNT),
       () => lifetime.read(),
     );
     const retiming = new Retiming(call, lifetime.deadline);
@@ -79,7 +79,7 @@ export const hsetex = command({
   run(call, args) {
     const key = args.next();
     const lifetime = new LifetimeOption(call, args, 'KEEPTTL');
-    const { pairs, condition } = readPairsAndCondition(args, lifetime);
+    const { pairs, condition } = readPairsAndCondition(call, args, lifetime);
     const written = new PairsEvent('hset', pairs, 0);
     if (condition !== undefined) {
       const hash = call.db.read(key, Hash, 'write');
@@ -143,13 +143,14 @@ function takeValues(hash: Hash, fields: readonly Slice[], afterRead: (field: Sli
 }
 
 function readPairsAndCondition(
+  call: Call,
   args: Args,
   lifetime: LifetimeOption,
 ): { pairs: Slice[]; condition: 'FNX' | 'FXX' | undefined } {
   let condition: 'FNX' | 'FXX' | undefined;
   const pairs = readFieldsAmongOptions(
     args,
-    () => readCounted(args, 2, BAD_COUNT),
+    () => readCounted(call, args, 2, BAD_COUNT),
     () => {
       const given = args.oneOf(['FNX', 'FXX']);
       if (given === undefined) return lifetime.read();
@@ -159,6 +160,11 @@ function readPairsAndCondition(
     },
   );
   return { pairs, condition };
+}
+
+/** Redis chooses the encoding by every word from the first field on, so options after the pairs count too. */
+function reserve({ argv }: Call, hash: Hash, pairs: readonly Slice[]): void {
+  hash.reserveFor(argv.slice(argv.indexOf(pairs[0])));
 }
 
 function setPairs(
@@ -172,7 +178,7 @@ function setPairs(
   const keepsDeadlines = lifetime.isGiven && deadline === NEVER;
   const events = deadline === NEVER ? written : [written, new PairsEvent('hexpire', pairs, 0)];
   call.db.upsert(key, Hash, events, (hash) => {
-    hash.reserve(pairs.length / 2);
+    reserve(call, hash, pairs);
     for (let i = 0; i < pairs.length; i += 2) {
       if (keepsDeadlines) hash.setKeepingDeadline(pairs[i], pairs[i + 1]);
       else hash.set(pairs[i], pairs[i + 1], deadline);
@@ -186,7 +192,7 @@ function setExpiredPairs(call: Call, key: Slice, pairs: readonly Slice[], writte
   const { fields } = written;
   const last = fields.length - 1;
   call.db.upsert(key, Hash, written, (hash) => {
-    hash.reserve(fields.length);
+    reserve(call, hash, pairs);
     hash.allowDeadlines();
     fields.forEach((field, index) => {
       hash.set(field, pairs[index * 2 + 1]);

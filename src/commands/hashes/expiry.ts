@@ -81,7 +81,7 @@ function setDeadlines(call: Call, args: Args, form: TimeForm): void {
   const key = args.next();
   checkType(call, key);
   const retiming = new Retiming(call, fieldDeadlineOf(call, args.next(), form));
-  const { fields, condition } = readFieldsAndCondition(args);
+  const { fields, condition } = readFieldsAndCondition(call, args);
   const outcomes = call.db.update(key, Hash, retiming.event, (hash) => {
     hash.allowDeadlines();
     return fields.map((field) => {
@@ -96,13 +96,13 @@ function setDeadlines(call: Call, args: Args, form: TimeForm): void {
   replyPerField(call.reply, fields, outcomes);
 }
 
-function readFieldsAndCondition(args: Args): { fields: Slice[]; condition: Condition | undefined } {
+function readFieldsAndCondition(call: Call, args: Args): { fields: Slice[]; condition: Condition | undefined } {
   const conditions = new Set<Condition>();
   const fields = readFieldsAmongOptions(
     args,
     () => {
       if (args.remaining < 2) throw CLAUSE_TOO_SHORT;
-      return readCounted(args, 1, BAD_COUNT);
+      return readCounted(call, args, 1, BAD_COUNT);
     },
     () => {
       const condition = args.oneOf(CONDITIONS);

@@ -6,7 +6,7 @@ import { type Args, int64Of } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { Hash, MAX_FIELD_DEADLINE } from '../../store/values/hash.ts';
 import { INT64_MAX } from '../../util/int64.ts';
-import { ReplyError } from '../../util/reply-error.ts';
+import { ReplyError, wrongArity } from '../../util/reply-error.ts';
 import type { Slice } from '../../util/slice.ts';
 import { deadlineOf, invalidExpireTime, type TimeForm } from '../shared/deadline.ts';
 
@@ -50,8 +50,8 @@ export function readFieldsAmongOptions(args: Args, readClause: () => Slice[], re
 }
 
 /** A count, and then `wordsPerField` words for each. */
-export function readCounted(args: Args, wordsPerField: number, badCount: ReplyError): Slice[] {
-  if (args.isDone) throw TOO_FEW_WORDS;
+export function readCounted({ command }: Call, args: Args, wordsPerField: number, badCount: ReplyError): Slice[] {
+  if (args.isDone) throw wrongArity(command.name);
   const words = args.integerIn(1, MAX_COUNT, badCount) * wordsPerField;
   if (words > args.remaining) throw TOO_FEW_WORDS;
   return args.take(words);

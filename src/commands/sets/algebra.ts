@@ -22,16 +22,20 @@ export function union(operands: readonly Operand[], result: SetValue): void {
 /** Walks the smallest set, and asks the others from the smallest up, since those are likeliest to say no. */
 export function forEachCommon(operands: readonly Operand[], visit: MemberVisitor): void {
   if (operands.includes(undefined)) return;
-  const [smallest, ...others] = existing(operands).sort((a, b) => a.size - b.size);
+  const [smallest, ...others] = bySize(operands);
   const rest = others.filter((set) => set !== smallest);
   const visitIfCommon: MemberVisitor = (member) => !rest.every((set) => set.has(member)) || visit(member);
   smallest.forEach(visitIfCommon);
 }
 
 export function intersection(operands: readonly Operand[], result: SetValue): void {
+  const [smallest] = bySize(operands);
+  // Starting as an intset would sort the integers that come before the first string.
+  if (smallest?.encoding !== 'intset') result.convert('listpack');
   forEachCommon(operands, (member) => {
     result.add(member);
   });
+  result.preferIntset();
 }
 
 /**
@@ -55,6 +59,10 @@ export function difference([first, ...rest]: readonly Operand[], result: SetValu
       result.delete(member);
     });
   }
+}
+
+function bySize(operands: readonly Operand[]): View<SetValue>[] {
+  return existing(operands).sort((a, b) => a.size - b.size);
 }
 
 function existing(operands: readonly Operand[]): View<SetValue>[] {

@@ -27,7 +27,14 @@ type Fields = PackedFields | FieldTable;
 
 export class Hash extends Value {
   static readonly eventClass: EventClass = EventClass.hash;
-  declare readonly mutators: 'set' | 'setKeepingDeadline' | 'delete' | 'setDeadline' | 'allowDeadlines' | 'reserve';
+  declare readonly mutators:
+    | 'set'
+    | 'setKeepingDeadline'
+    | 'delete'
+    | 'setDeadline'
+    | 'allowDeadlines'
+    | 'reserve'
+    | 'reserveFor';
 
   constructor(
     private readonly resources: Resources,
@@ -105,6 +112,12 @@ export class Hash extends Value {
   reserve(count: number): void {
     if (this.fields instanceof FieldTable) return;
     if (count > this.resources.settings['hash-max-listpack-entries']) this.becomeTable(count);
+  }
+
+  /** As `reserve`, given the `field value` pairs themselves. */
+  reserveFor(pairs: readonly Slice[]): void {
+    this.reserve(Math.floor(pairs.length / 2));
+    if (!(this.fields instanceof FieldTable || pairs.every((word) => this.isShort(word)))) this.becomeTable(this.size);
   }
 
   /** Whether the field is new. Any deadline it had is replaced. Nothing given may be borrowed from this hash. */

@@ -21,7 +21,7 @@ export type SetEncoding = Members['encoding'];
 
 export class SetValue extends Value {
   static readonly eventClass: EventClass = EventClass.set;
-  declare readonly mutators: 'add' | 'delete' | 'pop' | 'clear' | 'reserve' | 'convert';
+  declare readonly mutators: 'add' | 'delete' | 'pop' | 'clear' | 'reserve' | 'convert' | 'preferIntset';
 
   constructor(
     private readonly resources: Resources,
@@ -128,6 +128,16 @@ export class SetValue extends Value {
     const old = this.members;
     this.members = this.copyAs(encoding, expectedSize);
     old.dispose();
+  }
+
+  /** Becomes an intset if the members allow it. */
+  preferIntset(): void {
+    let fits = this.size <= this.resources.settings['set-max-intset-entries'];
+    if (!fits) return;
+    this.forEach((member) => {
+      fits &&= !(packed(member) instanceof Slice);
+    });
+    if (fits) this.convert('intset');
   }
 
   clone(): SetValue {

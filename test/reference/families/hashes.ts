@@ -28,7 +28,6 @@ export const timeless = [
   'HMGET {key} {field}...',
   '(HGETALL|HGETALL|HKEYS|HVALS|HLEN) {key}',
   'HSCAN {key} 0 COUNT 100000 [MATCH {pattern}] [NOVALUES]',
-  'OBJECT ENCODING {key}',
   withClause('HEXPIREAT {key} {seconds}', '[NX|XX|GT|LT]'),
   withClause('HPEXPIREAT {key} {milliseconds}', '[NX|XX|GT|LT]...'),
   withClause('(HEXPIRETIME|HPEXPIRETIME|HPERSIST|HGETDEL) {key}', ''),

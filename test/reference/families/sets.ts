@@ -15,7 +15,7 @@ export const ordered = [
   'SADD {key} {integer}...',
   'SREM {key} {element}...',
   'SMOVE {key} {key} {element}',
-  '(SCARD|SMEMBERS|OBJECT ENCODING) {key}',
+  '(SCARD|SMEMBERS) {key}',
   'SISMEMBER {key} {element}',
   'SMISMEMBER {key} {element}...',
   'SSCAN {key} 0 COUNT 100000 [MATCH {pattern}]',
