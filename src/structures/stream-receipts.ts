@@ -37,15 +37,11 @@ export class Receipts {
     return this.producers.get(producer)?.get(label);
   }
 
-  hasLapsed(id: StreamId, now: number): boolean {
-    return id.ms <= now - this.duration * 1000;
-  }
-
   /** Drops lapsed receipts, at most once a second, as Redis does. Time does this, so it counts as no edit. */
   sweep(now: number): void {
     if (Math.abs(now - this.sweptAt) < SWEEP_INTERVAL_MS) return;
     this.sweptAt = now;
-    this.dropOldest((id) => this.hasLapsed(id, now));
+    this.dropOldest((id) => id.ms <= now - this.duration * 1000);
   }
 
   /** New limits start from no receipts. */

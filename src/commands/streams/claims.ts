@@ -14,8 +14,11 @@ import { idOf, startOf } from './ids.ts';
 import { noKeyOrGroup, writeEach, writeEntries, writeId } from './replies.ts';
 
 const BAD_COUNT = new ReplyError('ERR COUNT must be > 0');
+const HUGE_COUNT = new ReplyError('ERR Insufficient memory, failed allocating transient memory, COUNT too high.');
 const DEFAULT_COUNT = 100;
 const HIGHEST_COUNT = INT64_MAX / 16n;
+/** Redis sets aside room for COUNT ids, which from here on no machine can give it. */
+const IMPOSSIBLE_COUNT = 2 ** 43;
 /** XAUTOCLAIM looks at no more pending entries than this for each that it may claim. */
 const ATTEMPTS_PER_CLAIM = 10;
 
@@ -75,6 +78,7 @@ export const xautoclaim = command({
       else throw SYNTAX;
     }
     if (!call.db.read(key, Stream, 'silent')?.groups.has(group.toString())) throw noKeyOrGroup(key, group.toString());
+    if (count >= IMPOSSIBLE_COUNT) throw HUGE_COUNT;
     Delivery.open(call, key, group.toString(), consumer.toString(), (delivery) => {
       const { pending } = delivery.group;
       const claimed: StreamEntry[] = [];

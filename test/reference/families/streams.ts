@@ -59,6 +59,7 @@ export default {
     // Far from any time that a sequence takes, so that no outcome depends on its speed.
     idle: ['0', '0', '0', '100000', '300000', '9223372036854775807', '-1', 'x'],
     age: ['200000', '400000', '-5', 'x', '9223372036854775807'],
+    long: (draw) => 'w'.repeat(draw.pick([63, 64, 1300, 3950, 4095, 4096])),
     label: ['p', 'p', 'q', 'r', ''],
   },
   configs: [
@@ -86,6 +87,7 @@ export default {
     'XIDMPRECORD (later|later|later|none) {label} {label} (9000000000000-0|9000000000000-1|9000000000000-2|x)',
     'XCFGSET (later|later|{stream}) [IDMP-DURATION (100|500|0|86400|86401)] [IDMP-MAXSIZE (1|2|100|{int})]',
     'XINFO STREAM later',
+    'XADD {stream} {newId} {entry} {long}',
     'XLEN {stream}',
     'XRANGE {stream} (-|{bound}) (+|{bound}) [COUNT {length}]',
     'XREVRANGE {stream} (+|{bound}) (-|{bound}) [COUNT {length}]',
