@@ -217,12 +217,17 @@ export class Database {
     const { keyspace } = this;
     const entry = this.find(key, 'silent');
     const stored = new StoredKey(keyspace, entry);
-    const { deadline, isRaw: raw, stamp } = stored;
+    const { deadline, isRaw, stamp } = stored;
     target.recreate(newKey, () => {
       this.beforeChange(entry);
       const value = keyspace.isObject(entry) ? keyspace.takeObject(entry) : stored.value;
-      target.put(newKey, value, [], { deadline, raw, text: keyspace.isText(entry), stamp });
+      const moved = target.create(newKey, value);
+      target.keyspace.setDeadline(moved, deadline);
+      target.keyspace.setStamp(moved, stamp);
+      if (isRaw) target.keyspace.setRaw(moved);
+      if (keyspace.isText(entry)) target.keyspace.setText(moved);
       this.remove(entry, key, genericEvent(`${verb}_from`));
+      target.afterChange(moved, newKey, 1);
       target.announce(newKey, genericEvent(`${verb}_to`), EventClass.generic);
     });
   }

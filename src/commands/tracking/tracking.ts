@@ -66,9 +66,6 @@ export class Tracking {
     this.trackers.delete(client);
     this.broadcasters.delete(tracker);
     this.pending.delete(tracker);
-    if (this.trackers.size > 0) return;
-    this.readers.clear();
-    this.listen('off');
   }
 
   info(section: string): InfoFields {
@@ -84,13 +81,13 @@ export class Tracking {
   }
 
   private listen(how: 'on' | 'off'): void {
-    const { store, output, commandEnded } = this.engine;
+    const { store, output, commandEnded, unitEnded } = this.engine;
     commandEnded[how](this.afterCommand);
     store.acted[how](this.onServerActed);
     store.keyChanged[how](this.onKeyChanged);
     store.flushed[how](this.onFlushed);
     output.beforeFlush[how](this.broadcast);
-    this.engine.unitEnded[how](this.enforceLimit);
+    unitEnded[how](this.afterUnit);
   }
 
   private readonly afterCommand = ({ caller, command, argv, parent }: Call): void => {
@@ -110,7 +107,8 @@ export class Tracking {
   };
 
   /** A key that the server forgets is one that its readers must forget too. */
-  private readonly enforceLimit = (): void => {
+  private readonly afterUnit = (): void => {
+    if (this.trackers.size === 0 && this.readers.size === 0) this.listen('off');
     const limit = this.engine.settings['tracking-table-max-keys'];
     if (limit === 0 || this.readers.size <= limit) return;
     for (const key of this.readers.keys()) {
