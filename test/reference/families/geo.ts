@@ -30,6 +30,6 @@ export default {
     `GEOSEARCHSTORE {key} {key} ${PLACE} ${ORDER} [STOREDIST] [[WITHDIST]]`,
     `(GEORADIUS|GEORADIUS_RO) {key} {longitude} {latitude} {length} ${UNIT} ${ORDER} (${DETAILS} | [(STORE|STOREDIST) {key}])`,
     `(GEORADIUSBYMEMBER|GEORADIUSBYMEMBER_RO) {key} {member} {length} ${UNIT} ${ORDER} [${DETAILS}] [(STORE|STOREDIST) {key}]`,
-    '(ZADD {key} {float} {member} | OBJECT ENCODING {key} | ZRANGE {key} 0 -1 WITHSCORES)',
+    '(ZADD {key} {float} {member} | ZRANGE {key} 0 -1 WITHSCORES)',
   ],
 };

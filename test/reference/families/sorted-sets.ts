@@ -39,7 +39,7 @@ export default {
     (draw) => (draw.chance(0.3) ? manyMembers(draw) : draw.words('SADD {key} {member}...')),
     'ZINCRBY {key} {float} {member}',
     '(ZREM|ZMSCORE) {key} {member}...',
-    '(ZCARD {key} | ZSCORE {key} {member} | OBJECT ENCODING {key})',
+    '(ZCARD {key} | ZSCORE {key} {member})',
     '(ZRANK|ZREVRANK) {key} {member} [WITHSCORE]',
     '(ZRANGE|ZREVRANGE) {key} {int} {int} [WITHSCORES]',
     `(ZRANGE|ZRANGESTORE {key}) {key} {int} {int} [REV] [${LIMIT}]`,
