@@ -50,7 +50,7 @@ export async function compareSequences([redis, resplica], families, { runs, seed
   return failures;
 }
 
-function drawCommand(source, families) {
+export function drawCommand(source, families) {
   for (;;) {
     const family = source.pick(families);
     const draw = new Draw(source.random.int32(), family.pools);
