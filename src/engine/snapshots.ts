@@ -1,0 +1,110 @@
+/**
+ * The queue for the store's one snapshot. BGSAVE, a rewrite of the AOF and a replica's full sync each take a turn.
+ *
+ * A turn starts between two commands. The keys are then encoded in short slices, with a turn of the event loop for the
+ * clients after each, and the walk rests while the job's output is backed up.
+ */
+import type { Encoder } from '../rdb/encoder.ts';
+import { Snapshot } from '../store/snapshot.ts';
+import { clearTimeout, setImmediate, setTimeout, stopwatch } from '../util/clock.ts';
+import type { Engine } from './engine.ts';
+
+const SLICE_MS = 2;
+const SLOTS_PER_STEP = 64;
+const REST_MS = 1;
+
+export interface SnapshotJob {
+  /** Called at the snapshot's instant. It must not throw; undefined gives up the turn. */
+  begin(): Encoder | undefined;
+  /** Whether too much output is waiting to be written. */
+  readonly isBackedUp: boolean;
+  /** The encoder has had every key and has been ended. A job that was cancelled is not told. */
+  end(): void;
+}
+
+interface Turn {
+  /** Undefined once it is cancelled. The walk goes on, since the next snapshot needs it finished. */
+  job: SnapshotJob | undefined;
+  readonly encoder: Encoder;
+  readonly snapshot: Snapshot;
+  timer?: NodeJS.Timeout;
+}
+
+export class Snapshots {
+  /** The progress of the turn that is running. */
+  keysDone = 0;
+  keysTotal = 0;
+  private readonly waiting = new Set<SnapshotJob>();
+  private turn: Turn | undefined = undefined;
+
+  constructor(private readonly engine: Engine) {}
+
+  get isBusy(): boolean {
+    return this.turn?.job !== undefined || this.waiting.size > 0;
+  }
+
+  /** If no other is ahead, the job begins now, or as soon as the running command ends. */
+  enqueue(job: SnapshotJob): void {
+    this.waiting.add(job);
+    this.beginNext();
+  }
+
+  cancel(job: SnapshotJob): void {
+    const { turn } = this;
+    this.waiting.delete(job);
+    if (turn?.job !== job) return;
+    turn.job = undefined;
+    clearTimeout(turn.timer);
+    setImmediate(() => this.work(turn));
+  }
+
+  private readonly beginNext = (): void => {
+    const { dispatcher, store, unitEnded } = this.engine;
+    unitEnded[dispatcher.isMidCommand ? 'on' : 'off'](this.beginNext);
+    for (const job of this.waiting) {
+      if (this.turn !== undefined || dispatcher.isMidCommand) return;
+      this.waiting.delete(job);
+      const encoder = job.begin();
+      if (encoder === undefined) continue;
+      this.keysDone = 0;
+      this.keysTotal = store.databases.reduce((sum, db) => sum + db.size, 0);
+      const snapshot = new Snapshot(store, (db, stored) => {
+        if (turn.job === undefined) return;
+        encoder.add(db, stored);
+        this.keysDone++;
+      });
+      const turn: Turn = { job, encoder, snapshot };
+      this.turn = turn;
+      setImmediate(() => this.work(turn));
+    }
+  };
+
+  private work(turn: Turn): void {
+    if (this.turn !== turn || this.engine.isStopped) return;
+    const delayMsPerKey = turn.job === undefined ? 0 : this.engine.settings['rdb-key-save-delay'] / 1000;
+    const keysBefore = this.keysDone;
+    const stopAt = stopwatch() + SLICE_MS;
+    let restMs = 0;
+    while (restMs < REST_MS && stopwatch() < stopAt) {
+      if (turn.job?.isBackedUp) {
+        restMs = REST_MS;
+      } else if (turn.snapshot.advance(delayMsPerKey > 0 ? 1 : SLOTS_PER_STEP)) {
+        this.finish(turn);
+        return;
+      } else {
+        restMs = (this.keysDone - keysBefore) * delayMsPerKey;
+      }
+    }
+    if (restMs < REST_MS) setImmediate(() => this.work(turn));
+    else turn.timer = setTimeout(() => this.work(turn), restMs).unref();
+  }
+
+  private finish({ job, encoder }: Turn): void {
+    this.turn = undefined;
+    if (job !== undefined) {
+      encoder.end();
+      job.end();
+    }
+    this.beginNext();
+  }
+}

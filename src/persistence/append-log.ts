@@ -1,0 +1,262 @@
+/**
+ * The append-only file: every change, as the command that makes it, written before its reply leaves.
+ *
+ * Left alone the log would grow for ever, so it is *rewritten*. At one instant the server moves on to a new increment
+ * and starts a snapshot. When the snapshot is on disk it becomes the base, and all older files are dropped. Until then
+ * the old base and all the increments still add up to the data, so a crash at any point loses nothing.
+ *
+ * Switching the log on is a rewrite with nothing before it. The log is `starting` until that first base is whole.
+ */
+import * as fs from 'node:fs';
+import { Durability } from '../engine/durability.ts';
+import type { Engine } from '../engine/engine.ts';
+import { FunctionLibraries } from '../engine/function-libraries.ts';
+import { Snapshots } from '../engine/snapshots.ts';
+import { stopwatch } from '../util/clock.ts';
+import { toByteString } from '../util/slice.ts';
+import { Acknowledgements } from './acknowledgements.ts';
+import { CommandEncoder } from './command-encoder.ts';
+import { BackgroundWrite, type FilePlan, writeDataset } from './dataset-file.ts';
+import { attempt, messageOf } from './files.ts';
+import { Locks, type Release } from './locks.ts';
+import { LogFolder } from './log-folder.ts';
+import { LogWriter } from './log-writer.ts';
+import { type Part, PartType } from './manifest.ts';
+
+/** The auxiliary field, in a base and in a dump, that names the AOF which has all that the file has. */
+export const LOG_ID_PROPERTY = 'resplica-aof-id';
+
+const FIRST_RETRY_MS = 1000;
+/** Each failed rewrite leaves one more increment, so the tries get rarer. */
+const LONGEST_RETRY_MS = 3_600_000;
+
+export class AppendLog {
+  state: 'off' | 'starting' | 'on' = 'off';
+  /** Chosen when the log is made. One that Redis made has none. */
+  id = '';
+  readonly writer: LogWriter;
+  readonly acknowledgements: Acknowledgements;
+  /** The rewrite that is running, or waiting for its turn. */
+  rewrite: BackgroundWrite | undefined = undefined;
+  rewrites = 0;
+  lastRewriteSeconds = -1;
+  /** The rewrites that have failed since one last succeeded. */
+  failures = 0;
+  /** The size of the files after the last rewrite, and the writer's position then. */
+  baseBytes = 0;
+  private basePosition = 0;
+  private retryAt = 0;
+  private isRewriteNeeded = false;
+  private claimed: { readonly folder: LogFolder; readonly release: Release } | undefined = undefined;
+
+  constructor(private readonly engine: Engine) {
+    this.writer = new LogWriter(engine);
+    this.acknowledgements = new Acknowledgements(engine, this.writer);
+    // The system may drop the pages that it failed to fsync, so only a new base makes the files trustworthy again.
+    this.writer.failureChanged.on(() => {
+      this.isRewriteNeeded ||= this.writer.failure?.of === 'fsync';
+    });
+  }
+
+  get currentBytes(): number {
+    return this.baseBytes + this.writer.writtenPosition - this.basePosition;
+  }
+
+  get signature(): Record<string, string> {
+    return this.state === 'off' ? {} : { [LOG_ID_PROPERTY]: this.id };
+  }
+
+  /** The error that writes get while the disk is not taking the log. */
+  get refusal(): string | undefined {
+    const { failure } = this.writer;
+    return failure && `MISCONF Errors writing to the AOF file: ${toByteString(causeOf(failure.error))}`;
+  }
+
+  /** The folder, locked and with its manifest read. */
+  claim(): LogFolder {
+    if (this.claimed !== undefined) return this.claimed.folder;
+    const folder = new LogFolder(this.engine.config);
+    folder.create();
+    const release = this.engine.service(Locks).acquire(folder.lockPath);
+    try {
+      folder.read();
+    } catch (error) {
+      release();
+      throw error;
+    }
+    this.claimed = { folder, release };
+    return folder;
+  }
+
+  /** Goes on with files that have just been loaded. */
+  resume(): void {
+    const folder = this.claim();
+    const last = folder.liveParts.at(-1);
+    folder.removeLeftovers();
+    if (last?.type === PartType.increment) this.writer.use(fs.openSync(folder.pathOf(last), 'r+'));
+    else this.addIncrement(folder);
+    this.measure(folder);
+    this.enter('on');
+  }
+
+  /** Starts the log from the data as it is. The files of an earlier one stay until the new base is whole. */
+  start(when: 'now' | 'in the background'): void {
+    this.claim();
+    this.cancelRewrite();
+    this.writer.sync();
+    this.writer.close();
+    this.id = `${process.pid}-${this.engine.clock.now()}-${this.engine.random.below(2 ** 30)}`;
+    this.enter('starting');
+    if (when === 'now') this.rewriteNow();
+    else this.rewriteInBackground();
+  }
+
+  stop(): void {
+    this.cancelRewrite();
+    this.writer.sync();
+    this.settleReplies();
+    this.writer.close();
+    if (this.state === 'starting') this.claimed?.folder.removeLeftovers();
+    this.enter('off');
+    this.releaseFolder();
+  }
+
+  rewriteNow(): void {
+    this.cancelRewrite();
+    writeDataset(this.engine, this.plan(this.claim()));
+  }
+
+  /** There must be none under way. With the log off, this leaves a base and no increment. */
+  rewriteInBackground(): void {
+    const rewrite = new BackgroundWrite(this.engine, this.plan(this.claim()), (error) =>
+      this.endRewrite(rewrite, error),
+    );
+    this.rewrite = rewrite;
+    this.rewrites++;
+    // The old increment must be fsynced before the new one is begun. This leaves little of that to wait for.
+    if (this.state === 'on') void this.writer.syncInBackground().then(() => rewrite.enqueue());
+    else rewrite.enqueue();
+  }
+
+  tick(): void {
+    if (this.state === 'off' || this.rewrite !== undefined || this.writer.failure !== undefined) return;
+    if (stopwatch() < this.retryAt || this.engine.service(Snapshots).isBusy) return;
+    if (this.state === 'starting' || this.isRewriteNeeded || this.hasOutgrownBase()) this.rewriteInBackground();
+  }
+
+  private hasOutgrownBase(): boolean {
+    const { 'auto-aof-rewrite-percentage': percentage, 'auto-aof-rewrite-min-size': minBytes } = this.engine.settings;
+    return (
+      percentage > 0 && this.currentBytes > minBytes && this.currentBytes >= this.baseBytes * (1 + percentage / 100)
+    );
+  }
+
+  private enter(state: AppendLog['state']): void {
+    if ((state === 'off') !== (this.state === 'off')) {
+      const how = state === 'off' ? 'off' : 'on';
+      this.engine.output.beforeFlush[how](this.flush);
+      this.acknowledgements.listen(how);
+    }
+    this.state = state;
+  }
+
+  private readonly flush = (): void => {
+    this.writer.flush(!this.isSyncPostponed());
+    this.settleReplies();
+  };
+
+  private isSyncPostponed(): boolean {
+    return this.engine.settings['no-appendfsync-on-rewrite'] && this.engine.service(Snapshots).isBusy;
+  }
+
+  private settleReplies(): void {
+    const { refusal, writer, acknowledgements } = this;
+    if (refusal !== undefined) {
+      const promisesFsync = this.engine.settings.appendfsync === 'always';
+      acknowledgements.withdraw(promisesFsync ? writer.fsyncedPosition : writer.writtenPosition, refusal);
+    }
+    acknowledgements.confirm();
+  }
+
+  private plan(folder: LogFolder): FilePlan {
+    const { engine } = this;
+    const temporaryPath = folder.temporaryPath('base');
+    const isRdb = engine.settings['aof-use-rdb-preamble'];
+    const base = folder.nextBase(isRdb ? 'rdb' : 'aof');
+    const parts = [base];
+    const sources = new Map([[base, temporaryPath]]);
+    return {
+      temporaryPath,
+      begin: (emit) => {
+        if (this.state === 'on') {
+          parts.push(this.addIncrement(folder));
+        } else if (this.state === 'starting') {
+          parts.push(folder.nextIncrement());
+          sources.set(parts[1], folder.temporaryPath('incr'));
+          this.writer.use(fs.openSync(folder.temporaryPath('incr'), 'w'));
+        }
+        if (!isRdb) return new CommandEncoder(engine.service(FunctionLibraries).sources(), emit);
+        return engine.service(Durability).encoder(emit, { 'aof-base': 1, ...this.signature });
+      },
+      commit: () => {
+        folder.publish(parts, sources);
+        this.measure(folder);
+        this.isRewriteNeeded = false;
+        if (this.state === 'starting') this.enter('on');
+        engine.service(Durability).fsynced.emit();
+      },
+    };
+  }
+
+  /** Only the last file may end in a torn record, so the one before it must be safe on disk first. */
+  private addIncrement(folder: LogFolder): Part {
+    if (!this.writer.sync()) throw this.writer.failure?.error;
+    const increment = folder.nextIncrement();
+    const fd = fs.openSync(folder.pathOf(increment), 'w');
+    try {
+      folder.publish([...folder.liveParts, increment]);
+    } catch (error) {
+      fs.closeSync(fd);
+      throw error;
+    }
+    this.writer.use(fd);
+    return increment;
+  }
+
+  private measure(folder: LogFolder): void {
+    this.baseBytes = folder.livePaths.reduce((sum, path) => sum + (attempt(() => fs.statSync(path).size) ?? 0), 0);
+    this.basePosition = this.writer.writtenPosition;
+  }
+
+  private endRewrite(rewrite: BackgroundWrite, error: unknown): void {
+    this.rewrite = undefined;
+    this.lastRewriteSeconds = rewrite.seconds;
+    if (error === undefined) {
+      this.failures = this.retryAt = 0;
+      this.engine.log.notice('Background AOF rewrite finished successfully');
+    } else {
+      const delayMs = FIRST_RETRY_MS * (this.state === 'starting' ? 1 : 2 ** this.failures);
+      this.retryAt = stopwatch() + Math.min(delayMs, LONGEST_RETRY_MS);
+      this.failures++;
+      this.engine.log.warning(`Could not rewrite the AOF: ${messageOf(error)}`);
+      if (this.state === 'starting') this.writer.close();
+    }
+    if (this.state === 'off') this.releaseFolder();
+  }
+
+  private cancelRewrite(): void {
+    this.rewrite?.cancel();
+    this.rewrite = undefined;
+  }
+
+  private releaseFolder(): void {
+    this.claimed?.release();
+    this.claimed = undefined;
+  }
+}
+
+/** Node says `ENOSPC: no space left on device, write`, where Redis says `No space left on device`. */
+function causeOf(error: unknown): string {
+  const cause = messageOf(error).replace(/^E\w+: (.*), \w+$/, '$1');
+  return cause.charAt(0).toUpperCase() + cause.slice(1);
+}

@@ -1,0 +1,89 @@
+/** What it takes for a file to survive a power cut: its bytes are fsynced, it is renamed, and its folder is fsynced. */
+import * as fs from 'node:fs';
+
+/** Some systems cannot fsync a folder, and on those there is nothing more to be done. */
+const CANNOT_SYNC_FOLDERS = ['EISDIR', 'EPERM', 'EINVAL', 'EBADF', 'ENOTSUP'];
+
+export function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException).code;
+}
+
+export function messageOf(error: unknown): string {
+  return (error as Error).message;
+}
+
+/** For the callback of work whose failure changes nothing, such as closing a file that is done with. */
+export function ignore(): void {}
+
+export function writeFully(fd: number, bytes: Buffer, position: number): void {
+  for (let done = 0; done < bytes.length; ) {
+    done += fs.writeSync(fd, bytes, done, Math.min(bytes.length - done, 2 ** 30), position + done);
+  }
+}
+
+export function syncFolder(path: string): void {
+  let fd: number | undefined;
+  try {
+    fd = fs.openSync(path, 'r');
+    fs.fsyncSync(fd);
+  } catch (error) {
+    if (!CANNOT_SYNC_FOLDERS.includes(codeOf(error) ?? '')) throw error;
+  } finally {
+    if (fd !== undefined) fs.closeSync(fd);
+  }
+}
+
+export async function syncFolderInBackground(path: string): Promise<void> {
+  let handle: fs.promises.FileHandle | undefined;
+  try {
+    handle = await fs.promises.open(path, 'r');
+    await handle.sync();
+  } catch (error) {
+    if (!CANNOT_SYNC_FOLDERS.includes(codeOf(error) ?? '')) throw error;
+  } finally {
+    await handle?.close();
+  }
+}
+
+export function replaceFile(source: string, target: string): void {
+  freeingInBackground(target, () => fs.renameSync(source, target));
+}
+
+/** For a file that is of no more use, so that failing to remove it costs only space. */
+export function removeFile(path: string): void {
+  attempt(() => freeingInBackground(path, () => fs.unlinkSync(path)));
+}
+
+/** The result of the work, or undefined if it threw. */
+export function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Freeing a large file takes the system a while. It does so at the last close, which is left to another thread. */
+function freeingInBackground(path: string, unlink: () => void): void {
+  const fd = process.platform === 'win32' ? undefined : attempt(() => fs.openSync(path, 'r'));
+  try {
+    unlink();
+  } finally {
+    if (fd !== undefined) fs.close(fd, ignore);
+  }
+}
+
+/** The file's bytes in order, each chunk in a Buffer of its own. */
+export function* chunksOf(path: string, chunkBytes: number): Generator<Buffer> {
+  const fd = fs.openSync(path, 'r');
+  try {
+    for (;;) {
+      const chunk = Buffer.allocUnsafe(chunkBytes);
+      const length = fs.readSync(fd, chunk);
+      if (length === 0) return;
+      yield chunk.subarray(0, length);
+    }
+  } finally {
+    fs.closeSync(fd);
+  }
+}

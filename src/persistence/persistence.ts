@@ -1,0 +1,193 @@
+/** Ties the dump and the AOF to the life of the server: its start, its settings, its guards and its end. */
+import type { Call } from '../engine/call.ts';
+import { Flag } from '../engine/command.ts';
+import { type Disk, Durability, type ReloadOptions } from '../engine/durability.ts';
+import type { Engine, ShutdownOptions } from '../engine/engine.ts';
+import { RdbLoader } from '../rdb/loader.ts';
+import { ReplyError } from '../util/reply-error.ts';
+import { AppendLog } from './append-log.ts';
+import { DumpFile } from './dump-file.ts';
+import { messageOf } from './files.ts';
+import { Load, type Steps } from './load.ts';
+import { loadAtStart } from './start-up.ts';
+
+const SAVES_ARE_FAILING =
+  "MISCONF Redis is configured to save RDB snapshots, but it's currently unable to persist to disk. Commands that may " +
+  'modify the data set are disabled, because this instance is configured to report errors during writes if RDB ' +
+  'snapshotting fails (stop-writes-on-bgsave-error option). Please check the Redis logs for details about the RDB error.';
+
+export const NO_DISK = "this embedded server keeps no files: give it a 'dir' in its config";
+
+export class Persistence implements Disk {
+  /** The latest load, for INFO. */
+  lastLoad: Load | undefined = undefined;
+  private readonly dump: DumpFile;
+  private readonly appendLog: AppendLog;
+  private readonly durability: Durability;
+  private hasPlace: boolean;
+  /** Until the files have been loaded, the data is not fit to replace them. */
+  private hasStarted = false;
+
+  constructor(private readonly engine: Engine) {
+    const { config } = engine;
+    this.dump = engine.service(DumpFile);
+    this.appendLog = engine.service(AppendLog);
+    this.durability = engine.service(Durability);
+    this.hasPlace = config.launch !== 'embedded' || config.wasGiven('dir') || config.wasGiven('dbfilename');
+  }
+
+  /** An embedded server stays off the disk unless its settings ask for it. */
+  get usesDisk(): boolean {
+    return this.hasPlace || this.engine.settings.appendonly || this.engine.settings.save.length > 0;
+  }
+
+  get logPosition(): number {
+    return this.appendLog.writer.position;
+  }
+
+  get fsyncedPosition(): number {
+    return this.appendLog.state === 'on' ? this.appendLog.writer.fsyncedPosition : -1;
+  }
+
+  attach(): void {
+    const { engine, dump, appendLog, durability } = this;
+    durability.disk = this;
+    if (this.usesDisk) durability.reportLoading({ loadedBytes: 0, totalBytes: 0 });
+    engine.config.onChange(['dir', 'dbfilename'], () => {
+      this.hasPlace = true;
+    });
+    engine.config.onChange(['dir', 'dbfilename', 'save'], () => dump.followSettings());
+    engine.config.onChange(['dir', 'appendonly'], () => this.switchLog());
+    engine.config.onChange(['save', 'stop-writes-on-bgsave-error'], this.updateGuard);
+    dump.failuresChanged.on(this.updateGuard);
+    appendLog.writer.failureChanged.on(this.updateGuard);
+    engine.shuttingDown.on((options) => this.prepareToShutDown(options));
+    engine.store.flushed.on(() => this.followFlush());
+    engine.statsReset.on(() => {
+      dump.saves = appendLog.rewrites = 0;
+    });
+    engine.tick.on(() => {
+      dump.tick();
+      appendLog.tick();
+    });
+  }
+
+  async start(): Promise<void> {
+    if (this.usesDisk) {
+      this.lastLoad = new Load(this.engine);
+      await loadAtStart(this.engine, this.lastLoad);
+      if (this.engine.isStopped) return;
+      this.durability.reportLoading(undefined);
+    }
+    this.hasStarted = true;
+    this.switchLog();
+  }
+
+  stop(): void {
+    this.appendLog.stop();
+    this.dump.close();
+    if (this.durability.loading !== undefined) this.durability.reportLoading(undefined);
+  }
+
+  save(): void {
+    if (!this.usesDisk) throw new Error(NO_DISK);
+    if (!this.hasStarted) throw new Error('the data is still being loaded');
+    this.dump.save();
+  }
+
+  reload({ noSave = false, noFlush = false, merge = false }: ReloadOptions = {}): void {
+    const { engine, durability } = this;
+    const { store } = engine;
+    const { dirty } = store;
+    const how = noFlush ? 'merge' : 'replace';
+    const options = { expiredBefore: store.expiry === 'remove' ? store.now : undefined, allowsDuplicates: merge };
+    if (this.usesDisk || noSave) {
+      if (!noSave || !this.usesDisk) this.save();
+      this.loadNow((load) => load.dump(this.dump.path, how, options));
+    } else {
+      const loader = new RdbLoader(store, options);
+      for (const chunk of durability.encodeNow()) loader.feed(chunk);
+      durability.install(loader.end(), how);
+    }
+    store.dirty = dirty;
+    if (noSave) this.restartLog();
+  }
+
+  reloadLog(): void {
+    const { appendLog } = this;
+    if (!this.usesDisk) throw new Error(NO_DISK);
+    if (appendLog.state === 'starting') appendLog.rewriteNow();
+    this.flushLog();
+    try {
+      const paths = appendLog.claim().livePaths;
+      this.loadNow((load) => load.log(paths));
+    } finally {
+      if (appendLog.state === 'off') appendLog.stop();
+    }
+  }
+
+  flushLog(): void {
+    if (!this.appendLog.writer.sync()) throw new Error(this.appendLog.refusal);
+  }
+
+  restartLog(): void {
+    if (this.appendLog.state !== 'off') this.appendLog.start('in the background');
+  }
+
+  private loadNow(begin: (load: Load) => Steps): void {
+    if (!this.hasStarted) throw new Error('the data is still being loaded');
+    this.lastLoad = new Load(this.engine);
+    for (const steps = begin(this.lastLoad); !steps.next().done; );
+  }
+
+  /** When `dir` changes, the log moves with it. */
+  private switchLog(): void {
+    const { appendLog, engine } = this;
+    const { appendonly, appenddirname } = engine.settings;
+    if (!this.hasStarted) return;
+    const isOn = appendLog.state !== 'off';
+    if (isOn ? appendonly && appendLog.claim().path === engine.config.path(appenddirname) : !appendonly) return;
+    appendLog.stop();
+    if (appendonly) appendLog.start('in the background');
+  }
+
+  /** FLUSHALL saves at once, or the keys would be back after a crash. */
+  private followFlush(): void {
+    const { engine } = this;
+    const { current } = engine.dispatcher;
+    if (current?.command.name !== 'flushall' || current.client.origin === 'log') return;
+    this.dump.cancel();
+    try {
+      if (engine.settings.save.length > 0) this.save();
+    } catch (error) {
+      engine.log.warning(messageOf(error));
+    }
+  }
+
+  private prepareToShutDown({ save = this.engine.settings.save.length > 0, force = false }: ShutdownOptions): void {
+    if (!this.hasStarted) return;
+    try {
+      if (this.appendLog.state === 'starting') this.appendLog.rewriteNow();
+      this.appendLog.writer.sync();
+      if (save) this.save();
+    } catch (error) {
+      this.engine.log.warning(messageOf(error));
+      if (!force) throw new ReplyError('ERR Errors trying to SHUTDOWN. Check logs.');
+    }
+  }
+
+  private readonly updateGuard = (): void => {
+    const { settings, guards } = this.engine;
+    const savesMatter = settings['stop-writes-on-bgsave-error'] && settings.save.length > 0;
+    const text = savesMatter && this.dump.failures > 0 ? SAVES_ARE_FAILING : this.appendLog.refusal;
+    const error = text === undefined ? undefined : new ReplyError(text);
+    guards.set('disk', error && ((call) => (needsDisk(call) ? error : undefined)));
+  };
+}
+
+/** PING is refused too, so that health checks notice. A replica has no choice but to follow its primary. */
+function needsDisk({ flags, command, client, parent }: Call): boolean {
+  return (
+    client.origin !== 'primary' && ((flags & Flag.write) !== 0 || (command.name === 'ping' && parent === undefined))
+  );
+}

@@ -1,0 +1,53 @@
+/** Lists in an RDB file: a count of parts, each of which is an element, a ziplist or a node, as the type says. */
+import type { Resources } from '../store/value.ts';
+import { List } from '../store/values/list.ts';
+import { Assembly } from './assembly.ts';
+import { check, RdbType } from './format.ts';
+import { checkedListpack, isPortable } from './listpacks.ts';
+import { ziplistElements } from './old-encodings.ts';
+import type { RdbReader } from './reader.ts';
+import type { RdbWriter } from './writer.ts';
+
+/** A node holds one bare element, or a listpack. */
+const NodeKind = { plain: 1, packed: 2 } as const;
+
+export function listType(list: List): number {
+  return list.blocks().every(({ bytes, isPlain }) => isPlain || isPortable(bytes))
+    ? RdbType.listOfListpacks
+    : RdbType.list;
+}
+
+export function writeList(writer: RdbWriter, list: List, type: number): void {
+  if (type === RdbType.list) {
+    writer.length(list.size);
+    list.forEach((element) => {
+      writer.string(element);
+    });
+    return;
+  }
+  const blocks = list.blocks();
+  writer.length(blocks.length);
+  for (const { bytes, isPlain } of blocks) {
+    writer.length(isPlain ? NodeKind.plain : NodeKind.packed);
+    writer.string(bytes);
+  }
+}
+
+export function beginList(reader: RdbReader, type: number, resources: Resources): Assembly {
+  const count = type === RdbType.listZiplist ? 1 : reader.length();
+  const list = new List(resources);
+  let left = count;
+  return new Assembly(list, count, (input) => {
+    if (type === RdbType.list) list.append(input.string());
+    else if (type === RdbType.listOfListpacks) readNode(input, list);
+    else for (const element of ziplistElements(input.string())) list.append(element);
+    if (--left === 0) list.compact();
+  });
+}
+
+function readNode(reader: RdbReader, list: List): void {
+  const kind = reader.length();
+  check(kind === NodeKind.plain || kind === NodeKind.packed, 'a list has a node of an unknown kind');
+  if (kind === NodeKind.plain) list.append(reader.string());
+  else list.adopt(checkedListpack(reader.string()));
+}

@@ -1,0 +1,55 @@
+/** Sorted sets in an RDB file. */
+import type { Resources } from '../store/value.ts';
+import { SortedSet } from '../store/values/sorted-set.ts';
+import { parseDouble } from '../util/double.ts';
+import type { Slice } from '../util/slice.ts';
+import { Assembly } from './assembly.ts';
+import { check, RdbError, RdbType } from './format.ts';
+import { type CheckedListpack, isPortable } from './listpacks.ts';
+import type { RdbReader } from './reader.ts';
+import type { RdbWriter } from './writer.ts';
+
+/** The lengths that stand for a score which has no digits. */
+const SPECIAL_SCORES: Readonly<Record<number, number>> = { 253: NaN, 254: Infinity, 255: -Infinity };
+
+export function sortedSetType(zset: SortedSet): number {
+  const bytes = zset.packedBytes();
+  return bytes !== undefined && isPortable(bytes) ? RdbType.sortedSetListpack : RdbType.sortedSet;
+}
+
+export function writeSortedSet(writer: RdbWriter, zset: SortedSet, type: number): void {
+  if (type === RdbType.sortedSetListpack) {
+    writer.string(zset.packedBytes() as Slice);
+    return;
+  }
+  writer.length(zset.size);
+  // From the highest down, so that loading inserts each member at the head, where no search is needed.
+  zset.forEach((member, score) => {
+    writer.string(member);
+    writer.double(score);
+  }, true);
+}
+
+export function beginSortedSet(reader: RdbReader, resources: Resources, scores: 'binary' | 'text'): Assembly {
+  const count = reader.length();
+  const zset = new SortedSet(resources);
+  zset.reserve(count);
+  return new Assembly(zset, count, (input) => {
+    const member = input.string();
+    const score = scores === 'binary' ? input.double() : textScore(input);
+    check(!Number.isNaN(score), 'a sorted set has a score that is not a number');
+    check(zset.set(member, score), 'a sorted set has the same member twice');
+  });
+}
+
+export function sortedSetOfListpack(listpack: CheckedListpack, resources: Resources): SortedSet {
+  const zset = new SortedSet(resources);
+  if (zset.adopt(listpack)) return zset;
+  zset.dispose();
+  throw new RdbError('a packed sorted set has a bad score, or members that are repeated or out of order');
+}
+
+function textScore(reader: RdbReader): number {
+  const length = reader.byte();
+  return SPECIAL_SCORES[length] ?? parseDouble(reader.raw(length)) ?? NaN;
+}
