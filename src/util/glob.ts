@@ -1,4 +1,4 @@
-import { type Slice, toUpper } from './slice.ts';
+import type { Slice } from './slice.ts';
 
 const STAR = 0x2a;
 const ANY = 0x3f;
@@ -73,7 +73,8 @@ function matchClass(pattern: Slice, start: number, byte: number, ignoreCase: boo
   return found === negated ? MISMATCH : Math.min(at + 1, pattern.length);
 }
 
-/** Ranges compare C's signed `char`, so bytes above 127 come before the others. */
+/** Ranges compare lower-case letters as C's signed `char`, so bytes above 127 come before the others. */
 function fold(byte: number, ignoreCase: boolean): number {
-  return ((ignoreCase ? toUpper(byte) : byte) << 24) >> 24;
+  const isFolded = ignoreCase && byte >= 0x41 && byte <= 0x5a;
+  return ((isFolded ? byte + 0x20 : byte) << 24) >> 24;
 }

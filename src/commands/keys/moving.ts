@@ -74,7 +74,8 @@ export const copy = command({
     if (copies) {
       const { value, deadline, isRaw, encoding } = stored;
       const options = { deadline, raw: isRaw, text: encoding === 'embstr' };
-      target.put(destination, value instanceof Slice ? value : value.clone(), COPIED, options);
+      const duplicate = value instanceof Slice ? value : value.clone();
+      target.recreate(destination, () => target.put(destination, duplicate, COPIED, options));
     }
     reply.integer(copies);
   },

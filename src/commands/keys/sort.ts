@@ -2,7 +2,7 @@
  * SORT works in four steps: gather the elements, order them (by themselves, or by the weights that BY names), cut
  * out LIMIT's window, and turn each into what the GETs name. Everything is borrowed until the result is written.
  */
-import type { Args } from '../../engine/args.ts';
+import { type Args, doubleOf } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { command, type KeyUse } from '../../engine/command.ts';
 import { KeyPatterns } from '../../engine/key-patterns.ts';
@@ -12,9 +12,8 @@ import { List } from '../../store/values/list.ts';
 import { SetValue } from '../../store/values/set.ts';
 import { SortedSet } from '../../store/values/sorted-set.ts';
 import { asSlice, type Element } from '../../structures/listpack-format.ts';
-import { parseDouble } from '../../util/double.ts';
 import { ReplyError, SYNTAX, WRONG_TYPE } from '../../util/reply-error.ts';
-import { EMPTY, Slice } from '../../util/slice.ts';
+import { EMPTY, type Slice } from '../../util/slice.ts';
 import { SortPattern, upToZero } from './sort-pattern.ts';
 
 const BAD_SCORE = new ReplyError("ERR One or more scores can't be converted into double");
@@ -173,11 +172,7 @@ function compareTexts(a: Slice | undefined, b: Slice | undefined): number {
   return a && b ? a.compare(b) : Number(a !== undefined) - Number(b !== undefined);
 }
 
-/** A missing or empty weight is 0. Spaces may lead, and a zero byte ends it. */
+/** A missing weight is 0. */
 function scoreOf(weight: Slice | undefined): number {
-  const text = upToZero(weight ?? EMPTY);
-  if (text.length === 0) return 0;
-  const score = parseDouble(text) ?? parseDouble(Slice.from(text.toString().replace(/^[ \t-\r]+/, '')));
-  if (score === undefined) throw BAD_SCORE;
-  return score;
+  return weight === undefined ? 0 : doubleOf(weight, BAD_SCORE);
 }

@@ -45,7 +45,8 @@ export const lset = command({
   keys: [keyAt(1, 'RW', 'update')],
   run({ db, reply }, args) {
     const wasSet = db.update(args.next(), List, 'lset', (list) => {
-      const index = resolveIndex(args.integer(), list.size);
+      // Redis keeps only the low 32 bits of this index.
+      const index = resolveIndex(Number(BigInt.asIntN(32, BigInt(args.int64()))), list.size);
       const element = args.next();
       list.makeRoom([element]);
       if (index !== undefined) list.set(index, element);

@@ -1,17 +1,18 @@
 // Redis leaves the order of equal ALPHA weights open, so text weights are distinct, and exist for every element.
+// Every key that BY names exists too, since misses on a set's members are announced in hash-table order.
 const NAMES = ['1', '2', '3', '10', '-7', '1.5', '1e1'];
 
 export default {
   solo: true,
   setup: [
-    `MSET ${NAMES.map((name, i) => `t_${name} ${'qwertyu'[i]}`).join(' ')}`,
+    `MSET ${NAMES.map((name, i) => `t_${name} ${'qwertyu'[i]} w_${name} ${i % 3}`).join(' ')}`,
     ...NAMES.map((name, i) => `HSET h_${name} t ${'asdfghj'[i]}`),
   ],
   commands: [
     '(RPUSH list {name}...|SADD set {name}...|ZADD zset {small} {name})',
     '(RPUSH list {name}...|SADD set {name}...|ZADD zset {small} {name})',
     '(DEL odd|RPUSH odd {weight})',
-    '(SET w_{name} {weight}|HSET h_{name} w {weight}|DEL w_{name})',
+    '(SET w_{name} {weight}|HSET h_{name} w {weight}|HDEL h_{name} w)',
     '(SORT|SORT_RO) {source} [BY {by}] [LIMIT {int} {int}] [GET {get}]... [ASC|DESC] [STORE {target}]',
     'SORT {source} [BY {by}] [LIMIT {small} {small}] [GET {get}]... [ASC|DESC] [STORE {target}]',
     'SORT {source} [BY (t_*|h_*->t|nosort)] ALPHA [LIMIT {small} {small}] [GET {get}] [DESC] [STORE {target}]',
@@ -21,7 +22,7 @@ export default {
   pools: {
     name: NAMES,
     source: ['list', 'list', 'set', 'set', 'zset', 'zset', 'missing', 't_1'],
-    target: ['out', 'out', 'w_1', 'odd'],
+    target: ['out', 'out', 'odd'],
     weight: (draw) => draw.pick([draw.from('small'), draw.from('float'), '1\x00x', '1 ', ' ', '1e-310', '1e-400']),
     by: ['w_*', 'w_*', 'h_*->w', 'nosort', '#', 'h_*', 'w_*->w', 't_*'],
     get: ['#', 'w_*', 't_*', 'h_*->t', 'h_*->', 'h_*->none', 't_1', '*', '#\x00', 't_\x00*', 'h->_*'],

@@ -1,0 +1,122 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { KeyPatterns } from '../../../src/engine/key-patterns.ts';
+import { keysOf } from '../../../src/engine/key-specs.ts';
+import { ReplyError } from '../../../src/util/reply-error.ts';
+import { Slice } from '../../../src/util/slice.ts';
+import { observedServer, START } from '../../support/observed-server.ts';
+
+const names = (prefix, count) => Array.from({ length: count }, (_, i) => `${prefix}${i}`);
+const setAll = (keys) => `MSET ${keys.map((key) => `${key} 1`).join(' ')}`;
+
+test('a scan returns every key that stayed, while the table grows and shrinks under it', async () => {
+  const { run } = await observedServer();
+  const crowds = fc.array(fc.constantFrom(0, 0, 30, 600), { minLength: 1, maxLength: 12 });
+  const property = fc.asyncProperty(fc.integer({ min: 1, max: 60 }), crowds, async (stayers, sizes) => {
+    const unseen = new Set(names('stays', stayers));
+    await run('FLUSHALL');
+    await run(setAll([...unseen]));
+    let cursor = '0';
+    let crowd = [];
+    do {
+      if (sizes.length > 0) {
+        await run(`DEL none ${crowd.join(' ')}`);
+        crowd = names('passes', sizes[0]);
+        await run(setAll(['one', ...crowd]));
+        sizes = sizes.slice(1);
+      }
+      const [next, page] = await run(`SCAN ${cursor} COUNT 5`);
+      for (const key of page) unseen.delete(key);
+      cursor = next;
+    } while (cursor !== '0');
+    expect([...unseen]).toEqual([]);
+  });
+  await fc.assert(property, { numRuns: 25 });
+}, 30_000);
+
+test('a scan that matches nothing still does a bounded amount of work', async () => {
+  const { run } = await observedServer();
+  await run(setAll(names('k', 1000)));
+  for (const filter of ['MATCH none', 'TYPE list']) {
+    expect(await run(`SCAN 0 ${filter}`)).toEqual([expect.not.stringMatching(/^0$/), []]);
+  }
+});
+
+test.each([
+  ['KEYS *', []],
+  ['SCAN 0', ['0', []]],
+  ['RANDOMKEY', null],
+  ['EXISTS k', 0],
+  ['TOUCH k', 0],
+  ['TYPE k', 'none'],
+  ['PTTL k', -2],
+  ['OBJECT ENCODING k', null],
+  ['DEL k', 0],
+  ['PERSIST k', 0],
+  ['EXPIRE k 100', 0],
+  ['COPY k j', 0],
+  ['MOVE k 1', 0],
+  ['SORT k', []],
+  ['LRANGE k 0 -1', []],
+  ['LMOVE k j LEFT LEFT', null],
+  ['RPUSH k 1', 1],
+])('an expired key is not visible to %s', async (line, reply) => {
+  const { run, advance } = await observedServer();
+  await run('RPUSH k 1 2');
+  await run('PEXPIRE k 10');
+  advance(11);
+  expect(await run(line)).toEqual(reply);
+});
+
+test('a deadline is logged as a fixed time, or as a deletion if it has passed', async () => {
+  const { run, log } = await observedServer();
+  for (const line of ['SET k 1', 'EXPIRE k 5', 'EXPIRE k 9 LT', 'PEXPIRE k 0']) await run(line);
+  expect(log).toEqual(['SET k 1', `PEXPIREAT k ${START + 5000}`, 'DEL k']);
+});
+
+test('the time left is rounded to the nearest second, and follows a key that is renamed, copied or moved', async () => {
+  const { run, advance } = await observedServer();
+  for (const line of ['SET a 1', 'PEXPIRE a 1500', 'RENAME a b', 'COPY b c', 'MOVE c 1', 'SELECT 1']) await run(line);
+  expect(await run('TTL c')).toBe(2);
+  advance(1);
+  expect([await run('TTL c'), await run('PTTL c')]).toEqual([1, 1499]);
+});
+
+test('looking at a key leaves it idle, and TOUCH does not, even under CLIENT NO-TOUCH', async () => {
+  const { run, advance } = await observedServer();
+  await run('SET k 1');
+  advance(10_500);
+  for (const line of ['EXISTS k', 'TYPE k', 'TTL k', 'CLIENT NO-TOUCH ON', 'GET k']) await run(line);
+  expect(await run('OBJECT IDLETIME k')).toBe(10);
+  await run('TOUCH k');
+  expect(await run('OBJECT IDLETIME k')).toBe(0);
+});
+
+test('FLUSHALL SYNC has freed the memory by the time it answers', async () => {
+  const { run, engine } = await observedServer();
+  await run(setAll(names('k', 5000)));
+  await run('FLUSHALL SYNC');
+  expect(engine.store.arena.usedBytes).toBe(0);
+});
+
+test("SORT's patterns can be refused before anything is read", async () => {
+  const { run, engine } = await observedServer();
+  engine.service(KeyPatterns).requested.on((_, option, pattern) => {
+    throw new ReplyError(`ERR no ${option} ${pattern}`);
+  });
+  await expect(run('SORT k BY w_*')).rejects.toThrow('ERR no BY w_*');
+  await expect(run('SORT_RO k GET #')).rejects.toThrow('ERR no GET #');
+  expect(await run('SORT k BY nosort')).toEqual([]);
+});
+
+test.each([
+  ['SORT a STORE b STORE c', 'a c'],
+  ['SORT a GET STORE ALPHA', 'a'],
+  ['SORT a STORE BY STORE c', 'a c'],
+  ['SORT a STORE STORE ALPHA', 'a STORE'],
+])('the keys of %s are those that it touches', async (line, keys) => {
+  const { engine } = await observedServer();
+  const argv = line.split(' ').map(Slice.from);
+  const found = keysOf(engine.commands.find(argv), argv).map(({ index }) => argv[index]);
+  expect(found.join(' ')).toBe(keys);
+});
