@@ -70,3 +70,11 @@ test('a filter is neither made nor grown past 512 MB', async () => {
   await expect(server.call('BF.ADD', 'f', 'one more')).rejects.toThrow('ERR problem inserting into filter');
   expect(await server.call('BF.CARD', 'f')).toBe(1000);
 });
+
+test('a filter survives DUMP and RESTORE, and goes on scaling', async () => {
+  const server = await testServer();
+  await server.call('BF.INSERT', 'from', 'CAPACITY', 1, 'ITEMS', 'a');
+  await server.call('RESTORE', 'to', 0, await server.callBuffer('DUMP', 'from'));
+  expect(await server.call('BF.MADD', 'to', 'a', 'b')).toEqual([0, 1]);
+  expect(await server.call('BF.INFO', 'to', 'FILTERS')).toEqual([2]);
+});
