@@ -1,24 +1,17 @@
 /**
  * A Bloom filter in RedisBloom's two formats: the module value of an RDB file, and the chunks of BF.SCANDUMP.
- *
- * A module value opens with a 64-bit id, which packs nine 6-bit letters of the type's name and a 10-bit version. Each
- * field then carries a tag for its kind, so that a reader without the module can at least find the end.
  */
 import type { Resources, Value } from '../store/value.ts';
 import { BloomFilter } from '../store/values/bloom-filter.ts';
 import { Bloom, isSoundShape, Layer, type LayerShape, MAX_FILTER_BYTES, MAX_HALVINGS } from '../structures/bloom.ts';
 import { Slice } from '../util/slice.ts';
 import { check, RdbError } from './format.ts';
+import { moduleName, NAME_LETTERS, Tag, VERSION_BITS } from './modules.ts';
 import type { RdbReader } from './reader.ts';
 import type { RdbWriter } from './writer.ts';
 
-const NAME_LETTERS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_';
-const NAME_LENGTH = 9;
-const VERSION_BITS = 10n;
 const TYPE_NAME = 'MBbloom--';
 const VERSION = 4n;
-
-const Tag = { end: 0, unsigned: 2, double: 4, string: 5 } as const;
 
 /** Sizes not rounded to a power of two, and 64-bit hashes. Only filters from RedisBloom's first versions lack them. */
 const MODERN = 0b101;
@@ -166,9 +159,7 @@ function optionsOf(bloom: Bloom): number {
 }
 
 function checkModuleId(id: bigint): void {
-  let name = '';
-  for (let rest = id >> VERSION_BITS; name.length < NAME_LENGTH; rest >>= 6n)
-    name = NAME_LETTERS[Number(rest & 63n)] + name;
+  const name = moduleName(id);
   if (name !== TYPE_NAME) throw new RdbError(`a value of the module type ${name}, which resplica does not have`);
   const version = BigInt.asUintN(Number(VERSION_BITS), id);
   check(
