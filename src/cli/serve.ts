@@ -7,6 +7,7 @@ import { nameOf } from '../net/listeners.ts';
 import { Server } from '../server.ts';
 import { readCommandLine } from './arguments.ts';
 import { VERSION } from './help.ts';
+import { showLoadProgress } from './progress.ts';
 import { stopOnSignals } from './signals.ts';
 
 const STANDARD_OUTPUT = 1;
@@ -29,9 +30,11 @@ export async function serve(words: readonly string[]): Promise<number> {
 
 function openLog(engine: Engine): void {
   const { log, config } = engine;
+  const clearProgress = showLoadProgress(engine);
   // A log file that cannot be written fails the start, while someone is still there to be told.
   if (log.file !== undefined) appendFileSync(log.file, '');
   log.sink = (level, message) => {
+    clearProgress();
     writeSync(STANDARD_OUTPUT, log.format(level, message));
   };
   log.notice(config.file === undefined ? VERSION : `${VERSION}, configured by ${config.file}`);

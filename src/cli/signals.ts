@@ -1,8 +1,10 @@
+import { closeSync } from 'node:fs';
 import type { Engine, ShutdownOptions } from '../engine/engine.ts';
 import { setTimeout } from '../util/clock.ts';
 import { ReplyError } from '../util/reply-error.ts';
 
 const RETRY_MS = 10;
+const STANDARD_STREAMS = [0, 1, 2];
 
 /** Ctrl-C, `kill` and a closed terminal all mean SHUTDOWN. */
 export function stopOnSignals(engine: Engine): void {
@@ -40,6 +42,12 @@ export function stopOnSignals(engine: Engine): void {
     }
   };
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, onSignal);
+  process.once('SIGHUP', () => process.on('exit', letGoOfTerminal));
+}
+
+/** On its way out Node restores the terminal's modes, and aborts if the terminal is gone. */
+function letGoOfTerminal(): void {
+  for (const descriptor of STANDARD_STREAMS) closeSync(descriptor);
 }
 
 function optionsFor({ settings }: Engine, signal: NodeJS.Signals): ShutdownOptions {

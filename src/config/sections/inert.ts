@@ -1,5 +1,5 @@
 /** Options that tune parts of Redis which have no counterpart here. They are accepted so that real files load. */
-import { checked, int32, integer, MB, memory, oneOf, someOf, text, UINT64_MAX, yesNo } from '../kinds.ts';
+import { checked, int32, integer, KB, MB, memory, oneOf, someOf, text, UINT64_MAX, yesNo } from '../kinds.ts';
 import { inert, option } from '../option.ts';
 import { oomScores } from '../special-kinds.ts';
 
@@ -100,6 +100,7 @@ export const INERT = {
   'rdb-save-incremental-fsync': inert(yesNo(true)),
   'aof-rewrite-incremental-fsync': inert(yesNo(true)),
   'rdb-del-sync-files': inert(yesNo(false)),
+  'loading-process-events-interval-bytes': inert(int32(512 * KB, KB), 'hidden'),
   'repl-diskless-sync': inert(yesNo(true)),
   'repl-diskless-sync-delay': inert(int32(5)),
   'repl-diskless-sync-max-replicas': inert(int32(0)),

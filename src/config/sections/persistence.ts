@@ -1,4 +1,4 @@
-import { INT32_MAX, int32, integer, KB, MB, memory, oneOf, yesNo } from '../kinds.ts';
+import { INT32_MAX, int32, integer, MB, memory, oneOf, yesNo } from '../kinds.ts';
 import { option } from '../option.ts';
 import { baseName, directory, savePoints } from '../special-kinds.ts';
 
@@ -13,7 +13,6 @@ export const SNAPSHOTS = {
   rdbchecksum: option(yesNo(true), "Writes and verifies a snapshot's CRC-64.", 'immutable'),
   'rdb-key-save-delay': option(delay, 'For tests: microseconds to wait after saving each key.', 'hidden'),
   'key-load-delay': option(delay, 'For tests: microseconds to wait after loading each key.', 'hidden'),
-  'loading-process-events-interval-bytes': option(int32(512 * KB, KB), 'Bytes loaded between replies.', 'hidden'),
 };
 
 export const APPEND_ONLY_FILE = {

@@ -1,0 +1,100 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { buildSync } from 'esbuild';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { folderWith } from '../support/files.ts';
+import { freePort } from '../support/redis-process.ts';
+import { rawClient, testServer } from '../support/server.ts';
+
+const READY = 'Ready to accept connections tcp on 127.0.0.1:';
+const PATIENCE = { timeout: 30_000, interval: 10 };
+let program = '';
+
+beforeAll(() => {
+  const folder = mkdtempSync(join(tmpdir(), 'resplica-'));
+  program = join(folder, 'cli.cjs');
+  buildSync({ entryPoints: ['src/cli/main.ts'], bundle: true, platform: 'node', outfile: program });
+  return () => rmSync(folder, { recursive: true });
+});
+
+function run(words, cwd = folderWith(), input = '') {
+  const child = spawn(process.execPath, [program, ...words.map(String)], { cwd });
+  onTestFinished(() => child.kill('SIGKILL'));
+  const printed = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr']) {
+    child[name].on('data', (text) => {
+      printed[name] += text;
+    });
+  }
+  child.stdin.end(input);
+  const ended = once(child, 'close').then(([code]) => ({ code, ...printed }));
+  return { child, ended, prints: (text) => expect.poll(() => printed.stdout, PATIENCE).toContain(text) };
+}
+
+async function serving(words, cwd?, input?) {
+  const port = await freePort();
+  const server = run([...words, '--port', port], cwd, input);
+  await server.prints(READY + port);
+  return { ...server, client: await rawClient({ port }) };
+}
+
+test('--help and --version print and leave', async () => {
+  expect(await run(['--help']).ended).toMatchObject({ code: 0, stdout: expect.stringContaining('Usage: resplica') });
+  expect(await run(['-v']).ended).toMatchObject({ code: 0, stdout: expect.stringContaining('v=8.8.0') });
+});
+
+test('flags override the file, and CONFIG REWRITE writes to it', async () => {
+  const cwd = folderWith({ 'my.conf': 'hz 20\ntimeout 7\ndaemonize yes\nsave ""' });
+  const { client, ended, prints } = await serving(['my.conf', '--hz', 30], cwd);
+  await prints("my.conf:3: 'daemonize yes' is not supported");
+  await client.call('CONFIG', 'REWRITE');
+  expect(readFileSync(join(cwd, 'my.conf'), 'utf8')).toMatch(/^hz 30\ntimeout 7\n/);
+  client.send('SHUTDOWN');
+  expect(await ended).toMatchObject({ code: 0, stderr: '' });
+});
+
+test('- reads directives from standard input', async () => {
+  const { client } = await serving(['-'], undefined, 'hz 42');
+  expect(await client.call('CONFIG', 'GET', 'hz')).toContain('42');
+});
+
+test.each([
+  [['--port', 'x'], "command line: 'port x': argument couldn't be parsed into an integer"],
+  [['--port', 0], 'Configured to not listen anywhere'],
+  [['missing.conf'], 'missing.conf (ENOENT)'],
+  [['--port', 0, '--logfile', 'missing/log'], 'no such file or directory'],
+])('%j fails with one line', async (words, cause) => {
+  const { code, stderr } = await run(words).ended;
+  expect([code, stderr.split('\n')]).toEqual([1, [expect.stringContaining(cause), '']]);
+});
+
+test('a port in use gets one line, and no file is written', async () => {
+  const [{ port }, cwd] = [await testServer(), folderWith()];
+  const { code, stderr } = await run(['--port', port], cwd).ended;
+  expect([code, readdirSync(cwd)]).toEqual([1, []]);
+  expect(stderr).toMatch(/^resplica: Cannot listen on 127.0.0.1:\d+: the address is already in use.*\n$/);
+});
+
+describe.skipIf(process.platform === 'win32')('signals', () => {
+  test.each(['SIGINT', 'SIGTERM', 'SIGHUP'])('%s saves, stops cleanly and removes the pid file', async (signal) => {
+    const cwd = folderWith();
+    const { child, ended } = await serving(['--pidfile', 'pid', '--save', 3600, 1], cwd);
+    expect(readFileSync(join(cwd, 'pid'), 'utf8')).toBe(`${child.pid}\n`);
+    child.kill(signal);
+    expect(await ended).toMatchObject({ code: 0, stderr: '' });
+    expect(readdirSync(cwd)).toEqual(['dump.rdb']);
+  });
+
+  test('shutdown-on-sigterm chooses whether to save, and logfile takes the log', async () => {
+    const cwd = folderWith({ log: '' });
+    const flags = ['--port', await freePort(), '--save', 1, 1, '--shutdown-on-sigterm', 'nosave', '--logfile', 'log'];
+    const { child, ended } = run(flags, cwd);
+    await expect.poll(() => readFileSync(join(cwd, 'log'), 'utf8'), PATIENCE).toContain(READY);
+    child.kill('SIGTERM');
+    expect(await ended).toEqual({ code: 0, stdout: '', stderr: '' });
+    expect(existsSync(join(cwd, 'dump.rdb'))).toBe(false);
+  });
+});
