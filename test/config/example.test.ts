@@ -30,7 +30,7 @@ function entry(name, { kind, about, traits }) {
   return [...comment, ...lines.map((line) => `# ${line}`)];
 }
 
-test('redis.conf.example follows the table (`npm test -- -u test/config` brings it up to date)', async () => {
+test('redis.conf.example follows the table (`npm test -- test/config -u` brings it up to date)', async () => {
   const sections = Object.entries(SECTIONS).flatMap(([title, options]) => [
     '',
     `######## ${title}`,
