@@ -3,7 +3,7 @@ import { keyAt } from '../../engine/key-specs.ts';
 import { List } from '../../store/values/list.ts';
 import { INT64_MAX } from '../../util/int64.ts';
 import { NO_SUCH_KEY, ReplyError, SYNTAX } from '../../util/reply-error.ts';
-import { resolveIndex, resolveRange } from './indexes.ts';
+import { resolveIndex, resolveRange } from '../shared/indexes.ts';
 
 const OUT_OF_RANGE = new ReplyError('ERR index out of range');
 const NO_PIVOT = -1;

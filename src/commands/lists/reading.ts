@@ -4,7 +4,7 @@ import { keyAt } from '../../engine/key-specs.ts';
 import { List } from '../../store/values/list.ts';
 import { INT64_MAX } from '../../util/int64.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
-import { resolveIndex, resolveRange } from './indexes.ts';
+import { resolveIndex, resolveRange } from '../shared/indexes.ts';
 
 const ZERO_RANK = new ReplyError(
   "ERR RANK can't be zero: use 1 to start from the first match, 2 from the second ... " +

@@ -1,4 +1,4 @@
-/** Indexes as commands give them: from 0 at the head, or from -1 at the tail. */
+/** Indexes as commands give them: from 0 for the first element, or from -1 for the last. */
 
 /** Undefined if it is out of range. */
 export function resolveIndex(index: number, size: number): number | undefined {
