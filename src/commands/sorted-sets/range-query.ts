@@ -6,6 +6,7 @@ import { type Cut, type Interval, NO_RUN, type Run } from '../../structures/rank
 import { parseLooseDouble } from '../../util/double.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
 import type { Slice } from '../../util/slice.ts';
+import { resolveRange } from '../shared/indexes.ts';
 
 export type RangeKind = 'rank' | 'score' | 'lex';
 
@@ -78,8 +79,7 @@ export function firstOf({ from, to }: Run, count: number, reverse: boolean): Run
 }
 
 function selectIndexes(size: number, start: number, stop: number, reverse: boolean): Run {
-  const from = Math.max(start < 0 ? start + size : start, 0);
-  const to = Math.min((stop < 0 ? stop + size : stop) + 1, size);
+  const [from, to] = resolveRange(start, stop, size);
   if (from >= to) return NO_RUN;
   return reverse ? { from: size - to, to: size - from } : { from, to };
 }
