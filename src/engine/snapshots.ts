@@ -9,7 +9,7 @@ import { Snapshot } from '../store/snapshot.ts';
 import { clearTimeout, setImmediate, setTimeout, stopwatch } from '../util/clock.ts';
 import type { Engine } from './engine.ts';
 
-const SLICE_MS = 2;
+const SLICE_MS = 1;
 const SLOTS_PER_STEP = 64;
 const REST_MS = 1;
 

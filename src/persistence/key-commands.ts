@@ -67,7 +67,7 @@ function restoreKey(call: Call, args: Args): void {
     if (!(value instanceof Slice)) value.dispose();
     if (db.delete(key)) call.propagateAs('DEL', key);
   } else {
-    db.put(key, value, RESTORED, { deadline, stamp: stampFor(options, store.usage) });
+    db.recreate(key, () => db.put(key, value, RESTORED, { deadline, stamp: stampFor(options, store.usage) }));
     if (deadline !== undefined && !options.isAbsolute) {
       call.propagateList([call.argv[0], key, deadline, ...call.argv.slice(3), 'ABSTTL']);
     }

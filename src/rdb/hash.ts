@@ -76,14 +76,6 @@ export function hashOfExpiringListpack(bytes: Slice, resources: Resources): Hash
   return Hash.fromListpack(resources, checkedListpack(bytes, elements).bytes, elements.length, 'listpackex');
 }
 
-export function hashOfElements(elements: readonly Element[], resources: Resources): Hash {
-  checkDistinct(elements, 2, REPEATED);
-  const hash = new Hash(resources);
-  hash.reserve(elements.length / 2);
-  for (let i = 0; i < elements.length; i += 2) hash.set(elements[i], elements[i + 1]);
-  return hash;
-}
-
 function assemble(
   reader: RdbReader,
   resources: Resources,

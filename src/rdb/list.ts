@@ -37,17 +37,21 @@ export function beginList(reader: RdbReader, type: number, resources: Resources)
   const count = type === RdbType.listZiplist ? 1 : reader.length();
   const list = new List(resources);
   let left = count;
+  // Redis leaves a list as a quicklist if it came as one bare ziplist, or has a plain node.
+  let mayCompact = type !== RdbType.listZiplist;
   return new Assembly(list, count, (input) => {
     if (type === RdbType.list) list.append(input.string());
-    else if (type === RdbType.listOfListpacks) readNode(input, list);
+    else if (type === RdbType.listOfListpacks) mayCompact = readNode(input, list) === NodeKind.packed && mayCompact;
     else for (const element of ziplistElements(input.string())) list.append(element);
-    if (--left === 0) list.compact();
+    if (--left === 0 && mayCompact) list.compact();
   });
 }
 
-function readNode(reader: RdbReader, list: List): void {
+/** Returns the node's kind. */
+function readNode(reader: RdbReader, list: List): number {
   const kind = reader.length();
   check(kind === NodeKind.plain || kind === NodeKind.packed, 'a list has a node of an unknown kind');
   if (kind === NodeKind.plain) list.append(reader.string());
   else list.adopt(checkedListpack(reader.string()));
+  return kind;
 }

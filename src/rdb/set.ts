@@ -33,11 +33,8 @@ export function writeSet(writer: RdbWriter, set: SetValue, type: number): void {
 export function beginSet(reader: RdbReader, resources: Resources): Assembly {
   const count = reader.length();
   const set = new SetValue(resources);
-  return new Assembly(set, count, (input) => {
-    const member = input.string();
-    if (set.isEmpty) set.reserve(plausible(count, input), member);
-    check(set.add(member), REPEATED);
-  });
+  if (count > resources.settings['set-max-intset-entries']) set.convert('hashtable', plausible(count, reader));
+  return new Assembly(set, count, (input) => check(set.add(input.string()), REPEATED));
 }
 
 export function setOfListpack(bytes: Slice, resources: Resources): SetValue {

@@ -86,9 +86,9 @@ export function beginValue(
     case RdbType.hash:
       return hashes.beginHash(reader, resources);
     case RdbType.hashZipmap:
-      return hashes.hashOfElements(zipmapElements(reader.string()), resources);
+      return hashes.hashOfListpack(pack(zipmapElements(reader.string())).bytes, resources);
     case RdbType.hashZiplist:
-      return hashes.hashOfElements(ziplistElements(reader.string()), resources);
+      return hashes.hashOfListpack(pack(ziplistElements(reader.string())).bytes, resources);
     case RdbType.hashListpack:
       return hashes.hashOfListpack(reader.string(), resources);
     case RdbType.preReleaseExpiringHash:

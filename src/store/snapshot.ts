@@ -24,10 +24,10 @@ export class Snapshot {
   private readonly flushed = new Set<Keyspace>();
   private cursor = 0;
 
-  /** Only one can run at a time, and it must start between commands. */
+  /** Only one can run at a time, it must start between commands, and it must be walked to its end. */
   constructor(
     private readonly store: Store,
-    private sink: SnapshotSink | undefined,
+    private readonly sink: SnapshotSink,
   ) {
     if (store.snapshot !== undefined) throw new Error('a snapshot is already running');
     store.snapshot = this;
@@ -54,15 +54,9 @@ export class Snapshot {
     return true;
   }
 
-  /** Ends the snapshot early. The walk is still completed, since the next snapshot needs every entry marked. */
-  abandon(): void {
-    this.sink = undefined;
-    this.advance(Infinity);
-  }
-
   /** Hands the entry out now, unless it has been already. */
   preserve(keyspace: Keyspace, entry: Handle): void {
-    if (keyspace.claim(entry)) this.sink?.(this.remaining.get(keyspace) as number, new StoredKey(keyspace, entry));
+    if (keyspace.claim(entry)) this.sink(this.remaining.get(keyspace) as number, new StoredKey(keyspace, entry));
   }
 
   /** Takes over a flushed table, if the walk still needs it. */
