@@ -82,7 +82,7 @@ export class Bridge {
     const { reply } = client;
     reply.length = 0;
     engine.dispatcher.execute(call);
-    const value = reply.length === 0 ? undefined : new LuaReplyReader(reply.buffer).read();
+    const value = reply.length === 0 ? undefined : new LuaReplyReader(reply).read();
     if (reply.length > 0 && reply.buffer[0] === ERROR_TYPE) throw new LuaError(value);
     return value;
   }

@@ -1,11 +1,16 @@
 /** What `redis.call` returns: a command's reply, read back from the bytes that it wrote. */
+import type { Reply } from '../protocol/reply.ts';
 import { parseInt64At } from '../util/int64.ts';
 import { parseNumber } from './lua/numbers.ts';
 import { LuaTable } from './lua/table.ts';
 import type { LuaValue } from './lua/values.ts';
 
 const CR = 0x0d;
+const O = 0x4f;
+const K = 0x4b;
 const TRUE = 0x74;
+const ARRAY = 0x2a;
+const SMALL_REPLY = 64 * 1024;
 const FORMAT_LENGTH = 3;
 
 /** The field of an error table which says that INFO has counted the error already. */
@@ -35,8 +40,14 @@ export function wrapped(field: string, value: LuaValue): LuaTable {
 
 export class LuaReplyReader {
   private position = 0;
+  private readonly bytes: Buffer;
+  /** A small aggregate as one string. Cutting pieces from it is far quicker than asking Node for each. */
+  private readonly whole: string | undefined;
 
-  constructor(private readonly bytes: Buffer) {}
+  constructor({ buffer, length }: Reply) {
+    this.bytes = buffer;
+    this.whole = buffer[0] === ARRAY && length <= SMALL_REPLY ? buffer.toString('latin1', 0, length) : undefined;
+  }
 
   read(): LuaValue {
     const { bytes } = this;
@@ -45,6 +56,7 @@ export class LuaReplyReader {
     let end = start;
     while (bytes[end] !== CR) end++;
     this.position = end + 2;
+    if (type === '+' && end - start === 2 && bytes[start] === O && bytes[start + 1] === K) return wrapped('ok', 'OK');
     if (type === '_') return undefined;
     if (type === '#') return bytes[start] === TRUE;
     if (type === '+' || type === '-' || type === ',' || type === '(')
@@ -61,12 +73,11 @@ export class LuaReplyReader {
       const fields = { string: text.slice(FORMAT_LENGTH + 1), format: text.slice(0, FORMAT_LENGTH) };
       return wrapped('verbatim_string', LuaTable.of(fields));
     }
-    if (type === '*' || type === '>') {
-      const items: LuaValue[] = [];
-      for (let i = 0; i < size; i++) items.push(this.read());
-      return new LuaTable(items);
-    }
     const table = new LuaTable();
+    if (type === '*' || type === '>') {
+      for (let i = 1; i <= size; i++) table.put(i, this.read());
+      return table;
+    }
     for (let i = 0; i < size; i++) table.set(this.read(), type === '~' ? true : this.read());
     // Attributes are dropped, and the reply that they describe follows them.
     return type === '|' ? this.read() : wrapped(type === '~' ? 'set' : 'map', table);
@@ -75,7 +86,7 @@ export class LuaReplyReader {
   private text(length: number): string {
     const start = this.position;
     this.position += length + 2;
-    return this.bytes.toString('latin1', start, start + length);
+    return this.whole?.slice(start, start + length) ?? this.bytes.toString('latin1', start, start + length);
   }
 }
 

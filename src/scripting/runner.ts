@@ -130,7 +130,8 @@ export class Runner implements Host {
       if (!(thrown instanceof LuaError)) throw thrown;
       const { value, location } = thrown;
       const error = value instanceof LuaTable ? value : wrapped('err', `ERR ${describe(machine, value)}`);
-      writeError(call, error, ` script: ${script.name}, on ${location?.chunkName}:${location?.line}.`);
+      const origin = ` script: ${script.name}, on ${location?.chunkName}:${location?.line}.`;
+      writeError(call, error, typeof script.body === 'function' ? '' : origin);
     } finally {
       if (!isPaused) this.finish(machine);
     }
@@ -183,10 +184,14 @@ export function busyError(kind: Kind): ReplyError {
   return new ReplyError(`BUSY Redis is busy running a script. You can only call ${kind} KILL or SHUTDOWN NOSAVE.`);
 }
 
-function guardBusy({ script, held }: Slow, { client, command }: Call): Verdict {
-  if (client.origin !== 'primary') return command.flags & Flag.allow_busy ? undefined : busyError(script.kind);
-  held.push(client);
-  return 'hold';
+function guardBusy({ script, held }: Slow, { client, command, argv }: Call): Verdict {
+  if (client.origin === 'primary') {
+    held.push(client);
+    return 'hold';
+  }
+  // Saving now would keep half of the script's writes.
+  const maySave = command.name === 'shutdown' && !argv.some((word) => word.is('NOSAVE') || word.is('ABORT'));
+  return command.flags & Flag.allow_busy && !maySave ? undefined : busyError(script.kind);
 }
 
 /** As `tostring`, for anything but a table. */

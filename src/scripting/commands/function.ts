@@ -10,6 +10,8 @@ import { Slice } from '../../util/slice.ts';
 import { flagNames } from '../flags.ts';
 import { FunctionRegistry, type Library } from '../function-registry.ts';
 import { readHeader } from '../library-loader.ts';
+import { beforeZero } from '../lua/values.ts';
+import { trimLineBreaks } from '../reply-to-lua.ts';
 import { busyError, Runner } from '../runner.ts';
 
 const ENGINE = 'LUA';
@@ -27,7 +29,7 @@ export const load = subcommand({
     const registry = call.engine.service(FunctionRegistry);
     const options = args.take(args.remaining - 1);
     const unknown = options.find((option) => !option.is('REPLACE'));
-    if (unknown !== undefined) throw new ReplyError(`ERR Unknown option given: ${unknown}`);
+    if (unknown !== undefined) throw quoting('Unknown option given:', unknown);
     const header = readHeader(args.next().toString());
     if (options.length === 0 && registry.libraries.has(header.name)) throw alreadyExists(header.name);
     registry.install([registry.compile(header, loadTimeout(call))]);
@@ -122,8 +124,7 @@ export const list = subcommand({
     let pattern: Slice | undefined;
     while (!args.isDone) {
       if (!withCode && args.accept('WITHCODE')) withCode = true;
-      else if (pattern !== undefined || !args.accept('LIBRARYNAME'))
-        throw new ReplyError(`ERR Unknown argument ${args.next()}`);
+      else if (pattern !== undefined || !args.accept('LIBRARYNAME')) throw quoting('Unknown argument', args.next());
       else if (args.isDone) throw new ReplyError('ERR library name argument was not given');
       else pattern = args.next();
     }
@@ -185,6 +186,10 @@ export const kill = subcommand({
 /** What the log or a primary sends was accepted once, and must load again however slow this machine is. */
 function loadTimeout({ client }: Call): number {
   return client.origin === 'log' || client.origin === 'primary' ? Infinity : LOAD_TIMEOUT_MS;
+}
+
+function quoting(complaint: string, word: Slice): ReplyError {
+  return new ReplyError(trimLineBreaks(`ERR ${complaint} ${beforeZero(word.toString())}`));
 }
 
 function alreadyExists(name: string): ReplyError {

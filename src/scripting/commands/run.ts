@@ -4,6 +4,7 @@ import type { Call } from '../../engine/call.ts';
 import { type CommandSpec, command, type Unfinished } from '../../engine/command.ts';
 import { countedKeys } from '../../engine/key-specs.ts';
 import { ReplyError } from '../../util/reply-error.ts';
+import type { Slice } from '../../util/slice.ts';
 import { commandFlags, parseScript } from '../flags.ts';
 import { FunctionRegistry } from '../function-registry.ts';
 import { LuaTable } from '../lua/table.ts';
@@ -12,6 +13,7 @@ import { type Runnable, Runner } from '../runner.ts';
 import { ScriptCache } from '../script-cache.ts';
 
 const SHA_LENGTH = 40;
+const SHORT_RUN = 16 * 1024;
 const HASH_SIGN = 0x23;
 const NO_SCRIPT = new ReplyError('NOSCRIPT No matching script. Please use EVAL.');
 const BAD_KEY_COUNT = new ReplyError('ERR Bad number of keys provided');
@@ -69,8 +71,8 @@ const BY_NAME: Behaviour = {
     const registry = call.engine.service(FunctionRegistry);
     const entry = registry.find(args.next().toString());
     if (entry === undefined) throw new ReplyError('ERR Function not found');
-    const keys = strings(args, readKeyCount(args, BAD_KEY_COUNT));
-    return call.engine.service(Runner).run(call, registry.machine, entry, [keys, strings(args, args.remaining)]);
+    const keyCount = readKeyCount(args, BAD_KEY_COUNT);
+    return call.engine.service(Runner).run(call, registry.machine, entry, operands(args, keyCount));
   },
 };
 
@@ -130,10 +132,21 @@ function readKeyCount(args: Args, notAnInteger?: ReplyError): number {
   return count;
 }
 
-function strings(args: Args, count: number): LuaTable {
-  const items: LuaValue[] = [];
-  for (let i = 0; i < count; i++) items.push(args.next().toString());
-  return new LuaTable(items);
+/** The keys and the other arguments, as two tables. */
+function operands(args: Args, keyCount: number): [keys: LuaTable, others: LuaTable] {
+  const texts = textsOf(args.rest());
+  return [new LuaTable(texts.slice(0, keyCount)), new LuaTable(texts.slice(keyCount))];
+}
+
+/** The words of a request usually lie side by side, and then one call into Node decodes them all. */
+function textsOf(words: readonly Slice[]): LuaValue[] {
+  if (words.length === 0) return [];
+  const { buffer, start } = words[0];
+  const { end } = words[words.length - 1];
+  const isOneRun =
+    end - start <= SHORT_RUN && words.every((word) => word.buffer === buffer && word.start >= start && word.end <= end);
+  const run = isOneRun ? buffer.toString('latin1', start, end) : undefined;
+  return words.map((word) => run?.slice(word.start - start, word.end - start) ?? word.toString());
 }
 
 function runScript(
@@ -143,7 +156,8 @@ function runScript(
   keyCount: number,
   args: Args,
 ): Unfinished | undefined {
-  machine.globals.put('KEYS', strings(args, keyCount));
-  machine.globals.put('ARGV', strings(args, args.remaining));
+  const [keys, others] = operands(args, keyCount);
+  machine.globals.put('KEYS', keys);
+  machine.globals.put('ARGV', others);
   return call.engine.service(Runner).run(call, machine, script, NOTHING);
 }

@@ -1,6 +1,8 @@
 /** `string.format`: C's conversions with their flags, widths and precisions, and Lua's `%q`. */
+
+import { formatMagnitude } from '../../../util/printf.ts';
 import { Complaint } from '../errors.ts';
-import { formatMagnitude, isNegative, truncate } from '../numbers.ts';
+import { isNegative, truncate } from '../numbers.ts';
 import { beforeZero, type Values } from '../values.ts';
 import { numberAt, stringAt } from './arguments.ts';
 

@@ -1,0 +1,31 @@
+import { compile } from '../../src/scripting/lua/compiler.ts';
+import { standardEnvironment } from '../../src/scripting/lua/library/index.ts';
+import { Rand48 } from '../../src/scripting/lua/library/math.ts';
+import { Machine, PAUSED } from '../../src/scripting/lua/machine.ts';
+
+/** Lua with its standard library and no server. */
+export function luaMachine(shouldPause = () => false) {
+  const { globals, stringMetatable } = standardEnvironment({
+    random: new Rand48(),
+    seconds: () => 0,
+    usedBytes: () => 0,
+  });
+  return new Machine(globals, stringMetatable, shouldPause);
+}
+
+/** The chunk's first result. An error is thrown as a LuaError. */
+export function runLua(source, args = [], machine = luaMachine()) {
+  let result = machine.start(compile(source, '=test'), args);
+  while (result === PAUSED) result = machine.run();
+  return result;
+}
+
+/** The value of the error that the chunk ends with. */
+export function luaError(source) {
+  try {
+    runLua(source);
+  } catch (error) {
+    return error.value;
+  }
+  throw new Error('the chunk raised no error');
+}
