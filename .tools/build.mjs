@@ -32,7 +32,15 @@ writeFileSync('dist/index.mjs', `import resplica from './index.cjs';\n\nexport c
 if (!process.argv.includes('--no-types')) {
   const manifest = require.resolve('typescript/package.json');
   const tsc = join(dirname(manifest), JSON.parse(readFileSync(manifest, 'utf8')).bin.tsc);
-  const flags = ['--noEmit', 'false', '--declaration', '--emitDeclarationOnly', '--outDir', 'dist/types'];
+  const flags = [
+    '--noEmit',
+    'false',
+    '--declaration',
+    '--emitDeclarationOnly',
+    '--stripInternal',
+    '--outDir',
+    'dist/types',
+  ];
   execFileSync(process.execPath, [tsc, ...flags], { stdio: 'inherit' });
   writeFileSync('dist/types/package.json', '{ "type": "commonjs" }\n');
   writeFileSync('dist/index.d.mts', "export * from './types/index.js';\n");

@@ -1,3 +1,6 @@
 export type { Directives } from './config/config.ts';
 export type { Argument } from './testing/embedded-client.ts';
-export { type EmbeddedServer, type ServerOptions, startServer } from './testing/embedded-server.ts';
+export { type CommandEvent, type EmbeddedServer, type ServerOptions, startServer } from './testing/embedded-server.ts';
+export type { Fault, FaultFilter, Faults } from './testing/faults.ts';
+export type { ServerClock } from './testing/server-clock.ts';
+export type { DataSnapshot } from './testing/snapshots.ts';

@@ -79,7 +79,8 @@ export class Server {
   async start(): Promise<void> {
     try {
       for (const feature of this.features) feature.attach?.(this.engine);
-      for (const feature of this.features) if (feature.start !== undefined) await feature.start(this.engine);
+      for (const feature of this.features)
+        if (feature.start && !this.engine.isStopped) await feature.start(this.engine);
     } catch (error) {
       await this.stop();
       throw error;

@@ -3,7 +3,7 @@
  * meet. They listen to its signals, install guards, and keep their state in services.
  */
 import type { Config, Settings } from '../config/config.ts';
-import { Store } from '../store/store.ts';
+import { KeyspaceStats, Store } from '../store/store.ts';
 import { type Clock, setImmediate } from '../util/clock.ts';
 import type { Random } from '../util/random.ts';
 import { ReplyError } from '../util/reply-error.ts';
@@ -69,6 +69,10 @@ export class Engine {
   /** By EXEC, DISCARD or RESET. */
   readonly transactionEnded = new Signal<Client>();
   readonly statsReset = new Signal();
+  /** A test wants the server as it was at its start: features forget what commands have set up, but keep clients. */
+  readonly serverReset = new Signal();
+  /** A test put other data in the place of all there was, without a command that replicas could be sent. */
+  readonly dataReplaced = new Signal();
   /** `hz` times a second, never in the middle of a command. */
   readonly tick = new Signal();
   /** Features add their lines to the INFO section that is named, in lower case. */
@@ -168,6 +172,12 @@ export class Engine {
     this.clients.delete(client.id);
     this.clientClosed.emit(client);
     client.transport.close(graceful);
+  }
+
+  resetStats(): void {
+    this.stats = new Stats(this.commands.all.length);
+    this.store.stats = new KeyspaceStats();
+    this.statsReset.emit();
   }
 
   /** Throws, and goes on serving, if the data could not be saved. */

@@ -272,7 +272,7 @@ export class Database {
     const key = keyspace.dict.key(entry).copy();
     const value = keyspace.object(entry);
     this.beforeChange(entry);
-    const fields = value.dropExpiredFields(store.now, limit);
+    const fields = value.dropExpiredFields(store.cutoff, limit);
     store.stats.expiredFields += fields.length;
     for (const field of fields) store.acted.emit(this, ['HDEL', key, field]);
     this.announce(key, { name: 'hexpired', eventClass: EventClass.hash, fields }, EventClass.hash);

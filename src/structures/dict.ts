@@ -38,7 +38,7 @@ export class Dict {
   private old: Table = NO_TABLE;
   private drained = 0;
   private readonly headerBytes: number;
-  private readonly salt: number;
+  private salt = 0;
 
   constructor(
     private readonly arena: Arena,
@@ -46,7 +46,6 @@ export class Dict {
     ownWords = 0,
   ) {
     this.headerBytes = (FIRST_OWN_WORD + ownWords) * 4;
-    this.salt = hasher.salt();
   }
 
   get tableBytes(): number {
@@ -219,6 +218,7 @@ export class Dict {
   }
 
   private startResize(slots: number): void {
+    if (this.table === NO_TABLE) this.salt = this.hasher.salt();
     this.old = this.table;
     this.table = new Int32Array(Math.max(slots, MIN_SLOTS) * 2);
     this.arena.account(this.table.byteLength);

@@ -15,6 +15,9 @@ interface Request {
   readonly reject: (error: Error) => void;
 }
 
+/** These answer more than once or not at all, which a promise cannot do. */
+const NEEDS_CONNECTION = /^([ps]?(un)?subscribe|monitor|p?sync|replconf|client\|(reply|tracking))$/;
+
 /** The connection behind `server.call`: a client like any other, without the socket. */
 export class EmbeddedClient implements Transport {
   readonly address = 'embedded:0';
@@ -36,10 +39,17 @@ export class EmbeddedClient implements Transport {
       const argv = words.map((word) =>
         Slice.of(word instanceof Uint8Array ? Buffer.from(word) : Buffer.from(String(word))),
       );
+      const name = this.engine.commands.find(argv)?.name ?? '';
+      if (NEEDS_CONNECTION.test(name)) throw new Error(`${name.toUpperCase()} does not give one reply: use a client`);
       this.queued.push({ argv, strings, resolve, reject });
       this.client ??= this.engine.connect('embedded', this);
       this.engine.serve(this.client);
     });
+  }
+
+  /** The next call gets a new connection. Calls under way fail. */
+  reset(): void {
+    if (this.client !== undefined) this.engine.closeClient(this.client);
   }
 
   /** One at a time, so that each reply belongs to a known request. */
@@ -58,7 +68,8 @@ export class EmbeddedClient implements Transport {
     const result = withErrors(new ReplyReader(bytes, request.strings).read());
     if (result instanceof Error) request.reject(result);
     else request.resolve(result);
-    if (this.client !== undefined && this.queued.length > 0) this.engine.serve(this.client);
+    if (this.client !== undefined && this.client.state === 'open' && this.queued.length > 0)
+      this.engine.serve(this.client);
   }
 
   close(): void {

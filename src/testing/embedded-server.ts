@@ -1,50 +1,207 @@
-import { Config, type Directives } from '../config/config.ts';
+import { Config, type Directives, type OptionName } from '../config/config.ts';
+import { OPTIONS } from '../config/options.ts';
+import type { Call } from '../engine/call.ts';
+import type { Origin } from '../engine/client.ts';
+import type { Engine } from '../engine/engine.ts';
 import { Network } from '../net/index.ts';
 import { formatAddress } from '../net/listeners.ts';
 import { Server } from '../server.ts';
+import { Random } from '../util/random.ts';
 import { type Argument, EmbeddedClient } from './embedded-client.ts';
+import { Faults } from './faults.ts';
+import { checkInteger, checkOptions } from './options.ts';
+import { ServerClock } from './server-clock.ts';
+import { DataSnapshot, emptyData, loadFile } from './snapshots.ts';
 
 export interface ServerOptions {
   /** A free one by default. */
   readonly port?: number;
   /** redis.conf directives, such as `{ maxmemory: '10mb' }`. */
   readonly config?: Directives;
+  /** Makes every random choice and every hash-table order repeat. */
+  readonly seed?: number;
+  /** The time at which the server's clock starts. */
+  readonly now?: Date | number;
+}
+
+export interface CommandEvent {
+  /** In upper case. A subcommand is the first of the arguments. */
+  readonly name: string;
+  readonly args: string[];
+  readonly db: number;
+  /** `network` for a client's commands, `embedded` for those of `call`, `script` for those inside a script. */
+  readonly origin: Origin;
 }
 
 /** A server inside the caller's process. It prints nothing, writes no file and installs no signal handler. */
 export class EmbeddedServer {
-  readonly host: string;
-  readonly port: number;
-  readonly url: string;
-  private readonly client: EmbeddedClient;
+  host = '';
+  port = 0;
+  readonly faults = new Faults();
+  private readonly random: Random;
+  private readonly listeners = new Set<(event: CommandEvent) => void>();
+  // A restart replaces these three.
+  private server!: Server;
+  private client!: EmbeddedClient;
+  private startingSettings!: Config['values'];
+  /** Starting and stopping take turns, so that a `close` during a `restart` leaves nothing behind. */
+  private turn: Promise<unknown> = Promise.resolve();
+  private isClosed = false;
 
-  constructor(private readonly server: Server) {
-    ({ host: this.host, port: this.port } = server.engine.service(Network));
-    this.url = `redis://${formatAddress(this.host, this.port)}`;
-    this.client = new EmbeddedClient(server.engine);
+  /** @internal `prepare` sees each engine before it starts. Topologies make their nodes with it. */
+  constructor(
+    private readonly options: ServerOptions,
+    readonly clock: ServerClock,
+    private readonly prepare?: (engine: Engine) => void,
+  ) {
+    this.random = new Random(options.seed);
+  }
+
+  get url(): string {
+    return `redis://${formatAddress(this.host, this.port)}`;
+  }
+
+  /** @internal */
+  get engine(): Engine {
+    return this.server.engine;
   }
 
   /** Runs a command. The reply is a string, a number, null or an array of those; an error reply rejects. */
-  call(command: string, ...args: Argument[]): Promise<unknown> {
+  // biome-ignore lint/suspicious/noExplicitAny: the type depends on the command, and tests should need no cast
+  call(command: string, ...args: Argument[]): Promise<any> {
     return this.client.call([command, ...args], 'text');
   }
 
   /** As `call`, with Buffers for strings. */
-  callBuffer(command: string, ...args: Argument[]): Promise<unknown> {
+  // biome-ignore lint/suspicious/noExplicitAny: as above
+  callBuffer(command: string, ...args: Argument[]): Promise<any> {
     return this.client.call([command, ...args], 'buffers');
   }
 
-  close(): Promise<void> {
-    return this.server.stop();
+  snapshot(): DataSnapshot {
+    return new DataSnapshot(this.engine);
+  }
+
+  /** Replaces all the data. Each key has the time left that it had in the snapshot. */
+  restore(snapshot: DataSnapshot): void {
+    snapshot.restoreTo(this.engine);
+  }
+
+  /** Replaces all the data with that of an RDB file, which is only read. */
+  load(path: string | URL): Promise<void> {
+    return loadFile(this.engine, path);
+  }
+
+  /** Back to an empty server with its starting settings, clock and seed. Connections and listeners stay. */
+  reset(): void {
+    const { engine } = this;
+    emptyData(engine);
+    this.faults.clear();
+    this.restoreSettings();
+    engine.serverReset.emit();
+    this.clock.reset();
+    engine.resetStats();
+    this.client.reset();
+    this.reseed();
+  }
+
+  /** Drops the connections and refuses new ones. The data stays, and `call` still works. */
+  goOffline(): Promise<void> {
+    return this.inTurn(() => this.engine.service(Network).close());
+  }
+
+  /** Listens again, on the same port. */
+  goOnline(): Promise<void> {
+    return this.inTurn(() => this.engine.service(Network).listen());
+  }
+
+  /** Stops without a last save, and starts again on the same port. Only what was persisted comes back. */
+  restart(): Promise<void> {
+    return this.inTurn(async () => {
+      await this.server.stop();
+      await this.start();
+    });
+  }
+
+  /** Calls the listener for each command that runs, before its reply is sent. */
+  on(event: 'command', listener: (event: CommandEvent) => void): this {
+    if (event !== 'command') throw new TypeError(`There is no event '${event}'. There is: command`);
+    this.listeners.add(listener);
+    this.engine.commandStarting.on(this.report);
+    return this;
+  }
+
+  off(_event: 'command', listener: (event: CommandEvent) => void): this {
+    this.listeners.delete(listener);
+    if (this.listeners.size === 0) this.engine.commandStarting.off(this.report);
+    return this;
+  }
+
+  /** Saves first, if the settings have `save` points. It rejects if that fails, but stops all the same. */
+  async close(): Promise<void> {
+    this.isClosed = true;
+    await this.turn;
+    try {
+      if (!this.engine.isStopped) this.engine.shuttingDown.emit({});
+    } finally {
+      await this.server.stop();
+    }
   }
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }
+
+  /** @internal */
+  async start(): Promise<this> {
+    const { options, clock, random } = this;
+    const port = this.port || options.port;
+    const config = new Config(port === undefined ? { port: 0, ...options.config } : { ...options.config, port });
+    this.server = new Server(config, { clock: clock.source, random });
+    const { engine } = this;
+    this.client = new EmbeddedClient(engine);
+    this.faults.attach(engine);
+    clock.drive(engine);
+    this.prepare?.(engine);
+    await this.server.start();
+    if (this.listeners.size > 0) engine.commandStarting.on(this.report);
+    if (this.port === 0) this.reseed();
+    ({ host: this.host, port: this.port } = engine.service(Network));
+    this.startingSettings = { ...config.values };
+    return this;
+  }
+
+  /** Commands draw from a sequence apart from the start-up's, so that `reset` can begin it again. */
+  private reseed(): void {
+    if (this.options.seed !== undefined) this.random.reseed(~this.options.seed);
+  }
+
+  private restoreSettings(): void {
+    const { config } = this.engine;
+    const changed = (Object.keys(config.values) as OptionName[]).filter(
+      (name) => name !== 'replicaof' && config.values[name] !== this.startingSettings[name],
+    );
+    const pending = config.set(changed.map((name) => [name, OPTIONS[name].kind.format(this.startingSettings[name])]));
+    if (pending !== undefined) void this.inTurn(() => pending);
+  }
+
+  private inTurn(work: () => Promise<void>): Promise<void> {
+    const done = this.isClosed ? Promise.reject(new Error('The server is closed')) : this.turn.then(work);
+    this.turn = Promise.allSettled([this.turn, done]);
+    return done;
+  }
+
+  /** Listeners run once the command is over, so they may use any control, and cannot break it by throwing. */
+  private readonly report = ({ client, argv, db }: Call): void => {
+    if (this.engine.blocking.isBlocked(client)) return;
+    const [name, ...args] = argv.map((word) => word.view().toString());
+    const event: CommandEvent = { name: name.toUpperCase(), args, db: db.id, origin: client.origin };
+    for (const listener of this.listeners) void Promise.resolve(event).then(listener);
+  };
 }
 
-export async function startServer({ port = 0, config }: ServerOptions = {}): Promise<EmbeddedServer> {
-  const server = new Server(new Config({ port, ...config }));
-  await server.start();
-  return new EmbeddedServer(server);
+export async function startServer(options: ServerOptions = {}): Promise<EmbeddedServer> {
+  checkOptions('startServer', options, ['port', 'config', 'seed', 'now']);
+  if (options.seed !== undefined) checkInteger('seed', options.seed, Number.MIN_SAFE_INTEGER);
+  return new EmbeddedServer(options, new ServerClock(options.now)).start();
 }

@@ -26,6 +26,12 @@ export class Clock {
     else this.offset = time - wallClock();
   }
 
+  /** Back in step with the wall clock, and running. */
+  reset(): void {
+    this.offset = 0;
+    this.frozenAt = undefined;
+  }
+
   freeze(): void {
     this.frozenAt = this.now();
   }

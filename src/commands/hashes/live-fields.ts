@@ -15,7 +15,7 @@ export type HashReader = Pick<Hash, 'size' | 'get' | 'deadline' | 'forEach' | 's
 export function readLiveFields({ db, engine: { store } }: Call, key: Slice): HashReader | undefined {
   const hash = db.read(key, Hash);
   if (hash === undefined || store.expiry !== 'hide' || !store.isPast(hash.nextFieldDeadline)) return hash;
-  return new LiveFields(hash, store.now);
+  return new LiveFields(hash, store.cutoff);
 }
 
 class LiveFields implements HashReader {
