@@ -1,11 +1,15 @@
 /** The world that scripts see: the standard library and `redis`, all read-only, so no script leaves a trace for the next. */
 import { Complaint } from './lua/errors.ts';
+import type { Seal } from './lua/foresight.ts';
 import { protectedCall } from './lua/library/base.ts';
 import { type Environment, type Host, standardEnvironment } from './lua/library/index.ts';
 import type { Machine } from './lua/machine.ts';
 import { asString } from './lua/numbers.ts';
 import { LuaTable } from './lua/table.ts';
 import { beforeZero, type LuaValue, type Routine, type Values } from './lua/values.ts';
+
+/** The promise to the compiler that this file keeps. */
+export const SEAL: Seal = { libraries: ['redis'] };
 
 export function sandbox(host: Host, redis: Record<string, LuaValue>): Environment {
   const environment = standardEnvironment(host);

@@ -10,6 +10,7 @@ import { caught } from './lua/library/base.ts';
 import type { Machine } from './lua/machine.ts';
 import { evalMembers, sha1 } from './redis-library.ts';
 import { type Runnable, Runner } from './runner.ts';
+import { SEAL } from './sandbox.ts';
 
 const MAX_EVICTABLE = 500;
 
@@ -89,7 +90,7 @@ export class ScriptCache {
 
 export function compileOrRefuse(code: string, chunkName: string, refusal: string): Runnable['body'] {
   try {
-    return compile(code, chunkName);
+    return compile(code, chunkName, SEAL);
   } catch (thrown) {
     throw new ReplyError(`${refusal}: ${caught(thrown)}`);
   }

@@ -24,7 +24,7 @@ for _, e in ipairs{'add', 'sub', 'mul', 'div', 'mod', 'pow', 'unm', 'concat', 'e
   meta['__' .. e] = function(x, y) note(e, type(x), type(y)) return #log % 3 > 0 and #log % 7 end
 end
 local a, b, c, z, s, d, n = 3, -2.5, 7, 0, 'Ab c', '12', nil
-local t, u, o, p = {10, 20, 30, x = 1, y = 'why'}, {}, setmetatable({}, meta), setmetatable({}, meta)
+local t, u, o, p = {10, 20, 30, x = 1, y = 'why'}, {}, {}, {}
 local function bump() a = (tonumber(a) or 0) + 1 return a end
 `;
 
@@ -156,7 +156,9 @@ export function program(draw) {
     () => `note(pcall(function(...) ${block(draw, 2)} return ${expression(draw, 3)} end, 4, nil, 'v'))`,
     '\n',
   );
-  return `${SHOW}${VARIABLES}${steps}\nreturn log .. show(a, b, n, t, u)`;
+  // A script that sets no metatable is compiled differently.
+  const objects = draw.pick(['', 'setmetatable(o, meta) setmetatable(p, meta) ']);
+  return `${SHOW}${VARIABLES}${objects}${steps}\nreturn log .. show(a, b, n, t, u)`;
 }
 
 const TOKENS =

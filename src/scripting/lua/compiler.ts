@@ -13,6 +13,7 @@
  */
 import { compileFunction } from 'node:vm';
 import { type Chunk, ExpressionCompiler, isBoxed, isMultiple } from './expression-compiler.ts';
+import { Foresight, type Seal } from './foresight.ts';
 import { Want } from './machine.ts';
 import * as operators from './operators.ts';
 import { parse } from './parser.ts';
@@ -20,11 +21,13 @@ import type { Assignment, Block, Branch, Expression, ForLoop, Statement, Target,
 import { Closure, NOTHING, type Prototype, type Site } from './values.ts';
 
 /** Throws a LuaError if the source is faulty. */
-export function compile(source: string, chunkName: string): Closure {
+export function compile(source: string, chunkName: string, seal?: Seal): Closure {
+  const { main, usedGlobals } = parse(source, chunkName);
   const strings = new Map<string, number>();
   const sites: Site[] = [{ line: 1, operands: [] }];
   const functions: string[] = [];
   const chunk: Chunk = {
+    foresight: new Foresight(seal, usedGlobals),
     string(text) {
       if (!strings.has(text)) strings.set(text, strings.size);
       return `k[${strings.get(text)}]`;
@@ -32,7 +35,7 @@ export function compile(source: string, chunkName: string): Closure {
     site: (line, ...operands) => sites.push({ line, operands }) - 1,
     prototype: (definition) => `prototypes[${functions.push(new FunctionCompiler(chunk, definition).compile()) - 1}]`,
   };
-  chunk.prototype(parse(source, chunkName));
+  chunk.prototype(main);
 
   const prototypes: Prototype[] = [];
   const scope = { ...operators, prototypes, k: Array.from(strings.keys(), intern) };
@@ -79,7 +82,7 @@ class FunctionCompiler extends ExpressionCompiler {
       case 'assignment':
         return this.assignment(statement);
       case 'local':
-        return this.declareAll(statement.variables, this.exactly(statement.variables.length, statement.values));
+        return this.local(statement.variables, statement.values);
       case 'local-function':
         if (isBoxed(statement.variable)) this.declare(statement.variable, 'undefined');
         return this.emit(`${this.place(statement.variable)} = ${this.closure(statement.definition)};`);
@@ -108,8 +111,13 @@ class FunctionCompiler extends ExpressionCompiler {
     }
   }
 
+  private local(variables: readonly Variable[], values: readonly Expression[]): void {
+    this.declareAll(variables, this.exactly(variables.length, values));
+    for (const [i, variable] of variables.entries()) this.chunk.foresight.noteDeclaration(variable, values[i]);
+  }
+
   private declareAll(variables: readonly Variable[], atoms: readonly string[]): void {
-    for (const [i, variable] of variables.entries()) this.declare(variable, atoms[i]);
+    for (const [i, variable] of variables.entries()) this.declare(variable, atoms[i] ?? 'undefined');
   }
 
   /** Evaluates all the expressions, and gives `count` atoms: padded with nil, or with the results of a last call. */
@@ -139,7 +147,10 @@ class FunctionCompiler extends ExpressionCompiler {
             hold(this.value(target.key)),
             this.chunk.site(line, this.naming(target.subject)),
           ];
-    return (atom) => `if (assign(m, ${subject}, ${key}, ${atom}, ${site}) === PENDING) yield;`;
+    return (atom) => {
+      const code = `assign(m, ${subject}, ${key}, ${atom}, ${site})`;
+      return this.mayMeetMetamethods ? `if (${code} === PENDING) yield;` : `${code};`;
+    };
   }
 
   /** Branches leave a labelled block, so that a long run of `elseif` does not nest. */
@@ -173,17 +184,32 @@ class FunctionCompiler extends ExpressionCompiler {
     });
   }
 
+  /** Where the iterator is known to come from `ipairs` or `pairs`, the loop walks the table by itself. */
   private genericFor({ variables, values, body, line }: ForLoop): void {
     const [iterator, state, control] = this.exactly(3, values).map((atom) => this.store(atom));
     const site = this.chunk.site(line, { kind: 'local', name: '(for generator)' });
+    const [first] = values;
+    const isOneCall = values.length === 1 && first.kind === 'call' && first.method === undefined;
+    const traversal = isOneCall ? this.chunk.foresight.libraryName(first.subject) : undefined;
+    const base = this.top;
     this.loop(';;', line, () => {
-      const results = this.storeOutcome(`iterate(m, ${iterator}, ${state}, ${control}, ${site})`);
-      this.emit(`if ((${control} = (${results} = listOf(${results}))[0]) === undefined) break;`);
-      this.declareAll(
-        variables,
-        variables.map((_, i) => `${results}[${i}]`),
-      );
-      this.top--;
+      const turn = this.temporary();
+      let atoms: string[];
+      if (traversal === 'ipairs') {
+        this.emit(`if ((${turn} = ${state}.get(++${control})) === undefined) break;`);
+        atoms = [control, turn];
+      } else if (traversal === 'pairs') {
+        this.emit(
+          `m.frame.site = ${site}; if ((${turn} = ${state}.seek(${state}.positionAfter(${control}))) < 0) break;`,
+        );
+        atoms = [this.store(`${control} = ${state}.keyAt(${turn})`), `${state}.valueAt(${turn})`];
+      } else {
+        this.storeOutcome(`iterate(m, ${iterator}, ${state}, ${control}, ${site})`, base, true);
+        this.emit(`if ((${control} = (${turn} = listOf(${turn}))[0]) === undefined) break;`);
+        atoms = variables.map((_, i) => `${turn}[${i}]`);
+      }
+      this.declareAll(variables, atoms);
+      this.top = base;
       this.block(body);
     });
   }

@@ -2,8 +2,9 @@
  * The expression half of the compiler. An expression becomes a run of flat JavaScript statements, and an *atom* that
  * stands for its value: a literal, a local, or a temporary. Temporaries are taken and given back like a stack.
  */
+import type { Foresight } from './foresight.ts';
 import { Want } from './machine.ts';
-import { ARITHMETIC } from './operators.ts';
+import { COMPARISONS, operatorCode } from './operator-code.ts';
 import type {
   BinaryExpression,
   CallExpression,
@@ -18,6 +19,7 @@ import { beforeZero, type Naming } from './values.ts';
 
 /** What the functions of one chunk share. Each method returns the code that refers to what it was given. */
 export interface Chunk {
+  readonly foresight: Foresight;
   string(text: string): string;
   site(line: number, ...operands: (Naming | undefined)[]): number;
   prototype(definition: FunctionDefinition): string;
@@ -26,7 +28,6 @@ export interface Chunk {
 /** An expression that applies something to the one on its left. */
 type Link = Extract<Expression, { subject: Expression }>;
 
-const COMPARISONS = ['==', '~=', '<', '<=', '>', '>='];
 /** A constructor stores its items in batches, which decides who wins in `{[1] = 'a', 'b'}`. */
 const ITEMS_PER_BATCH = 50;
 
@@ -41,6 +42,10 @@ export class ExpressionCompiler {
     protected readonly chunk: Chunk,
     protected readonly definition: FunctionDefinition,
   ) {}
+
+  protected get mayMeetMetamethods(): boolean {
+    return this.chunk.foresight.mayMeetMetamethods;
+  }
 
   protected emit(line: string): void {
     this.lines.push(line);
@@ -60,7 +65,8 @@ export class ExpressionCompiler {
   }
 
   /** Stores the outcome of an operation that may have to wait for a call. */
-  protected storeOutcome(code: string, base: number = this.top): string {
+  protected storeOutcome(code: string, base: number = this.top, mayWait: boolean = this.mayMeetMetamethods): string {
+    if (!mayWait) return this.store(code, base);
     const target = this.temporary(base);
     this.emit(`if ((${target} = ${code}) === PENDING) ${target} = yield;`);
     return target;
@@ -187,7 +193,12 @@ export class ExpressionCompiler {
     const callee = method === undefined ? subject : this.field(subject, method, subjectSite, this.top);
     const site = method === undefined ? subjectSite : this.chunk.site(line, { kind: 'method', name: method });
     const operands = `${callee}, ${this.list(call.args, method === undefined ? [] : [subject])}, ${site}`;
-    return this.storeOutcome(want === 'tail' ? `m.tailCall(${operands})` : `m.call(${operands}, ${want})`, base);
+    const mayWait = method !== undefined || !this.chunk.foresight.isImmediate(call.subject);
+    return this.storeOutcome(
+      want === 'tail' ? `m.tailCall(${operands})` : `m.call(${operands}, ${want})`,
+      base,
+      mayWait,
+    );
   }
 
   private unary(operator: string, operand: Expression, line: number): string {
@@ -196,7 +207,7 @@ export class ExpressionCompiler {
     const atom = this.value(operand);
     const site = this.chunk.site(line, this.naming(operand));
     if (operator === '#') return this.store(`length(m, ${atom}, ${site})`, base);
-    return this.store(onNumbers([atom], `-${atom}`, slowArithmetic('negate', atom, atom, site)), base);
+    return this.store(operatorCode('negate', atom, atom, site, this.mayMeetMetamethods), base);
   }
 
   private binary(expression: BinaryExpression, left: string, base: number): string {
@@ -217,8 +228,7 @@ export class ExpressionCompiler {
       this.naming(operator === '..' ? firstPiece(right) : right),
     );
     if (operator === '..') return this.storeOutcome(`concat(m, ${a}, ${b}, ${site})`, base);
-    const hasConstant = subject.kind === 'constant' || right.kind === 'constant';
-    return this.store(operation(operator, a, b, hasConstant, site), base);
+    return this.store(operatorCode(operator, a, b, site, this.mayMeetMetamethods), base);
   }
 
   private table(fields: readonly Field[]): string {
@@ -284,34 +294,6 @@ function truth(expression: Expression, atom: string): string {
   const isBoolean =
     'operator' in expression && (expression.operator === 'not' || COMPARISONS.includes(expression.operator));
   return isBoolean ? atom : `${atom} !== undefined && ${atom} !== false`;
-}
-
-function operation(operator: string, a: string, b: string, hasConstant: boolean, site: number): string {
-  if (operator === '~=') return `!(${operation('==', a, b, hasConstant, site)})`;
-  if (operator === '==') {
-    const byMetamethod = ` || (typeof ${a} === 'object' && typeof ${b} === 'object' && (yield equal(m, ${a}, ${b}, ${site})))`;
-    return `${a} === ${b}${hasConstant ? '' : byMetamethod}`;
-  }
-  if (COMPARISONS.includes(operator)) {
-    const operands = operator[0] === '<' ? `${a}, ${b}` : `${b}, ${a}`;
-    return onNumbers([a, b], `${a} ${operator} ${b}`, `less(m, ${operands}, ${operator.length > 1}, ${site})`);
-  }
-  const helper = { '%': 'modulo', '^': 'power' }[operator];
-  return onNumbers(
-    [a, b],
-    helper ? `${helper}(${a}, ${b})` : `${a} ${operator} ${b}`,
-    slowArithmetic(operator, a, b, site),
-  );
-}
-
-function slowArithmetic(operator: string, a: string, b: string, site: number): string {
-  return `arithmetic(m, ${ARITHMETIC.findIndex(({ symbol }) => symbol === operator)}, ${a}, ${b}, ${site})`;
-}
-
-/** The test for numbers is written out in place, so that V8 learns the types of each site apart. */
-function onNumbers(atoms: readonly string[], fast: string, slow: string): string {
-  const tests = atoms.filter((atom) => !/^\d/.test(atom)).map((atom) => `typeof ${atom} === 'number'`);
-  return tests.length === 0 ? fast : `${tests.join(' && ')} ? ${fast} : yield ${slow}`;
 }
 
 /** Lua keeps a constructor's sizes to four significant bits, rounding up. It shows in the length of a list with holes. */

@@ -27,6 +27,7 @@ export const MAX_NESTING = 200;
 const MAX_REGISTERS = 250;
 
 export abstract class ExpressionParser {
+  readonly usedGlobals = new Set<string>();
   protected scope: Scope;
   protected nesting = 0;
 
@@ -85,6 +86,7 @@ export abstract class ExpressionParser {
   protected named(): Target {
     const name = this.lexer.name();
     const variable = this.scope.resolve(name);
+    if (variable === undefined) this.usedGlobals.add(name);
     return variable ? { kind: 'variable', variable } : { kind: 'global', name, line: this.lexer.previousLine };
   }
 

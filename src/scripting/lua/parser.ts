@@ -8,8 +8,12 @@ const BLOCK_ENDS = ['else', 'elseif', 'end', 'until', '<eof>'];
 const LOOP_STATE = 3;
 
 /** Throws a LuaError at the first fault. */
-export function parse(source: string, chunkName: string): FunctionDefinition {
-  return new Parser(new Lexer(source, chunkName)).chunk();
+export function parse(
+  source: string,
+  chunkName: string,
+): { main: FunctionDefinition; usedGlobals: ReadonlySet<string> } {
+  const parser = new Parser(new Lexer(source, chunkName));
+  return { main: parser.chunk(), usedGlobals: parser.usedGlobals };
 }
 
 class Parser extends ExpressionParser {

@@ -52,6 +52,15 @@ test.each([
   expect(luaMachine(() => true).start(compile(source, '=test'), [])).toBe(PAUSED);
 });
 
+test('a sealed chunk yields only where it may call Lua', () => {
+  const yields = (source) =>
+    String(compile(source, '=test', { libraries: [] }).prototype.code).match(/yield/g)?.length ?? 0;
+  expect(yields('local floor = math.floor local t = ... t.x = floor(t.y + 1) .. tostring(t)')).toBe(0);
+  expect(yields('local floor = math.floor floor = ... floor(1)')).toBe(1);
+  expect(yields('table.sort(...) string.gsub(...)')).toBe(2);
+  expect(yields('return _G.x')).toBe(2);
+});
+
 test("JavaScript's own limits surface as Lua errors", () => {
   expect(runLua("return select(2, pcall(string.rep, 'x', 2 ^ 30))")).toBe('not enough memory');
   expect(luaError("local s = 'x' while true do s = s .. s end")).toBe('not enough memory');

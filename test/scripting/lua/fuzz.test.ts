@@ -46,6 +46,16 @@ test('a program gives the same result however often it is paused', { timeout: FU
   );
 });
 
+test('a program gives the same result whether or not it is compiled as sealed', { timeout: FUZZ_TIMEOUT }, () => {
+  fuzz(
+    fc.property(draws.map(program), (source) => {
+      const sealed = outcome(() => luaMachine().start(compile(source, '=test', { libraries: [] }), []));
+      expect(sealed).toBe(outcome(() => runLua(source)));
+    }),
+    100,
+  );
+});
+
 const REENCODE = `local codec, input = ...
   local encode, decode = cjson.encode, cjson.decode
   if codec == 'cmsgpack' then encode, decode = cmsgpack.pack, cmsgpack.unpack end
