@@ -40,8 +40,11 @@ export interface Disk {
   reloadLog(): void;
   /** Writes what the AOF has buffered, and fsyncs it. */
   flushLog(): void;
-  /** The data was replaced by means that the AOF did not see. If it is on, it starts again from a new base. */
-  restartLog(): void;
+  /**
+   * The data was replaced by means that the AOF did not see. If it is on, it starts again from a new base.
+   * Until that is whole, a restart brings back the old data. `now` must come between commands.
+   */
+  restartLog(when?: 'now' | 'in the background'): void;
   /** A number that grows with each write that the AOF takes. */
   readonly logPosition: number;
   /** The `logPosition` up to which the AOF is fsynced; -1 while it is off, or has no base yet. */

@@ -32,7 +32,7 @@ const LONGEST_RETRY_MS = 3_600_000;
 
 export class AppendLog {
   state: 'off' | 'starting' | 'on' = 'off';
-  /** Chosen when the log is made. One that Redis made has none. */
+  /** Chosen when the log is made, and kept in its base. Redis's bases, and those made of commands, have none. */
   id = '';
   readonly writer: LogWriter;
   readonly acknowledgements: Acknowledgements;
@@ -102,9 +102,7 @@ export class AppendLog {
   /** Starts the log from the data as it is. The files of an earlier one stay until the new base is whole. */
   start(when: 'now' | 'in the background'): void {
     this.claim();
-    this.cancelRewrite();
-    this.writer.sync();
-    this.writer.close();
+    this.closeFiles();
     this.id = `${process.pid}-${this.engine.clock.now()}-${this.engine.random.below(2 ** 30)}`;
     this.enter('starting');
     if (when === 'now') this.rewriteNow();
@@ -112,10 +110,7 @@ export class AppendLog {
   }
 
   stop(): void {
-    this.cancelRewrite();
-    this.writer.sync();
-    this.settleReplies();
-    this.writer.close();
+    this.closeFiles();
     if (this.state === 'starting') this.claimed?.folder.removeLeftovers();
     this.enter('off');
     this.releaseFolder();
@@ -201,6 +196,7 @@ export class AppendLog {
       commit: () => {
         folder.publish(parts, sources);
         this.measure(folder);
+        if (!isRdb) this.id = '';
         this.isRewriteNeeded = false;
         if (this.state === 'starting') this.enter('on');
         engine.service(Durability).fsynced.emit();
@@ -242,6 +238,13 @@ export class AppendLog {
       if (this.state === 'starting') this.writer.close();
     }
     if (this.state === 'off') this.releaseFolder();
+  }
+
+  private closeFiles(): void {
+    this.cancelRewrite();
+    this.writer.sync();
+    this.settleReplies();
+    this.writer.close();
   }
 
   private cancelRewrite(): void {

@@ -16,7 +16,6 @@ import { Slice } from '../util/slice.ts';
 
 const BAD_DATA = new ReplyError('ERR Bad data format');
 const RESTORED = genericEvent('restore');
-const RESTORE_ARGUMENTS = 'key ttl serialized-value [REPLACE] [ABSTTL] [IDLETIME seconds] [FREQ frequency]';
 
 export const dump = command({
   syntax: 'DUMP key',
@@ -33,7 +32,7 @@ export const dump = command({
 });
 
 export const restore = command({
-  syntax: `RESTORE ${RESTORE_ARGUMENTS}`,
+  syntax: 'RESTORE key ttl serialized-value [REPLACE] [ABSTTL] [IDLETIME seconds] [FREQ frequency]',
   summary: 'Creates a key from what DUMP gave.',
   since: '2.6.0',
   arity: -4,

@@ -130,8 +130,8 @@ export class Persistence implements Disk {
     if (!this.appendLog.writer.sync()) throw new Error(this.appendLog.refusal);
   }
 
-  restartLog(): void {
-    if (this.appendLog.state !== 'off') this.appendLog.start('in the background');
+  restartLog(when: 'now' | 'in the background' = 'in the background'): void {
+    if (this.appendLog.state !== 'off') this.appendLog.start(when);
   }
 
   private loadNow(begin: (load: Load) => Steps): void {

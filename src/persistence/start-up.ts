@@ -26,7 +26,7 @@ export async function loadAtStart(engine: Engine, load: Load): Promise<void> {
   let source: string | undefined;
   if (folder !== undefined && logPaths.length > 0) {
     source = folder.liveParts.length > 0 ? folder.path : folder.singleFilePath;
-    if (engine.config.launch === 'bare') refuseNewerDump(dump.path, source, logPaths);
+    mindOtherDump(engine, source, logPaths);
     if (!(await load.run(load.log(logPaths)))) return;
     if (folder.liveParts.length === 0) folder.adoptSingleFile();
     appendLog.id = load.properties.get(LOG_ID_PROPERTY) ?? '';
@@ -57,15 +57,19 @@ function pathsToReplay(folder: LogFolder): string[] {
 }
 
 /**
- * Whoever drops a dump into the folder means to see it, and never chose the AOF that would win over it. A dump that was
+ * Whoever drops a dump into the folder means to see it, and on a bare start never chose the AOF. A dump that was
  * saved beside this AOF carries its id, and holds nothing that the AOF lacks.
  */
-function refuseNewerDump(dumpPath: string, logPath: string, logPaths: readonly string[]): void {
+function mindOtherDump(engine: Engine, logPath: string, logPaths: readonly string[]): void {
+  const dumpPath = engine.service(DumpFile).path;
   const modifiedAt = (path: string): number => attempt(() => fs.statSync(path).mtimeMs) ?? 0;
   const idIn = (path: string): string | undefined =>
     attempt(() => leadingProperties(headOf(path)).get(LOG_ID_PROPERTY));
-  if (logPaths.some((path) => modifiedAt(path) >= modifiedAt(dumpPath))) return;
-  if (idIn(dumpPath) === (idIn(logPaths[0]) ?? '')) return;
+  if (!fs.existsSync(dumpPath) || idIn(dumpPath) === (idIn(logPaths[0]) ?? '')) return;
+  if (engine.config.launch !== 'bare' || logPaths.some((path) => modifiedAt(path) >= modifiedAt(dumpPath))) {
+    engine.log.notice(`${dumpPath} is not loaded, since there is an AOF. The next save replaces it.`);
+    return;
+  }
   throw new Error(
     `${dumpPath} is newer than the AOF in ${logPath}, and was not saved beside it. Choose which to start from:\n` +
       `  the dump: move ${logPath} away, or start with --appendonly no\n` +

@@ -100,9 +100,13 @@ export class RdbEncoder implements Encoder {
 /** Encodes the data as it is now, in one go. This needs no snapshot, so it may be done while one is running. */
 export function encodeAll(store: Store, encoder: Encoder): void {
   for (const { id, keyspace } of store.databases) {
+    const entries = new Uint32Array(keyspace.dict.size);
+    let count = 0;
     keyspace.dict.forEach((entry) => {
-      encoder.add(id, new StoredKey(keyspace, entry));
+      entries[count++] = entry;
     });
+    // In the order of their handles, entries are read as they lie in memory, which spares a cache miss or more on each.
+    for (const entry of entries.sort()) encoder.add(id, new StoredKey(keyspace, entry | 0));
   }
   encoder.end();
 }

@@ -137,6 +137,16 @@ test('replaying it inside a command logs nothing again', async () => {
   await expectSameAfterRestart(server, dir);
 });
 
+test('restarting the log at once leaves no moment at which the old data would come back', async () => {
+  const dir = testFolder();
+  const server = await startIn(dir, ON);
+  await server.run('SET old 1');
+  server.engine.store.flush();
+  server.engine.service(Durability).disk.restartLog('now');
+  await server.run('SET new 1');
+  await expectSameAfterRestart(server, dir);
+});
+
 test('no key expires while the log replays', async () => {
   const server = await startIn(folderWith(records('SET k 5 PXAT 1000', 'INCR k', 'PERSIST k')), ON);
   expect(await server.run('GET k')).toBe('6');

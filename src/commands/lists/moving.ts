@@ -2,10 +2,10 @@
 import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
+import { secondsTimeout } from '../../engine/timeouts.ts';
 import { type End, List } from '../../store/values/list.ts';
 import { asSlice } from '../../structures/listpack-format.ts';
 import type { Slice } from '../../util/slice.ts';
-import { timeoutInSeconds } from '../shared/timeout.ts';
 import { endOf, popEvent, pushEvent, waitForList } from './ends.ts';
 
 const SOURCE_AND_DESTINATION = [keyAt(1, 'RW', 'access', 'delete'), keyAt(2, 'RW', 'insert')];
@@ -69,7 +69,7 @@ export const brpoplpush = command({
 });
 
 function moveOrWait(call: Call, route: Route, timeout: Slice): boolean {
-  const timeoutMs = timeoutInSeconds(call, timeout);
+  const timeoutMs = secondsTimeout(timeout, call.engine.store.now);
   if (move(call, route)) return true;
   // Where it cannot wait it answers as LMOVE does, with another kind of null than a timeout gives.
   if (call.mayBlock) waitForList(call, [route.source], timeoutMs);

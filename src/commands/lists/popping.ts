@@ -2,13 +2,13 @@
 import type { Call } from '../../engine/call.ts';
 import { command, type Declaration } from '../../engine/command.ts';
 import { countedKeys, keyAt, keyRange } from '../../engine/key-specs.ts';
+import { secondsTimeout } from '../../engine/timeouts.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import { type End, List } from '../../store/values/list.ts';
 import { INT64_MAX } from '../../util/int64.ts';
 import { NOT_POSITIVE, wrongArity } from '../../util/reply-error.ts';
 import type { Slice } from '../../util/slice.ts';
 import { multiPopOf } from '../shared/multi-pop.ts';
-import { timeoutInSeconds } from '../shared/timeout.ts';
 import { ENDS, popEvent, waitForList } from './ends.ts';
 
 export const lpop = popping('LPOP', 'LEFT', 'Removes and returns the first elements of a list.');
@@ -39,7 +39,7 @@ export const blmpop = command({
   run(call, args) {
     const timeout = args.next();
     const { keys, end, count } = multiPopOf(args, ENDS);
-    const timeoutMs = timeoutInSeconds(call, timeout);
+    const timeoutMs = secondsTimeout(timeout, call.engine.store.now);
     if (!popFromFirst(call, keys, end, count)) waitForList(call, keys, timeoutMs);
   },
 });
@@ -74,7 +74,7 @@ function blockingPop(name: string, end: End, summary: string): Declaration {
     keys: [keyRange(1, -2, 1, 'RW', 'access', 'delete')],
     run(call, args) {
       const keys = args.take(args.remaining - 1);
-      const timeoutMs = timeoutInSeconds(call, args.next());
+      const timeoutMs = secondsTimeout(args.next(), call.engine.store.now);
       if (!popFromFirst(call, keys, end, undefined)) waitForList(call, keys, timeoutMs);
     },
   });

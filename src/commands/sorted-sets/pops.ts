@@ -3,13 +3,13 @@ import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
 import { countedKeys, keyAt, keyRange } from '../../engine/key-specs.ts';
+import { secondsTimeout } from '../../engine/timeouts.ts';
 import { SortedSet } from '../../store/values/sorted-set.ts';
 import type { Run } from '../../structures/ranking.ts';
 import { INT64_MAX } from '../../util/int64.ts';
 import { NOT_POSITIVE, SYNTAX } from '../../util/reply-error.ts';
 import type { Slice } from '../../util/slice.ts';
 import { type MultiPop, multiPopOf } from '../shared/multi-pop.ts';
-import { timeoutInSeconds } from '../shared/timeout.ts';
 import { firstOf } from './range-query.ts';
 import { layoutFor, replyWithRun } from './replies.ts';
 
@@ -80,7 +80,7 @@ export const bzmpop = command({
   run(call, args) {
     const timeout = args.next();
     const request = multiPopOf(args, ENDS);
-    const timeoutMs = timeoutInSeconds(call, timeout);
+    const timeoutMs = secondsTimeout(timeout, call.engine.store.now);
     if (!popFromFirst(call, request)) waitFor(call, request.keys, timeoutMs);
   },
 });
@@ -97,7 +97,7 @@ function popFromKey(call: Call, args: Args, end: End): void {
 function popOneOrWait(call: Call, args: Args, end: End): void {
   const { reply } = call;
   const keys = args.take(args.remaining - 1);
-  const timeoutMs = timeoutInSeconds(call, args.next());
+  const timeoutMs = secondsTimeout(args.next(), call.engine.store.now);
   const isServed = keys.some((key) =>
     pop(call, key, end, 1, (zset, run) => {
       reply.array(3);

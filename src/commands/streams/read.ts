@@ -3,6 +3,7 @@ import type { Wait } from '../../engine/blocking.ts';
 import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
 import type { KeySpec } from '../../engine/key-specs.ts';
+import { millisecondsTimeout } from '../../engine/timeouts.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import type { View } from '../../store/value.ts';
 import { Stream } from '../../store/values/stream.ts';
@@ -12,7 +13,6 @@ import { MIN_ID, type StreamId } from '../../structures/stream-id.ts';
 import type { Int64 } from '../../util/int64.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
 import { Slice } from '../../util/slice.ts';
-import { timeoutInMilliseconds } from '../shared/timeout.ts';
 import { Delivery, oneMore } from './delivery.ts';
 import { idOf } from './ids.ts';
 import { firstOf, noKeyOrGroup, writeEach, writeEntries, writeEntry, writeId } from './replies.ts';
@@ -106,7 +106,7 @@ class Read {
     };
     while (!args.accept('STREAMS', 1)) {
       if (args.accept('BLOCK', 1)) {
-        this.timeoutMs = timeoutInMilliseconds(call, args.next());
+        this.timeoutMs = millisecondsTimeout(args.next(), call.engine.store.now);
       } else if (args.accept('COUNT', 1)) {
         this.count = Math.max(args.integer(), 0) || Infinity;
       } else if (groupOption('GROUP', 2)) {
