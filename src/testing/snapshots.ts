@@ -60,7 +60,7 @@ function replaceData(engine: Engine, dataset: Dataset): void {
   engine.dispatcher.asUnit(() => {
     durability.install(dataset);
     engine.store.dirty++;
-    durability.disk.restartLog();
+    durability.disk.restartLog('now');
     engine.dataReplaced.emit();
   });
 }
