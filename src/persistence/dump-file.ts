@@ -6,7 +6,7 @@ import { Snapshots } from '../engine/snapshots.ts';
 import { Signal } from '../util/signal.ts';
 import { AppendLog } from './append-log.ts';
 import { BackgroundWrite, type FilePlan, writeDataset } from './dataset-file.ts';
-import { messageOf, replaceFile } from './files.ts';
+import { messageOf, removeFile, replaceFile } from './files.ts';
 import { FileInUse, Locks, type Release } from './locks.ts';
 
 const RETRY_MS = 5000;
@@ -34,6 +34,10 @@ export class DumpFile {
     return this.engine.config.path(this.engine.settings.dbfilename);
   }
 
+  private get temporaryPath(): string {
+    return this.engine.config.path(`temp-${this.engine.settings.dbfilename}`);
+  }
+
   get unsavedChanges(): number {
     return this.engine.store.dirty - this.savedChanges;
   }
@@ -49,6 +53,11 @@ export class DumpFile {
       this.engine.log.warning(`Saving to ${this.path} is going to fail: ${messageOf(error)}`);
     }
     previous?.();
+  }
+
+  /** What a killed server was saving. Only the holder of the lock can be sure that nobody is writing it. */
+  removeLeftovers(): void {
+    if (this.standingLock !== undefined) removeFile(this.temporaryPath);
   }
 
   save(): void {
@@ -119,8 +128,7 @@ export class DumpFile {
   }
 
   private plan(): FilePlan & { changes: number } {
-    const { engine, path } = this;
-    const temporaryPath = engine.config.path(`temp-${engine.settings.dbfilename}`);
+    const { engine, path, temporaryPath } = this;
     return {
       temporaryPath,
       folder: dirname(path),

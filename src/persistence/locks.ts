@@ -3,13 +3,13 @@
  *
  * Node has no `flock`, so a server that wants a file first leaves an empty *claim* beside it, and then looks for the
  * claims of others. Since each claims before it looks, two can never both find themselves alone. A claim's name says
- * which process made it:
+ * for which folder it was made, and by which process:
  *
- *     .dump.rdb.lock-<place>-<pid>-<start time>
+ *     .dump.rdb.lock-<folder's inode>-<place>-<pid>-<start time>
  *
- * A claim whose process is gone is swept away, so a killed server blocks nobody. The process of another *place*
- * (another machine, boot or container) cannot be looked up, so every holder also keeps touching its claims, and such a
- * claim counts for as long as it is fresh.
+ * A claim is swept away if its process is gone, or if it came along with a copy of the folder. The process of another
+ * *place* (another machine, boot or container) cannot be looked up, so every holder also keeps touching its claims, and
+ * such a claim counts for as long as it is fresh.
  */
 import * as fs from 'node:fs';
 import { hostname, uptime } from 'node:os';
@@ -76,7 +76,8 @@ export class Locks {
     const folder = dirname(path);
     const prefix = `.${basename(path)}.lock-`;
     const here = place();
-    const own = join(folder, `${prefix}${here}-${process.pid}-${startTimeOf(process.pid) ?? 0}`);
+    const inode = String(fs.statSync(folder, { bigint: true }).ino);
+    const own = join(folder, `${prefix}${inode}-${here}-${process.pid}-${startTimeOf(process.pid) ?? 0}`);
     try {
       fs.closeSync(fs.openSync(own, 'wx'));
     } catch (error) {
@@ -84,12 +85,12 @@ export class Locks {
     }
     try {
       for (const name of fs.readdirSync(folder)) {
-        const [, where, pid, start] = /^(\w+)-(\d+)-(\d+)$/.exec(name.slice(prefix.length)) ?? [];
+        const [, madeFor, where, pid, start] = /^(\d+)-(\w+)-(\d+)-(\d+)$/.exec(name.slice(prefix.length)) ?? [];
         const claim = join(folder, name);
         if (!name.startsWith(prefix) || where === undefined || claim === own) continue;
         const ageMs = this.clock.now() - (fs.statSync(claim, { throwIfNoEntry: false })?.mtimeMs ?? 0);
         const isLive = where === here ? ageMs < uptime() * 1000 && isRunning(Number(pid), start) : ageMs < FRESH_MS;
-        if (isLive) throw new FileInUse(path, Number(pid), where !== here);
+        if (isLive && madeFor === inode) throw new FileInUse(path, Number(pid), where !== here);
         removeFile(claim);
       }
     } catch (error) {

@@ -18,6 +18,7 @@ export async function loadAtStart(engine: Engine, load: Load): Promise<void> {
     if (engine.isStopped) return;
     if (appendonly) claimLog(engine);
     dump.followSettings();
+    dump.removeLeftovers();
   });
   if (engine.isStopped) return;
   const folder = appendonly ? appendLog.claim() : undefined;

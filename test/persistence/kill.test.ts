@@ -10,7 +10,7 @@ import { RdbLoader } from '../../src/rdb/loader.ts';
 import { Random } from '../../src/util/random.ts';
 import { Slice } from '../../src/util/slice.ts';
 import { fill } from '../support/datasets.ts';
-import { filesIn, testFolder } from '../support/disk.ts';
+import { testFolder } from '../support/disk.ts';
 import { RawClient } from '../support/raw-client.ts';
 import { freePort, launch } from '../support/redis-process.ts';
 import { encodeRequest } from '../support/resp.ts';
@@ -101,9 +101,8 @@ test('SIGKILL loses no acknowledged write and splits no transaction', { timeout:
     await sleep(random.below(LONGEST_LIFE_MS));
     await server.kill();
     await Promise.all([...writing, saving]);
-    const names = Object.keys(filesIn(dir));
-    caught.saves += names.includes('temp-dump.rdb');
-    caught.rewrites += names.includes('appendonlydir/temp-appendonly.aof.base');
+    caught.saves += existsSync(join(dir, 'temp-dump.rdb'));
+    caught.rewrites += existsSync(join(dir, 'appendonlydir', 'temp-appendonly.aof.base'));
     checkDump(join(dir, 'dump.rdb'));
   }
   if (process.env.KILLS) console.log({ kills: KILLS, caught, transactions: acknowledged.reduce((a, b) => a + b) });

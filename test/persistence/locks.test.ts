@@ -1,4 +1,4 @@
-import { readdirSync, utimesSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Locks } from '../../src/persistence/locks.ts';
@@ -27,11 +27,19 @@ test("a server that saves nothing by itself may share the folder, but not write 
 
 test('a claim from another machine counts only while it is fresh', () => {
   const dir = testFolder();
-  const claim = join(dir, '.dump.rdb.lock-elsewhere-1-1');
+  const claim = join(dir, `.dump.rdb.lock-${statSync(dir, { bigint: true }).ino}-elsewhere-1-1`);
   writeFileSync(claim, '');
   utimesSync(claim, new Date(), new Date(Date.now() + 60_000));
   expect(() => new Locks().acquire(join(dir, 'dump.rdb'))).toThrow('another machine or container');
   utimesSync(claim, 0, 0);
   new Locks().acquire(join(dir, 'dump.rdb'))();
   expect(readdirSync(dir)).toEqual([]);
+});
+
+test("a copy of a running server's folder is free", async () => {
+  const [dir, copy] = [testFolder(), testFolder()];
+  const directives = { appendonly: 'yes', save: '3600 1' };
+  await (await startIn(dir, directives)).run('SET k v');
+  cpSync(dir, copy, { recursive: true });
+  expect(await (await startIn(copy, directives)).run('GET k')).toBe('v');
 });
