@@ -4,6 +4,7 @@
  */
 import {
   closeSync,
+  existsSync,
   fsyncSync,
   openSync,
   readFileSync,
@@ -51,11 +52,14 @@ export function rewritten(config: Config, oldLines: readonly string[]): string {
   return `${[...lines, ...added].join('\n')}\n`;
 }
 
-/** Throws the system's error, and leaves the old file whole, if the new one cannot be written. */
 export function rewriteFile(config: Config, file: string): void {
+  replaceText(file, rewritten(config, existsSync(file) ? splitLines(readFileSync(file)) : []));
+}
+
+/** Writes a byte string as the file. Throws the system's error, and leaves the old file whole, if it cannot. */
+export function replaceText(file: string, text: string): void {
   const old = statSync(file, { throwIfNoEntry: false });
   const path = old === undefined ? file : realpathSync(file);
-  const text = rewritten(config, old === undefined ? [] : splitLines(readFileSync(path)));
   const temporary = `${path}.${process.pid}.tmp`;
   try {
     // The file may hold passwords, so it stays as private as it was.
