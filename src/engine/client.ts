@@ -52,6 +52,7 @@ export class Client {
   replyMode: 'on' | 'off' | 'skip' | 'skipping' = 'on';
   /** Which output limits apply, and what CLIENT LIST calls it. */
   kind: 'normal' | 'pubsub' | 'replica' | 'master' = 'normal';
+  isMonitor = false;
   /** CLIENT NO-TOUCH and NO-EVICT. */
   leavesNoTrace = false;
   isEvictable = true;

@@ -20,6 +20,7 @@ const ORDER = [
   'stale',
   'loading',
   'busy',
+  'monitoring',
   'replica-link',
   'pause',
 ] as const;

@@ -1,4 +1,5 @@
 /** A container such as CLIENT, and its HELP, derived from the subcommands that are declared for it. */
+import type { Reply } from '../protocol/reply.ts';
 import { wrongArity } from '../util/reply-error.ts';
 import type { Command, CommandSpec } from './command.ts';
 
@@ -27,12 +28,25 @@ export function helpSpec(container: Command): CommandSpec {
     flags: ['loading', 'stale'],
     ...(container.spec.categories?.length && { categories: container.spec.categories }),
     run({ reply }) {
-      const lines = [`${name} <subcommand> [<arg> [value] [opt] ...]. Subcommands are:`];
-      for (const { spec } of [...(container.subcommands?.values() ?? [])].reverse()) {
-        lines.push(spec.syntax.slice(name.length + 1), `    ${spec.summary}`);
-      }
-      reply.array(lines.length);
-      for (const line of lines) reply.status(line);
+      const specs = [...(container.subcommands?.values() ?? [])].reverse().map(({ spec }) => spec);
+      writeHelp(
+        reply,
+        name,
+        specs.map(({ syntax, summary }) => ({ syntax: syntax.slice(name.length + 1), summary })),
+      );
     },
   };
+}
+
+export function writeHelp(
+  reply: Reply,
+  name: string,
+  entries: readonly Pick<CommandSpec, 'syntax' | 'summary'>[],
+): void {
+  reply.array(1 + entries.length * 2);
+  reply.status(`${name} <subcommand> [<arg> [value] [opt] ...]. Subcommands are:`);
+  for (const { syntax, summary } of entries) {
+    reply.status(syntax);
+    reply.status(`    ${summary}`);
+  }
 }

@@ -7,6 +7,7 @@ import { Compaction } from '../store/compaction.ts';
 import { expireNext } from '../store/expiry.ts';
 import { setImmediate, stopwatch } from '../util/clock.ts';
 import type { Engine } from './engine.ts';
+import { LatencyEvents } from './latency-events.ts';
 
 const SLICE_MS = 1;
 
@@ -34,7 +35,8 @@ export class Housekeeping {
   work(milliseconds: number): boolean {
     const { store, dispatcher, isStopped } = this.engine;
     if (isStopped || dispatcher.isMidCommand) return true;
-    const stopAt = stopwatch() + milliseconds;
+    const startedAt = stopwatch();
+    const stopAt = startedAt + milliseconds;
     const repeat = (step: () => boolean): boolean => {
       while (step()) if (stopwatch() > stopAt) return false;
       return true;
@@ -42,6 +44,7 @@ export class Housekeeping {
     const isExpiryDone = store.databases.every(
       (db) => !this.expiresActively || db.size === 0 || repeat(() => dispatcher.asUnit(() => expireNext(store, db))),
     );
+    this.engine.service(LatencyEvents).report('expire-cycle', stopwatch() - startedAt);
     // Even with no time left, each chore takes one step, so that none can starve the others.
     const isFreeingDone = repeat(() => store.arena.reclaim());
     const isResizingDone = store.databases.every((db) => repeat(() => db.keyspace.dict.continueResize()));

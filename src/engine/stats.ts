@@ -6,6 +6,16 @@ export class CommandStats {
   /** Refused before running, and failed while running. */
   rejected = 0;
   failed = 0;
+  /** The calls that reached the slow log. */
+  slowCalls = 0;
+  slowMicroseconds = 0;
+  slowestMicroseconds = 0;
+
+  countSlow(microseconds: number): void {
+    this.slowCalls++;
+    this.slowMicroseconds += microseconds;
+    this.slowestMicroseconds = Math.max(this.slowestMicroseconds, microseconds);
+  }
 }
 
 /** Scripts can invent error codes, so only this many are counted apart. */

@@ -78,6 +78,12 @@ export class Database {
     return entry === NONE ? undefined : new StoredKey(this.keyspace, entry);
   }
 
+  /** The key as it is stored, overdue or not. This is the one lookup that leaves an expired key be: for DEBUG. */
+  inspect(key: Slice): StoredKey | undefined {
+    const entry = this.keyspace.dict.find(key);
+    return entry === NONE ? undefined : new StoredKey(this.keyspace, entry);
+  }
+
   /** Here and below, a key of another type throws WRONGTYPE. */
   read<T extends Value>(key: Slice, type: ValueType<T>, lookup: Lookup = 'read'): View<T> | undefined {
     const entry = this.find(key, lookup);

@@ -2,6 +2,7 @@
 import { machine, release, type } from 'node:os';
 import type { Engine, InfoFields } from '../../engine/engine.ts';
 import { PubSub } from '../../engine/pubsub.ts';
+import type { CommandStats } from '../../engine/stats.ts';
 import type { Database } from '../../store/database.ts';
 import { EARLIEST } from '../../structures/deadline-heap.ts';
 import { stopwatch } from '../../util/clock.ts';
@@ -152,17 +153,9 @@ export class InfoSections {
   private commandStats(): InfoFields {
     const { commands, stats } = this.engine;
     return Object.fromEntries(
-      stats.byCommand.flatMap((counts, id) => {
-        if (counts === undefined) return [];
-        const { calls, microseconds, rejected, failed } = counts;
-        const timing = `usec=${Math.round(microseconds)},usec_per_call=${(microseconds / (calls || 1)).toFixed(2)}`;
-        return [
-          [
-            `cmdstat_${commands.all[id].name}`,
-            `calls=${calls},${timing},rejected_calls=${rejected},failed_calls=${failed}`,
-          ],
-        ];
-      }),
+      stats.byCommand.flatMap((counts, id) =>
+        counts ? [[`cmdstat_${commands.all[id].name}`, commandLine(counts)]] : [],
+      ),
     );
   }
 
@@ -178,4 +171,13 @@ export class InfoSections {
     }
     return `keys=${size},expires=${deadlines.size},avg_ttl=${Math.round(total / (samples || 1))},subexpiry=${fieldDeadlines.size}`;
   }
+}
+
+function commandLine(counts: CommandStats): string {
+  const { calls, microseconds, rejected, failed, slowCalls } = counts;
+  const timing = `usec=${Math.round(microseconds)},usec_per_call=${(microseconds / (calls || 1)).toFixed(2)}`;
+  const line = `calls=${calls},${timing},rejected_calls=${rejected},failed_calls=${failed}`;
+  if (slowCalls === 0) return line;
+  const [sum, max] = [counts.slowMicroseconds, counts.slowestMicroseconds].map((time) => (time / 1000).toFixed(2));
+  return `${line},slowlog_count=${slowCalls},slowlog_time_ms_sum=${sum},slowlog_time_ms_max=${max}`;
 }

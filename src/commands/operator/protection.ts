@@ -1,0 +1,16 @@
+/** DEBUG and the loading of modules are closed to clients, unless the configuration opens them at start-up. */
+import type { Call } from '../../engine/call.ts';
+import { Flag } from '../../engine/command.ts';
+import { isOpenTo } from '../../engine/locality.ts';
+import { ReplyError } from '../../util/reply-error.ts';
+
+export function guardProtected({ engine, client, command }: Call): ReplyError | undefined {
+  if (!(command.flags & Flag.protected)) return undefined;
+  const name = command.name === 'debug' ? 'debug' : 'module';
+  const option = `enable-${name}-command` as const;
+  if (isOpenTo(client, engine.settings[option])) return undefined;
+  return new ReplyError(
+    `ERR ${name.toUpperCase()} command not allowed. If the ${option} option is set to "local", you can run it from a ` +
+      'local connection, otherwise you need to set this option in the configuration file, and then restart the server.',
+  );
+}

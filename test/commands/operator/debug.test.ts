@@ -1,0 +1,67 @@
+import { expect, test } from 'vitest';
+import { folderWith } from '../../support/files.ts';
+import { observedServer } from '../../support/observed-server.ts';
+import { rawClient, testServer } from '../../support/server.ts';
+
+const OPEN = { 'enable-debug-command': 'local' };
+const DATASET = [
+  'SET text value EX 1000',
+  'RPUSH list a 12 b',
+  'SADD set x 7 y',
+  'ZADD zset 1.5 a 1e20 b',
+  'HSET hash f 1 g two',
+  'HEXPIRE hash 1000 FIELDS 1 g',
+  'XADD stream 5-1 f v',
+  'SELECT 3',
+  'DEBUG POPULATE 10 p 20',
+];
+/** As Redis 8.8 gives it. */
+const DIGEST = '1078f628ffa17eeb7912ed6137f92384e8515860';
+
+test('the digest of a dataset is the one that Redis gives, in any encoding and after a reload', async () => {
+  const unpacked = Object.fromEntries(['hash', 'set', 'zset'].map((type) => [`${type}-max-listpack-entries`, 0]));
+  for (const config of [{}, unpacked]) {
+    const { run } = await observedServer({ ...OPEN, ...config, dir: folderWith() });
+    for (const line of DATASET) await run(line);
+    expect(await run('DEBUG DIGEST')).toBe(DIGEST);
+    await run('DEBUG RELOAD');
+    expect(await run('DEBUG DIGEST')).toBe(DIGEST);
+  }
+});
+
+test('without active expiry, DEBUG OBJECT sees an overdue key until something else looks at it', async () => {
+  const { engine, run, advance } = await observedServer(OPEN);
+  await run('DEBUG SET-ACTIVE-EXPIRE 0');
+  await run('SET key 123 PX 10');
+  advance(20);
+  expect(await run('DEBUG OBJECT key')).toContain(' encoding:int serializedlength:2 ');
+  await run('EXISTS key');
+  await expect(run('DEBUG OBJECT key')).rejects.toThrow('no such key');
+  engine.serverReset.emit();
+  await run('SET key 123 PX 10');
+  advance(20);
+  await expect.poll(() => run('DBSIZE')).toBe(0);
+});
+
+test('POPULATE keeps existing keys and logs nothing, and REPLICATE logs without running', async () => {
+  const { run, log } = await observedServer(OPEN);
+  for (const line of ['SET key:1 mine', 'DEBUG POPULATE 2', 'DEBUG REPLICATE DEL key:0']) await run(line);
+  expect(await run('MGET key:0 key:1')).toEqual(['value:0', 'mine']);
+  expect(log).toEqual(['SET key:1 mine', 'DEL key:0']);
+});
+
+test('DEBUG PROTOCOL sends its push after its reply, and an unknown subcommand is refused', async () => {
+  const client = await rawClient(await testServer({ config: OPEN }));
+  await client.call('HELLO', '3');
+  expect(await client.call('DEBUG', 'PROTOCOL', 'push')).toContain('Some real reply');
+  expect(await client.read()).toBe('>2\r\n$16\r\nserver-cpu-usage\r\n:42\r\n');
+  expect(await client.call('DEBUG', 'PROTOCOL', 'constructor')).toMatch(/^-ERR Wrong protocol type name/);
+  expect(await client.call('DEBUG', 'SEGFAULT')).toMatch(/^-ERR unknown subcommand/);
+});
+
+test('no module is listed or loaded, and LOLWUT draws within bounds', async () => {
+  const { run } = await observedServer({ 'enable-module-command': 'yes' });
+  expect(await run('MODULE LIST')).toEqual([]);
+  await expect(run('MODULE LOAD any.so')).rejects.toThrow('Error loading the extension');
+  expect(await run('LOLWUT 999999999')).toMatch(/>200--\|\n\n.*Redis ver\. 8\.8\.0\n$/);
+});
