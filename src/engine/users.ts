@@ -1,47 +1,117 @@
-/** Who may connect: the default user, behind `requirepass`. */
-import { createHash, timingSafeEqual } from 'node:crypto';
+/** The server's users, and logging in as one. A connection starts as `default`, whose password is `requirepass`. */
 import { ReplyError } from '../util/reply-error.ts';
+import { Signal } from '../util/signal.ts';
 import { Slice } from '../util/slice.ts';
 import type { Call } from './call.ts';
 import type { Client } from './client.ts';
 import { Flag } from './command.ts';
 import type { Engine } from './engine.ts';
+import { Selector } from './selector.ts';
+import { hashOf, User } from './user.ts';
+
+export const DEFAULT_USER = 'default';
 
 const NO_AUTH = new ReplyError('NOAUTH Authentication required.');
 const WRONG_PASSWORD = new ReplyError('WRONGPASS invalid username-password pair or user is disabled.');
 
 export class Users {
+  /** The user of this name was added, replaced or deleted. */
+  readonly changed = new Signal<string>();
+  /** With the name that the client tried, by password or by certificate. */
+  readonly loginFailed = new Signal<Client, string, 'auth' | 'tls-cert'>();
+  private readonly byName = new Map<string, User>();
+
   constructor(private readonly engine: Engine) {
     const admit = (client: Client): void => {
-      client.user = 'default';
+      client.user = DEFAULT_USER;
       client.isAuthenticated = this.isDefaultOpen || client.origin !== 'network';
     };
     engine.clientConnected.on(admit);
     engine.clientReset.on(admit);
-    engine.config.follow(['requirepass'], () => engine.guards.set('auth', this.isDefaultOpen ? undefined : guardAuth));
+    this.put(this.stockDefault());
+    engine.config.onChange(['requirepass'], () => this.put(this.withRequiredPassword(this.default.copy())));
+  }
+
+  get default(): User {
+    return this.byName.get(DEFAULT_USER) as User;
   }
 
   /** Whether a new connection is the default user without sending a password. */
   get isDefaultOpen(): boolean {
-    return this.engine.settings.requirepass === '';
+    return this.default.isEnabled && this.default.passwords === 'any';
+  }
+
+  /** In the order of their names. */
+  get all(): User[] {
+    return [...this.byName.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+  }
+
+  named(name: string): User | undefined {
+    return this.byName.get(name);
   }
 
   exists(name: string): boolean {
-    return name === 'default';
+    return this.byName.has(name);
+  }
+
+  put(user: User): void {
+    this.byName.set(user.name, user);
+    if (user.name === DEFAULT_USER) this.engine.guards.set('auth', this.isDefaultOpen ? undefined : guardAuth);
+    this.changed.emit(user.name);
+  }
+
+  /** Any but the default user. */
+  delete(name: string): boolean {
+    if (!this.byName.delete(name)) return false;
+    this.changed.emit(name);
+    return true;
+  }
+
+  /** If the default user is not among them, it is the stock one. */
+  replaceAll(users: readonly User[]): void {
+    const wanted = new Map([this.stockDefault(), ...users].map((user) => [user.name, user]));
+    for (const name of this.byName.keys()) if (!wanted.has(name)) this.delete(name);
+    for (const user of wanted.values()) this.put(user);
+  }
+
+  /** The default user where no rule speaks of it: it may do everything, behind `requirepass`. */
+  stockDefault(): User {
+    const user = new User(DEFAULT_USER, new Selector(this.engine.commands));
+    user.isEnabled = true;
+    user.root.resetCommands(true);
+    user.root.keys = user.root.channels = 'all';
+    return this.withRequiredPassword(user);
   }
 
   /** Makes the client that user, or throws. */
   authenticate(client: Client, name: Slice, password: Slice): void {
-    const expected = Slice.from(this.engine.settings.requirepass);
-    const matches = this.isDefaultOpen || timingSafeEqual(digest(password), digest(expected));
-    if (!matches || !this.exists(name.toString())) throw WRONG_PASSWORD;
-    client.user = name.toString();
-    client.isAuthenticated = true;
+    // Hashed before the name is looked up, so that an unknown user is not refused much sooner than a known one.
+    const hash = hashOf(password);
+    if (!this.logIn(client, name.toString(), 'auth', (user) => user.accepts(hash))) throw WRONG_PASSWORD;
   }
-}
 
-function digest(password: Slice): Buffer {
-  return createHash('sha256').update(password.view()).digest();
+  /** Makes a new client the user that its TLS certificate names. If there is none such, it stays as it is. */
+  authenticateByCertificate(client: Client): void {
+    const name = client.transport.certifiedUser;
+    if (name !== undefined) this.logIn(client, name, 'tls-cert', () => true);
+  }
+
+  private logIn(client: Client, name: string, way: 'auth' | 'tls-cert', isProven: (user: User) => boolean): boolean {
+    const user = this.byName.get(name);
+    if (user === undefined || !isProven(user) || !user.isEnabled) {
+      this.loginFailed.emit(client, name, way);
+      return false;
+    }
+    client.user = name;
+    client.isAuthenticated = true;
+    return true;
+  }
+
+  private withRequiredPassword(user: User): User {
+    const password = this.engine.settings.requirepass;
+    user.passwords = password === '' ? 'any' : new Set([hashOf(Slice.from(password))]);
+    return user;
+  }
 }
 
 function guardAuth({ client, command }: Call): ReplyError | undefined {

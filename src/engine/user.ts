@@ -1,0 +1,44 @@
+import { loadCrypto } from '../util/crypto.ts';
+import type { Slice } from '../util/slice.ts';
+import type { Selector } from './selector.ts';
+
+/** An account. Once `Users` holds it, it never changes: an edit is made to a copy, which then takes its place. */
+export class User {
+  isEnabled = false;
+  /** The SHA-256 of each password, in hex. `any` is `nopass`. */
+  passwords: Set<string> | 'any' = new Set();
+  /** Only shown and saved. RESTORE checks every payload, whoever sends it. */
+  sanitizesPayloads = true;
+  /** The selectors in parentheses. */
+  extras: Selector[] = [];
+
+  constructor(
+    readonly name: string,
+    /** The selector that rules outside parentheses go to. */
+    public root: Selector,
+  ) {}
+
+  get selectors(): Selector[] {
+    return [this.root, ...this.extras];
+  }
+
+  copy(): User {
+    const copy = new User(this.name, this.root.copy());
+    copy.isEnabled = this.isEnabled;
+    copy.passwords = this.passwords === 'any' ? 'any' : new Set(this.passwords);
+    copy.sanitizesPayloads = this.sanitizesPayloads;
+    copy.extras = [...this.extras];
+    return copy;
+  }
+
+  /** Takes as long for a near miss as for a wild one. */
+  accepts(hash: string): boolean {
+    if (this.passwords === 'any') return true;
+    const { timingSafeEqual } = loadCrypto();
+    return [...this.passwords].filter((known) => timingSafeEqual(Buffer.from(known), Buffer.from(hash))).length > 0;
+  }
+}
+
+export function hashOf(password: Slice): string {
+  return loadCrypto().createHash('sha256').update(password.view()).digest('hex');
+}
