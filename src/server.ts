@@ -2,6 +2,7 @@
 import { acl } from './commands/acl/index.ts';
 import { bitmaps } from './commands/bitmaps/index.ts';
 import { bloom } from './commands/bloom/index.ts';
+import { cluster } from './commands/cluster/index.ts';
 import { configCommands } from './commands/config/index.ts';
 import { connection } from './commands/connection/index.ts';
 import { geo } from './commands/geo/index.ts';
@@ -12,6 +13,7 @@ import { lists } from './commands/lists/index.ts';
 import { memory } from './commands/memory/index.ts';
 import { operator } from './commands/operator/index.ts';
 import { pubsub } from './commands/pubsub/index.ts';
+import { asSentinel } from './commands/sentinel/index.ts';
 import { serverCommands } from './commands/server/index.ts';
 import { sets } from './commands/sets/index.ts';
 import { sortedSets } from './commands/sorted-sets/index.ts';
@@ -37,11 +39,16 @@ import { Slice } from './util/slice.ts';
 const FEATURES: readonly Feature[] = [
   ...[strings, bitmaps, hyperloglog, hashes, lists, sets, sortedSets, geo, streams, bloom, keys],
   ...[connection, transactions, pubsub, tracking, acl, serverCommands, configCommands, operator, memory, scripting],
-  ...[network, persistence, replication],
+  ...[cluster, network, persistence, replication],
 ];
 
 /** Never changed, so every server with the default commands can use the one table. */
 const DEFAULT_COMMANDS = commandsOf(FEATURES, []);
+
+function featuresOf({ values }: Config, isSentinel: boolean): readonly Feature[] {
+  if (isSentinel) return asSentinel([connection, pubsub, tracking, acl, serverCommands, operator, network]);
+  return values.scripting ? FEATURES : FEATURES.filter((feature) => feature !== scripting);
+}
 
 function commandsOf(features: readonly Feature[], renames: readonly Line[]): CommandTable {
   const table = new CommandTable(features.flatMap((feature) => feature.families ?? []));
@@ -55,6 +62,8 @@ function commandsOf(features: readonly Feature[], renames: readonly Line[]): Com
 export interface ServerParts {
   readonly clock?: Clock;
   readonly random?: Random;
+  /** A sentinel holds no data. Its coordinator tells it what to watch. */
+  readonly isSentinel?: boolean;
 }
 
 export class Server {
@@ -65,8 +74,8 @@ export class Server {
   private timer: NodeJS.Timeout | undefined = undefined;
   private beginStopping: () => void = () => undefined;
 
-  constructor(config: Config, { clock = new Clock(), random = new Random() }: ServerParts = {}) {
-    this.features = config.values.scripting ? FEATURES : FEATURES.filter((feature) => feature !== scripting);
+  constructor(config: Config, { clock = new Clock(), random = new Random(), isSentinel = false }: ServerParts = {}) {
+    this.features = featuresOf(config, isSentinel);
     const isPlain = this.features === FEATURES && config.renames.length === 0;
     const commands = isPlain ? DEFAULT_COMMANDS : commandsOf(this.features, config.renames);
     this.engine = new Engine(config, commands, clock, random);

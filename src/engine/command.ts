@@ -33,6 +33,8 @@ export const Flag = {
   protected: 1 << 19,
   /** Runs at once inside MULTI instead of being queued. */
   unqueued: 1 << 20,
+  /** A script that declared its flags, and not `allow-cross-slot-keys`. Only `flagsFor` sets it. */
+  single_slot: 1 << 21,
 } as const;
 
 export type FlagName = keyof typeof Flag;

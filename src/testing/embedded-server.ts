@@ -53,6 +53,7 @@ export class EmbeddedServer {
     private readonly options: ServerOptions,
     readonly clock: ServerClock,
     private readonly prepare?: (engine: Engine) => void,
+    private readonly isSentinel = false,
   ) {
     this.random = new Random(options.seed);
   }
@@ -157,7 +158,7 @@ export class EmbeddedServer {
     const { options, clock, random } = this;
     const port = this.port || options.port;
     const config = new Config(port === undefined ? { port: 0, ...options.config } : { ...options.config, port });
-    this.server = new Server(config, { clock: clock.source, random });
+    this.server = new Server(config, { clock: clock.source, random, isSentinel: this.isSentinel });
     const { engine } = this;
     this.client = new EmbeddedClient(engine);
     this.faults.attach(engine);

@@ -163,7 +163,7 @@ export class Router {
     const slot = slotOfKey(reach.keys[0]);
     const scriptSlot = this.scriptSlots.get(script) ?? slotOfKey(reachOf(script).keys[0] ?? reach.keys[0]);
     this.scriptSlots.set(script, scriptSlot);
-    if (slot === scriptSlot || script.flags === script.command.flags) return undefined;
+    if (slot === scriptSlot || !(script.flags & Flag.single_slot)) return undefined;
     return new ReplyError('ERR Script attempted to access keys that do not hash to the same slot');
   }
 }
