@@ -3,10 +3,11 @@ import { Complaint } from './lua/errors.ts';
 import type { Seal } from './lua/foresight.ts';
 import { protectedCall } from './lua/library/base.ts';
 import { type Environment, type Host, standardEnvironment } from './lua/library/index.ts';
-import type { Machine } from './lua/machine.ts';
+import { type Machine, NO_SITE } from './lua/machine.ts';
 import { asString } from './lua/numbers.ts';
+import { index } from './lua/operators.ts';
 import { LuaTable } from './lua/table.ts';
-import { beforeZero, type LuaValue, type Routine, type Values } from './lua/values.ts';
+import { beforeZero, firstOf, type LuaValue, type Routine, type Values } from './lua/values.ts';
 
 /** The promise to the compiler that this file keeps. */
 export const SEAL: Seal = { libraries: ['redis'] };
@@ -39,6 +40,8 @@ export function strict(table: LuaTable): LuaTable {
 function* pcall(machine: Machine, args: Values): Routine {
   // Given nothing at all, Redis's `pcall` tries to call `true`.
   const results = yield* protectedCall(machine, args.length === 0 || args[0], args.slice(1));
-  const message = !results[0] && results[1] instanceof LuaTable ? results[1].get('err') : undefined;
-  return asString(message) === undefined ? results : [false, message];
+  const [succeeded, error] = results;
+  if (succeeded || !(error instanceof LuaTable)) return results;
+  const message = firstOf(yield index(machine, error, 'err', NO_SITE));
+  return asString(message) === undefined ? [false, error, message] : [false, message];
 }

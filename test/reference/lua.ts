@@ -1,16 +1,16 @@
 // What the families of generated Lua have in common.
+import { SNIPPET_RUNNER } from '../support/lua-source.ts';
 
 /** JavaScript cannot see the sign of a NaN, which C prints. */
-function sameButForNanSign(a, b) {
-  const text = (frame) => (frame.items ? frame.raw : frame.type + frame.text?.replace(/-nan/gi, 'nan'));
-  return text(a) === text(b);
+function withoutNanSign({ type, text, items }) {
+  return type + (items ? `[${items.map(withoutNanSign)}]` : text?.replace(/-(nan)/gi, '$1'));
 }
 
-/** Each generator takes a Draw and gives a script. */
-export function luaFamily(...generators) {
-  return {
-    solo: true,
-    commands: generators.map((generate) => (draw) => ['EVAL', generate(draw), 0]),
-    same: { EVAL: sameButForNanSign },
-  };
+/** The command for a generator of snippets. */
+export function snippet(generate) {
+  return (draw) => ['EVAL', SNIPPET_RUNNER, 0, generate(draw)];
+}
+
+export function luaFamily(...commands) {
+  return { solo: true, commands, same: { EVAL: (a, b) => withoutNanSign(a) === withoutNanSign(b) } };
 }

@@ -1,7 +1,7 @@
 // Random Lua, for the fuzz tests and for comparing with Redis. Each function takes a Draw.
 
 /** `show(...)` renders any values as text, tables in the order of `pairs`. */
-const SHOW = `local function text(v, depth)
+export const SHOW = `local function text(v, depth)
   if type(v) == 'number' then return v ~= v and 'nan' or string.format('%.13g', v) end
   if type(v) == 'string' then return '"' .. v .. '"' end
   if type(v) == 'boolean' then return tostring(v) end
@@ -161,6 +161,16 @@ export function program(draw) {
   return `${SHOW}${VARIABLES}${objects}${steps}\nreturn log .. show(a, b, n, t, u)`;
 }
 
+const NAMES = 'show, note, bump, a, b, c, z, s, d, n, t, u, o, p';
+
+/** Runs the snippet in ARGV[1] among the variables of a program. The snippet alone is new, so it is quick to compile. */
+export const SNIPPET_RUNNER = `${SHOW}${VARIABLES}setmetatable(o, meta) setmetatable(p, meta)
+return {assert(loadstring('local ${NAMES} = ... ' .. ARGV[1], '=snippet'))(${NAMES}), log}`;
+
+export function expressionSnippet(draw) {
+  return `return show(pcall(function(...) return ${expression(draw, 3)} end, 4, nil))`;
+}
+
 const TOKENS =
   `and break do else elseif end false for function if in local nil not or repeat return then true until while
   x y ( ) { } [ ] [[ ]] [=[ [= = == ~= ~ < . .. ... , ; : # - -- --[[ + ^ 1 1. 0x 1e+ 1..2 3x ' " \\ '\\300' 'a' \n \r \0 \x01 \xff $`.split(
@@ -177,7 +187,7 @@ export function damagedSource(draw) {
 }
 
 function showing(code) {
-  return `${SHOW}return show(${code})`;
+  return `return show(${code})`;
 }
 
 const PATTERN_ITEMS =
@@ -194,7 +204,7 @@ function pattern(draw, depth = 0) {
   return (draw.chance(0.1) ? '^' : '') + some(draw, 0, 3, item, '') + (draw.chance(0.1) ? '$' : '');
 }
 
-export function patternProgram(draw) {
+export function patternSnippet(draw) {
   const text = literal(some(draw, 0, 12, () => draw.pick([...'aaabbc11 A_().%]^$-\0\n\xe9']), ''));
   const both = `${text}, ${literal(pattern(draw))}`;
   const start = draw.pick(['', '', ', 2', ', -3', ', 0', ', 20', ', -20', ', 1, true']);
@@ -209,7 +219,7 @@ export function patternProgram(draw) {
     showing(`string.find(${both}${start})`),
     showing(`string.match(${both}${start})`),
     showing(`string.gsub(${both}, ${replacement}${draw.pick(['', '', ', 1', ', 0', ', 2'])})`),
-    `${SHOW}local all = '' for x, y in string.gmatch(${both}) do all = all .. show(x, y) end return all`,
+    `local all = '' for x, y in string.gmatch(${both}) do all = all .. show(x, y) end return all`,
   ]);
 }
 
@@ -322,13 +332,13 @@ const JSON_SETTINGS =
     /\s+/,
   );
 
-export function formatProgram(draw) {
+export function formatSnippet(draw) {
   const argument = () => (draw.chance(0.85) ? number(draw) : data(draw, 0));
   const layout = literal(
     some(draw, 0, 4, () => (draw.chance(0.02) ? draw.pick(['z', '!3', 'i33', ' ']) : draw.pick(STRUCT_OPTIONS)), ''),
   );
   const configured = (code) =>
-    `${SHOW}local json = cjson.new() return show(json.${draw.pick(JSON_SETTINGS)}) .. show(${code})`;
+    `local json = cjson.new() return show(json.${draw.pick(JSON_SETTINGS)}) .. show(${code})`;
   return draw.pick([
     () => showing(`string.format('<${directive(draw)}>', ${argument()})`),
     () => showing(`string.format('${directive(draw)} ${directive(draw)}', ${some(draw, 1, 3, argument)})`),
@@ -342,13 +352,13 @@ export function formatProgram(draw) {
     () => showing(`cjson.decode(${literal(json(draw))})`),
     () => configured(draw.pick([`json.encode(${data(draw, 3)})`, `json.encode(json.decode(${literal(json(draw))}))`])),
     () =>
-      `${SHOW}local bytes = cmsgpack.pack(${some(draw, 0, 2, () => data(draw, 3))}) return show(bytes, cmsgpack.unpack(bytes))`,
+      `local bytes = cmsgpack.pack(${some(draw, 0, 2, () => data(draw, 3))}) return show(bytes, cmsgpack.unpack(bytes))`,
     () =>
       showing(
         `cmsgpack.${draw.pick(['unpack', 'unpack_one', 'unpack_limit'])}(${literal(packedBytes(draw))}${some(draw, 0, 2, () => `, ${draw.between(-1, 3)}`, '')})`,
       ),
     () =>
-      `${SHOW}local bytes = struct.pack(${layout}, ${some(draw, 2, 4, argument)}) return show(bytes, pcall(struct.size, ${layout})) .. show(pcall(struct.unpack, ${layout}, bytes))`,
+      `local bytes = struct.pack(${layout}, ${some(draw, 2, 4, argument)}) return show(bytes, pcall(struct.size, ${layout})) .. show(pcall(struct.unpack, ${layout}, bytes))`,
     () =>
       showing(
         `struct.unpack(${layout}, ${literal(packedBytes(draw))}, ${draw.pick(['nil', 'nil', '2', '0', '-1', '40'])})`,

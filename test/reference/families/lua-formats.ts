@@ -1,4 +1,4 @@
-import { formatProgram } from '../../support/lua-source.ts';
-import { luaFamily } from '../lua.ts';
+import { formatSnippet } from '../../support/lua-source.ts';
+import { luaFamily, snippet } from '../lua.ts';
 
-export default luaFamily(formatProgram);
+export default luaFamily(snippet(formatSnippet));

@@ -1,4 +1,4 @@
-import { patternProgram } from '../../support/lua-source.ts';
-import { luaFamily } from '../lua.ts';
+import { patternSnippet } from '../../support/lua-source.ts';
+import { luaFamily, snippet } from '../lua.ts';
 
-export default luaFamily(patternProgram);
+export default luaFamily(snippet(patternSnippet));

@@ -6,7 +6,15 @@ import { LuaError } from '../../../src/scripting/lua/errors.ts';
 import { Draw } from '../../reference/draw.ts';
 import { FUZZ_TIMEOUT, fuzz } from '../../support/fuzz.ts';
 import { luaMachine, runLua } from '../../support/lua.ts';
-import { damagedSource, formatProgram, json, packedBytes, patternProgram, program } from '../../support/lua-source.ts';
+import {
+  damagedSource,
+  formatSnippet,
+  json,
+  packedBytes,
+  patternSnippet,
+  program,
+  SHOW,
+} from '../../support/lua-source.ts';
 
 const draws = fc.noBias(fc.integer()).map((seed) => new Draw(seed));
 const bytes = fc.uint8Array({ maxLength: 40 }).map((array) => Buffer.from(array).toString('latin1'));
@@ -32,7 +40,7 @@ test('faulty source gets a syntax error with its line', { timeout: FUZZ_TIMEOUT 
 test('a program gives the same result however often it is paused', { timeout: FUZZ_TIMEOUT }, () => {
   fuzz(
     fc.property(draws, (draw) => {
-      const source = draw.pick([program, program, patternProgram, formatProgram])(draw);
+      const source = SHOW + draw.pick([program, program, patternSnippet, formatSnippet])(draw);
       let isPaused = false;
       const restless = luaMachine(() => {
         isPaused = !isPaused;

@@ -18,6 +18,7 @@ const TRUE = 0xc3;
 const FLOAT32 = 0xca;
 const FLOAT64 = 0xcb;
 const UINT8 = 0xcc;
+const UINT64 = 0xcf;
 const INT8 = 0xd0;
 const INT64 = 0xd3;
 const STRING8 = 0xd9;
@@ -120,7 +121,8 @@ class Unpacker {
     if (type >= MAP16) return this.map(this.integer(2 << (type - MAP16), false), held);
     if (type >= ARRAY16) return this.array(this.integer(2 << (type - ARRAY16), false), held);
     if (type >= STRING8) return this.string(this.integer(1 << (type - STRING8), false));
-    if (type >= UINT8 && type <= INT64) return this.integer(1 << (type & 3), type >= INT8);
+    // Redis reads even an unsigned 64-bit integer as signed.
+    if (type >= UINT8 && type <= INT64) return this.integer(1 << (type & 3), type >= UINT64);
     if (type === FLOAT32 || type === FLOAT64) {
       const size = type === FLOAT32 ? 4 : 8;
       return readFloat(this.data, this.take(size), size, false);

@@ -1,9 +1,10 @@
 /** The `struct` module: values to and from the bytes of a C structure, on a little-endian 64-bit machine. */
 import { Complaint } from '../errors.ts';
-import { asNumber, truncate } from '../numbers.ts';
+import { asNumber } from '../numbers.ts';
 import { beforeZero, type LuaValue, type Values } from '../values.ts';
 import { int64At, type Library, MAX_VALUES, numberAt, stringAt } from './arguments.ts';
 import { floatBytes, integerBytes, readFloat, readInteger } from './binary.ts';
+import { toUnsigned } from './format.ts';
 
 const OPTION = /[iIc!]\d*|./gs;
 const SIZES: Readonly<Record<string, number>> = {
@@ -95,7 +96,7 @@ function unpack(args: Values): Values {
     offset += length;
     return offset - length;
   };
-  take(0);
+  if (format !== '') take(0);
   for (const member of members(format)) {
     const { letter, size, isLittleEndian } = member;
     offset += padding(offset, member);
@@ -121,7 +122,7 @@ function unpack(args: Values): Values {
 function previousSize(values: LuaValue[]): number {
   const length = asNumber(values.pop());
   if (length === undefined) throw new Complaint("format 'c0' needs a previous size");
-  return truncate(length);
+  return Number(toUnsigned(length));
 }
 
 function size(args: Values): number {
