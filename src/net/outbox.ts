@@ -20,7 +20,9 @@ export const HIGH_WATER_BYTES = 8 * MB;
 export const PUSH_ALLOWANCE_BYTES = 128 * MB;
 const PIECE_BYTES = MB;
 /** A reply buffer larger than this is not kept for the next reply. */
-const KEPT_BUFFER_BYTES = 64 * KB;
+const KEPT_BUFFER_BYTES = MB;
+/** How far past its hard limit a reply may grow before it is cut short. */
+const LIMIT_SLACK_BYTES = 64 * KB;
 /** Redis does not count its fixed buffer toward the limits. */
 const UNCOUNTED_BYTES = 16 * KB;
 const NEVER = Infinity;
@@ -74,7 +76,7 @@ export class Outbox {
   /** Stops even a single reply soon after the hard limit. The client's class or the setting may have changed. */
   followLimit(): void {
     const { hard } = this.limit();
-    this.client.reply.limit = hard === 0 ? MAX_REPLY_BYTES : Math.min(hard + KEPT_BUFFER_BYTES, MAX_REPLY_BYTES);
+    this.client.reply.limit = hard === 0 ? MAX_REPLY_BYTES : Math.min(hard + LIMIT_SLACK_BYTES, MAX_REPLY_BYTES);
   }
 
   /** Whether the client must be closed. Asking also keeps the soft limit's time. */

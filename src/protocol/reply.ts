@@ -7,7 +7,7 @@
 import { formatDouble } from '../util/double.ts';
 import { type Int64, writeDecimal } from '../util/int64.ts';
 import { ReplyError } from '../util/reply-error.ts';
-import { NO_BYTES, Slice, type Word } from '../util/slice.ts';
+import { copyBytes, NO_BYTES, Slice, type Word } from '../util/slice.ts';
 
 export type Protocol = 2 | 3;
 
@@ -62,10 +62,7 @@ export class Reply {
   /** A string: bytes, a byte string, or an integer's digits. Null for `undefined`. */
   bulk(value: Word | undefined): void {
     if (value instanceof Slice) {
-      this.reserve(value.length + MAX_HEADER_BYTES);
-      this.header(BULK, value.length);
-      value.copyTo(this.buffer, this.length);
-      this.endLine(this.length + value.length);
+      this.bytes(value);
     } else if (value === undefined) {
       this.null();
     } else {
@@ -186,16 +183,20 @@ export class Reply {
     this.buffer = NO_BYTES;
   }
 
+  private bytes({ buffer: source, start, end }: Slice): void {
+    const length = end - start;
+    this.reserve(length + MAX_HEADER_BYTES);
+    const { buffer } = this;
+    buffer[this.length] = BULK;
+    const body = endLine(buffer, writeDecimal(buffer, this.length + 1, length));
+    copyBytes(source, start, end, buffer, body);
+    this.length = endLine(buffer, body + length);
+  }
+
   private header(type: number, value: Int64): void {
     this.reserve(MAX_HEADER_BYTES);
     this.buffer[this.length] = type;
-    this.endLine(writeDecimal(this.buffer, this.length + 1, value));
-  }
-
-  private endLine(at: number): void {
-    this.buffer[at] = CR;
-    this.buffer[at + 1] = LF;
-    this.length = at + 2;
+    this.length = endLine(this.buffer, writeDecimal(this.buffer, this.length + 1, value));
   }
 
   private text(text: string): void {
@@ -216,6 +217,12 @@ export class Reply {
     this.buffer.copy(grown, 0, 0, this.length);
     this.buffer = grown;
   }
+}
+
+function endLine(buffer: Buffer, at: number): number {
+  buffer[at] = CR;
+  buffer[at + 1] = LF;
+  return at + 2;
 }
 
 /** A line break in a user's text would end the reply early, and the rest would pass for another. */

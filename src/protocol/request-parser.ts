@@ -12,11 +12,14 @@ import { splitWords } from '../util/split-words.ts';
 
 const CR = 0x0d;
 const LF = 0x0a;
+const ZERO = 0x30;
 const ARRAY = 0x2a;
 const BULK = 0x24;
 
 const MAX_LINE_BYTES = 64 * 1024;
 const MAX_ARGUMENTS = 2 ** 31 - 1;
+/** Room for this many is made on the strength of the announced count alone. */
+const MAX_RESERVED_ARGUMENTS = 64;
 const MAX_ARGUMENTS_BEFORE_AUTH = 10;
 const MAX_BULK_BYTES_BEFORE_AUTH = 16 * 1024;
 /** What a parsed argument takes on the heap. It counts toward the query buffer, so empty ones are not free. */
@@ -28,7 +31,8 @@ export class RequestParser {
   private position = 0;
   private end = 0;
   /** The arguments so far of the request being read, and how many it still lacks. */
-  private argv: Slice[] = [];
+  private argv: Slice[] | undefined = undefined;
+  private expected = 0;
   private missing = 0;
   private argvBytes = 0;
   private bulkLength = UNKNOWN;
@@ -67,17 +71,18 @@ export class RequestParser {
         return undefined;
       }
     }
+    const { buffer } = this;
+    const argv = this.argv as Slice[];
     for (; this.missing > 0; this.missing--) {
       if (this.bulkLength === UNKNOWN && !this.readBulkHeader(maxBulkBytes, authenticated)) return undefined;
       const end = this.position + this.bulkLength;
       if (end + 2 > this.end) return undefined;
-      this.argv.push(new Slice(this.buffer, this.position, end));
+      argv[this.expected - this.missing] = new Slice(buffer, this.position, end);
       this.argvBytes += this.bulkLength + ARGUMENT_OVERHEAD;
       this.position = end + 2;
       this.bulkLength = UNKNOWN;
     }
-    const argv = this.argv;
-    this.argv = [];
+    this.argv = undefined;
     this.argvBytes = 0;
     return argv;
   }
@@ -89,27 +94,48 @@ export class RequestParser {
   }
 
   private readArrayHeader(authenticated: boolean): boolean {
-    const lineEnd = this.find(CR, 'too big mbulk count string');
-    if (lineEnd + 1 >= this.end) return false;
-    const count = parseInt64At(this.buffer, this.position + 1, lineEnd);
-    if (count === undefined || count > MAX_ARGUMENTS) throw protocolError('invalid multibulk length');
+    const count = this.readNumber('too big mbulk count string');
+    if (count === undefined) return false;
+    if (!(count <= MAX_ARGUMENTS)) throw protocolError('invalid multibulk length');
     if (!authenticated && count > MAX_ARGUMENTS_BEFORE_AUTH) throw protocolError('unauthenticated multibulk length');
-    this.missing = Math.max(Number(count), 0);
-    this.position = lineEnd + 2;
+    if (count <= 0) return true;
+    this.missing = this.expected = count;
+    this.argv = new Array(Math.min(count, MAX_RESERVED_ARGUMENTS));
     return true;
   }
 
   private readBulkHeader(maxBulkBytes: number, authenticated: boolean): boolean {
-    const lineEnd = this.find(CR, 'too big bulk count string');
-    if (lineEnd + 1 >= this.end) return false;
-    const type = this.buffer[this.position];
+    const start = this.position;
+    const length = this.readNumber('too big bulk count string');
+    if (length === undefined) return false;
+    const type = this.buffer[start];
     if (type !== BULK) throw protocolError(`expected '$', got '${String.fromCharCode(type)}'`);
-    const length = parseInt64At(this.buffer, this.position + 1, lineEnd);
-    if (typeof length !== 'number' || length < 0 || length > maxBulkBytes) throw protocolError('invalid bulk length');
+    if (!(length >= 0 && length <= maxBulkBytes)) throw protocolError('invalid bulk length');
     if (!authenticated && length > MAX_BULK_BYTES_BEFORE_AUTH) throw protocolError('unauthenticated bulk length');
     this.bulkLength = length;
-    this.position = lineEnd + 2;
     return true;
+  }
+
+  /** Consumes a line of a type byte and a number. NaN if it is no number, undefined if the line is not all here. */
+  private readNumber(tooLong: string): number | undefined {
+    const { buffer, position, end } = this;
+    // Nearly every length has one digit or two, and is worth reading without a search.
+    if (position + 4 < end && buffer[position] !== CR) {
+      const first = buffer[position + 1] - ZERO;
+      const second = buffer[position + 2] - ZERO;
+      if (first > 0 && first <= 9 && second === CR - ZERO) {
+        this.position = position + 4;
+        return first;
+      }
+      if (first > 0 && first <= 9 && second >= 0 && second <= 9 && buffer[position + 3] === CR) {
+        this.position = position + 5;
+        return first * 10 + second;
+      }
+    }
+    const lineEnd = this.find(CR, tooLong);
+    if (lineEnd + 1 >= end) return undefined;
+    this.position = lineEnd + 2;
+    return Number(parseInt64At(buffer, position + 1, lineEnd));
   }
 
   private readInline(): Slice[] | undefined {

@@ -50,6 +50,15 @@ export function parseInt64At(buffer: Buffer, start: number, end: number): Int64 
 
 /** Writes the integer in decimal and returns the offset after it. */
 export function writeDecimal(buffer: Buffer, offset: number, value: Int64): number {
+  // Most lengths and counts are this small, and a function this short is inlined.
+  if (typeof value !== 'number' || value < 0 || value > 99) return writeLongDecimal(buffer, offset, value);
+  const tens = (value / 10) | 0;
+  if (tens > 0) buffer[offset++] = ZERO + tens;
+  buffer[offset] = ZERO + value - tens * 10;
+  return offset + 1;
+}
+
+function writeLongDecimal(buffer: Buffer, offset: number, value: Int64): number {
   if (typeof value !== 'number' || value < 0 || value > 0x7fffffff) {
     return offset + buffer.write(String(value), offset, 'latin1');
   }
