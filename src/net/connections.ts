@@ -2,6 +2,7 @@
 import type { Socket } from 'node:net';
 import type { Engine } from '../engine/engine.ts';
 import { isLocal } from '../engine/locality.ts';
+import { Users } from '../engine/users.ts';
 import { Connection } from './connection.ts';
 
 const TOO_MANY = '-ERR max number of clients reached\r\n';
@@ -53,13 +54,14 @@ export class Connections {
     const { engine } = this;
     const { client } = connection;
     if (client.state !== 'closed') this.open.add(connection);
-    // A client is born authenticated exactly when the default user needs no password.
-    if (engine.settings['protected-mode'] && client.isAuthenticated && client.user === 'default' && !isLocal(client)) {
+    const users = engine.service(Users);
+    if (engine.settings['protected-mode'] && users.isDefaultOpen && !isLocal(client)) {
       engine.stats.rejectedConnections++;
       client.reply.error(DENIED);
       engine.closeAfterReply(client);
     } else {
       engine.stats.connections++;
+      users.authenticateByCertificate(client);
       engine.log.verbose(`Accepted ${connection.address}`);
     }
   }

@@ -1,6 +1,8 @@
 import { createRequire } from 'node:module';
 
+const load = createRequire(process.execPath);
+
 /** Loading it takes milliseconds, which a server that never hashes anything should not pay at start-up. */
 export function loadCrypto(): typeof import('node:crypto') {
-  return createRequire(process.execPath)('node:crypto');
+  return load('node:crypto');
 }

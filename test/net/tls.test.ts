@@ -89,3 +89,19 @@ test('plain text is dropped, and an unfinished handshake does not keep the serve
   await network.close();
   await silent.closed;
 });
+
+test.each([
+  ['CN', 'alice on +acl', '$5\r\nalice\r\n', 0],
+  ['CN', 'alice off +acl', '-NOAUTH', 1],
+  ['CN', 'bob on +acl', '-NOAUTH', 1],
+  ['off', 'alice on +acl', '-NOAUTH', 0],
+])(
+  'with tls-auth-clients-user %s and the user `%s`, a certificate logs in or not',
+  async (field, user, reply, denied) => {
+    const { secure } = await tlsServer({ 'tls-auth-clients-user': field, user, requirepass: 'pw' });
+    const client = await secure();
+    expect(await client.call('ACL', 'WHOAMI')).toContain(reply);
+    await client.call('AUTH', 'pw');
+    expect(await client.call('INFO', 'stats')).toContain(`acl_access_denied_tls_cert:${denied}`);
+  },
+);

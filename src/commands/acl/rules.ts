@@ -150,5 +150,5 @@ function checkFirstArgument(engine: Engine, target: string): void {
   if (command.subcommands !== undefined) throw UNKNOWN_NAME;
   if (breaksWord(target)) throw BAD_SYNTAX;
   // The argument is left out: that of AUTH would be a password.
-  engine.log.warning(`An ACL rule allows ${command.name} by its first argument, which Redis has deprecated`);
+  engine.log.notice(`An ACL rule allows ${command.name} by its first argument, which Redis has deprecated`);
 }
