@@ -109,7 +109,7 @@ function leaving(kind: Kind): CommandSpec['run'] {
 function sending(method: 'publish' | 'publishToShard'): CommandSpec['run'] {
   return ({ engine, reply, argv }: Call, args: Args): void => {
     reply.integer(engine.service(PubSub)[method](args.next(), args.next()));
-    // Replicas have subscribers of their own. The AOF has none.
-    engine.propagation.add(ANY_DATABASE, argv, Audience.replicas);
+    // Replicas have subscribers of their own. The AOF has none, and a cluster relays messages by itself.
+    if (engine.mode !== 'cluster') engine.propagation.add(ANY_DATABASE, argv, Audience.replicas);
   };
 }
