@@ -18,12 +18,13 @@ import { testStore } from '../support/store.ts';
 
 const KILLS = Number(process.env.KILLS ?? 5);
 const WRITERS = [0, 1, 2];
-const BALLAST_KEYS = 20_000;
-const LONGEST_LIFE_MS = 200;
+const BALLAST_KEYS = 3000;
+const LONGEST_START_MS = 200;
+const LONGEST_DELAY_MS = 50;
 
 /** Each transaction adds one to two counters and a hash field, so a split one shows as a disagreement. */
 function transaction(writer, random) {
-  const ballast = ['SET', `ballast ${random.below(BALLAST_KEYS)}`, 'x'.repeat(random.below(3000))];
+  const ballast = ['SET', `ballast ${random.below(BALLAST_KEYS)}`, 'x'.repeat(random.below(1000))];
   const commands = [['INCR', `first ${writer}`], ballast, ['HINCRBY', 'all', writer, 1], ['INCR', `last ${writer}`]];
   return [['MULTI'], ...commands, ['EXEC']].map(encodeRequest).join('');
 }
@@ -74,7 +75,7 @@ test('SIGKILL loses no acknowledged write and splits no transaction', { timeout:
     const words = [cli, '--bind', '127.0.0.1', '--port', `${port}`, '--dir', dir, '--appendfsync', fsync];
     if (kills % 4 === 0) {
       const starting = spawn(process.execPath, words, { stdio: 'ignore' });
-      setTimeout(() => starting.kill('SIGKILL'), random.below(LONGEST_LIFE_MS));
+      setTimeout(() => starting.kill('SIGKILL'), random.below(LONGEST_START_MS));
       await once(starting, 'exit');
     }
     const server = await launch([process.execPath, ...words], port);
@@ -94,11 +95,14 @@ test('SIGKILL loses no acknowledged write and splits no transaction', { timeout:
         acknowledged[writer]++;
       }),
     );
+    // Counting the saves and rewrites that start, and not the time, lets some finish even on a slow machine.
+    let toStart = random.below(4);
     const saving = untilKilled(port, async (client) => {
-      await sleep(random.below(40));
-      await client.call(random.below(2) ? 'BGSAVE' : 'BGREWRITEAOF');
+      await sleep(random.below(10));
+      if ((await client.call(random.below(2) ? 'BGSAVE' : 'BGREWRITEAOF')).endsWith('started\r\n')) toStart--;
     });
-    await sleep(random.below(LONGEST_LIFE_MS));
+    while (toStart > 0) await sleep(1);
+    await sleep(random.below(LONGEST_DELAY_MS));
     await server.kill();
     await Promise.all([...writing, saving]);
     caught.saves += existsSync(join(dir, 'temp-dump.rdb'));
