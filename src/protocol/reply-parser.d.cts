@@ -1,0 +1,4 @@
+import type RedisParser from 'redis-parser';
+
+/** The parser for what other servers reply. */
+export function loadReplyParser(): typeof RedisParser;
