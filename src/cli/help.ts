@@ -19,6 +19,12 @@ Examples:
   resplica --bind '*' --requirepass s3cret
   resplica /etc/redis/redis.conf --loglevel verbose
 
+Other programs:
+  resplica run [--directive value ...] -- <command>
+      runs the command beside a throw-away server, with REDIS_URL set
+  resplica cli [-h host] [-p port] [command ...]
+      a client, for resplica or Redis; resplica cli --help tells more
+
 Options:
   -h, --help      print this text
   -v, --version   print the version

@@ -1,11 +1,15 @@
 /** The `resplica` command. Its first word may choose a program; otherwise all its words are for the server. */
+import { cli } from './client/index.ts';
 import { HELP, VERSION } from './help.ts';
+import { run } from './run.ts';
 import { serve } from './serve.ts';
 
 /** Takes the words after its name, and gives the exit code. What it throws is shown as one line. */
 type Program = (words: readonly string[]) => Promise<number>;
 
 const PROGRAMS = new Map<string, Program>([
+  ['run', run],
+  ['cli', cli],
   ['--help', printing(HELP)],
   ['-h', printing(HELP)],
   ['--version', printing(VERSION)],

@@ -14,7 +14,7 @@ export type { Directives, OptionName, Settings };
  *
  *     bare         from the command line, with no file and neither `save` nor `appendonly`: the AOF is on
  *     configured   from the command line otherwise: Redis's defaults
- *     embedded     by the library: no `save` points, and port 0 is a free port
+ *     embedded     by the library or `resplica run`: no `save` points, and port 0 is a free port
  */
 export type Launch = 'bare' | 'configured' | 'embedded';
 
@@ -23,6 +23,8 @@ export interface CommandLine {
   /** The absolute path of redis.conf, or `-` if it came from standard input. */
   readonly file: string | undefined;
   readonly lines: readonly Line[];
+  /** For a throw-away server, which has the library's defaults. */
+  readonly isEmbedded?: boolean;
 }
 
 /** Lets a listener finish applying a change later. If the work fails, the change is undone. */
@@ -66,7 +68,7 @@ export class Config {
     this.editable.dir = toByteString(process.cwd());
     this.file = commandLine?.file === '-' ? undefined : commandLine?.file;
     this.load([...linesOf(directives), ...(commandLine?.lines ?? [])], 0);
-    if (commandLine === undefined) {
+    if (commandLine === undefined || commandLine.isEmbedded) {
       this.launch = 'embedded';
       if (!this.wasGiven('save')) this.editable.save = [];
       if (!this.wasGiven('bind')) this.editable.bind = ['127.0.0.1'];

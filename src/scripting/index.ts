@@ -13,6 +13,7 @@ export const scripting: Feature = {
   families: [family('scripting', run, scriptCommands, functionCommands)],
   attach(engine) {
     engine.service(FunctionLibraries).compiler = engine.service(FunctionRegistry);
+    engine.serverReset.on(() => engine.service(ScriptCache).clear());
     engine.describing.on((section, add) => {
       if (section === 'memory') add(memoryFields(engine));
       if (section === 'stats') add({ evicted_scripts: engine.service(ScriptCache).evictions });

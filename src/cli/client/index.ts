@@ -1,0 +1,177 @@
+/** `resplica cli`: a client for people who have no redis-cli. It runs one command, piped lines, or a prompt. */
+import type { Interface } from 'node:readline';
+import { stopwatch } from '../../util/clock.ts';
+import { toByteString } from '../../util/slice.ts';
+import { splitWords } from '../../util/split-words.ts';
+import { loadBuiltin } from '../builtins.ts';
+import { format } from './format.ts';
+import { HISTORY_SIZE, holdsSecret, loadHistory, saveHistory } from './history.ts';
+import { type Answer, isError, textOf } from './link.ts';
+import { Manual } from './manual.ts';
+import { type ClientOptions, readOptions, USAGE } from './options.ts';
+import { Session } from './session.ts';
+
+/** The prompt tells how long a command took if it was longer than this. */
+const SLOW_MS = 500;
+const ERASE_LINE = '\r\x1b[K';
+
+export async function cli(words: readonly string[]): Promise<number> {
+  const options = readOptions(words);
+  if (options.wantsUsage) {
+    console.log(USAGE);
+    return 0;
+  }
+  // A reader such as `head` leaves when it has seen enough.
+  process.stdout.on('error', (error) => process.exit(error.code === 'EPIPE' ? 0 : 1));
+  const code = await new Console(options).run();
+  await new Promise((resolve) => process.stdout.write('', resolve));
+  // After a large reply, the parser keeps a timer running for seconds.
+  return process.exit(code);
+}
+
+class Console {
+  private readonly session: Session;
+  private manual: Manual | undefined = undefined;
+  /** Only on a terminal. */
+  private editor: Interface | undefined = undefined;
+  private isBusy = false;
+
+  constructor(private readonly options: ClientOptions) {
+    this.session = new Session(options, (answer) => this.showUnasked(answer));
+  }
+
+  async run(): Promise<number> {
+    try {
+      if (this.options.command.length > 0) return await this.runCommand();
+      if (process.stdin.isTTY) await this.runPrompt();
+      else await this.runPiped();
+      return 0;
+    } catch (error) {
+      complain(error);
+      return 1;
+    }
+  }
+
+  private async runCommand(): Promise<number> {
+    const { options, session } = this;
+    const command = options.command.map(toByteString);
+    if (options.takesInput)
+      command.push((await loadBuiltin('node:stream/consumers').buffer(process.stdin)).toString('latin1'));
+    const answer = await this.answerTo(command);
+    if (answer !== undefined && options.failsOnError && isError(answer)) {
+      process.stderr.write(`${textOf(answer)}\n`, 'latin1');
+      return 1;
+    }
+    if (answer !== undefined) print(format(answer, options.isRaw, command));
+    await session.listen(true);
+    return 0;
+  }
+
+  /** A lost connection ends it: the rest of a transaction must not run by itself on a new one. */
+  private async runPiped(): Promise<void> {
+    await this.session.connect();
+    const { createInterface } = loadBuiltin('node:readline');
+    for await (const line of createInterface({ input: process.stdin.setEncoding('latin1'), crlfDelay: Infinity })) {
+      if ((await this.runLine(line)) === 'quit') break;
+    }
+  }
+
+  private async runPrompt(): Promise<void> {
+    const { session } = this;
+    await session.connect().catch(complain);
+    const editor = this.openEditor();
+    this.showPrompt();
+    for await (const line of editor) {
+      this.isBusy = true;
+      editor.setPrompt('');
+      const outcome = await this.runLine(toByteString(line)).catch(complain);
+      this.isBusy = false;
+      if (outcome === 'quit') break;
+      this.showPrompt();
+    }
+    editor.close();
+  }
+
+  private openEditor(): Interface {
+    const editor = loadBuiltin('node:readline').createInterface({
+      input: process.stdin,
+      output: process.stdout,
+      history: loadHistory(),
+      historySize: HISTORY_SIZE,
+      completer: (line: string) => [this.openManual().complete(line), line],
+    });
+    editor.on('history', (lines) => {
+      if (holdsSecret(lines[0])) lines.shift();
+      else saveHistory(lines);
+    });
+    editor.on('SIGINT', () => {
+      if (!this.isBusy && !this.session.isSubscribed) return editor.close();
+      this.session.disconnect();
+      if (!this.isBusy) this.showPrompt();
+    });
+    editor.on('close', () => {
+      this.editor = undefined;
+    });
+    this.editor = editor;
+    return editor;
+  }
+
+  /** A number in front repeats the command. */
+  private async runLine(line: string): Promise<'quit' | undefined> {
+    const words = splitWords(line);
+    if (words === undefined) print('Invalid argument(s)\n');
+    if (words === undefined || words.length === 0) return undefined;
+    if (/^(quit|exit)$/i.test(words[0])) return 'quit';
+    const times = words.length > 1 && /^[1-9]\d*$/.test(words[0]) ? Number(words.shift()) : 1;
+    const startedAt = stopwatch();
+    for (let i = 0; i < times; i++) {
+      const answer = await this.answerTo(words);
+      if (answer !== undefined) print(format(answer, this.options.isRaw, words));
+    }
+    const took = stopwatch() - startedAt;
+    if (this.editor && !this.options.isRaw && took >= SLOW_MS) print(`(${(took / 1000).toFixed(2)}s)\n`);
+    await this.session.listen(false);
+    return undefined;
+  }
+
+  /** Undefined if the command is the console's own, or is a SHUTDOWN that worked. */
+  private async answerTo(command: readonly string[]): Promise<Answer | undefined> {
+    const name = command[0].toLowerCase();
+    if (name === 'help' || name === '?') {
+      process.stdout.write(this.openManual().explain(command.slice(1)));
+    } else if (name === 'clear' && command.length === 1) {
+      console.clear();
+    } else {
+      await this.session.connect();
+      return this.session.run(command).catch((error) => (name === 'shutdown' ? undefined : Promise.reject(error)));
+    }
+    return undefined;
+  }
+
+  /** A message goes above the line that is being typed. */
+  private showUnasked(answer: Answer): void {
+    const isTyping = this.editor !== undefined && !this.isBusy;
+    print((isTyping ? ERASE_LINE : '') + format(answer, this.options.isRaw));
+    if (isTyping) this.editor?.prompt(true);
+  }
+
+  private showPrompt(): void {
+    this.editor?.setPrompt(this.session.prompt);
+    this.editor?.prompt(true);
+  }
+
+  private openManual(): Manual {
+    this.manual ??= new Manual();
+    return this.manual;
+  }
+}
+
+function print(byteString: string): void {
+  process.stdout.write(byteString, 'latin1');
+}
+
+/** An interruption has no message. */
+function complain(error: unknown): void {
+  const { message } = error as Error;
+  if (message !== '') console.error(message);
+}
