@@ -15,12 +15,17 @@ export interface Watched {
 }
 
 export class Watch {
-  /** The coordinator sets these before the server starts. */
   watched!: Watched;
   self!: Member;
   private readonly reportedDown = new Set<Member>();
 
   constructor(private readonly engine: Engine) {}
+
+  /** The coordinator calls this before the server starts. */
+  begin(watched: Watched, self: Member): void {
+    this.watched = watched;
+    this.self = self;
+  }
 
   get quorum(): number {
     return Math.floor(this.watched.sentinels.length / 2) + 1;

@@ -1,0 +1,86 @@
+import type { Engine } from '../engine/engine.ts';
+import { Network } from '../net/index.ts';
+import { Replication } from '../replication/index.ts';
+import { Random } from '../util/random.ts';
+import { EmbeddedServer, type ServerOptions } from './embedded-server.ts';
+import type { ReplicaGroup } from './replica-group.ts';
+import type { ServerClock } from './server-clock.ts';
+
+/** A server that others in its topology can ask about. */
+export class TopologyServer extends EmbeddedServer {
+  /** As CLUSTER MYID or SENTINEL MYID gives it. */
+  readonly id: string;
+
+  /** @internal */
+  constructor(options: ServerOptions, clock: ServerClock, prepare: (engine: Engine) => void, isSentinel: boolean) {
+    super(options, clock, prepare, isSentinel);
+    // With the server's own seed, this would come out equal to its run id.
+    this.id = new Random(options.seed === undefined ? undefined : options.seed ^ ID_SALT).hex(ID_DIGITS);
+  }
+
+  /** @internal */
+  get isUp(): boolean {
+    return this.port !== 0 && !this.engine.isStopped && this.engine.service(Network).places.length > 0;
+  }
+
+  /** @internal */
+  get isLinkUp(): boolean {
+    return this.isUp && this.replication.isLinkUp;
+  }
+
+  /** @internal */
+  get offset(): number {
+    return this.port === 0 ? 0 : this.replication.offset;
+  }
+
+  /** @internal */
+  get replication(): Replication {
+    return this.engine.service(Replication);
+  }
+}
+
+const ID_DIGITS = 40;
+const ID_SALT = 0x5bd1e995;
+
+/**
+ * A primary or a replica. Before a primary leaves the network, by any of its controls, its replicas get what it has
+ * acknowledged. So a test loses a write only when it means to, by holding a stream.
+ */
+export class TopologyNode extends TopologyServer {
+  /** @internal */
+  constructor(
+    options: ServerOptions,
+    clock: ServerClock,
+    private readonly group: ReplicaGroup,
+    prepare: (engine: Engine) => void,
+  ) {
+    super(options, clock, prepare, false);
+  }
+
+  /** Lets this replica catch up, and then stops it from applying what its primary sends, as a slow network would. */
+  holdStream(): Promise<void> {
+    return this.group.hold(this);
+  }
+
+  /** Resolves once this replica has caught up again. */
+  releaseStream(): Promise<void> {
+    return this.group.release(this);
+  }
+
+  override goOffline(): Promise<void> {
+    return this.group.takeDown(this, () => super.goOffline());
+  }
+
+  override goOnline(): Promise<void> {
+    return this.group.bringUp(this, () => super.goOnline());
+  }
+
+  override restart(): Promise<void> {
+    const stopped = this.group.takeDown(this, () => super.restart());
+    return Promise.all([stopped, this.group.bringUp(this, () => stopped)]).then(() => undefined);
+  }
+
+  override close(): Promise<void> {
+    return this.group.takeDown(this, () => super.close());
+  }
+}
