@@ -24,6 +24,13 @@ Other programs:
       runs the command beside a throw-away server, with REDIS_URL set
   resplica cli [-h host] [-p port] [command ...]
       a client, for resplica or Redis; resplica cli --help tells more
+  resplica cluster [--shards 3] [--replicas 1] [--port 7000]
+      a Redis Cluster, on a run of ports that begins with --port
+  resplica sentinel [--replicas 2] [--sentinels 3] [--name mymaster]
+                    [--port 6379] [--sentinel-port 26379]
+      a primary, its replicas, and sentinels that watch them
+The last two are for development and tests: one process, with the data in
+memory only. They take directives as flags too, for each server with data.
 
 Options:
   -h, --help      print this text

@@ -3,6 +3,7 @@ import { cli } from './client/index.ts';
 import { HELP, VERSION } from './help.ts';
 import { run } from './run.ts';
 import { serve } from './serve.ts';
+import { cluster, sentinel } from './topologies.ts';
 
 /** Takes the words after its name, and gives the exit code. What it throws is shown as one line. */
 type Program = (words: readonly string[]) => Promise<number>;
@@ -10,6 +11,8 @@ type Program = (words: readonly string[]) => Promise<number>;
 const PROGRAMS = new Map<string, Program>([
   ['run', run],
   ['cli', cli],
+  ['cluster', cluster],
+  ['sentinel', sentinel],
   ['--help', printing(HELP)],
   ['-h', printing(HELP)],
   ['--version', printing(VERSION)],

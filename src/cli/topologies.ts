@@ -40,7 +40,8 @@ function readFlags<Own extends Record<string, number | string>>(
   const config = new Map<string, string[]>();
   for (const line of flagLines(words)) {
     const [name, ...values] = line.words.map(toText);
-    if (!Object.hasOwn(defaults, name)) config.set(name, [...(config.get(name) ?? []), directiveText(name, line.words.slice(1))]);
+    if (!Object.hasOwn(defaults, name))
+      config.set(name, [...(config.get(name) ?? []), directiveText(name, line.words.slice(1))]);
     else if (values.length !== 1) throw new ConfigError(WHERE, `--${name} takes one value`);
     else if (typeof defaults[name] === 'string') own[name] = values[0];
     else if (/^\d+$/.test(values[0])) own[name] = Number(values[0]);
@@ -62,7 +63,8 @@ async function explained<T>(starting: Promise<T>): Promise<T> {
     return await starting;
   } catch (error) {
     const failure = error as NodeJS.ErrnoException;
-    if (failure.code === 'EADDRINUSE') failure.message += '. Stop what is listening there, or choose other ports (see --help).';
+    if (failure.code === 'EADDRINUSE')
+      failure.message += '. Stop what is listening there, or choose other ports (see --help).';
     throw error instanceof TypeError ? new ConfigError(WHERE, error.message) : error;
   }
 }
@@ -92,7 +94,11 @@ async function keepRunning(
       if (level === 'warning') console.log(`Port ${port}: ${message}`);
     };
   }
-  console.log([...lines, `For development and tests: the data is kept in memory only. To fail over, send ${failover}.`].join('\n'));
+  console.log(
+    [...lines, `For development and tests: the data is kept in memory only. To fail over, send ${failover}.`].join(
+      '\n',
+    ),
+  );
   console.log('Ready to accept connections');
   await ended;
   await topology.close();

@@ -29,6 +29,7 @@ export function commandFlags(own: number, flags: number): number {
   if (flags & ScriptFlag.undeclared) return own;
   let result = own & ~(Flag.stale | Flag.may_replicate);
   if (!(flags & ScriptFlag.noWrites)) result |= flags & ScriptFlag.allowOom ? Flag.write : Flag.write | Flag.denyoom;
+  if (!(flags & ScriptFlag.allowCrossSlotKeys)) result |= Flag.single_slot;
   return flags & ScriptFlag.allowStale ? result | Flag.stale : result;
 }
 

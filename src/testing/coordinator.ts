@@ -46,7 +46,8 @@ export class Coordinator {
     serverCount: number,
   ) {
     if (options.seed !== undefined) checkInteger('seed', options.seed, Number.MIN_SAFE_INTEGER);
-    if (serverCount > MAX_SERVERS) throw new TypeError(`A topology has at most ${MAX_SERVERS} servers, not ${serverCount}`);
+    if (serverCount > MAX_SERVERS)
+      throw new TypeError(`A topology has at most ${MAX_SERVERS} servers, not ${serverCount}`);
     const config = new Config(options.config);
     checkShareable(config);
     this.clock = new ServerClock(options.now);
@@ -112,8 +113,12 @@ export function pass(): Promise<void> {
 
 function checkShareable(config: Config): void {
   const reserved = RESERVED.find((name) => config.wasGiven(name));
-  if (reserved !== undefined) throw new ConfigError('config', `'${reserved}' cannot be set for the servers of a topology`);
+  if (reserved !== undefined)
+    throw new ConfigError('config', `'${reserved}' cannot be set for the servers of a topology`);
   if (config.values.appendonly || config.values.save.length > 0) {
-    throw new ConfigError('config', "a topology keeps its data in memory only, so 'save' and 'appendonly' must stay off");
+    throw new ConfigError(
+      'config',
+      "a topology keeps its data in memory only, so 'save' and 'appendonly' must stay off",
+    );
   }
 }

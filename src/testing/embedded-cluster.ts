@@ -141,7 +141,8 @@ export class EmbeddedCluster {
 
   private checkShard(shard: number): number {
     checkInteger('A shard', shard, 0);
-    if (shard >= this.groups.length) throw new TypeError(`There is no shard ${shard}. The last is ${this.groups.length - 1}`);
+    if (shard >= this.groups.length)
+      throw new TypeError(`There is no shard ${shard}. The last is ${this.groups.length - 1}`);
     return shard;
   }
 

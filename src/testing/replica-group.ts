@@ -157,6 +157,8 @@ export class ReplicaGroup implements ReplicaSet {
     if (replica === primary || isHeld || !replica.isUp) return true;
     // What a primary sent before it went down may still be on its way, ahead of the end of the connection.
     if (!primary.isUp) return !isLinkUp;
-    return isLinkUp && history.id === primary.replication.history.id && replica.offset >= Math.min(goal, primary.offset);
+    return (
+      isLinkUp && history.id === primary.replication.history.id && replica.offset >= Math.min(goal, primary.offset)
+    );
   }
 }

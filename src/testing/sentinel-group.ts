@@ -31,7 +31,8 @@ export class SentinelGroup {
     checkInteger('replicas', replicas, 0);
     checkInteger('sentinels', sentinels, 1);
     // Events and INFO set the name among other words, with nothing to quote it by.
-    if (typeof name !== 'string' || !/^[^\s,]+$/.test(name)) throw new TypeError(`name must be one word, not '${name}'`);
+    if (typeof name !== 'string' || !/^[^\s,]+$/.test(name))
+      throw new TypeError(`name must be one word, not '${name}'`);
     const coordinator = new Coordinator(options, 1 + replicas + sentinels);
     const group = new ReplicaGroup(coordinator, name);
     this.name = name;

@@ -49,8 +49,11 @@ export class SlotMover {
     this.coordinator.requireOpen();
     const primaries = [source, this.target].map(({ servers }) => servers.primary);
     const down = primaries.find(({ isUp }) => !isUp);
-    if (down !== undefined) throw new Error(`Slot ${this.slot} cannot move while the primary on port ${down.port} is down`);
-    return this.coordinator.until('a script to end', () => primaries.every(({ engine }) => !engine.dispatcher.isMidCommand));
+    if (down !== undefined)
+      throw new Error(`Slot ${this.slot} cannot move while the primary on port ${down.port} is down`);
+    return this.coordinator.until('a script to end', () =>
+      primaries.every(({ engine }) => !engine.dispatcher.isMidCommand),
+    );
   }
 
   /** Nothing else runs meanwhile, so clients find each key at exactly one end. */
@@ -60,7 +63,10 @@ export class SlotMover {
       const stored = from.dispatcher.asUnit(() => from.store.databases[0].lookup(key, 'silent'));
       if (stored === undefined) continue;
       const payload = Slice.of(dumpValue(stored.value, false));
-      restore(this.target.servers.primary.engine, ownedSlices(['RESTORE', key, stored.deadline ?? 0, payload, 'REPLACE', 'ABSTTL']));
+      restore(
+        this.target.servers.primary.engine,
+        ownedSlices(['RESTORE', key, stored.deadline ?? 0, payload, 'REPLACE', 'ABSTTL']),
+      );
       dropKeys(from, [key]);
     }
   }
@@ -69,8 +75,15 @@ export class SlotMover {
 /** As a command, so that it is replicated and notified. The guards are not asked: this is no client's request. */
 function restore(engine: Engine, argv: readonly Slice[]): void {
   const { commands, dispatcher } = engine;
-  const call = new Call(engine, engine.internalClient('embedded'), commands.named('restore') as Command, argv, undefined);
+  const call = new Call(
+    engine,
+    engine.internalClient('embedded'),
+    commands.named('restore') as Command,
+    argv,
+    undefined,
+  );
   dispatcher.startBatch();
   dispatcher.asUnit(() => dispatcher.execute(call));
-  if (call.failed) throw new Error(`Cannot move the key '${argv[1]}': ${call.reply.take().subarray(1).toString().trim()}`);
+  if (call.failed)
+    throw new Error(`Cannot move the key '${argv[1]}': ${call.reply.take().subarray(1).toString().trim()}`);
 }

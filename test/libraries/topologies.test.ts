@@ -1,7 +1,14 @@
 import { Queue, Worker } from 'bullmq';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { eventually, together } from '../support/clients.ts';
-import { ioredisCluster, ioredisSentinel, nodeRedisCluster, nodeRedisSentinel, testCluster, testSentinel } from '../support/topologies.ts';
+import {
+  ioredisCluster,
+  ioredisSentinel,
+  nodeRedisCluster,
+  nodeRedisSentinel,
+  testCluster,
+  testSentinel,
+} from '../support/topologies.ts';
 
 const KEYS = ['a', 'b', 'c', '{b}other'];
 
@@ -53,7 +60,11 @@ test('BullMQ runs each job once on a cluster, through a slot move and a failover
   const options = { connection: ioredisCluster(cluster), prefix: '{b}' };
   const done = [];
   const queue = new Queue('mail', options);
-  const worker = new Worker('mail', async ({ data }) => void done.push(data.n), { ...options, concurrency: 3, runRetryDelay: 20 });
+  const worker = new Worker('mail', async ({ data }) => void done.push(data.n), {
+    ...options,
+    concurrency: 3,
+    runRetryDelay: 20,
+  });
   worker.on('error', () => undefined);
   onTestFinished(() => Promise.all([worker.close(true), queue.close()]));
   let added = 0;

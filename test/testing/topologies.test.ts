@@ -19,13 +19,22 @@ describe('a cluster', () => {
     const [source, target, sourceReplica, targetReplica] = cluster.nodes;
     cluster.clock.freeze();
     for (let i = 0; i < 250; i++) await source.call('SET', `{b}${i}`, i);
-    for (const line of ['SET b 1 PX 5000', 'HSETEX {b}h PX 7000 FIELDS 1 f v', 'XADD {b}x 1-1 f v', 'BF.ADD {b}f x', 'SET f 1']) {
+    for (const line of [
+      'SET b 1 PX 5000',
+      'HSETEX {b}h PX 7000 FIELDS 1 f v',
+      'XADD {b}x 1-1 f v',
+      'BF.ADD {b}f x',
+      'SET f 1',
+    ]) {
       await source.call(...line.split(' '));
     }
     await cluster.moveSlot(cluster.slotOf('b'), 1);
     const sizes = [source, sourceReplica, target, targetReplica].map((node) => node.call('DBSIZE'));
     expect(await Promise.all(sizes)).toEqual([1, 1, 254, 254]);
-    expect([await target.call('PTTL', 'b'), await target.call('HPTTL', '{b}h', 'FIELDS', 1, 'f')]).toEqual([5000, [7000]]);
+    expect([await target.call('PTTL', 'b'), await target.call('HPTTL', '{b}h', 'FIELDS', 1, 'f')]).toEqual([
+      5000,
+      [7000],
+    ]);
     cluster.clock.advance(5001);
     await cluster.sync();
     expect(await targetReplica.call('DBSIZE')).toBe(253);
@@ -90,7 +99,9 @@ describe('a failover', () => {
     }
     const nodes = [group.primary, ...group.replicas];
     expect(await Promise.all(nodes.map((node) => node.call('GET', 'n')))).toEqual(['4', '4', '4']);
-    const fullSyncs = await Promise.all(nodes.map(async (node) => Number(/sync_full:(\d+)/.exec(await node.call('INFO'))[1])));
+    const fullSyncs = await Promise.all(
+      nodes.map(async (node) => Number(/sync_full:(\d+)/.exec(await node.call('INFO'))[1])),
+    );
     expect(fullSyncs.toSorted()).toEqual([0, 0, 2]);
   });
 
@@ -149,7 +160,9 @@ describe('starting', () => {
   it('leaves no server behind when a port is taken', async () => {
     const [taken, free] = [await testServer(), await startServer()];
     await free.close();
-    await expect(startSentinel({ replicas: 0, sentinels: 1, port: free.port, sentinelPort: taken.port })).rejects.toThrow('EADDRINUSE');
+    await expect(
+      startSentinel({ replicas: 0, sentinels: 1, port: free.port, sentinelPort: taken.port }),
+    ).rejects.toThrow('already in use');
     expect((await testServer({ port: free.port })).port).toBe(free.port);
   });
 });

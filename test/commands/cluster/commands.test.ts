@@ -16,7 +16,9 @@ it('makes a cluster of one node out of cluster-enabled', async () => {
   await expect(server.call('SET', 'a', 1)).rejects.toThrow('CLUSTERDOWN Hash slot not served');
   await server.call('CLUSTER', 'ADDSLOTSRANGE', 0, 16383);
   expect(await server.call('SET', 'a', 1)).toBe('OK');
-  expect(await server.call('CLUSTER', 'SLOTS')).toMatchObject([[0, 16383, ['127.0.0.1', server.port, expect.any(String), []]]]);
+  expect(await server.call('CLUSTER', 'SLOTS')).toMatchObject([
+    [0, 16383, ['127.0.0.1', server.port, expect.any(String), []]],
+  ]);
 });
 
 it('describes the slots, the nodes and a move under way', async () => {
@@ -44,7 +46,12 @@ it('names nodes as the settings ask', async () => {
   const config = { 'cluster-announce-hostname': 'cache.test', 'cluster-preferred-endpoint-type': 'hostname' };
   const { nodes } = await testCluster({ replicas: 0, config });
   await expect(nodes[0].call('GET', 'a')).rejects.toThrow(`MOVED 15495 cache.test:${nodes[2].port}`);
-  expect((await nodes[0].call('CLUSTER', 'SLOTS'))[0][2]).toEqual(['cache.test', nodes[0].port, nodes[0].id, ['ip', '127.0.0.1']]);
+  expect((await nodes[0].call('CLUSTER', 'SLOTS'))[0][2]).toEqual([
+    'cache.test',
+    nodes[0].port,
+    nodes[0].id,
+    ['ip', '127.0.0.1'],
+  ]);
 });
 
 it('lets a slot be moved by hand, as redis-cli moves it', async () => {
@@ -58,7 +65,9 @@ it('lets a slot be moved by hand, as redis-cli moves it', async () => {
   expect(await source.call('MIGRATE', target.host, target.port, 'b', 0, 30_000)).toBe('OK');
   for (const node of [target, source]) await node.call('CLUSTER', 'SETSLOT', 3300, 'NODE', target.id);
   expect(await target.call('GET', 'b')).toBe('1');
-  expect(await target.call('CLUSTER', 'SLOT-STATS', 'ORDERBY', 'key-count', 'LIMIT', 1)).toEqual([[3300, ['key-count', 1]]]);
+  expect(await target.call('CLUSTER', 'SLOT-STATS', 'ORDERBY', 'key-count', 'LIMIT', 1)).toEqual([
+    [3300, ['key-count', 1]],
+  ]);
 });
 
 it('fails over on CLUSTER FAILOVER, which needs FORCE once the primary is down', async () => {

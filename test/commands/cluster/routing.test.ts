@@ -25,7 +25,8 @@ async function connect(node) {
 async function setUp(options = {}) {
   const cluster = await testCluster({ replicas: 0, ...options });
   const address = (index) => `127.0.0.1:${cluster.nodes[index].port}`;
-  const blocked = (index) => expect.poll(() => cluster.nodes[index].call('INFO'), { timeout: 30_000 }).toContain('blocked_clients:1');
+  const blocked = (index) =>
+    expect.poll(() => cluster.nodes[index].call('INFO'), { timeout: 30_000 }).toContain('blocked_clients:1');
   return { cluster, address, blocked, say: await connect(cluster.nodes[0]) };
 }
 
@@ -63,7 +64,7 @@ it('keeps a script on its node, and in one slot if it declares flags', async () 
 
 it("lets SORT use only patterns that stay in its key's slot", async () => {
   const { say } = await setUp();
-  expect(await say('RPUSH b 1', 'SET {b}1 x', 'SORT b BY {b}* GET {b}* GET #')).toBe('*["x" "1"]');
+  expect(await say('RPUSH b 1', 'SET {b}1 7', 'SORT b BY {b}* GET {b}* GET #')).toBe('*["7" "1"]');
   expect(await say('SORT b BY w*')).toMatch(/^-ERR BY option of SORT denied in Cluster mode/);
   expect(await say('SORT b GET *{b}')).toMatch(/^-ERR GET option of SORT denied in Cluster mode/);
 });

@@ -8,7 +8,8 @@ const message = async (client) => (await client.frame()).items.slice(1).map(({ t
 it('is unknown to a server with data, and knows no data itself', async () => {
   const [sentinel] = (await testSentinel({ replicas: 0, sentinels: 1 })).sentinels;
   await expect((await testServer()).call('SENTINEL', 'MASTERS')).rejects.toThrow("unknown command 'SENTINEL'");
-  for (const name of ['GET', 'SELECT', 'CONFIG', 'EVAL']) await expect(sentinel.call(name, 0)).rejects.toThrow('unknown command');
+  for (const name of ['GET', 'SELECT', 'CONFIG', 'EVAL'])
+    await expect(sentinel.call(name, 0)).rejects.toThrow('unknown command');
   expect(await sentinel.call('ROLE')).toEqual(['sentinel', ['mymaster']]);
   expect(await sentinel.call('INFO')).toContain('redis_mode:sentinel');
 });
@@ -25,7 +26,10 @@ it('tells where the primary, the replicas and the other sentinels are', async ()
     { port: String(replicas[0].port), flags: 'slave', 'master-link-status': 'ok' },
     { port: String(replicas[1].port), flags: 's_down,slave,disconnected' },
   ]);
-  expect((await ask('SENTINELS', 'cache')).map((each) => fields(each).runid)).toEqual([sentinels[1].id, sentinels[2].id]);
+  expect((await ask('SENTINELS', 'cache')).map((each) => fields(each).runid)).toEqual([
+    sentinels[1].id,
+    sentinels[2].id,
+  ]);
   expect(await ask('CKQUORUM', 'cache')).toMatch(/^OK 3 usable/);
   await Promise.all(sentinels.slice(1).map((sentinel) => sentinel.goOffline()));
   await expect(ask('CKQUORUM', 'cache')).rejects.toThrow('NOQUORUM 1 usable');
@@ -38,6 +42,9 @@ it('announces an outage and the switch that SENTINEL FAILOVER starts', async () 
   await primary.goOffline();
   expect(await message(listener)).toEqual(['+sdown', `master mymaster 127.0.0.1 ${primary.port}`]);
   await sentinels[0].call('SENTINEL', 'FAILOVER', 'mymaster');
-  expect(await message(listener)).toEqual(['+switch-master', `mymaster 127.0.0.1 ${primary.port} 127.0.0.1 ${replicas[0].port}`]);
+  expect(await message(listener)).toEqual([
+    '+switch-master',
+    `mymaster 127.0.0.1 ${primary.port} 127.0.0.1 ${replicas[0].port}`,
+  ]);
   await expect(sentinels[0].call('SENTINEL', 'FAILOVER', 'mymaster')).rejects.toThrow('NOGOODSLAVE');
 });
