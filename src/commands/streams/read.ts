@@ -1,8 +1,8 @@
 import type { Args } from '../../engine/args.ts';
 import type { Wait } from '../../engine/blocking.ts';
 import type { Call } from '../../engine/call.ts';
-import { command } from '../../engine/command.ts';
-import type { KeySpec } from '../../engine/key-specs.ts';
+import { command, type KeyUse } from '../../engine/command.ts';
+import type { KeyFlag, KeySpec } from '../../engine/key-specs.ts';
 import { millisecondsTimeout } from '../../engine/timeouts.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import type { View } from '../../store/value.ts';
@@ -23,6 +23,7 @@ const IDLE_NEGATIVE = new ReplyError('ERR min-idle-time must be a positive integ
 const NEW_WITHOUT_GROUP = new ReplyError(
   'ERR The > ID can be specified only when calling XREADGROUP using the GROUP <group> <consumer> option.',
 );
+const READ: readonly KeyFlag[] = ['RO', 'access'];
 
 export const xread = command({
   syntax: 'XREAD [COUNT count] [BLOCK milliseconds] STREAMS key [key ...] id [id ...]',
@@ -55,6 +56,7 @@ export const xreadgroup = command({
   arity: -7,
   flags: ['write', 'blocking'],
   keys: [keysAfterStreams(4)],
+  findKeys: keysForGroup,
   run(call, args) {
     const { db, reply } = call;
     const read = new Read(call, args, true);
@@ -82,7 +84,14 @@ export const xreadgroup = command({
 });
 
 function keysAfterStreams(from: number): KeySpec {
-  return { flags: ['RO', 'access'], begin: { keyword: 'STREAMS', from }, find: { last: -1, step: 1, share: 2 } };
+  return { flags: READ, begin: { keyword: 'STREAMS', from }, find: { last: -1, step: 1, share: 2 } };
+}
+
+/** GROUP can stand anywhere among the options, and a group or a consumer can be named `streams`. */
+function keysForGroup(argv: readonly Slice[]): KeyUse[] {
+  let at = 1;
+  while (at < argv.length && !argv[at].is('STREAMS')) at += argv[at].is('GROUP') ? 3 : 1;
+  return Array.from({ length: (argv.length - at - 1) >> 1 }, (_, i) => ({ index: at + 1 + i, flags: READ }));
 }
 
 /** The arguments of XREAD or XREADGROUP. */

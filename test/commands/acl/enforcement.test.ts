@@ -66,6 +66,33 @@ describe('the rules hold', () => {
     expect(await client.call('SORT', 'a', 'BY', 'w*', 'GET', 'w*')).toBe('*0\r\n');
   });
 
+  it.each([
+    'XREADGROUP GROUP streams streams STREAMS stream >',
+    'XREADGROUP COUNT 1 GROUP streams c STREAMS stream >',
+    'XREADGROUP NOACK GROUP streams streams STREAMS stream >',
+    'XREADGROUP GROUP g c GROUP streams streams STREAMS stream >',
+    'XREAD COUNT 1 STREAMS streams stream 0 0',
+    'GEORADIUS places 0 0 1 km STORE store STORE out',
+    'GEORADIUS places 0 0 1 km STOREDIST store STOREDIST out',
+    'GEORADIUSBYMEMBER places store 1 km STORE storedist STORE out',
+    'SORT places ALPHA BY store STORE out',
+    'SORT places ALPHA STORE store STORE out',
+    'SORT places ALPHA STORE get STORE out',
+    'MIGRATE 127.0.0.1 0  0 1 AUTH keys KEYS out keys keys',
+    'MIGRATE 127.0.0.1 0 out 0 1 AUTH2 keys keys',
+  ])('where a name looks like a keyword: %s', async (line) => {
+    const words = line.split(' ');
+    const key = words.includes('out') ? 'out' : 'stream';
+    const others = words.filter((word) => word !== key).map((word) => `~${word}`);
+    const { server, client, edit } = await loggedIn(['+@all', ...others].join(' '));
+    await server.call('XGROUP', 'CREATE', 'stream', 'streams', '0', 'MKSTREAM');
+    await server.call('GEOADD', 'places', '0', '0', 'store');
+    expect(await client.call(...words)).toBe(NO_KEY);
+    expect(await logOf(server)).toEqual([`1 key toplevel ${key} ann`]);
+    await edit(`~${key}`);
+    expect(await client.call(...words)).not.toMatch(/^-/);
+  });
+
   it('for server.call, which needs no password', async () => {
     const server = await testServer({ config: { user: 'default on >pw ~* +@read' } });
     expect(await server.call('GET', 'a')).toBe(null);
