@@ -34,6 +34,11 @@ export class Dispatcher {
     return this.openUnits > 0;
   }
 
+  /** True inside a command that was let in beside an unfinished one. */
+  get isBusy(): boolean {
+    return this.openUnits > 1;
+  }
+
   /** To be called before a run of commands, when time has passed since the last. */
   startBatch(): void {
     this.lap = stopwatch();

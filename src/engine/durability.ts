@@ -45,17 +45,21 @@ export interface Disk {
    * Until that is whole, a restart brings back the old data. `now` must come between commands.
    */
   restartLog(when?: 'now' | 'in the background'): void;
+  /** The error that writes get while the disk is failing. */
+  readonly refusal: string | undefined;
   /** A number that grows with each write that the AOF takes. */
   readonly logPosition: number;
   /** The `logPosition` up to which the AOF is fsynced; -1 while it is off, or has no base yet. */
   readonly fsyncedPosition: number;
 }
 
-/** The replication feature's side, for WAITAOF. */
-export interface ReplicaFsyncs {
+/** The replication feature's side, for WAITAOF and SHUTDOWN. */
+export interface ReplicaProgress {
   readonly isReplica: boolean;
   /** Returns a function that counts the replicas which have fsynced all that the client has written by now. */
   counterFor(client: Client): () => number;
+  /** Returns a function that counts the replicas which have yet to confirm all that has been written by now. */
+  laggingCounter(): () => number;
   /** Asks the replicas to report without delay. */
   requestAcks(): void;
 }
@@ -63,7 +67,7 @@ export interface ReplicaFsyncs {
 export class Durability {
   /** Set when persistence is attached, which is before any feature starts. */
   disk!: Disk;
-  replicas: ReplicaFsyncs | undefined = undefined;
+  replicas: ReplicaProgress | undefined = undefined;
   /** This server or a replica has fsynced more of its AOF. Whoever learns of it emits this. */
   readonly fsynced = new Signal();
   /** Defined while a dataset is being loaded, with the time at which that began. */

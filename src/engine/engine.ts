@@ -71,7 +71,7 @@ export class Engine {
   readonly statsReset = new Signal();
   /** A test wants the server as it was at its start: features forget what commands have set up, but keep clients. */
   readonly serverReset = new Signal();
-  /** A test put other data in the place of all there was, without a command that replicas could be sent. */
+  /** A test or DEBUG put other data in the place of what there was, without a command that replicas could be sent. */
   readonly dataReplaced = new Signal();
   /** `hz` times a second, never in the middle of a command. */
   readonly tick = new Signal();
@@ -104,6 +104,12 @@ export class Engine {
     this.store.acted.on((db, words) => {
       if (this.propagation.isActive) this.propagation.add(db.id, ownedSlices(words));
     });
+  }
+
+  /** Whether `propagation-error-behavior` says to stop when a command from the AOF or from a primary fails. */
+  get panicsOnFailedReplay(): boolean {
+    const behavior = this.settings['propagation-error-behavior'];
+    return behavior === 'panic' || (behavior === 'panic-on-replicas' && this.role === 'replica');
   }
 
   /** This server's one instance of a feature's state, made on first use. */

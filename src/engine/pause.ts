@@ -1,6 +1,6 @@
 /**
- * Pausing clients, for CLIENT PAUSE and FAILOVER. Its purpose is to keep the data still while a replica catches up, so
- * expiry and eviction stop as well: a key past its deadline is only hidden.
+ * Pausing clients, for CLIENT PAUSE, FAILOVER and SHUTDOWN. Its purpose is to keep the data still while a replica
+ * catches up, so expiry and eviction stop as well: a key past its deadline is only hidden.
  *
  * A paused request is not refused. Its client is suspended, and the request is dispatched afresh when the pause ends.
  */
@@ -11,7 +11,7 @@ import type { Engine } from './engine.ts';
 import type { Verdict } from './guards.ts';
 
 /** Each has its own pause, so CLIENT UNPAUSE cannot end that of a failover. */
-export type PauseReason = 'client' | 'failover';
+export type PauseReason = 'client' | 'failover' | 'shutdown';
 export type PauseScope = 'write' | 'all';
 
 const CHANGES_DATA = Flag.write | Flag.may_replicate;

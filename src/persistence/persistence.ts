@@ -41,6 +41,12 @@ export class Persistence implements Disk {
     return this.hasPlace || this.engine.settings.appendonly || this.engine.settings.save.length > 0;
   }
 
+  get refusal(): string | undefined {
+    const { settings } = this.engine;
+    const savesMatter = settings['stop-writes-on-bgsave-error'] && settings.save.length > 0;
+    return savesMatter && this.dump.failures > 0 ? SAVES_ARE_FAILING : this.appendLog.refusal;
+  }
+
   get logPosition(): number {
     return this.appendLog.writer.position;
   }
@@ -100,7 +106,9 @@ export class Persistence implements Disk {
     const { store } = engine;
     const { dirty } = store;
     const how = noFlush ? 'merge' : 'replace';
-    const options = { expiredBefore: store.expiry === 'remove' ? store.now : undefined, allowsDuplicates: merge };
+    // Replicas must be sent a DEL for each expired key, so with replicas those keys are left to expire as usual.
+    const dropsExpired = store.expiry === 'remove' && !engine.propagation.toReplicas.isHeard;
+    const options = { expiredBefore: dropsExpired ? store.now : undefined, allowsDuplicates: merge };
     if (this.usesDisk || noSave) {
       if (!noSave || !this.usesDisk) this.save();
       this.loadNow((load) => load.dump(this.dump.path, how, options));
@@ -110,7 +118,9 @@ export class Persistence implements Disk {
       durability.install(loader.end(), how);
     }
     store.dirty = dirty;
-    if (noSave) this.restartLog();
+    if (!noSave) return;
+    this.restartLog();
+    engine.dataReplaced.emit();
   }
 
   reloadLog(): void {
@@ -123,6 +133,7 @@ export class Persistence implements Disk {
       this.loadNow((load) => load.log(paths));
     } finally {
       if (appendLog.state === 'off') appendLog.stop();
+      this.engine.dataReplaced.emit();
     }
   }
 
@@ -177,15 +188,13 @@ export class Persistence implements Disk {
   }
 
   private readonly updateGuard = (): void => {
-    const { settings, guards } = this.engine;
-    const savesMatter = settings['stop-writes-on-bgsave-error'] && settings.save.length > 0;
-    const text = savesMatter && this.dump.failures > 0 ? SAVES_ARE_FAILING : this.appendLog.refusal;
-    const error = text === undefined ? undefined : new ReplyError(text);
-    guards.set('disk', error && ((call) => (needsDisk(call) ? error : undefined)));
+    const { refusal } = this;
+    const error = refusal === undefined ? undefined : new ReplyError(refusal);
+    this.engine.guards.set('disk', error && ((call) => (needsDisk(call) ? error : undefined)));
   };
 }
 
-/** PING is refused too, so that health checks notice. A replica has no choice but to follow its primary. */
+/** PING is refused too, so that health checks notice. Whether to go on following a primary is up to the link. */
 function needsDisk({ flags, command, client, parent }: Call): boolean {
   return (
     client.origin !== 'primary' && ((flags & Flag.write) !== 0 || (command.name === 'ping' && parent === undefined))

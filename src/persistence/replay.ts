@@ -121,7 +121,7 @@ export class Replay {
     if (!call.failed) return;
     const error = client.reply.take().toString('latin1', 1).trim();
     const cause = `${command.name.toUpperCase()} fails with ${quote(error)}`;
-    if (SIGN_OF_DAMAGE.test(error)) throw new Damage(cause, offset);
+    if (SIGN_OF_DAMAGE.test(error) || engine.panicsOnFailedReplay) throw new Damage(cause, offset);
     if (!this.hasWarned) engine.log.warning(`At offset ${offset} of the AOF, ${cause}. It is passed over.`);
     this.hasWarned = true;
   }

@@ -7,6 +7,7 @@
  */
 import type { Endpoint } from '../config/special-kinds.ts';
 import type { Engine } from '../engine/engine.ts';
+import { Pause } from '../engine/pause.ts';
 import { stopwatch } from '../util/clock.ts';
 import type { Replica } from './replica.ts';
 import { Replication } from './replication.ts';
@@ -54,14 +55,14 @@ export class Failover {
     engine.tick[how](this.review);
     replicas.acknowledged[how](this.review);
     replicas.sendsPings = !this.isRunning;
+    if (this.isRunning) engine.service(Pause).begin('failover', 'write');
+    else engine.service(Pause).end('failover');
   }
 
   private readonly review = (): void => {
     const { target, isForced } = this.plan;
     const { replicas, offset } = this.replication;
-    const ready = replicas.all.find(
-      (replica) => replica.state === 'online' && replica.ackedOffset === offset && (!target || isAt(replica, target)),
-    );
+    const ready = replicas.all.find((replica) => replica.holds(offset) && (!target || isAt(replica, target)));
     if (ready !== undefined) this.handOver({ host: ready.host, port: ready.introduction.port });
     else if (stopwatch() < this.deadline) return;
     else if (isForced && target !== undefined) this.handOver(target);

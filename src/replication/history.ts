@@ -9,8 +9,8 @@
  *
  * The backlog is also what the replicas are fed from: each has only a cursor, and the bytes are kept once for all.
  */
-import { randomBytes } from 'node:crypto';
 import Denque from 'denque';
+import { Random } from '../util/random.ts';
 import { copyBytes, Slice } from '../util/slice.ts';
 
 const BLOCK_BYTES = 16 * 1024;
@@ -26,7 +26,7 @@ export interface Position {
 
 /** Not from the server's `Random`: servers that a test seeds alike must not pass for copies of each other. */
 export function uniqueId(): string {
-  return randomBytes(ID_LENGTH / 2).toString('hex');
+  return new Random().hex(ID_LENGTH);
 }
 
 export class History implements Position {

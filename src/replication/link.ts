@@ -60,6 +60,12 @@ export class Link implements StreamOwner {
     return this.replication.isHeld;
   }
 
+  /** A replica takes no writes that it cannot keep. It resumes when its disk has recovered. */
+  private get diskFault(): string | undefined {
+    const { engine } = this;
+    return engine.settings['replica-ignore-disk-write-errors'] ? undefined : engine.service(Durability).disk.refusal;
+  }
+
   start(): void {
     if (this.isStopped || this.engine.isStopped || this.wire !== undefined) return;
     clearTimeout(this.timer);
@@ -104,13 +110,15 @@ export class Link implements StreamOwner {
   }
 
   onDiverged(cause: string): void {
-    const { replication } = this;
-    this.engine.log.warning(`== CRITICAL == Breaking the link with the primary for a full resync: ${cause}`);
+    const { engine, replication } = this;
+    engine.log.warning(`== CRITICAL == Breaking the link with the primary for a full resync: ${cause}`);
     replication.counters.failedCommands++;
-    replication.replicas.dropAll();
-    replication.history.forget();
+    replication.replicas.forgetHistory();
     this.retryMs = LONGEST_RETRY_MS;
     this.disconnect(cause);
+    if (!engine.panicsOnFailedReplay) return;
+    engine.log.warning('Shutting down without saving, as propagation-error-behavior asks');
+    engine.shutdown({ save: false, force: true });
   }
 
   private async attempt(): Promise<void> {
@@ -118,6 +126,7 @@ export class Link implements StreamOwner {
     this.attempts++;
     replication.totalAttempts++;
     try {
+      if (this.diskFault !== undefined) throw new Error(this.diskFault);
       const wire = new Wire(engine.config, primary, replication.counters);
       this.wire = wire;
       await introduce(wire, engine.settings);
@@ -194,7 +203,11 @@ export class Link implements StreamOwner {
     this.lastComplaint = '';
     this.acknowledge();
     this.replication.advanced.emit();
-    return wire.pipe((chunk) => stream.receive(chunk));
+    return wire.pipe((chunk) => {
+      const { diskFault } = this;
+      if (diskFault === undefined) stream.receive(chunk);
+      else this.disconnect(diskFault);
+    });
   }
 
   private recover(cause: string): void {
@@ -211,7 +224,8 @@ export class Link implements StreamOwner {
     this.retryMs = Math.min(this.retryMs * 2 || FIRST_RETRY_MS, LONGEST_RETRY_MS);
   }
 
-  private disconnect(cause: string): void {
+  /** The link starts over, unless it is stopped. */
+  disconnect(cause: string): void {
     this.wire?.close(cause);
     if (this.stream !== undefined) this.engine.closeClient(this.stream.client);
   }

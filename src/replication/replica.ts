@@ -42,6 +42,7 @@ export class Replica {
   /** What goes out ahead of the history. */
   private readonly queue = new Denque<Slice>();
   private queuedBytes = 0;
+  private hasAcked = false;
   private isQueueComplete = false;
   private heardAt = stopwatch();
   private bytesMoved = 0;
@@ -63,6 +64,10 @@ export class Replica {
 
   get name(): string {
     return `${this.host}:${this.introduction.port}`;
+  }
+
+  get acknowledges(): boolean {
+    return this.protocol === 'psync' && !this.introduction.wantsOnlySnapshot;
   }
 
   /** Whole seconds since it last gave a sign of life. */
@@ -92,7 +97,14 @@ export class Replica {
     this.ackedOffset = Math.max(this.ackedOffset, offset);
     this.fsyncedOffset = Math.max(this.fsyncedOffset, fsyncedOffset);
     this.heardAt = stopwatch();
-    if (this.state === 'online') this.awaitsAck = false;
+    if (this.state !== 'online') return;
+    this.awaitsAck = false;
+    this.hasAcked = true;
+  }
+
+  /** Whether it has said so. That even goes for offset zero, where the data is all in a snapshot that it may not have. */
+  holds(offset: number): boolean {
+    return this.hasAcked && this.ackedOffset >= offset;
   }
 
   /** Tops up the client's output, just before it is flushed. Returns the number of bytes added. */

@@ -42,10 +42,7 @@ export class Replicas {
     private readonly engine: Engine,
     private readonly history: History,
     private readonly counters: Counters,
-  ) {
-    engine.clientClosed.on((client) => this.detach(client));
-    engine.output.beforeFlush.on(() => this.pump());
-  }
+  ) {}
 
   get all(): Replica[] {
     return [...this.byClient.values()];
@@ -91,6 +88,13 @@ export class Replicas {
     this.listen('on');
   }
 
+  /** Nobody may resume from the history any more, so whoever comes back takes a snapshot. */
+  forgetHistory(): void {
+    this.dropAll();
+    this.history.forget();
+    this.listen('off');
+  }
+
   /** All who ask in one turn of the event loop share one request. */
   requestAcks(): void {
     this.wantsAcks = true;
@@ -116,8 +120,7 @@ export class Replicas {
       this.neededAt = now;
       if (this.sendsPings && now - this.pingedAt >= engine.settings['repl-ping-replica-period'] * 1000) this.ping(now);
     } else if (ttlMs > 0 && now - this.neededAt > ttlMs) {
-      history.forget();
-      this.listen('off');
+      this.forgetHistory();
     }
   }
 
@@ -149,7 +152,7 @@ export class Replicas {
     if (shared === undefined) engine.service(Snapshots).enqueue(sync);
   }
 
-  private detach(client: Client): void {
+  detach(client: Client): void {
     const replica = this.byClient.get(client);
     if (replica === undefined) return;
     this.byClient.delete(client);
@@ -165,7 +168,8 @@ export class Replicas {
     this.engine.closeClient(replica.client);
   }
 
-  private pump(): void {
+  /** Hands each replica its next piece, and lets go of what none of them needs. */
+  pump(): void {
     const { engine, history } = this;
     if (!history.isRecording) return;
     if (this.wantsAcks && engine.role === 'master' && this.byClient.size > 0) this.write(['REPLCONF', 'GETACK', '*']);

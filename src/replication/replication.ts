@@ -6,14 +6,15 @@
  */
 import type { Endpoint } from '../config/special-kinds.ts';
 import type { Client } from '../engine/client.ts';
-import { Durability, type ReplicaFsyncs } from '../engine/durability.ts';
+import { Durability, type ReplicaProgress } from '../engine/durability.ts';
 import type { Engine } from '../engine/engine.ts';
+import { Pause } from '../engine/pause.ts';
 import { stopwatch } from '../util/clock.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import { Signal } from '../util/signal.ts';
 import { Counters } from './counters.ts';
 import { GUARD_OPTIONS, installGuards } from './guards.ts';
-import { History, NO_DATABASE, uniqueId } from './history.ts';
+import { History, NO_DATABASE, type Position, uniqueId } from './history.ts';
 import { Link } from './link.ts';
 import { Replicas } from './replicas.ts';
 
@@ -21,7 +22,7 @@ const ROLE_CHANGED = new ReplyError(
   'UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)',
 );
 
-export class Replication implements ReplicaFsyncs {
+export class Replication implements ReplicaProgress {
   readonly history = new History();
   readonly counters = new Counters();
   readonly replicas: Replicas;
@@ -34,15 +35,12 @@ export class Replication implements ReplicaFsyncs {
   totalAttempts = 0;
   downMs = 0;
   private nextSecondAt = 0;
+  private isAwake = false;
 
   constructor(private readonly engine: Engine) {
-    const durability = engine.service(Durability);
     const { replicaof } = engine.settings;
     this.replicas = new Replicas(engine, this.history, this.counters);
-    durability.replicas = this;
-    durability.fsynced.on(() => this.link?.acknowledge());
-    engine.statsReset.on(() => this.counters.reset());
-    engine.tick.on(() => this.tick());
+    engine.service(Durability).replicas = this;
     engine.config.follow(GUARD_OPTIONS, () => installGuards(engine, this));
     if (replicaof !== undefined) this.setLink(new Link(engine, this, replicaof, false));
   }
@@ -70,6 +68,12 @@ export class Replication implements ReplicaFsyncs {
   /** Whether this replica holds all that the other server does, now. */
   isInSyncWith({ history }: Replication): boolean {
     return this.isLinkUp && this.history.id === history.id && this.offset === history.offset;
+  }
+
+  /** SYNC and PSYNC. `position` is what the client has already. */
+  accept(client: Client, position: Position | undefined): void {
+    this.wake();
+    this.replicas.attach(client, position);
   }
 
   /** REPLICAOF host port. */
@@ -116,6 +120,11 @@ export class Replication implements ReplicaFsyncs {
     return () => this.replicas.countOnline((replica) => replica.fsyncedOffset >= offset);
   }
 
+  laggingCounter(): () => number {
+    const { offset, replicas } = this;
+    return () => replicas.all.filter((replica) => replica.acknowledges && !replica.holds(offset)).length;
+  }
+
   requestAcks(): void {
     this.replicas.requestAcks();
   }
@@ -123,12 +132,29 @@ export class Replication implements ReplicaFsyncs {
   /** A replica never expires a key by itself: its clock may differ, and a command on its way may still need the key. */
   private setLink(link: Link | undefined): void {
     const { engine } = this;
+    this.wake();
     this.link?.stop();
     this.link = link;
     engine.role = link === undefined ? 'master' : 'replica';
-    engine.store.expiry = link === undefined ? 'remove' : 'hide';
+    engine.service(Pause).settleExpiry();
     engine.config.record('replicaof', link?.primary);
     installGuards(engine, this);
+  }
+
+  /** Until it has a primary or a replica, a server is spared all of this. */
+  private wake(): void {
+    const { engine, replicas } = this;
+    if (this.isAwake) return;
+    this.isAwake = true;
+    engine.service(Durability).fsynced.on(() => this.link?.acknowledge());
+    engine.statsReset.on(() => this.counters.reset());
+    engine.tick.on(() => this.tick());
+    engine.clientClosed.on((client) => replicas.detach(client));
+    engine.output.beforeFlush.on(() => replicas.pump());
+    engine.dataReplaced.on(() => {
+      replicas.forgetHistory();
+      this.link?.disconnect('the data was replaced at this end');
+    });
   }
 
   private tick(): void {

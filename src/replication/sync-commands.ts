@@ -47,7 +47,8 @@ function takeOver(replication: Replication, id: string): void {
 }
 
 function attach({ engine, client, reply }: Call, position: Position | undefined): void {
-  const { replicas, isReplica, isLinkUp } = engine.service(Replication);
+  const replication = engine.service(Replication);
+  const { replicas, isReplica, isLinkUp } = replication;
   const { filter, takesMarkedSnapshots } = replicas.introductionOf(client);
   if (client.kind === 'replica') return;
   if (client.origin !== 'network') throw new ReplyError('ERR SYNC and PSYNC need a network connection');
@@ -58,7 +59,7 @@ function attach({ engine, client, reply }: Call, position: Position | undefined)
   }
   if (filter !== undefined && !takesMarkedSnapshots)
     throw new ReplyError('ERR Filtered replica requires EOF capability');
-  replicas.attach(client, position);
+  replication.accept(client, position);
 }
 
 export const replconf = command({

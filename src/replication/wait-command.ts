@@ -41,7 +41,7 @@ export const wait = command({
     const wanted = args.integer();
     const timeoutMs = millisecondsTimeout(args.next(), engine.store.now);
     const offset = replicas.lastWriteOf(call.caller);
-    const count = (): number => replicas.countOnline((replica) => replica.ackedOffset >= offset);
+    const count = (): number => replicas.countOnline((replica) => replica.holds(offset));
     const answer = (reply: Reply): void => reply.integer(count());
     if (count() >= wanted || !call.mayBlock) {
       answer(call.reply);

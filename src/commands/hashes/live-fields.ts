@@ -5,6 +5,7 @@
  * the two never diverge. Until that comes, the fields are only hidden from readers.
  */
 import type { Call } from '../../engine/call.ts';
+import type { Store } from '../../store/store.ts';
 import type { View } from '../../store/value.ts';
 import { type FieldVisitor, Hash } from '../../store/values/hash.ts';
 import type { Element } from '../../structures/listpack-format.ts';
@@ -14,8 +15,11 @@ export type HashReader = Pick<Hash, 'size' | 'get' | 'deadline' | 'forEach' | 's
 
 export function readLiveFields({ db, engine: { store } }: Call, key: Slice): HashReader | undefined {
   const hash = db.read(key, Hash);
-  if (hash === undefined || store.expiry !== 'hide' || !store.isPast(hash.nextFieldDeadline)) return hash;
-  return new LiveFields(hash, store.cutoff);
+  return hash && liveFields(hash, store);
+}
+
+export function liveFields(hash: View<Hash>, store: Store): HashReader {
+  return store.expiry === 'hide' && store.isPast(hash.nextFieldDeadline) ? new LiveFields(hash, store.cutoff) : hash;
 }
 
 class LiveFields implements HashReader {

@@ -1,7 +1,8 @@
-import type { Database } from '../../store/database.ts';
+import type { Call } from '../../engine/call.ts';
 import { Hash } from '../../store/values/hash.ts';
 import { asSlice } from '../../structures/listpack-format.ts';
 import { Slice } from '../../util/slice.ts';
+import { liveFields } from '../hashes/live-fields.ts';
 
 const ARROW = '->';
 
@@ -38,12 +39,12 @@ export class SortPattern {
   }
 
   /** Undefined if the key or field is missing, or the key is of another type. */
-  valueFor(db: Database, element: Slice): Slice | undefined {
+  valueFor({ db, engine: { store } }: Call, element: Slice): Slice | undefined {
     const { around, field } = this;
     if (around === undefined) return this.isSelf ? element : undefined;
     const value = db.lookup(Slice.of(Buffer.concat([around[0], element.view(), around[1]])))?.value;
     if (field === undefined) return value instanceof Slice ? value : undefined;
-    const found = value instanceof Hash ? value.get(field) : undefined;
+    const found = value instanceof Hash ? liveFields(value, store).get(field) : undefined;
     return found === undefined ? undefined : asSlice(found);
   }
 }

@@ -104,7 +104,8 @@ function runSort(call: Call, key: Slice, options: SortOptions): void {
   const { gets, destination } = options;
   const source = sourceAt(db, key);
   const elements = source === undefined ? [] : selection(call, source, options);
-  const results = gets.length === 0 ? elements : elements.flatMap((each) => gets.map((get) => get.valueFor(db, each)));
+  const results =
+    gets.length === 0 ? elements : elements.flatMap((each) => gets.map((get) => get.valueFor(call, each)));
   if (destination === undefined) {
     reply.bulks(results);
     return;
@@ -126,7 +127,7 @@ function sourceAt(db: Database, key: Slice): Source | undefined {
 }
 
 /** The elements in LIMIT's window, in their final order. */
-function selection({ db, client }: Call, source: Source, options: SortOptions): Slice[] {
+function selection(call: Call, source: Source, options: SortOptions): Slice[] {
   const { size } = source;
   const from = Math.min(Math.max(options.offset, 0), size);
   const to = options.count < 0 ? size : Math.min(from + options.count, size);
@@ -135,10 +136,13 @@ function selection({ db, client }: Call, source: Source, options: SortOptions): 
   source.forEach((element: Element) => {
     elements.push(asSlice(element));
   });
-  if (!options.keepsOrder) return ordered(db, elements, options).slice(from, to);
+  if (!options.keepsOrder) return ordered(call, elements, options).slice(from, to);
   // A set's own order differs from server to server, so it must not reach the data, directly or through a script.
-  const mustRepeat = options.destination !== undefined || client.origin === 'script';
-  return (mustRepeat ? ordered(db, elements, { ...options, by: undefined, isAlpha: true }) : elements).slice(from, to);
+  const mustRepeat = options.destination !== undefined || call.client.origin === 'script';
+  return (mustRepeat ? ordered(call, elements, { ...options, by: undefined, isAlpha: true }) : elements).slice(
+    from,
+    to,
+  );
 }
 
 /** Reads only the window, from either end. */
@@ -151,9 +155,9 @@ function standing(source: List | SortedSet, from: number, to: number, reverse: b
   return elements;
 }
 
-function ordered(db: Database, elements: readonly Slice[], options: SortOptions): Slice[] {
+function ordered(call: Call, elements: readonly Slice[], options: SortOptions): Slice[] {
   const { by, destination } = options;
-  const weights = by === undefined ? elements : elements.map((element) => by.valueFor(db, element));
+  const weights = by === undefined ? elements : elements.map((element) => by.valueFor(call, element));
   let compare: (a: number, b: number) => number;
   if (options.isAlpha) {
     // For a reply Redis collates C strings, here as the C locale does. For STORE it compares all the bytes.

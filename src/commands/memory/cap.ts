@@ -41,10 +41,10 @@ export class MemoryCap {
 
   private readonly guard = (call: Call): ReplyError | undefined => {
     const { origin } = call.caller;
-    if (origin === 'log' || origin === 'primary') return undefined;
+    if (origin === 'log') return undefined;
     // Nothing is evicted under a running script. Its commands are judged by how things stood when it began.
     if (call.parent === undefined) this.enforce();
-    return this.isFull && call.flags & Flag.denyoom ? OUT_OF_MEMORY : undefined;
+    return this.isFull && call.flags & Flag.denyoom && origin !== 'primary' ? OUT_OF_MEMORY : undefined;
   };
 
   /** Compaction keeps stranded bytes low. Should it fail to, they count, so that the cap still bounds the process. */

@@ -1,5 +1,10 @@
+import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
+import { Shutdown, type ShutdownRequest } from '../../engine/shutdown.ts';
+import type { Reply } from '../../protocol/reply.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
+
+const NOT_SHUT_DOWN = new ReplyError('ERR Errors trying to SHUTDOWN. Check logs.');
 
 export const time = command({
   syntax: 'TIME',
@@ -16,11 +21,11 @@ export const time = command({
 
 export const shutdown = command({
   syntax: 'SHUTDOWN [NOSAVE | SAVE] [NOW] [FORCE] [ABORT]',
-  summary: 'Saves the data, if the settings or the options say so, and stops the server.',
+  summary: 'Lets the replicas catch up, saves if the settings or the options say so, and stops the server.',
   since: '1.0.0',
   arity: -1,
   flags: ['admin', 'noscript', 'loading', 'stale', 'no_multi', 'allow_busy'],
-  run({ engine }, args) {
+  run(call, args) {
     const options = new Set<string>();
     while (!args.isDone) {
       const option = args.oneOf(['NOSAVE', 'SAVE', 'NOW', 'FORCE', 'ABORT']);
@@ -28,14 +33,33 @@ export const shutdown = command({
       options.add(option);
     }
     if ((options.has('ABORT') && options.size > 1) || (options.has('SAVE') && options.has('NOSAVE'))) throw SYNTAX;
-    // A shutdown here is over within its command, so there is never one to abort.
-    if (options.has('ABORT')) throw new ReplyError('ERR No shutdown in progress.');
-    const save = options.has('SAVE') ? true : options.has('NOSAVE') ? false : undefined;
-    try {
-      engine.shutdown({ save, force: options.has('FORCE') });
-    } catch (error) {
-      engine.log.warning(`Not shutting down: ${error instanceof ReplyError ? error.text : (error as Error).message}`);
-      throw new ReplyError('ERR Errors trying to SHUTDOWN. Check logs.');
+    if (!options.has('ABORT')) {
+      const save = options.has('SAVE') ? true : options.has('NOSAVE') ? false : undefined;
+      shutDown(call, { save, force: options.has('FORCE'), now: options.has('NOW') });
+    } else if (call.engine.service(Shutdown).abort()) {
+      call.reply.ok();
+    } else {
+      throw new ReplyError('ERR No shutdown in progress.');
     }
   },
 });
+
+/** The only reply is the error. While the server waits for its replicas, the client is blocked. */
+function shutDown(call: Call, request: ShutdownRequest): void {
+  const { engine, client } = call;
+  const service = engine.service(Shutdown);
+  // Beside a busy script, the wait could not end before the script does.
+  const now = request.now === true || engine.dispatcher.isBusy;
+  service.request({ ...request, now }, (error) => {
+    engine.log.warning(`Not shutting down: ${error instanceof ReplyError ? error.text : (error as Error).message}`);
+    for (const [blocked, wait] of engine.blocking.entries()) {
+      if (blocked === client && wait.onTimeout === onTimeout) engine.blocking.unblock(client, NOT_SHUT_DOWN);
+    }
+  });
+  if (!service.isPending) throw NOT_SHUT_DOWN;
+  if (client.state === 'open') call.block({ keys: [], timeoutMs: 0, onTimeout });
+}
+
+function onTimeout(reply: Reply): void {
+  reply.error(NOT_SHUT_DOWN.text);
+}

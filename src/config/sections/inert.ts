@@ -101,7 +101,6 @@ export const INERT = {
   'aof-rewrite-incremental-fsync': inert(yesNo(true)),
   'rdb-del-sync-files': inert(yesNo(false)),
   'loading-process-events-interval-bytes': inert(int32(512 * KB, KB), 'hidden'),
-  'repl-diskless-sync': inert(yesNo(true)),
   'repl-diskless-sync-delay': inert(int32(5)),
   'repl-diskless-sync-max-replicas': inert(int32(0)),
   'repl-diskless-load': inert(oneOf('disabled', ['disabled', 'on-empty-db', 'swapdb', 'flushdb'])),

@@ -18,13 +18,17 @@ export const REPLICATION = {
   'replica-announced': option(yesNo(true), 'Sentinel tells clients about this replica.'),
   'replica-announce-ip': option(text(), 'The address that a replica gives its primary,'),
   'replica-announce-port': option(port(0), 'and the port.'),
+  'repl-diskless-sync': option(
+    yesNo(true),
+    'A snapshot leaves while it is encoded. With no, it is gathered in memory first.',
+  ),
   'repl-backlog-size': option(memory(MB, 1), 'How much of the stream is kept for a replica that comes back.'),
   'repl-backlog-ttl': option(integer(3600), 'Seconds that it is kept with no replica. 0 is for good.'),
   'repl-ping-replica-period': option(int32(10, 1), "Seconds between a primary's pings."),
   'repl-timeout': option(int32(60, 1), 'Seconds of silence that end a link.'),
   'min-replicas-to-write': option(int32(0), 'Refuses writes with fewer replicas than this,'),
   'min-replicas-max-lag': option(int32(10), 'counting those heard from within so many seconds.'),
-  'propagation-error-behavior': option(onError, 'What to do when a replayed command fails.'),
+  'propagation-error-behavior': option(onError, 'With panic, a replayed command that fails stops the server.'),
 };
 
 const announcedIp: typeof hostname = {
