@@ -42,8 +42,9 @@ function variablesFor(engine: Engine): NodeJS.ProcessEnv {
 }
 
 async function runCommand([file, ...args]: readonly string[], variables: NodeJS.ProcessEnv): Promise<number> {
+  const isOnTerminal = loadBuiltin('node:tty').isatty(0);
   const forward = (signal: NodeJS.Signals): void => {
-    if (!(process.stdin.isTTY && FROM_KEYBOARD.includes(signal))) child.kill(signal);
+    if (!(isOnTerminal && FROM_KEYBOARD.includes(signal))) child.kill(signal);
   };
   for (const signal of FORWARDED) process.on(signal, forward);
   const { spawn } = loadBuiltin('node:child_process');

@@ -1,7 +1,8 @@
 /** The `redis` table. */
-import { createHash } from 'node:crypto';
+
 import type { Engine } from '../engine/engine.ts';
 import { Audience } from '../engine/propagation.ts';
+import { loadCrypto } from '../util/crypto.ts';
 import { REDIS_VERSION } from '../util/version.ts';
 import { type Bridge, raised } from './bridge.ts';
 import { caught } from './lua/library/base.ts';
@@ -14,7 +15,7 @@ const LOG_LEVELS = ['debug', 'verbose', 'notice', 'warning'] as const;
 const FUEL_PER_COMMAND = 100;
 
 export function sha1(text: string): string {
-  return createHash('sha1').update(text, 'latin1').digest('hex');
+  return loadCrypto().createHash('sha1').update(text, 'latin1').digest('hex');
 }
 
 /** The part that a function library can use while it loads, too. */

@@ -5,8 +5,9 @@
  * A fingerprint takes in a piece by XOR with the piece's SHA-1, which is blind to order. Where order matters, the
  * fingerprint is hashed again after each piece. A deadline counts only by being there.
  */
-import { createHash } from 'node:crypto';
+
 import { asSlice, type Element } from '../structures/listpack-format.ts';
+import { loadCrypto } from '../util/crypto.ts';
 import { formatDouble } from '../util/double.ts';
 import { Slice } from '../util/slice.ts';
 import type { Store } from './store.ts';
@@ -27,7 +28,7 @@ export class Digest {
   private bytes: Buffer = Buffer.alloc(20);
 
   add(piece: Piece): this {
-    const hash = createHash('sha1');
+    const hash = loadCrypto().createHash('sha1');
     if (typeof piece === 'string') hash.update(piece, 'latin1');
     else hash.update(piece instanceof Digest ? piece.bytes : asSlice(piece).view());
     for (const [index, byte] of hash.digest().entries()) this.bytes[index] ^= byte;
@@ -35,7 +36,7 @@ export class Digest {
   }
 
   append(piece: Piece): this {
-    this.bytes = createHash('sha1').update(this.add(piece).bytes).digest();
+    this.bytes = loadCrypto().createHash('sha1').update(this.add(piece).bytes).digest();
     return this;
   }
 

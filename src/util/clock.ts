@@ -1,12 +1,6 @@
-import { performance } from 'node:perf_hooks';
-import timers from 'node:timers';
+import { wallClock } from './real-time.ts';
 
-// Taken once, so that a test runner's fake timers do not stop the server.
-const wallClock: () => number = Date.now;
-export const { setTimeout, clearTimeout, setImmediate, clearImmediate } = timers;
-
-/** Milliseconds of real time, for measuring work. Unlike a `Clock`, it never jumps or stands still. */
-export const stopwatch: () => number = performance.now.bind(performance);
+export { clearTimeout, setImmediate, setTimeout, stopwatch } from './real-time.ts';
 
 /** The server's one source of time, in milliseconds since 1970. It runs with the wall clock until told otherwise. */
 export class Clock {

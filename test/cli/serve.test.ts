@@ -1,38 +1,13 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { buildSync } from 'esbuild';
-import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { folderWith } from '../support/files.ts';
+import { PATIENCE, useProgram } from '../support/program.ts';
 import { freePort } from '../support/redis-process.ts';
 import { rawClient, testServer } from '../support/server.ts';
 
 const READY = 'Ready to accept connections tcp on 127.0.0.1:';
-const PATIENCE = { timeout: 30_000, interval: 10 };
-let program = '';
-
-beforeAll(() => {
-  const folder = mkdtempSync(join(tmpdir(), 'resplica-'));
-  program = join(folder, 'cli.cjs');
-  buildSync({ entryPoints: ['src/cli/main.ts'], bundle: true, platform: 'node', outfile: program });
-  return () => rmSync(folder, { recursive: true });
-});
-
-function run(words, cwd = folderWith(), input = '') {
-  const child = spawn(process.execPath, [program, ...words.map(String)], { cwd });
-  onTestFinished(() => child.kill('SIGKILL'));
-  const printed = { stdout: '', stderr: '' };
-  for (const name of ['stdout', 'stderr']) {
-    child[name].on('data', (text) => {
-      printed[name] += text;
-    });
-  }
-  child.stdin.end(input);
-  const ended = once(child, 'close').then(([code]) => ({ code, ...printed }));
-  return { child, ended, prints: (text) => expect.poll(() => printed.stdout, PATIENCE).toContain(text) };
-}
+const run = useProgram();
 
 async function serving(words, cwd?, input?) {
   const port = await freePort();

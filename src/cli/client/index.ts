@@ -35,6 +35,7 @@ class Console {
   /** Only on a terminal. */
   private editor: Interface | undefined = undefined;
   private isBusy = false;
+  private wasInterrupted = false;
 
   constructor(private readonly options: ClientOptions) {
     this.session = new Session(options, (answer) => this.showUnasked(answer));
@@ -69,7 +70,6 @@ class Console {
 
   /** A lost connection ends it: the rest of a transaction must not run by itself on a new one. */
   private async runPiped(): Promise<void> {
-    await this.session.connect();
     const { createInterface } = loadBuiltin('node:readline');
     for await (const line of createInterface({ input: process.stdin.setEncoding('latin1'), crlfDelay: Infinity })) {
       if ((await this.runLine(line)) === 'quit') break;
@@ -77,8 +77,7 @@ class Console {
   }
 
   private async runPrompt(): Promise<void> {
-    const { session } = this;
-    await session.connect().catch(complain);
+    await this.session.connect().catch(complain);
     const editor = this.openEditor();
     this.showPrompt();
     for await (const line of editor) {
@@ -87,9 +86,17 @@ class Console {
       const outcome = await this.runLine(toByteString(line)).catch(complain);
       this.isBusy = false;
       if (outcome === 'quit') break;
-      this.showPrompt();
+      if (this.wasInterrupted) await this.reconnect();
+      else this.showPrompt();
     }
     editor.close();
+  }
+
+  /** Ctrl-C ends a wait or a subscription by ending its connection. */
+  private async reconnect(): Promise<void> {
+    this.wasInterrupted = false;
+    await this.session.connect().catch(complain);
+    this.showPrompt();
   }
 
   private openEditor(): Interface {
@@ -107,7 +114,8 @@ class Console {
     editor.on('SIGINT', () => {
       if (!this.isBusy && !this.session.isSubscribed) return editor.close();
       this.session.disconnect();
-      if (!this.isBusy) this.showPrompt();
+      if (this.isBusy) this.wasInterrupted = true;
+      else void this.reconnect();
     });
     editor.on('close', () => {
       this.editor = undefined;
@@ -122,7 +130,8 @@ class Console {
     if (words === undefined) print('Invalid argument(s)\n');
     if (words === undefined || words.length === 0) return undefined;
     if (/^(quit|exit)$/i.test(words[0])) return 'quit';
-    const times = words.length > 1 && /^[1-9]\d*$/.test(words[0]) ? Number(words.shift()) : 1;
+    const times = words.length > 1 && /^-?\d+$/.test(words[0]) ? Number(words.shift()) : 1;
+    if (times < 1) print('Invalid redis-cli repeat command option value.\n');
     const startedAt = stopwatch();
     for (let i = 0; i < times; i++) {
       const answer = await this.answerTo(words);
@@ -142,7 +151,7 @@ class Console {
     } else if (name === 'clear' && command.length === 1) {
       console.clear();
     } else {
-      await this.session.connect();
+      await this.session.connect(command);
       return this.session.run(command).catch((error) => (name === 'shutdown' ? undefined : Promise.reject(error)));
     }
     return undefined;

@@ -17,6 +17,7 @@ export class Session {
   private login: readonly string[];
   private db: number;
   private link: Link | undefined = undefined;
+  private opening: Promise<Link> | undefined = undefined;
   private interruption = new AbortController();
   /** Takes the answers to the command under way. */
   private awaiting: ((answer: Answer) => void) | undefined = undefined;
@@ -48,8 +49,17 @@ export class Session {
     return `${nameOf(this.endpoint)}${db}${this.transaction ? '(TX)' : ''}${this.isSubscribed ? '(subscribed mode)' : ''}> `;
   }
 
-  async connect(): Promise<Link> {
-    if (this.link !== undefined) return this.link;
+  /** If the command to come is AUTH, it gives the login, so that a wrong or missing password can be made good. */
+  connect([name, ...args]: readonly string[] = []): Promise<Link> {
+    if (this.link === undefined && /^auth$/i.test(name)) this.login = args;
+    this.opening ??= this.open().catch((error) => {
+      this.opening = undefined;
+      throw error;
+    });
+    return this.opening;
+  }
+
+  private async open(): Promise<Link> {
     const link = await Link.open(this.endpoint, this.interruption.signal);
     this.link = link;
     link.onAnswer = (answer) => this.receive(answer);
@@ -93,7 +103,7 @@ export class Session {
     this.link?.close();
     this.interruption.abort();
     this.interruption = new AbortController();
-    this.link = this.awaiting = this.transaction = undefined;
+    this.link = this.opening = this.awaiting = this.transaction = undefined;
     this.subscriptions.clear();
     this.isMonitoring = false;
     this.failAwaiting(new Error(reason));

@@ -1,9 +1,9 @@
 /** One exchange with the server that MIGRATE sends keys to: a pipeline of commands, and a one-line reply to each. */
 import { connect, type Socket } from 'node:net';
-import Parser from 'redis-parser';
 import { loadTls, secureContextOptions } from '../../config/tls.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { Reply } from '../../protocol/reply.ts';
+import { loadReplyParser } from '../../protocol/reply-parser.cjs';
 import { toByteString, type Word } from '../../util/slice.ts';
 
 /** The replies are short lines, so a target that sends more than this for each is not a Redis. */
@@ -42,6 +42,7 @@ export class Exchange {
       this.stage = 'done';
       end();
     };
+    const Parser = loadReplyParser();
     const parser = new Parser({
       returnBuffers: true,
       returnReply: () => answered(),

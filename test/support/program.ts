@@ -1,0 +1,39 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { buildSync } from 'esbuild';
+import { beforeAll, expect, onTestFinished } from 'vitest';
+import { folderWith } from './files.ts';
+
+export const PATIENCE = { timeout: 30_000, interval: 10 };
+
+/**
+ * Bundles a program for the tests of one file, and gives what runs it, with its folder for a home. An `input` of null
+ * leaves its standard input open.
+ */
+export function useProgram(entry = 'src/cli/main.ts') {
+  let program = '';
+  beforeAll(() => {
+    const folder = mkdtempSync(join(tmpdir(), 'resplica-'));
+    program = join(folder, 'program.cjs');
+    buildSync({ entryPoints: [entry], bundle: true, platform: 'node', outfile: program });
+    return () => rmSync(folder, { recursive: true });
+  });
+
+  return (words, cwd = folderWith(), input: string | Buffer | null = '', nodeFlags = []) => {
+    const env = { ...process.env, HOME: cwd, USERPROFILE: cwd, REDISCLI_AUTH: '' };
+    const child = spawn(process.execPath, [...nodeFlags, program, ...words.map(String)], { cwd, env });
+    onTestFinished(() => child.kill('SIGKILL'));
+    const printed = { stdout: '', stderr: '' };
+    for (const name of ['stdout', 'stderr']) {
+      child[name].setEncoding('utf8').on('data', (text) => {
+        printed[name] += text;
+      });
+    }
+    if (input !== null) child.stdin.end(input);
+    const ended = once(child, 'close').then(([code]) => ({ code, ...printed }));
+    return { child, ended, prints: (text) => expect.poll(() => printed.stdout, PATIENCE).toContain(text) };
+  };
+}
