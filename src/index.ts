@@ -12,4 +12,4 @@ export type { Fault, FaultFilter, Faults } from './testing/faults.ts';
 export { type SentinelGroup, type SentinelOptions, startSentinel } from './testing/sentinel-group.ts';
 export type { ServerClock } from './testing/server-clock.ts';
 export type { DataSnapshot } from './testing/snapshots.ts';
-export type { TopologyNode, TopologyServer } from './testing/topology-node.ts';
+export type { SentinelNode, TopologyNode } from './testing/topology-node.ts';

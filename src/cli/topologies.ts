@@ -9,10 +9,13 @@ import type { EmbeddedServer } from '../testing/embedded-server.ts';
 import { startSentinel } from '../testing/sentinel-group.ts';
 import { toText } from '../util/slice.ts';
 import { flagLines } from './arguments.ts';
+import { HELP } from './help.ts';
 
 const WHERE = 'command line';
+const HELP_FLAGS: readonly string[] = ['--help', '-h'];
 
 export async function cluster(words: readonly string[]): Promise<number> {
+  if (HELP_FLAGS.includes(words[0])) return printHelp();
   const { own, config } = readFlags(words, { shards: 3, replicas: 1, port: 7000 });
   const topology = await explained(startCluster({ ...own, config }));
   const lines = topology.shards.map(
@@ -22,6 +25,7 @@ export async function cluster(words: readonly string[]): Promise<number> {
 }
 
 export async function sentinel(words: readonly string[]): Promise<number> {
+  if (HELP_FLAGS.includes(words[0])) return printHelp();
   const defaults = { replicas: 2, sentinels: 3, name: 'mymaster', port: 6379, 'sentinel-port': 26379 };
   const { own, config } = readFlags(words, defaults);
   const { 'sentinel-port': sentinelPort, ...rest } = own;
@@ -29,6 +33,11 @@ export async function sentinel(words: readonly string[]): Promise<number> {
   const { name, primary, replicas, sentinels } = topology;
   const lines = [`Sentinels: ${addressesOf(sentinels)}`, `${name}: ${describeGroup(primary, replicas)}`];
   return keepRunning(topology, [primary, ...replicas, ...sentinels], lines, `SENTINEL FAILOVER ${name} on a sentinel`);
+}
+
+function printHelp(): number {
+  console.log(HELP);
+  return 0;
 }
 
 /** The flags that have a default are the program's own. The others are directives for its servers. */

@@ -128,7 +128,7 @@ export class ReplicaGroup implements ReplicaSet {
     this.switching.emit();
     this.nodes = [heir, ...this.replicas.map((node) => (node === heir ? former : node))];
     heir.replication.promote();
-    for (const node of running()) if (node !== heir) node.replication.follow(heir.host, heir.port);
+    for (const node of running()) if (node !== heir) node.follow(heir);
     this.switched.emit(former);
   }
 

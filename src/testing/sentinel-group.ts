@@ -1,11 +1,14 @@
 import { Watch, type Watched } from '../commands/sentinel/watch.ts';
 import type { Engine } from '../engine/engine.ts';
+import { ReplyError } from '../util/reply-error.ts';
 import { toByteString } from '../util/slice.ts';
 import { Coordinator, TOPOLOGY_OPTIONS, type TopologyOptions } from './coordinator.ts';
 import { checkInteger, checkOptions } from './options.ts';
 import { ReplicaGroup } from './replica-group.ts';
 import type { ServerClock } from './server-clock.ts';
-import { type TopologyNode, TopologyServer } from './topology-node.ts';
+import { SentinelNode, type TopologyNode } from './topology-node.ts';
+
+const ROLE_COMMANDS: readonly string[] = ['replicaof', 'slaveof', 'failover'];
 
 export interface SentinelOptions extends TopologyOptions {
   /** 2 by default. */
@@ -21,7 +24,7 @@ export interface SentinelOptions extends TopologyOptions {
 /** A primary, its replicas, and the sentinels that tell clients which is which, inside the caller's process. */
 export class SentinelGroup {
   readonly name: string;
-  readonly sentinels: TopologyServer[] = [];
+  readonly sentinels: SentinelNode[] = [];
   readonly clock: ServerClock;
   private readonly coordinator: Coordinator;
   private readonly group: ReplicaGroup;
@@ -40,7 +43,7 @@ export class SentinelGroup {
     this.coordinator = coordinator;
     this.group = group;
     for (let index = 0; index <= replicas; index++) {
-      coordinator.add(options.port, index, (own) => group.add({ ...own, config: coordinator.directives }));
+      coordinator.add(options.port, index, (own) => group.add({ ...own, config: coordinator.directives }, guardRole));
     }
     const watched: Watched = { name: toByteString(name), servers: group, sentinels: this.sentinels };
     for (let index = 0; index < sentinels; index++) this.addSentinel(watched, sentinelPort, index);
@@ -91,9 +94,19 @@ export class SentinelGroup {
     const config = { bind: coordinator.settings.bind, 'protected-mode': coordinator.settings['protected-mode'] };
     const prepare = (engine: Engine): void => engine.service(Watch).begin(watched, this.sentinels[index]);
     this.sentinels.push(
-      coordinator.add(firstPort, index, (own) => new TopologyServer({ ...own, config }, this.clock, prepare, true)),
+      coordinator.add(firstPort, index, (own) => new SentinelNode({ ...own, config }, this.clock, prepare, true)),
     );
   }
+}
+
+/** The sentinels would not notice a role that was changed by hand, and would send clients to the wrong server. */
+function guardRole(engine: Engine): void {
+  engine.guards.set('cluster', ({ command: { name } }) => {
+    if (!ROLE_COMMANDS.includes(name)) return undefined;
+    return new ReplyError(
+      `ERR ${name.toUpperCase()} not allowed under resplica's sentinels. Use SENTINEL FAILOVER instead.`,
+    );
+  });
 }
 
 /** A client that stayed would go on using a server whose role has changed. Dropped, it asks the sentinels again. */

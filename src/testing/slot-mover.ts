@@ -21,10 +21,10 @@ export class SlotMover {
   async begin(leave: ReadonlySet<string>): Promise<void> {
     const { slot, target } = this;
     const source = this.layout.ownerOf(slot);
-    if (source === undefined || source === target) return;
-    if ((source.migrating.get(slot) ?? target) !== target) {
+    if ((source?.migrating.get(slot) ?? target) !== target) {
       throw new Error(`Slot ${slot} is already on its way to another shard`);
     }
+    if (source === undefined || source === target) return;
     await this.bothIdle(source);
     target.importing.set(slot, source);
     source.migrating.set(slot, target);

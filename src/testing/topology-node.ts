@@ -6,6 +6,10 @@ import { EmbeddedServer, type ServerOptions } from './embedded-server.ts';
 import type { ReplicaGroup } from './replica-group.ts';
 import type { ServerClock } from './server-clock.ts';
 
+const ID_DIGITS = 40;
+const ID_SALT = 0x5bd1e995;
+const NO_DATA = 'A sentinel holds no data';
+
 /** A server that others in its topology can ask about. */
 export class TopologyServer extends EmbeddedServer {
   /** As CLUSTER MYID or SENTINEL MYID gives it. */
@@ -39,8 +43,25 @@ export class TopologyServer extends EmbeddedServer {
   }
 }
 
-const ID_DIGITS = 40;
-const ID_SALT = 0x5bd1e995;
+/** It has a server's controls, but for those over data. */
+export class SentinelNode extends TopologyServer {
+  override snapshot(): never {
+    throw new Error(NO_DATA);
+  }
+
+  override restore(): never {
+    throw new Error(NO_DATA);
+  }
+
+  override load(): Promise<never> {
+    return Promise.reject(new Error(NO_DATA));
+  }
+
+  /** Clears its faults. */
+  override reset(): void {
+    this.faults.clear();
+  }
+}
 
 /**
  * A primary or a replica. Before a primary leaves the network, by any of its controls, its replicas get what it has
@@ -67,12 +88,20 @@ export class TopologyNode extends TopologyServer {
     return this.group.release(this);
   }
 
+  /** A replica also loses its link, so it stops counting for WAIT and `min-replicas-to-write`. */
   override goOffline(): Promise<void> {
-    return this.group.takeDown(this, () => super.goOffline());
+    return this.group.takeDown(this, async () => {
+      await super.goOffline();
+      this.replication.link?.stop();
+    });
   }
 
   override goOnline(): Promise<void> {
-    return this.group.bringUp(this, () => super.goOnline());
+    return this.group.bringUp(this, async () => {
+      const wasUp = this.isUp;
+      await super.goOnline();
+      if (!wasUp && this !== this.group.primary) this.follow(this.group.primary);
+    });
   }
 
   override restart(): Promise<void> {
@@ -82,5 +111,11 @@ export class TopologyNode extends TopologyServer {
 
   override close(): Promise<void> {
     return this.group.takeDown(this, () => super.close());
+  }
+
+  /** @internal One that is offline changes its role now, and connects when it is back. */
+  follow({ host, port }: TopologyNode): void {
+    const link = this.replication.follow(host, port);
+    if (!this.isUp) link.stop();
   }
 }

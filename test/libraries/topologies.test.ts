@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { Queue, Worker } from 'bullmq';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { eventually, together } from '../support/clients.ts';
@@ -74,4 +75,27 @@ test('BullMQ runs each job once on a cluster, through a slot move and a failover
     await eventually(async () => expect(await queue.getCompletedCount()).toBe(added));
   }
   expect(done.toSorted((a, b) => a - b)).toEqual(Array.from({ length: 60 }, (_, n) => n));
+});
+
+test.each([
+  [
+    'ioredis',
+    async (cluster, hear) => {
+      const client = ioredisCluster(cluster, { shardedSubscribers: true });
+      await once(client, 'ready');
+      await client.on('smessage', (_, message) => hear(message)).ssubscribe('b');
+    },
+  ],
+  ['node-redis', async (cluster, hear) => (await nodeRedisCluster(cluster)).sSubscribe('b', hear)],
+])('%s hears a shard channel from whichever shard has its slot', async (_name, subscribe) => {
+  const cluster = await testCluster();
+  const heard = new Set();
+  await subscribe(cluster, (message) => heard.add(message));
+  for (const shard of [0, 1]) {
+    await cluster.moveSlot(cluster.slotOf('b'), shard);
+    await eventually(async () => {
+      await cluster.shards[shard].primary.call('SPUBLISH', 'b', `from ${shard}`);
+      expect(heard).toContain(`from ${shard}`);
+    });
+  }
 });

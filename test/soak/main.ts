@@ -1,7 +1,10 @@
 // Thousands of connections of every temper against the built server. Any wrong reply ends the run, and so does
 // anything that is still held once they have all gone.
 //
-//   npm run build && npx tsx test/soak/main.ts [seconds = 300] [connections = 5000]
+//   npm run build && npx tsx test/soak/main.ts [seconds = 300] [connections = 5000] [port = a free one]
+//
+// It starts its own server on loopback, and stops by itself. `ulimit -n` must be above the number of connections.
+// `roles.ts` says what they do. For a quick look, 10 seconds with 500 connections will do.
 import assert from 'node:assert/strict';
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -19,8 +22,8 @@ const IDLE = { connected_clients: 1, blocked_clients: 0, watching_clients: 0, pu
 /** For connecting, and for the last rounds to end. Past it, a reply counts as lost. */
 const GRACE_SECONDS = 120;
 
-const [seconds = 300, connections = 5000] = process.argv.slice(2).map(Number);
-assert.ok(seconds > 0 && connections >= ROLES.length, 'usage: main.ts [seconds] [connections, 100 or more]');
+const [seconds = 300, connections = 5000, port] = process.argv.slice(2).map(Number);
+assert.ok(seconds > 0 && connections >= ROLES.length, 'usage: main.ts [seconds] [connections, 100 or more] [port]');
 setTimeout(() => assert.fail('some connections never got their replies'), (seconds + GRACE_SECONDS) * 1000).unref();
 
 const dir = mkdtempSync(join(tmpdir(), 'resplica-'));
@@ -29,7 +32,7 @@ process.env.MEMORY_REPORT = join(dir, 'memory.json');
 const [probe, program] = ['probe.cjs', '../../dist/cli.cjs'].map((path) =>
   fileURLToPath(new URL(path, import.meta.url)),
 );
-const server = await startProcess([process.execPath, '--expose-gc', '--require', probe, program], { dir });
+const server = await startProcess([process.execPath, '--expose-gc', '--require', probe, program], { dir, port });
 const admin = await RawClient.connect(server.port);
 
 async function info() {

@@ -1,5 +1,6 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { startCluster, startSentinel, startServer } from '../../src/index.ts';
+import { useProgram } from '../support/program.ts';
 import { rawClient, testServer } from '../support/server.ts';
 import { testCluster, testSentinel } from '../support/topologies.ts';
 
@@ -44,6 +45,7 @@ describe('a cluster', () => {
     const cluster = await testCluster({ shards: 2 });
     await cluster.nodes[0].call('MSET', 'b', 1, '{b}left', 2);
     const move = await cluster.beginMove(3300, 1, { leave: ['{b}left'] });
+    await expect(cluster.moveSlot(3300, 0)).rejects.toThrow('already on its way');
     await Promise.all([cluster.failover(0), cluster.failover(1)]);
     await move.finish();
     expect(await cluster.nodes[3].call('MGET', 'b', '{b}left')).toEqual(['1', '2']);
@@ -144,6 +146,73 @@ describe('a held stream', () => {
     await group.failover();
     expect(await group.replicas[0].call('GET', 'lock')).toBeNull();
     expect(await group.primary.call('SET', 'lock', 'second', 'NX')).toBe('OK');
+  });
+});
+
+describe("a node's controls", () => {
+  const valuesOf = ({ primary, replicas }, key) =>
+    Promise.all([primary, ...replicas].map((node) => node.call('GET', key)));
+
+  it('cut an offline replica off from its primary, across a failover too', async () => {
+    const group = await testSentinel();
+    const [away] = group.replicas;
+    await away.goOffline();
+    for (const value of ['before', 'after']) {
+      await group.primary.call('SET', 'k', value);
+      await group.sync();
+      expect(await group.primary.call('WAIT', 2, 50)).toBeLessThan(2);
+      expect(await away.call('GET', 'k')).toBeNull();
+      await group.failover();
+    }
+    await away.goOnline();
+    expect(await valuesOf(group, 'k')).toEqual(['after', 'after', 'after']);
+  });
+
+  it('carry a restore, a reset and a restart of the primary over to the replicas', async () => {
+    const group = await testSentinel();
+    const { primary } = group;
+    await primary.call('SET', 'k', 'saved');
+    const snapshot = primary.snapshot();
+    for (const [control, value] of [
+      ['restore', 'saved'],
+      ['reset', null],
+      ['restart', null],
+    ]) {
+      await primary.call('SET', 'k', 'changed');
+      await group.sync();
+      await primary[control](snapshot);
+      await group.sync();
+      expect(await valuesOf(group, 'k')).toEqual([value, value, value]);
+    }
+  });
+
+  it('find no data on a sentinel', async () => {
+    const { primary, sentinels } = await testSentinel({ replicas: 0, sentinels: 1 });
+    const [sentinel] = sentinels;
+    expect(() => sentinel.snapshot()).toThrow('holds no data');
+    expect(() => sentinel.restore(primary.snapshot())).toThrow('holds no data');
+    await expect(sentinel.load('dump.rdb')).rejects.toThrow('holds no data');
+    sentinel.faults.fail({ error: 'ERR broken' });
+    sentinel.reset();
+    expect(await (await rawClient(sentinel)).call('PING')).toBe('+PONG\r\n');
+  });
+
+  it("work under a test runner's fake timers", async () => {
+    vi.useFakeTimers();
+    onTestFinished(() => vi.useRealTimers());
+    const cluster = await testCluster();
+    await cluster.nodes[0].call('SET', 'b', 1);
+    await cluster.moveSlot(3300, 1);
+    await cluster.failover(1);
+    expect(await cluster.nodes[4].call('GET', 'b')).toBe('1');
+  });
+});
+
+describe('closing', () => {
+  const run = useProgram('test/testing/closing-topologies.ts');
+
+  it('leaves no socket, timer or file, whatever was going on', async () => {
+    expect(await run([]).ended).toEqual({ code: 0, stdout: '{"handles":[],"files":[]}\n', stderr: '' });
   });
 });
 

@@ -173,6 +173,8 @@ function reachOf(call: Call): Reach {
   const reach: Reach = { keys: [], isChannels: false };
   const requests = call.command.name === 'exec' ? (call.client.transaction?.queue ?? []) : [call];
   for (const { command, argv } of requests) {
+    // A client may leave a channel wherever it is: the slot may have moved since it subscribed.
+    if (command.name === 'sunsubscribe') continue;
     for (const { index, flags } of keysOf(command, argv)) {
       reach.isChannels = flags.includes('not_key') && (reach.isChannels || reach.keys.length === 0);
       reach.keys.push(argv[index]);

@@ -133,6 +133,7 @@ it('delivers a message once on every node, and a shard message once within its s
   const { cluster, say, address } = await setUp({ replicas: 1 });
   const [ownReplica, otherPrimary] = [await connect(cluster.nodes[3]), await connect(cluster.nodes[1])];
   expect(await otherPrimary('SSUBSCRIBE b')).toBe(`-MOVED ${B} ${address(0)}`);
+  expect(await otherPrimary('SUNSUBSCRIBE b')).toBe('*["sunsubscribe" "b" :0]');
   await otherPrimary('SUBSCRIBE news');
   await ownReplica('SUBSCRIBE news', 'SSUBSCRIBE b');
   await say('PUBLISH news 1', 'SPUBLISH b 2');

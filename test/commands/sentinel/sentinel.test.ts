@@ -48,3 +48,21 @@ it('announces an outage and the switch that SENTINEL FAILOVER starts', async () 
   ]);
   await expect(sentinels[0].call('SENTINEL', 'FAILOVER', 'mymaster')).rejects.toThrow('NOGOODSLAVE');
 });
+
+it('keeps the roles of its servers from being changed by hand', async () => {
+  const { primary, replicas } = await testSentinel({ replicas: 1, sentinels: 1 });
+  for (const name of ['REPLICAOF', 'SLAVEOF']) {
+    await expect(replicas[0].call(name, 'NO', 'ONE')).rejects.toThrow('Use SENTINEL FAILOVER');
+  }
+  await expect(primary.call('FAILOVER')).rejects.toThrow('Use SENTINEL FAILOVER');
+});
+
+it('has the old primary drop its clients', async () => {
+  const group = await testSentinel({ replicas: 1, sentinels: 1 });
+  const [idle, subscriber] = [await rawClient(group.primary), await rawClient(group.primary)];
+  await idle.call('PING');
+  await subscriber.call('SUBSCRIBE', 'news');
+  await group.failover();
+  await Promise.all([idle.closed, subscriber.closed]);
+  await expect(group.replicas[0].call('SET', 'k', 1)).rejects.toThrow('READONLY');
+});
