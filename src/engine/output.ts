@@ -9,10 +9,15 @@ import { Signal } from '../util/signal.ts';
 import type { Client } from './client.ts';
 import type { Engine } from './engine.ts';
 
+/** How many new connections in a row may go ahead of the replies. */
+const MAX_ARRIVALS_PER_FLUSH = 100;
+
 export class Output {
   readonly beforeFlush = new Signal();
   private waiting: Client[] = [];
   private isScheduled = false;
+  private hasArrival = false;
+  private turnsDeferred = 0;
 
   constructor(private readonly engine: Engine) {}
 
@@ -24,8 +29,25 @@ export class Output {
     }
     if (this.isScheduled) return;
     this.isScheduled = true;
-    setImmediate(this.flush);
+    setImmediate(this.endTurn);
   }
+
+  /**
+   * A connection was accepted, and more may be waiting. Node takes one per turn, and a busy server's turns are so long
+   * that the system's queue would overflow. So the flush is put off to the next turn, which is short, because most
+   * clients send nothing while they wait for a reply.
+   */
+  noteArrival(): void {
+    this.hasArrival = true;
+  }
+
+  private readonly endTurn = (): void => {
+    const defers = this.hasArrival && this.turnsDeferred < MAX_ARRIVALS_PER_FLUSH;
+    this.hasArrival = false;
+    this.turnsDeferred = defers ? this.turnsDeferred + 1 : 0;
+    if (defers) setImmediate(this.endTurn);
+    else this.flush();
+  };
 
   /** Sends what the client did not ask for just now: a published message, an invalidation, a MONITOR line. */
   push(client: Client, write: (reply: Reply) => void): void {

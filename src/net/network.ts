@@ -137,6 +137,7 @@ export class Network {
 
   private accept(socket: Socket, place: Place): void {
     const keepAlive = Math.min(this.engine.settings['tcp-keepalive'], MAX_KEEPALIVE_SECONDS);
+    this.engine.output.noteArrival();
     this.sockets.add(socket);
     socket.on('close', () => this.sockets.delete(socket));
     socket.on('error', () => socket.destroy());
