@@ -5,7 +5,7 @@ import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { copySuite } from './checkout.ts';
-import { runUnit, suite } from './unit.ts';
+import { PORTS_PER_UNIT, runUnit, suite } from './unit.ts';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -23,6 +23,9 @@ if (positionals.length !== 2 || values.results === undefined) {
   process.exit(2);
 }
 
+/** Units that run side by side. They spend most of their time waiting. */
+const LANES = 3;
+
 const [checkout, redisServer] = positionals.map((path) => resolve(path));
 const port = Number(values.port);
 const SERVERS = {
@@ -31,15 +34,15 @@ const SERVERS = {
 };
 const copy = mkdtempSync(join(tmpdir(), 'resplica-tcl-'));
 process.on('exit', () => rmSync(copy, { recursive: true, force: true }));
-copySuite(checkout, copy, dirname(redisServer), port + 9);
+copySuite(checkout, copy, dirname(redisServer), port + 2);
 mkdirSync(values.results, { recursive: true });
 
 /** What an earlier run left, unless it is `stale`. */
-async function outcome(unit, server, stale = () => false) {
+async function outcome(unit, server, lane, { stale, skipped } = {}) {
   const file = join(values.results, `${unit.replaceAll('/', '-')}.${server}`);
   const kept = existsSync(`${file}.json`) && JSON.parse(readFileSync(`${file}.json`, 'utf8'));
-  if (kept && !stale(kept)) return kept;
-  const { output, ...result } = await runUnit(copy, unit, SERVERS[server], port);
+  if (kept && !stale?.(kept)) return kept;
+  const { output, ...result } = await runUnit(copy, unit, SERVERS[server], port + lane * PORTS_PER_UNIT, skipped);
   writeFileSync(`${file}.log`, output, 'latin1');
   writeFileSync(`${file}.json`, JSON.stringify(result));
   return result;
@@ -51,19 +54,26 @@ function missing(target, passed) {
   return target.filter((name) => !left.includes(name) || !left.splice(left.indexOf(name), 1));
 }
 
-let [total, misses] = [0, 0];
-for (const unit of values.units?.split(',') ?? (await suite(copy, '--list-tests')).trim().split('\n')) {
-  const { passed: target } = await outcome(unit, 'redis');
-  if (target.length === 0) continue;
+async function judge(unit, lane) {
+  const { passed: target, hung } = await outcome(unit, 'redis', lane);
+  if (target.length === 0) return;
   const stale = ({ passed }) =>
     values.again === 'all' || (values.again === 'failed' && missing(target, passed).length > 0);
-  const { passed, failed } = await outcome(unit, 'resplica', stale);
+  const { passed, failed } = await outcome(unit, 'resplica', lane, { stale, skipped: hung });
   const missed = missing(target, passed);
   console.log(`${unit}: ${target.length - missed.length} of ${target.length}`);
   for (const name of missed) console.log(`  ${failed.includes(name) ? 'failed' : 'not reached'}: ${name}`);
   total += target.length;
   misses += missed.length;
 }
+
+let [total, misses] = [0, 0];
+const units = values.units?.split(',') ?? (await suite(copy, '--list-tests')).trim().split('\n');
+await Promise.all(
+  Array.from({ length: LANES }, async (_, lane) => {
+    while (units.length > 0) await judge(units.shift(), lane);
+  }),
+);
 const share = (100 * (total - misses)) / total;
 console.log(`resplica passes ${total - misses} of the ${total} tests that Redis passes (${share.toFixed(2)}%)`);
 process.exitCode = share >= 99 ? 0 : 1;
