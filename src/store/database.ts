@@ -238,12 +238,10 @@ export class Database {
     });
   }
 
-  /** Visits the live keys under one step of a SCAN cursor, and returns the next. `visit` must change nothing. */
-  scan(cursor: number, visit: (stored: StoredKey) => void): number {
+  /** Visits the keys under one step of a SCAN cursor, and returns the next. `visit` must change nothing. */
+  scan(cursor: number, visit: (stored: StoredKey, isExpired: boolean) => void): number {
     const { keyspace } = this;
-    return keyspace.dict.scan(cursor, (entry) => {
-      if (!this.isExpired(entry)) visit(new StoredKey(keyspace, entry));
-    });
+    return keyspace.dict.scan(cursor, (entry) => visit(new StoredKey(keyspace, entry), this.isExpired(entry)));
   }
 
   /** Visits every live key. `visit` must change nothing. */

@@ -1,5 +1,6 @@
 import { command } from '../../engine/command.ts';
 import { globMatches, isLoneStar } from '../../util/glob.ts';
+import type { Slice } from '../../util/slice.ts';
 import { cursorOf, replyScan, scanOptions } from '../shared/scan.ts';
 
 export const keys = command({
@@ -35,11 +36,16 @@ export const scan = command({
   run({ db, reply }, args) {
     const start = cursorOf(args.next());
     const options = scanOptions(args, 'TYPE');
+    const { type, pattern } = options;
+    const expired: Slice[] = [];
     replyScan(reply, start, options, (cursor, offer) =>
-      db.scan(cursor, (stored) => {
-        offer(options.type === undefined || options.type === stored.type.toLowerCase() ? stored.key : undefined);
+      db.scan(cursor, (stored, isExpired) => {
+        if (isExpired && (pattern === undefined || globMatches(pattern, stored.key))) expired.push(stored.key.copy());
+        offer(!isExpired && (type === undefined || type === stored.type.toLowerCase()) ? stored.key : undefined);
       }),
     );
+    // Looking at them removes them, which is why a scan is a known way to hurry expiry along.
+    for (const key of expired) db.lookup(key, 'silent');
   },
 });
 

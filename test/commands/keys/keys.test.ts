@@ -68,6 +68,14 @@ test.each([
   expect(await run(line)).toEqual(reply);
 });
 
+test('a scan removes the expired keys that match its pattern, whatever their type', async () => {
+  const { run, advance, log } = await observedServer({ 'enable-debug-command': 'yes' });
+  for (const line of ['DEBUG SET-ACTIVE-EXPIRE 0', 'SET a1 1 PX 10', 'SET b1 1 PX 10', 'SET a2 1']) await run(line);
+  advance(11);
+  expect(await run('SCAN 0 MATCH a* TYPE list COUNT 100')).toEqual(['0', []]);
+  expect(log.slice(3)).toEqual(['DEL a1']);
+});
+
 test('a deadline is logged as a fixed time, or as a deletion if it has passed', async () => {
   const { run, log } = await observedServer();
   for (const line of ['SET k 1', 'EXPIRE k 5', 'EXPIRE k 9 LT', 'PEXPIRE k 0']) await run(line);

@@ -20,6 +20,11 @@ export function copySuite(checkout, copy, binaries, deadPort) {
   };
   for (const unit of OPENED) edit(`unit/${unit}.tcl`, (text) => text.replace(/ ("external:skip"|external:skip)/, ''));
 
+  // Valkey runs these twice, and Redis has no global named `server`: the failures would derail the second round.
+  edit('unit/scripting.tcl', (text) => text.replace('script_compatibility_api {server redis}', 'script_compatibility_api redis'));
+  // So that a test which hangs can be named.
+  edit('test_helper.tcl', (text) => text.replace('{$status eq {testing}} {', '$& puts "\\[testing\\]: $data"'));
+
   // Some tests name a made-up peer, which could be somebody's server.
   const madeUp = /\b(replicaof|slaveof|migrate) (?:localhost|localhsot|127\.0\.0\.1) \d+/gi;
   for (const file of readdirSync(join(copy, 'tests'), { recursive: true })) {

@@ -24,7 +24,7 @@ if (positionals.length !== 2 || values.results === undefined) {
 }
 
 /** Units that run side by side. They spend most of their time waiting. */
-const LANES = 3;
+const LANES = 2;
 
 const [checkout, redisServer] = positionals.map((path) => resolve(path));
 const port = Number(values.port);
@@ -34,6 +34,7 @@ const SERVERS = {
 };
 const copy = mkdtempSync(join(tmpdir(), 'resplica-tcl-'));
 process.on('exit', () => rmSync(copy, { recursive: true, force: true }));
+process.on('SIGINT', () => process.exit(130));
 copySuite(checkout, copy, dirname(redisServer), port + 2);
 mkdirSync(values.results, { recursive: true });
 
@@ -68,7 +69,7 @@ async function judge(unit, lane) {
 }
 
 let [total, misses] = [0, 0];
-const units = values.units?.split(',') ?? (await suite(copy, '--list-tests')).trim().split('\n');
+const units = values.units?.split(',') ?? (await suite(copy, '--list-tests')).output.trim().split('\n');
 await Promise.all(
   Array.from({ length: LANES }, async (_, lane) => {
     while (units.length > 0) await judge(units.shift(), lane);
