@@ -111,7 +111,7 @@ export class Server {
   private tick(): void {
     const { engine } = this;
     this.scheduleTick();
-    if (engine.dispatcher.isMidCommand) return;
+    if (engine.dispatcher.isMidCommand || engine.service(Housekeeping).isTickPaused) return;
     engine.store.usage.setTime(engine.clock.now());
     engine.service(Housekeeping).start();
     engine.tick.emit();

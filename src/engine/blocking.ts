@@ -146,9 +146,10 @@ export class Blocking {
       this.ready.delete(queue);
       for (const waiter of queue.waiters) {
         const { type } = waiter.wait;
-        const stored = queue.db.lookup(queue.key, 'silent');
-        if (type === undefined || stored?.value instanceof type) this.retry(waiter);
-        else if (stored === undefined && this.waitingForAnyChange === 0) break;
+        const stored = queue.db.inspect(queue.key);
+        const isLive = stored !== undefined && !this.engine.store.isPast(stored.deadline);
+        if (type === undefined || (isLive && stored.value instanceof type)) this.retry(waiter);
+        else if (!isLive && this.waitingForAnyChange === 0) break;
       }
     }
   }

@@ -53,6 +53,8 @@ export class Engine {
   readonly runId: string;
   stats: Stats;
   isStopped = false;
+  /** DEBUG SET-DISABLE-DENY-SCRIPTS lifts the `noscript` flag. */
+  scriptsMayRunAnything = false;
   /** What HELLO and INFO say that this server is. */
   mode: 'standalone' | 'cluster' | 'sentinel' = 'standalone';
   role: 'master' | 'replica' = 'master';

@@ -29,6 +29,7 @@ export class Propagation {
   readonly toReplicas = new Signal<number, readonly Slice[]>();
   audience: number = Audience.all;
   private pending: Change[] = [];
+  private isWhole = true;
 
   get isActive(): boolean {
     return this.toLog.isHeard || this.toReplicas.isHeard;
@@ -38,17 +39,28 @@ export class Propagation {
     if (this.isActive) this.pending.push({ db, argv, audience: audience & this.audience });
   }
 
+  /** The pending changes are unrelated, and need no MULTI. */
+  separate(): void {
+    if (this.pending.length > 0) this.isWhole = false;
+  }
+
   flush(): void {
-    const changes = this.pending;
+    const { pending: changes, isWhole } = this;
     if (changes.length === 0) return;
     this.pending = [];
-    if (this.toLog.isHeard) send(this.toLog, changes, Audience.log);
-    if (this.toReplicas.isHeard) send(this.toReplicas, changes, Audience.replicas);
+    this.isWhole = true;
+    if (this.toLog.isHeard) send(this.toLog, changes, Audience.log, isWhole);
+    if (this.toReplicas.isHeard) send(this.toReplicas, changes, Audience.replicas, isWhole);
   }
 }
 
-function send(signal: Signal<number, readonly Slice[]>, changes: readonly Change[], audience: number): void {
-  const isAtomic = changes.length > 1 && changes.some((change) => change.audience & audience);
+function send(
+  signal: Signal<number, readonly Slice[]>,
+  changes: readonly Change[],
+  audience: number,
+  isWhole: boolean,
+): void {
+  const isAtomic = isWhole && changes.length > 1 && changes.some((change) => change.audience & audience);
   if (isAtomic) signal.emit(ANY_DATABASE, MULTI);
   for (const change of changes) if (change.audience & audience) signal.emit(change.db, change.argv);
   if (isAtomic) signal.emit(ANY_DATABASE, EXEC);

@@ -64,7 +64,7 @@ function restoreKey(call: Call, args: Args): void {
   const deadline = ttl === 0 ? undefined : options.isAbsolute ? ttl : (addInt64(ttl, store.now) ?? INT64_MIN);
   if (deadline !== undefined && (store.hasPassed(deadline) || deadline < 0)) {
     if (!(value instanceof Slice)) value.dispose();
-    if (db.delete(key)) call.propagateAs('DEL', key);
+    if (db.delete(key)) call.propagateAs(store.removal('server-del'), key);
   } else {
     db.recreate(key, () => db.put(key, value, RESTORED, { deadline, stamp: stampFor(options, store.usage) }));
     if (deadline !== undefined && !options.isAbsolute) {

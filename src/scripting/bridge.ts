@@ -100,7 +100,7 @@ export class Bridge {
   private refusal(call: Call): ReplyError | undefined {
     const { command, argv } = call;
     if (!command.accepts(argv.length)) return WRONG_ARITY;
-    if (command.flags & Flag.noscript) return NOT_FROM_SCRIPTS;
+    if (command.flags & Flag.noscript && !this.engine.scriptsMayRunAnything) return NOT_FROM_SCRIPTS;
     if (command.flags & (Flag.write | Flag.may_replicate) && this.flags & ScriptFlag.noWrites) {
       return this.accessRefusal(call) ?? READ_ONLY_SCRIPT;
     }

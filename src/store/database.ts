@@ -78,7 +78,7 @@ export class Database {
     return entry === NONE ? undefined : new StoredKey(this.keyspace, entry);
   }
 
-  /** The key as it is stored, overdue or not. This is the one lookup that leaves an expired key be: for DEBUG. */
+  /** The key as it is stored, overdue or not. This is the one lookup that leaves an expired key be. */
   inspect(key: Slice): StoredKey | undefined {
     const entry = this.keyspace.dict.find(key);
     return entry === NONE ? undefined : new StoredKey(this.keyspace, entry);
@@ -266,7 +266,7 @@ export class Database {
   drop(entry: Handle, event: KeyEvent): void {
     const key = this.keyspace.dict.key(entry).copy();
     this.store.stats[event === EXPIRED ? 'expiredKeys' : 'evictedKeys']++;
-    this.store.acted.emit(this, ['DEL', key]);
+    this.store.acted.emit(this, [this.store.removal(event === EXPIRED ? 'expire' : 'eviction'), key]);
     this.remove(entry, key, event);
   }
 

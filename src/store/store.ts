@@ -100,6 +100,11 @@ export class Store implements Resources {
     return this.expiry === 'remove' && deadline <= this.now;
   }
 
+  /** The command by which the log and the replicas are told of a removal that no client spelled out. */
+  removal(cause: 'expire' | 'eviction' | 'server-del'): 'DEL' | 'UNLINK' {
+    return this.settings[`lazyfree-lazy-${cause}`] ? 'UNLINK' : 'DEL';
+  }
+
   /** Empties one database, or all. */
   flush(only?: Database): void {
     for (const db of only === undefined ? this.databases : [only]) {

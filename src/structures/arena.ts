@@ -93,6 +93,8 @@ export class Arena {
   private readonly spares: Page[] = [];
   private readonly openPages: Page[][] = CLASS_BYTES.map(() => []);
   private readonly deferred: Iterator<void>[] = [];
+  /** How many deferred freeings have finished. */
+  reclaimedCount = 0;
 
   /** Bytes in free slots: taken from the system, and holding nothing. */
   get strandedBytes(): number {
@@ -207,7 +209,8 @@ export class Arena {
   reclaim(): boolean {
     const steps = this.deferred.pop();
     if (steps === undefined) return false;
-    if (!steps.next().done) this.deferred.push(steps);
+    if (steps.next().done) this.reclaimedCount++;
+    else this.deferred.push(steps);
     return true;
   }
 

@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { observedServer } from '../support/observed-server.ts';
 import { showFrame } from '../support/resp.ts';
 import { rawClient, testServer } from '../support/server.ts';
 
@@ -61,4 +62,12 @@ it('announces hash fields on the four subkey channels', async () => {
     '__subkeyspaceitem@0__:h\nf,1 hset',
     '__subkeyspaceevent@0__:hset|h 3:f,1',
   ]);
+});
+
+it("sends a message to the replicas in its publisher's database, and keeps it out of the AOF", async () => {
+  const { engine, run, log } = await observedServer();
+  const sent = [];
+  engine.propagation.toReplicas.on((db, argv) => sent.push(`${db} ${argv.join(' ')}`));
+  for (const line of ['SELECT 3', 'PUBLISH news hello']) await run(line);
+  expect([sent, log]).toEqual([['3 PUBLISH news hello'], []]);
 });

@@ -82,7 +82,7 @@ function setDeadline(call: Call, args: Args, form: TimeForm): boolean {
   const stored = db.lookup(key, 'write');
   if (stored === undefined || !conditions.every((each) => holds(each, stored.deadline, deadline))) return false;
   if (engine.store.hasPassed(deadline)) {
-    call.propagateAs('DEL', key);
+    call.propagateAs(engine.store.removal('expire'), key);
     return db.delete(key);
   }
   call.propagateAs('PEXPIREAT', key, deadline, ...conditions);

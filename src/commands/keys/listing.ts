@@ -1,3 +1,4 @@
+import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
 import { globMatches, isLoneStar } from '../../util/glob.ts';
 import type { Slice } from '../../util/slice.ts';
@@ -33,7 +34,8 @@ export const scan = command({
   arity: -2,
   flags: ['readonly'],
   tips: ['nondeterministic_output', 'request_policy:special', 'response_policy:special'],
-  run({ db, reply }, args) {
+  run(call, args) {
+    const { db, reply } = call;
     const start = cursorOf(args.next());
     const options = scanOptions(args, 'TYPE');
     const { type, pattern } = options;
@@ -46,6 +48,7 @@ export const scan = command({
     );
     // Looking at them removes them, which is why a scan is a known way to hurry expiry along.
     for (const key of expired) db.lookup(key, 'silent');
+    logExpiriesApart(call);
   },
 });
 
@@ -56,7 +59,13 @@ export const randomkey = command({
   arity: 1,
   flags: ['readonly'],
   tips: ['request_policy:all_shards', 'response_policy:special', 'nondeterministic_output'],
-  run({ db, reply }) {
-    reply.bulk(db.randomKey());
+  run(call) {
+    call.reply.bulk(call.db.randomKey());
+    logExpiriesApart(call);
   },
 });
+
+/** Keys met by chance can lie in any slots, and a transaction must keep to one. */
+function logExpiriesApart({ engine, client, parent }: Call): void {
+  if (parent === undefined && client.origin !== 'script') engine.propagation.separate();
+}

@@ -22,6 +22,9 @@ export class MemoryReport {
   private peak = 0;
 
   constructor(private readonly engine: Engine) {
+    engine.statsReset.on(() => {
+      engine.store.arena.reclaimedCount = 0;
+    });
     engine.tick.on(() => this.notePeak());
     engine.describing.on((section, add) => {
       if (section === 'memory') add(this.info());
@@ -79,6 +82,7 @@ export class MemoryReport {
       mem_allocator: 'resplica-arena',
       active_defrag_running: Number(this.engine.service(Housekeeping).compaction.isRunning),
       lazyfree_pending_objects: store.arena.deferredCount,
+      lazyfreed_objects: store.arena.reclaimedCount,
     };
   }
 }

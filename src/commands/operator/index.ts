@@ -28,6 +28,8 @@ export const operator: Feature = {
     engine.guards.set('protected', guardProtected);
     engine.service(Timing);
     engine.service(SlowLog);
+    // Each MIGRATE opens its own connection, and closes it.
+    engine.describing.on((section, add) => add(section === 'stats' ? { migrate_cached_sockets: 0 } : {}));
     engine.serverReset.on(() => startAfresh(engine));
   },
   async stop(engine) {
@@ -40,5 +42,7 @@ function startAfresh(engine: Engine): void {
   engine.service(SlowLog).entries.clear();
   engine.service(LatencyEvents).histories.clear();
   engine.service(Housekeeping).expiresActively = true;
+  engine.service(Housekeeping).isTickPaused = false;
+  engine.scriptsMayRunAnything = false;
   engine.service(Durability).verifiesPayloads = true;
 }

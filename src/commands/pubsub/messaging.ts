@@ -2,7 +2,7 @@ import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { type CommandSpec, command, type FlagName } from '../../engine/command.ts';
 import { keyAt, keysFrom } from '../../engine/key-specs.ts';
-import { ANY_DATABASE, Audience } from '../../engine/propagation.ts';
+import { Audience } from '../../engine/propagation.ts';
 import { PubSub } from '../../engine/pubsub.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 
@@ -107,9 +107,9 @@ function leaving(kind: Kind): CommandSpec['run'] {
 }
 
 function sending(method: 'publish' | 'publishToShard'): CommandSpec['run'] {
-  return ({ engine, reply, argv }: Call, args: Args): void => {
+  return ({ engine, db, reply, argv }: Call, args: Args): void => {
     reply.integer(engine.service(PubSub)[method](args.next(), args.next()));
     // Replicas have subscribers of their own. The AOF has none, and a cluster relays messages by itself.
-    if (engine.mode !== 'cluster') engine.propagation.add(ANY_DATABASE, argv, Audience.replicas);
+    if (engine.mode !== 'cluster') engine.propagation.add(db.id, argv, Audience.replicas);
   };
 }

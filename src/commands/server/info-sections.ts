@@ -94,6 +94,7 @@ export class InfoSections {
       configured_hz: settings.hz,
       lru_clock: Math.floor(store.now / 1000) % 2 ** 24,
       executable: toByteString(process.execPath),
+      config_file: toByteString(this.engine.config.file ?? ''),
       io_threads_active: 0,
     };
   }
@@ -139,6 +140,8 @@ export class InfoSections {
       pubsub_channels: channels.byTopic.size,
       pubsub_patterns: patterns.byTopic.size,
       pubsubshard_channels: shardChannels.byTopic.size,
+      latest_fork_usec: 0,
+      total_forks: 0,
       total_error_replies: stats.errorReplies,
       client_query_buffer_limit_disconnections: stats.inputLimitDisconnections,
       client_output_buffer_limit_disconnections: stats.outputLimitDisconnections,

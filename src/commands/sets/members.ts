@@ -178,7 +178,7 @@ function popSeveral(call: Call, key: Slice, count: number): void {
     replyWithMembers(reply, whole);
     if (whole === undefined) return;
     db.update(key, SetValue, 'spop', (set) => set.clear());
-    call.propagateAs('DEL', key);
+    call.propagateAs(call.engine.store.removal('server-del'), key);
     return;
   }
   const popped = db.update(key, SetValue, 'spop', (set) => Array.from({ length: count }, () => set.pop())) ?? [];

@@ -4,5 +4,5 @@ import type { Slice } from '../../util/slice.ts';
 /** For a write whose deadline has already passed. It counts as an expiry even if there was no key to delete. */
 export function deleteAsExpired(call: Call, key: Slice): void {
   call.engine.store.stats.expiredKeys++;
-  if (call.db.delete(key)) call.propagateAs('DEL', key);
+  if (call.db.delete(key)) call.propagateAs(call.engine.store.removal('expire'), key);
 }

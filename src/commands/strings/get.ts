@@ -71,7 +71,7 @@ export const getex = command({
       if (db.setDeadline(key, undefined)) call.propagateAs('PERSIST', key);
     } else if (engine.store.hasPassed(deadline)) {
       db.delete(key);
-      call.propagateAs('DEL', key);
+      call.propagateAs(engine.store.removal('expire'), key);
     } else {
       db.setDeadline(key, deadline);
       call.propagateAs('PEXPIREAT', key, deadline);

@@ -14,6 +14,8 @@ interface WatchedKey {
   readonly db: Database;
   readonly key: Slice;
   readonly clients: Set<Client>;
+  /** The table holds it, but it had expired before the watchers could see it. Its removal is then no change. */
+  isStale: boolean;
 }
 
 export class Watches {
@@ -41,10 +43,10 @@ export class Watches {
 
   add(client: Client, db: Database, key: Slice): void {
     // A key that has expired already goes now, so that its removal is not taken for a change.
-    db.lookup(key, 'silent');
+    const isStale = db.lookup(key, 'silent') === undefined && db.inspect(key) !== undefined;
     if (this.tripped.has(client)) return;
     const id = `${db.id}:${key}`;
-    const watched = this.byKey.get(id) ?? { id, db, key: key.copy(), clients: new Set() };
+    const watched = this.byKey.get(id) ?? { id, db, key: key.copy(), clients: new Set(), isStale };
     watched.clients.add(client);
     this.byKey.set(id, watched);
     this.byClient.set(client, (this.byClient.get(client) ?? new Set<WatchedKey>()).add(watched));
@@ -68,17 +70,19 @@ export class Watches {
 
   private readonly onKeyChanged = (db: Database, key: Slice): void => {
     const watched = this.byKey.get(`${db.id}:${key}`);
-    if (watched !== undefined) this.trip(watched);
+    if (watched === undefined) return;
+    if (watched.isStale && db.inspect(key) === undefined) watched.isStale = false;
+    else this.trip(watched);
   };
 
   /** A key that is missing both before and after a flush or a swap has not changed. */
   private onTableReplaced(db: Database, old: Keyspace): void {
     for (const watched of this.byKey.values()) {
-      const holds = (table: Keyspace): boolean => {
-        const entry = table.dict.find(watched.key);
-        return entry !== NONE && (table === old || !this.engine.store.isPast(table.deadline(entry)));
-      };
-      if (watched.db === db && (holds(old) || holds(db.keyspace))) this.trip(watched);
+      if (watched.db !== db) continue;
+      const wasThere = old.dict.find(watched.key) !== NONE && !watched.isStale;
+      const stored = db.inspect(watched.key);
+      watched.isStale = stored !== undefined && this.engine.store.isPast(stored.deadline);
+      if (wasThere || (stored !== undefined && !watched.isStale)) this.trip(watched);
     }
   }
 

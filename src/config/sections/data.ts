@@ -1,4 +1,4 @@
-import { INT32_MAX, int32, integer, memory, oneOf, UINT64_MAX } from '../kinds.ts';
+import { INT32_MAX, int32, integer, memory, oneOf, UINT64_MAX, yesNo } from '../kinds.ts';
 import { option } from '../option.ts';
 
 const policy = oneOf('noeviction', [
@@ -21,6 +21,10 @@ export const MEMORY = {
   'maxmemory-eviction-tenacity': option(integer(10, 0, 100), 'How long eviction may keep a command waiting, to 100.'),
   'lfu-log-factor': option(int32(10), "The higher, the slower a key's use counter grows."),
   'lfu-decay-time': option(int32(1), 'Idle minutes that take one off that counter.'),
+  'lazyfree-lazy-eviction': option(yesNo(false), 'The AOF and the replicas get UNLINK, not DEL, for an evicted key,'),
+  'lazyfree-lazy-expire': option(yesNo(false), 'for an expired one,'),
+  'lazyfree-lazy-server-del': option(yesNo(false), 'and for one that SPOP or RESTORE removes.'),
+  'lazyfree-lazy-user-flush': option(yesNo(false), 'FLUSHALL and FLUSHDB are ASYNC unless they say SYNC.'),
 };
 
 export const ENCODINGS = {

@@ -83,11 +83,7 @@ export const INERT = {
   'active-expire-effort': inert(integer(1, 1, 10)),
   activerehashing: inert(yesNo(true)),
   'lazyexpire-nested-arbitrary-keys': inert(yesNo(true), 'hidden'),
-  'lazyfree-lazy-eviction': inert(yesNo(false)),
-  'lazyfree-lazy-expire': inert(yesNo(false)),
-  'lazyfree-lazy-server-del': inert(yesNo(false)),
   'lazyfree-lazy-user-del': inert(yesNo(false)),
-  'lazyfree-lazy-user-flush': inert(yesNo(false)),
   'key-memory-histograms': inert(yesNo(false)),
   // Encodings and types
   'list-compress-depth': inert(int32(0)),

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { KeyPatterns } from '../../../src/engine/key-patterns.ts';
 import { keysOf } from '../../../src/engine/key-specs.ts';
+import { EmbeddedClient } from '../../../src/testing/embedded-client.ts';
 import { ReplyError } from '../../../src/util/reply-error.ts';
 import { Slice } from '../../../src/util/slice.ts';
 import { observedServer, START } from '../../support/observed-server.ts';
@@ -76,10 +77,67 @@ test('a scan removes the expired keys that match its pattern, whatever their typ
   expect(log.slice(3)).toEqual(['DEL a1']);
 });
 
+test.each([
+  [['SCAN 0'], 'DEL DEL'],
+  [['RANDOMKEY'], 'DEL DEL'],
+  [['MULTI', 'SCAN 0', 'EXEC'], 'MULTI DEL DEL EXEC'],
+  [["EVAL redis.call('RANDOMKEY') 0"], 'MULTI DEL DEL EXEC'],
+])('the expired keys that %j meets are logged as %s', async (lines, logged) => {
+  const { run, advance, log } = await observedServer({ 'enable-debug-command': 'yes' });
+  for (const line of ['DEBUG SET-ACTIVE-EXPIRE 0', 'SET a 1 PX 10', 'SET b 1 PX 10']) await run(line);
+  advance(11);
+  for (const line of lines) await run(line);
+  expect(
+    log
+      .slice(2)
+      .join(' ')
+      .replace(/ [ab]\b/g, ''),
+  ).toBe(logged);
+});
+
 test('a deadline is logged as a fixed time, or as a deletion if it has passed', async () => {
   const { run, log } = await observedServer();
   for (const line of ['SET k 1', 'EXPIRE k 5', 'EXPIRE k 9 LT', 'PEXPIRE k 0']) await run(line);
   expect(log).toEqual(['SET k 1', `PEXPIREAT k ${START + 5000}`, 'DEL k']);
+});
+
+test.each([
+  ['expire', ['SET k 1 PX 1'], 'GET k'],
+  ['expire', ['SET k 1'], 'EXPIRE k -1'],
+  ['expire', ['SET k 1'], 'GETEX k PXAT 1'],
+  ['expire', ['SET k 1'], 'SET k 2 PXAT 1'],
+  ['server-del', ['SADD k 1'], 'SPOP k 2'],
+  ['eviction', ['SET k 1', 'CONFIG SET maxmemory-policy allkeys-random'], 'CONFIG SET maxmemory 1'],
+])('lazyfree-lazy-%s has UNLINK logged after %j by %s', async (cause, before, line) => {
+  const { run, log, advance } = await observedServer({ [`lazyfree-lazy-${cause}`]: 'yes' });
+  for (const each of before) await run(each);
+  advance(2);
+  await run(line);
+  await expect.poll(() => log.at(-1)).toBe('UNLINK k');
+});
+
+test('INFO counts what was freed in the background, until CONFIG RESETSTAT', async () => {
+  const { run } = await observedServer();
+  await run(`SADD k ${names('m', 50_000).join(' ')}`);
+  await run('UNLINK k');
+  await expect.poll(() => run('INFO memory')).toContain('lazyfreed_objects:1\r');
+  await run('CONFIG RESETSTAT');
+  expect(await run('INFO memory')).toContain('lazyfreed_objects:0\r');
+});
+
+test('an expired key that SWAPDB brings in neither wakes a blocked client nor trips a watch', async () => {
+  const { engine, run, log, advance } = await observedServer({ 'enable-debug-command': 'yes' });
+  for (const line of ['DEBUG SET-ACTIVE-EXPIRE 0', 'RPUSH k 1', 'PEXPIRE k 1', 'SELECT 1', 'WATCH k']) await run(line);
+  const waiter = new EmbeddedClient(engine);
+  await waiter.call(['SELECT', '1'], 'text');
+  const popped = waiter.call(['BLPOP', 'k', '0'], 'text');
+  await expect.poll(() => engine.blocking.clientCount).toBe(1);
+  advance(2);
+  await run('SWAPDB 0 1');
+  expect(log.at(-1)).toBe('SWAPDB 0 1');
+  for (const line of ['MULTI', 'RPUSH k 2']) await run(line);
+  expect(await run('EXEC')).toEqual([1]);
+  expect(await popped).toEqual(['k', '2']);
 });
 
 test('the time left is rounded to the nearest second, and follows a key that is renamed, copied or moved', async () => {

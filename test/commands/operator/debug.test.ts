@@ -43,6 +43,28 @@ test('without active expiry, DEBUG OBJECT sees an overdue key until something el
   await expect.poll(() => run('DBSIZE')).toBe(0);
 });
 
+test('PAUSE-CRON stops the periodic work until it is undone', async () => {
+  const [paused, running] = await Promise.all([observedServer({ ...OPEN, hz: 500 }), observedServer(OPEN)]);
+  await paused.run('DEBUG PAUSE-CRON 1');
+  for (const { run, advance } of [paused, running]) {
+    await run('SET key 1 PX 10');
+    advance(20);
+  }
+  await expect.poll(() => running.run('DBSIZE')).toBe(0);
+  expect(await paused.run('DBSIZE')).toBe(1);
+  await paused.run('DEBUG PAUSE-CRON 0');
+  await expect.poll(() => paused.run('DBSIZE')).toBe(0);
+});
+
+test('SET-DISABLE-DENY-SCRIPTS lets a script call what it otherwise may not, until a reset', async () => {
+  const { engine, run } = await observedServer(OPEN);
+  const script = "EVAL return(redis.call('DEBUG','PROTOCOL','integer')) 0";
+  await run('DEBUG SET-DISABLE-DENY-SCRIPTS 1');
+  expect(await run(script)).toBe(12345);
+  engine.serverReset.emit();
+  await expect(run(script)).rejects.toThrow('not allowed from script');
+});
+
 test('POPULATE keeps existing keys and logs nothing, and REPLICATE logs without running', async () => {
   const { run, log } = await observedServer(OPEN);
   for (const line of ['SET key:1 mine', 'DEBUG POPULATE 2', 'DEBUG REPLICATE DEL key:0']) await run(line);

@@ -21,7 +21,9 @@ export function copySuite(checkout, copy, binaries, deadPort) {
   for (const unit of OPENED) edit(`unit/${unit}.tcl`, (text) => text.replace(/ ("external:skip"|external:skip)/, ''));
 
   // Valkey runs these twice, and Redis has no global named `server`: the failures would derail the second round.
-  edit('unit/scripting.tcl', (text) => text.replace('script_compatibility_api {server redis}', 'script_compatibility_api redis'));
+  edit('unit/scripting.tcl', (text) =>
+    text.replace('script_compatibility_api {server redis}', 'script_compatibility_api redis'),
+  );
   // So that a test which hangs can be named.
   edit('test_helper.tcl', (text) => text.replace('{$status eq {testing}} {', '$& puts "\\[testing\\]: $data"'));
 

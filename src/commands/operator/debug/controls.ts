@@ -30,6 +30,24 @@ export const setActiveExpire: Action = {
   },
 };
 
+export const pauseCron: Action = {
+  syntax: 'PAUSE-CRON <0 | 1>',
+  summary: "With 1, the server's periodic work stops.",
+  takes: [1, 1],
+  run({ engine }, args) {
+    engine.service(Housekeeping).isTickPaused = isOn(args.next());
+  },
+};
+
+export const setDisableDenyScripts: Action = {
+  syntax: 'SET-DISABLE-DENY-SCRIPTS <0 | 1>',
+  summary: 'With 1, scripts may call the commands that are flagged noscript.',
+  takes: [1, 1],
+  run({ engine }, args) {
+    engine.scriptsMayRunAnything = isOn(args.next());
+  },
+};
+
 export const setSkipChecksumValidation: Action = {
   syntax: 'SET-SKIP-CHECKSUM-VALIDATION <0 | 1>',
   summary: 'With 1, RESTORE takes a payload whose checksum is wrong.',
