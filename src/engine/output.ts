@@ -9,8 +9,8 @@ import { Signal } from '../util/signal.ts';
 import type { Client } from './client.ts';
 import type { Engine } from './engine.ts';
 
-/** How many new connections in a row may go ahead of the replies. */
-const MAX_ARRIVALS_PER_FLUSH = 100;
+/** How many new connections in a row may go ahead of the replies: enough to empty a full `tcp-backlog` of 511. */
+const MAX_ARRIVALS_PER_FLUSH = 1000;
 
 export class Output {
   readonly beforeFlush = new Signal();

@@ -21,6 +21,6 @@ test('replies wait while connections keep arriving, but not without end', async 
   const server = await testServer();
   expect(await turnsUntilFlush(server, 0)).toBe(1);
   expect(await turnsUntilFlush(server, 20)).toBe(21);
-  expect(await turnsUntilFlush(server, 1000)).toBe(101);
+  expect(await turnsUntilFlush(server, 5000)).toBe(1001);
   expect(await turnsUntilFlush(server, 20)).toBe(21);
 });

@@ -18,6 +18,7 @@ test('Redlock over five servers never has two holders, while two of them go offl
   const servers = await together(5, () => testServer());
   const options = { enableOfflineQueue: false, maxRetriesPerRequest: 0, retryStrategy: () => null };
   const contenders = await together(3, () => Promise.all(servers.map((server) => ioredis(server, options))));
+  for (const client of contenders.flat()) client.on('error', () => undefined);
   const holders = [];
   let holding = 0;
   await together(3, async (contender) => {
