@@ -66,6 +66,6 @@ export const randomkey = command({
 });
 
 /** Keys met by chance can lie in any slots, and a transaction must keep to one. */
-function logExpiriesApart({ engine, client, parent }: Call): void {
-  if (parent === undefined && client.origin !== 'script') engine.propagation.separate();
+function logExpiriesApart({ engine, parent }: Call): void {
+  if (parent === undefined) engine.propagation.separate();
 }
