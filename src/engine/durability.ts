@@ -21,6 +21,9 @@ export interface LoadProgress {
   readonly totalBytes: number;
 }
 
+/** What a load does with the data that is there. `add` is a `merge` that may not replace a function library. */
+export type Installation = 'replace' | 'merge' | 'add';
+
 export interface ReloadOptions {
   /** Loads the dump as it is, without saving first. */
   readonly noSave?: boolean;
@@ -115,7 +118,7 @@ export class Durability {
    * Makes the dataset the server's, functions included. A faulty library throws an Error, and nothing changes.
    * Neither the AOF nor the replicas are told: see `Disk.restartLog`.
    */
-  install(dataset: Dataset, how: 'replace' | 'merge' = 'replace'): void {
+  install(dataset: Dataset, how: Installation = 'replace'): void {
     const libraries = this.engine.service(FunctionLibraries);
     const before = libraries.sources();
     const loadOnly = (sources: readonly string[]): void => {
@@ -123,7 +126,9 @@ export class Durability {
       for (const source of sources) libraries.load(source);
     };
     try {
-      loadOnly(how === 'merge' ? [...before, ...dataset.libraries] : dataset.libraries);
+      const sources = how === 'replace' ? dataset.libraries : [...before, ...dataset.libraries];
+      loadOnly(sources);
+      if (how === 'add' && libraries.byName.size < sources.length) throw new Error('a function library is there twice');
     } catch (error) {
       dataset.dispose();
       loadOnly(before);
@@ -132,8 +137,8 @@ export class Durability {
     for (const name of dataset.skippedModules) {
       this.engine.log.warning(`Skipped the settings of the module ${name}, which resplica does not have.`);
     }
-    if (how === 'merge') dataset.merge();
-    else dataset.install();
+    if (how === 'replace') dataset.install();
+    else dataset.merge();
   }
 }
 

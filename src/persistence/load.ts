@@ -3,7 +3,7 @@
  * give clients a turn there, and DEBUG can run it to its end at once.
  */
 import * as fs from 'node:fs';
-import { Durability } from '../engine/durability.ts';
+import { Durability, type Installation } from '../engine/durability.ts';
 import type { Engine } from '../engine/engine.ts';
 import { Backlog } from '../rdb/backlog.ts';
 import { Dataset } from '../rdb/dataset.ts';
@@ -31,7 +31,7 @@ export class Load {
 
   constructor(private readonly engine: Engine) {}
 
-  *dump(path: string, how: 'replace' | 'merge', options: LoadOptions): Steps {
+  *dump(path: string, how: Installation, options: LoadOptions): Steps {
     const chunks = this.chunks(path);
     try {
       this.totalBytes = fs.statSync(path).size;
@@ -83,7 +83,7 @@ export class Load {
   }
 
   /** Takes chunks only until the RDB data ends, and returns what was left over. */
-  private *rdb(chunks: Iterator<Buffer>, how: 'replace' | 'merge', options: LoadOptions): Steps<Backlog> {
+  private *rdb(chunks: Iterator<Buffer>, how: Installation, options: LoadOptions): Steps<Backlog> {
     const loader = new RdbLoader(this.engine.store, { ...options, totalBytes: this.totalBytes });
     const { dataset } = loader;
     try {

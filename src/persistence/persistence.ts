@@ -105,7 +105,7 @@ export class Persistence implements Disk {
     const { engine, durability } = this;
     const { store } = engine;
     const { dirty } = store;
-    const how = noFlush ? 'merge' : 'replace';
+    const how = !noFlush ? 'replace' : merge ? 'merge' : 'add';
     // Replicas must be sent a DEL for each expired key, so with replicas those keys are left to expire as usual.
     const dropsExpired = store.expiry === 'remove' && !engine.propagation.toReplicas.isHeard;
     const options = { expiredBefore: dropsExpired ? store.now : undefined, allowsDuplicates: merge };

@@ -14,7 +14,7 @@ export const time = command({
   flags: ['loading', 'stale', 'fast'],
   tips: ['nondeterministic_output'],
   run({ engine, reply }) {
-    const now = engine.clock.now();
+    const { now } = engine.store;
     reply.bulks([Math.floor(now / 1000), (now % 1000) * 1000]);
   },
 });

@@ -65,6 +65,22 @@ test('SET-DISABLE-DENY-SCRIPTS lets a script call what it otherwise may not, unt
   await expect(run(script)).rejects.toThrow('not allowed from script');
 });
 
+test('TIME stands still for the length of a transaction, as deadlines do', async () => {
+  const server = await testServer({ config: OPEN });
+  for (const line of ['MULTI', 'TIME', 'DEBUG SLEEP 0.005', 'TIME']) await server.call(...line.split(' '));
+  const [before, , after] = await server.call('EXEC');
+  expect(after).toEqual(before);
+  expect(await server.call('TIME')).not.toEqual(before);
+});
+
+test('RELOAD NOFLUSH replaces a function library only with MERGE', async () => {
+  const server = await testServer({ config: { ...OPEN, dir: folderWith() } });
+  await server.call('FUNCTION', 'LOAD', "#!lua name=lib\nredis.register_function('seven', function() return 7 end)");
+  await expect(server.call('DEBUG', 'RELOAD', 'NOFLUSH')).rejects.toThrow('Error trying to load the RDB');
+  expect(await server.call('FCALL', 'seven', 0)).toBe(7);
+  expect(await server.call('DEBUG', 'RELOAD', 'NOFLUSH', 'MERGE')).toBe('OK');
+});
+
 test('POPULATE keeps existing keys and logs nothing, and REPLICATE logs without running', async () => {
   const { run, log } = await observedServer(OPEN);
   for (const line of ['SET key:1 mine', 'DEBUG POPULATE 2', 'DEBUG REPLICATE DEL key:0']) await run(line);

@@ -28,9 +28,13 @@ const LANES = 2;
 
 const [checkout, redisServer] = positionals.map((path) => resolve(path));
 const port = Number(values.port);
+/** Valkey's tests count on its defaults, which differ from Redis's in this. */
+const flags = existsSync(join(checkout, 'valkey.conf'))
+  ? ['eviction', 'expire', 'server-del', 'user-del', 'user-flush'].flatMap((name) => [`--lazyfree-lazy-${name}`, 'yes'])
+  : [];
 const SERVERS = {
-  redis: redisServer,
-  resplica: [process.execPath, fileURLToPath(new URL('../../../dist/cli.cjs', import.meta.url))],
+  redis: [redisServer, ...flags],
+  resplica: [process.execPath, fileURLToPath(new URL('../../../dist/cli.cjs', import.meta.url)), ...flags],
 };
 const copy = mkdtempSync(join(tmpdir(), 'resplica-tcl-'));
 process.on('exit', () => rmSync(copy, { recursive: true, force: true }));
