@@ -7,13 +7,17 @@ import * as functionCommands from './commands/function.ts';
 import * as run from './commands/run.ts';
 import * as scriptCommands from './commands/script.ts';
 import { FunctionRegistry } from './function-registry.ts';
+import { Runner } from './runner.ts';
 import { ScriptCache } from './script-cache.ts';
 
 export const scripting: Feature = {
   families: [family('scripting', run, scriptCommands, functionCommands)],
   attach(engine) {
     engine.service(FunctionLibraries).compiler = engine.service(FunctionRegistry);
-    engine.serverReset.on(() => engine.service(ScriptCache).clear());
+    engine.serverReset.on(() => {
+      engine.service(ScriptCache).clear();
+      engine.service(Runner).random.reset();
+    });
     engine.describing.on((section, add) => {
       if (section === 'memory') add(memoryFields(engine));
       if (section === 'stats') add({ evicted_scripts: engine.service(ScriptCache).evictions });

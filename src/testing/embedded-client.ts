@@ -1,3 +1,4 @@
+import { inspect, types } from 'node:util';
 import Denque from 'denque';
 import type { Client, Transport } from '../engine/client.ts';
 import type { Engine } from '../engine/engine.ts';
@@ -36,9 +37,7 @@ export class EmbeddedClient implements Transport {
   call(words: readonly Argument[], strings: Request['strings']): Promise<unknown> {
     return new Promise((resolve, reject) => {
       if (this.engine.isStopped) throw new Error('The server is closed');
-      const argv = words.map((word) =>
-        Slice.of(word instanceof Uint8Array ? Buffer.from(word) : Buffer.from(String(word))),
-      );
+      const argv = words.map((word) => Slice.of(bytesOf(word)));
       const name = this.engine.commands.find(argv)?.name ?? '';
       if (NEEDS_CONNECTION.test(name)) throw new Error(`${name.toUpperCase()} does not give one reply: use a client`);
       this.queued.push({ argv, strings, resolve, reject });
@@ -78,6 +77,13 @@ export class EmbeddedClient implements Transport {
     this.queued.clear();
     this.running = this.client = undefined;
   }
+}
+
+/** A test that stored `undefined` or `[object Object]` by mistake would fail far from the cause. */
+function bytesOf(word: Argument): Buffer {
+  if (types.isUint8Array(word)) return Buffer.from(word);
+  if (['string', 'number', 'bigint'].includes(typeof word)) return Buffer.from(String(word));
+  throw new TypeError(`An argument is a string, a number, a bigint or bytes, not ${inspect(word)}`);
 }
 
 function withErrors(reply: PlainReply): unknown {

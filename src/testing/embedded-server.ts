@@ -5,6 +5,7 @@ import type { Origin } from '../engine/client.ts';
 import type { Engine } from '../engine/engine.ts';
 import { Network } from '../net/index.ts';
 import { formatAddress } from '../net/listeners.ts';
+import { Replication } from '../replication/index.ts';
 import { Server } from '../server.ts';
 import { Random } from '../util/random.ts';
 import { type Argument, EmbeddedClient } from './embedded-client.ts';
@@ -46,6 +47,7 @@ export class EmbeddedServer {
   private startingSettings!: Config['values'];
   /** Starting and stopping take turns, so that a `close` during a `restart` leaves nothing behind. */
   private turn: Promise<unknown> = Promise.resolve();
+  private isOffline = false;
   private isClosed = false;
 
   /** @internal `prepare` sees each engine before it starts. Topologies make their nodes with it. */
@@ -85,6 +87,7 @@ export class EmbeddedServer {
 
   /** Replaces all the data. Each key has the time left that it had in the snapshot. */
   restore(snapshot: DataSnapshot): void {
+    if (!(snapshot instanceof DataSnapshot)) throw new TypeError('restore takes what snapshot() returned');
     snapshot.restoreTo(this.engine);
   }
 
@@ -104,16 +107,22 @@ export class EmbeddedServer {
     engine.resetStats();
     this.client.reset();
     this.reseed();
+    if (this.prepare === undefined) this.restorePlace();
   }
 
   /** Drops the connections and refuses new ones. The data stays, and `call` still works. */
   goOffline(): Promise<void> {
+    this.isOffline = true;
     return this.inTurn(() => this.engine.service(Network).close());
   }
 
   /** Listens again, on the same port. */
   goOnline(): Promise<void> {
-    return this.inTurn(() => this.engine.service(Network).listen());
+    this.isOffline = false;
+    return this.inTurn(async () => {
+      if (this.engine.isStopped) throw new Error('The server was shut down. restart() starts it again.');
+      await this.engine.service(Network).listen();
+    });
   }
 
   /** Stops without a last save, and starts again on the same port. Only what was persisted comes back. */
@@ -127,6 +136,7 @@ export class EmbeddedServer {
   /** Calls the listener for each command that runs, before its reply is sent. */
   on(event: 'command', listener: (event: CommandEvent) => void): this {
     if (event !== 'command') throw new TypeError(`There is no event '${event}'. There is: command`);
+    if (typeof listener !== 'function') throw new TypeError('The listener must be a function');
     this.listeners.add(listener);
     this.engine.commandStarting.on(this.report);
     return this;
@@ -184,6 +194,15 @@ export class EmbeddedServer {
     );
     const pending = config.set(changed.map((name) => [name, OPTIONS[name].kind.format(this.startingSettings[name])]));
     if (pending !== undefined) void this.inTurn(() => pending);
+  }
+
+  /** Online, in its starting role. Both are a topology's to decide, if it is in one. */
+  private restorePlace(): void {
+    const { replicaof } = this.startingSettings;
+    const replication = this.engine.service(Replication);
+    if (replicaof === undefined) replication.promote();
+    else replication.follow(replicaof.host, replicaof.port);
+    if (this.isOffline) void this.goOnline();
   }
 
   private inTurn(work: () => Promise<void>): Promise<void> {

@@ -11,7 +11,7 @@ import { clearTimeout, setTimeout } from '../util/clock.ts';
 import { globMatches } from '../util/glob.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import { Slice, toByteString } from '../util/slice.ts';
-import { checkInteger, checkOptions } from './options.ts';
+import { checkInteger, checkOptions, checkText } from './options.ts';
 
 export interface FaultFilter {
   /** Such as `GET`, `CLIENT` or `CLIENT LIST`, in any letter case. Every command by default. */
@@ -49,8 +49,7 @@ export class Faults {
   /** Answers with the error, such as `LOADING not now`, and does not run the command. */
   fail(options: FaultFilter & { readonly error: string }): Fault {
     const rule = this.ruleFor('fail', options, ['error'], () => error);
-    if (typeof options.error !== 'string' || options.error === '')
-      throw new TypeError('faults.fail needs an error text');
+    checkText('error', options.error);
     const error = new ReplyError(toByteString(options.error));
     return this.add(rule);
   }
@@ -98,6 +97,8 @@ export class Faults {
   private ruleFor(name: string, filter: FaultFilter, ownOptions: readonly string[], strike: Rule['strike']): Rule {
     checkOptions(`faults.${name}`, filter, ['command', 'key', 'times', ...ownOptions]);
     if (filter.times !== undefined) checkInteger('times', filter.times, 1);
+    if (filter.command !== undefined) checkText('command', filter.command);
+    if (filter.key !== undefined) checkText('key', filter.key);
     const wanted = filter.command?.trim().toLowerCase().replace(/\s+/, '|');
     if (wanted !== undefined && this.engine.commands.named(wanted) === undefined) {
       throw new TypeError(`faults.${name}: there is no command '${filter.command}'`);

@@ -1,7 +1,10 @@
+import { inspect } from 'node:util';
 import type { Engine } from '../engine/engine.ts';
 import { Housekeeping } from '../engine/housekeeping.ts';
 import { Clock } from '../util/clock.ts';
-import { checkInteger } from './options.ts';
+
+/** The latest time that a Date can hold. */
+const LAST_DATE = 8.64e15;
 
 /** The time of one server, or of all in a topology. It runs normally unless frozen, and can jump in either state. */
 export class ServerClock {
@@ -23,7 +26,9 @@ export class ServerClock {
 
   /** When this returns, all that fell due has happened: keys are gone and notified, blocked commands timed out. */
   advance(milliseconds: number): void {
-    checkInteger('The time to advance by', Math.round(milliseconds), 0);
+    if (!Number.isFinite(milliseconds) || milliseconds < 0) {
+      throw new TypeError(`clock.advance takes a number of milliseconds, at least 0, not ${inspect(milliseconds)}`);
+    }
     this.set(this.now() + milliseconds);
   }
 
@@ -43,8 +48,11 @@ export class ServerClock {
     this.catchUp();
   }
 
-  /** @internal */
+  /** @internal A wait that began on the old clock could last for years on the new one, so it times out. */
   reset(): void {
+    for (const { blocking } of this.engines) {
+      for (const [client, wait] of blocking.entries()) if (wait.timeoutMs > 0) blocking.unblock(client);
+    }
     this.source.reset();
     if (this.startTime !== undefined) this.source.set(this.startTime);
     this.catchUp();
@@ -69,7 +77,8 @@ export class ServerClock {
 }
 
 function timeOf(time: Date | number): number {
-  const milliseconds = Math.round(time.valueOf());
-  checkInteger('A time, in milliseconds since 1970,', milliseconds, 0);
-  return milliseconds;
+  const milliseconds = time?.valueOf();
+  if (typeof milliseconds === 'number' && milliseconds >= 0 && milliseconds <= LAST_DATE)
+    return Math.round(milliseconds);
+  throw new TypeError(`A time is a Date or a number of milliseconds since 1970, not ${inspect(time)}`);
 }

@@ -113,6 +113,32 @@ describe.each(Object.keys(CLIENTS))('through %s', (name) => {
     expect(redis.clock.now() - NEW_YEAR).toBeLessThan(3_600_000);
   });
 
+  it('comes back online when it is reset', async () => {
+    const { redis, send } = await setUp();
+    await redis.goOffline();
+    redis.reset();
+    expect(await withRetry(send, 'PING')).toBe('PONG');
+  });
+
+  it('times out a wait that a reset would leave far in the future', async () => {
+    const { redis, send } = await setUp();
+    redis.clock.set(new Date('2100-01-01'));
+    const popped = send('BLPOP', 'q', 3600);
+    await untilBlocked(redis);
+    redis.reset();
+    expect([await popped, await send('CLIENT', 'INFO')]).toEqual([null, expect.stringContaining(' age=0 ')]);
+  });
+
+  it('discards a transaction that meets a fault', async () => {
+    const { redis, send } = await setUp();
+    redis.faults.fail({ command: 'INCR', error: 'OOM no room' });
+    await send('MULTI');
+    await send('SET', 'k', 'v');
+    await expect(send('INCR', 'n')).rejects.toThrow('OOM no room');
+    await expect(send('EXEC')).rejects.toThrow('EXECABORT');
+    expect(await send('DBSIZE')).toBe(0);
+  });
+
   it('fails only the commands and keys that match, as often as asked', async () => {
     const { redis, send } = await setUp();
     const fault = redis.faults.fail({ command: 'get', key: 'user:*', error: 'LOADING not now', times: 1 });
@@ -197,6 +223,36 @@ it('trips WATCH and invalidates caches when it restores', async () => {
   expect(await client.call('EXEC')).toBe('_\r\n');
 });
 
+it('has announced every expiry, the earliest first, when the clock has moved', async () => {
+  const redis = await testServer({ config: { 'notify-keyspace-events': 'Ex' } });
+  const client = await rawClient(redis);
+  await client.call('SUBSCRIBE', '__keyevent@0__:expired');
+  await redis.call('SET', 'late', 'v', 'EX', 7200);
+  await redis.call('SET', 'early', 'v', 'EX', 3600);
+  redis.clock.advance(7_200_000);
+  const heard = [await client.call('PING'), await client.read(), await client.read()];
+  expect(heard.join('').match(/early|late|pong/g)).toEqual(['early', 'late', 'pong']);
+});
+
+it("is a primary again after a reset, and repeats Lua's random numbers", async () => {
+  const [redis, other] = await Promise.all([testServer(), testServer()]);
+  const draw = () => redis.call('EVAL', "redis.call('SET', 'k', 'v') return math.random(1e9)", 0);
+  const first = await draw();
+  await redis.call('REPLICAOF', other.host, other.port);
+  redis.reset();
+  expect(await draw()).toBe(first);
+});
+
+it('comes back from SHUTDOWN by a restart, and by nothing else', async () => {
+  const redis = await testServer();
+  const client = await rawClient(redis);
+  client.send('SHUTDOWN');
+  await expect.poll(() => redis.engine.isStopped).toBe(true);
+  await expect(redis.goOnline()).rejects.toThrow('restart() starts it again');
+  await redis.restart();
+  expect(await (await rawClient(redis)).call('PING')).toBe('+PONG\r\n');
+});
+
 it('keeps restored data across a restart with the AOF', async () => {
   const redis = await testServer({ config: { dir: folderWith(), appendonly: true } });
   await redis.call('SET', 'k', 'saved');
@@ -246,9 +302,15 @@ it('throws at once for a misspelt option, command or value', async () => {
   expect(() => redis.faults.fail({ comand: 'GET', error: 'ERR x' })).toThrow("no option 'comand'");
   expect(() => redis.faults.disconnect({ command: 'GTE' })).toThrow("no command 'GTE'");
   expect(() => redis.faults.delay({ command: 'GET' })).toThrow('ms must be');
-  expect(() => redis.faults.fail({ command: 'GET' })).toThrow('needs an error');
+  expect(() => redis.faults.fail({ command: 'GET' })).toThrow('error must be');
+  expect(() => redis.faults.dropReply('GET')).toThrow('an object of options');
+  expect(() => redis.faults.dropReply({ key: /user/ })).toThrow('key must be a string');
+  expect(() => redis.restore({})).toThrow('what snapshot() returned');
+  expect(() => redis.on('command')).toThrow('must be a function');
+  await expect(redis.call('SET', 'k', undefined)).rejects.toThrow('not undefined');
+  expect(() => redis.clock.advance('5')).toThrow("not '5'");
   expect(() => redis.clock.advance(-1)).toThrow('at least 0');
-  expect(() => redis.clock.set(new Date('never'))).toThrow('NaN');
+  expect(() => redis.clock.set(new Date('never'))).toThrow('Invalid Date');
   await expect(testServer({ sead: 1 })).rejects.toThrow("no option 'sead'");
   await expect(redis.call('SUBSCRIBE', 'news')).rejects.toThrow('use a client');
 });

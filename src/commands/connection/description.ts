@@ -19,7 +19,8 @@ export function clientName(word: Slice): string {
 }
 
 export function ageSeconds(engine: Engine, since: number): number {
-  return Math.floor((engine.store.now - since) / 1000);
+  // A test may have set the clock back.
+  return Math.max(Math.floor((engine.store.now - since) / 1000), 0);
 }
 
 /** The client's line in CLIENT LIST. Fields that describe Redis's own buffers and have no counterpart are 0. */

@@ -5,10 +5,15 @@ import { int32At, numberAt } from './arguments.ts';
 
 const RADIANS_PER_DEGREE = Math.PI / 180;
 const RANDOM_MAX = 2 ** 31 - 1;
+const FIRST_STATE = 0x1234abcd330en;
 
 /** POSIX's `lrand48`, from its usual first state, so that `math.random` gives the same numbers on every server. */
 export class Rand48 {
-  private state = 0x1234abcd330en;
+  private state = FIRST_STATE;
+
+  reset(): void {
+    this.state = FIRST_STATE;
+  }
 
   seed(seed: number): void {
     this.state = (BigInt(seed >>> 0) << 16n) | 0x330en;

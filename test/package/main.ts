@@ -1,0 +1,78 @@
+// The package as its users get it, in a folder outside the checkout: `npm run test:package`. It needs git and the npm
+// registry. The tarball holds the working tree, and the git URL the last commit.
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { cpSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { after, before, describe, it } from 'node:test';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+
+const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+/** A program that has not ended by itself after this long counts as hung. */
+const PATIENCE_MS = 600_000;
+const scratch = mkdtempSync(join(tmpdir(), 'resplica-package-'));
+const tarball = join(scratch, 'resplica.tgz');
+
+/** Gives all that the program printed, and rejects with it unless the program exits with 0. */
+function run(cwd, program, ...args): Promise<string> {
+  const options = { cwd, timeout: PATIENCE_MS, env: { ...process.env, NO_COLOR: '1' } };
+  return new Promise((resolve, reject) => {
+    execFile(program, args, options, (error, stdout, stderr) =>
+      error ? reject(new Error(`${error.message}\n${stdout}`)) : resolve(stdout + stderr),
+    );
+  });
+}
+
+async function installed(source, name, ...packages) {
+  const folder = join(scratch, name);
+  cpSync(join(ROOT, source), folder, { recursive: true });
+  await run(folder, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', ...packages);
+  return folder;
+}
+
+function blocksOfManual(language) {
+  const manual = readFileSync(join(ROOT, 'docs/testing.md'), 'utf8');
+  const blocks = [...manual.matchAll(/^```(\w+)\n(.*?)^```/gms)].filter((match) => match[1] === language);
+  assert.ok(blocks.length > 0, `the manual has no ${language} example`);
+  return blocks.map((match) => match[2]).join('\n');
+}
+
+describe('the package', { concurrency: true }, () => {
+  before(async () => {
+    await run(ROOT, 'npm', 'pack', '--pack-destination', scratch);
+    const { name, version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+    renameSync(join(scratch, `${name}-${version}.tgz`), tarball);
+  });
+  after(() => rmSync(scratch, { recursive: true }));
+
+  for (const [name, source] of Object.entries({ tarball, git: `git+${pathToFileURL(ROOT)}` })) {
+    it(`serves through import, require and the command, with its types, when installed from ${name}`, async () => {
+      const folder = await installed('test/package/consumer', name, source);
+      cpSync(join(folder, 'use.mts'), join(folder, 'use.cts'));
+      await run(folder, join(ROOT, 'node_modules/.bin/tsc'), '--typeRoots', join(ROOT, 'node_modules/@types'));
+      for (const file of ['out/use.mjs', 'out/use.cjs']) assert.equal(await run(folder, 'node', file), 'served\n');
+      const ping = ['sh', '-c', 'resplica cli -u "$REDIS_URL" PING'];
+      assert.equal(await run(folder, 'npx', '--no', 'resplica', 'run', '--', ...ping), 'PONG\n');
+    });
+  }
+
+  it('works in Jest', async () => {
+    const folder = await installed('test/examples/jest', 'jest');
+    const printed = await run(folder, 'npm', 'test');
+    assert.match(printed, /Test Suites: 2 passed/);
+    // Jest ends a worker that hangs, and only says so.
+    assert.doesNotMatch(printed, /failed to exit|did not exit/);
+  });
+
+  it('works in node:test', async () => {
+    assert.match(await run(await installed('test/examples/node-test', 'node-test'), 'npm', 'test'), /pass 3\n/);
+  });
+
+  it('works in Vitest, and as docs/testing.md shows', async () => {
+    const folder = await installed('test/examples/vitest', 'vitest');
+    writeFileSync(join(folder, 'manual.test.js'), blocksOfManual('js'));
+    assert.match(await run(folder, 'npm', 'test'), /Test Files +3 passed/);
+    await run(folder, 'sh', '-ec', blocksOfManual('sh'));
+  });
+});
