@@ -88,6 +88,15 @@ test.each([
   expect(await redis.call('DBSIZE')).toBe(0);
 });
 
+test('follows a redirection if asked to', async () => {
+  const [asked, owner] = await Promise.all([testServer(), testServer()]);
+  asked.faults.fail({ error: `MOVED 7 127.0.0.1:${owner.port}` });
+  await owner.call('SET', 'k', 'v');
+  expect(await printedBy(asked, ['-c'], 'GET k')).toBe(
+    `-> Redirected to slot [7] located at 127.0.0.1:${owner.port}\nv\n`,
+  );
+});
+
 test('says so when nothing listens', async () => {
   const redis = await testServer();
   await redis.goOffline();

@@ -30,7 +30,9 @@ async function main() {
     // A closed handle is let go in the next turn, and the buffers of one collection are counted out by the next.
     for (let i = 0; i < 3; i++) await nextTurn().then(() => gc());
     const { heapUsed, arrayBuffers, rss } = process.memoryUsage();
-    readings.push({ servers, heapUsed, arrayBuffers, rss, handles: process.getActiveResourcesInfo() });
+    // The pipes are this process's own output.
+    const handles = process.getActiveResourcesInfo().filter((kind) => kind !== 'PipeWrap');
+    readings.push({ servers, heapUsed, arrayBuffers, rss, handles });
   }
   console.log(JSON.stringify(readings));
 }

@@ -10,7 +10,7 @@ import type { ClientOptions, Endpoint } from './options.ts';
 const MAX_REDIRECTIONS = 16;
 const SUBSCRIBING = /^([ps]?)(un)?subscribe$/;
 const MESSAGE = /^[ps]?message$/;
-const REDIRECTION = /^(MOVED|ASK) \d+ (.*):(\d+)$/;
+const REDIRECTION = /^(MOVED|ASK) (\d+) (.*):(\d+)$/;
 
 export class Session {
   private endpoint: Endpoint;
@@ -28,10 +28,10 @@ export class Session {
   /** The commands that MULTI has queued. */
   private transaction: (readonly string[])[] | undefined = undefined;
 
-  /** `show` prints an answer. Without a command, it is one that the server sent by itself. */
+  /** `show` prints what comes besides the last answer to a command. */
   constructor(
     private readonly options: ClientOptions,
-    private readonly show: (answer: Answer, command?: readonly string[]) => void,
+    private readonly show: (answer: Answer) => void,
   ) {
     const { endpoint, user, password, db } = options;
     this.endpoint = endpoint;
@@ -78,10 +78,12 @@ export class Session {
     }
     let answer = await this.ask(await this.connect(), command);
     for (let hops = 0; this.options.followsRedirections && !this.transaction && hops < MAX_REDIRECTIONS; hops++) {
-      const [, kind, host, port] = (isError(answer) && REDIRECTION.exec(textOf(answer))) || [];
+      const [, kind, slot, host, port] = (isError(answer) && REDIRECTION.exec(textOf(answer))) || [];
       if (kind === undefined) break;
       this.disconnect();
       this.endpoint = { ...this.endpoint, host: host || this.endpoint.host, port: Number(port), path: undefined };
+      const text = `-> Redirected to slot [${slot}] located at ${nameOf(this.endpoint)}`;
+      if (this.options.command.length === 0) this.show({ type: 'status', text });
       const link = await this.connect();
       if (kind === 'ASK') await this.ask(link, ['ASKING']);
       answer = await this.ask(link, command);
