@@ -105,4 +105,6 @@ assert.equal(keys, ':1\r\n', 'a request that was never finished has run');
 for (const [name, value] of Object.entries(IDLE)) assert.equal(state[name], value, `${name} is ${state[name]}`);
 for (const [name, allowed] of Object.entries(ALLOWANCE))
   assert.ok(after[name] - before[name] <= allowed, `${name} grew`);
-console.log('Every reply was right, and memory is back at its level.');
+console.log(
+  'Every reply was right, and the memory in use is back at its level. rss is not checked: malloc keeps some.',
+);
