@@ -2,8 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { certificate } from '../support/certificates.ts';
 import { folderWith } from '../support/files.ts';
 import { PATIENCE, useProgram } from '../support/program.ts';
+import { freePort } from '../support/redis-process.ts';
 import { testServer } from '../support/server.ts';
 
 const resplica = useProgram();
@@ -95,6 +97,21 @@ test('follows a redirection if asked to', async () => {
   expect(await printedBy(asked, ['-c'], 'GET k')).toBe(
     `-> Redirected to slot [7] located at 127.0.0.1:${owner.port}\nv\n`,
   );
+});
+
+test('speaks TLS, to a server whose certificate it can trust', async () => {
+  const authority = certificate('authority');
+  const { cert, key } = certificate('localhost', authority);
+  const dir = folderWith({ ca: authority.cert, cert, key });
+  const port = await freePort();
+  const files = { 'tls-cert-file': join(dir, 'cert'), 'tls-key-file': join(dir, 'key') };
+  await testServer({ config: { 'tls-port': port, 'tls-auth-clients': 'no', ...files } });
+  const flags = ['--tls', '-h', 'localhost'];
+  expect(await printedBy({ port }, [...flags, '--cacert', join(dir, 'ca'), 'PING'])).toBe('PONG\n');
+  expect(await cli({ port }, [...flags, 'PING']).ended).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('certificate'),
+  });
 });
 
 test('says so when nothing listens', async () => {
