@@ -1,5 +1,6 @@
 import { closeSync } from 'node:fs';
-import type { Engine, ShutdownOptions } from '../engine/engine.ts';
+import type { Engine } from '../engine/engine.ts';
+import { ABORTED, Shutdown, type ShutdownRequest } from '../engine/shutdown.ts';
 import { setTimeout } from '../util/clock.ts';
 import { ReplyError } from '../util/reply-error.ts';
 
@@ -13,18 +14,18 @@ export function stopOnSignals(engine: Engine): void {
     state = 'stopping';
   });
 
-  const shutDown = (options: ShutdownOptions): void => {
-    try {
-      engine.shutdown(options);
-    } catch (error) {
+  const shutDown = (options: ShutdownRequest): void => {
+    engine.service(Shutdown).request(options, (error) => {
       state = 'running';
       const cause = error instanceof ReplyError ? error.text : (error as Error).message;
-      engine.log.warning(`Still running, since the data could not be saved (${cause}). SHUTDOWN NOSAVE gives it up.`);
-    }
+      const advice =
+        error === ABORTED ? '' : `, since the data could not be saved (${cause}). SHUTDOWN NOSAVE gives it up`;
+      engine.log.warning(`Still running${advice}.`);
+    });
   };
 
   // Half of a script's writes must not be saved.
-  const shutDownBetweenCommands = (options: ShutdownOptions): void => {
+  const shutDownBetweenCommands = (options: ShutdownRequest): void => {
     if (state !== 'waiting') return;
     if (engine.dispatcher.isMidCommand) setTimeout(() => shutDownBetweenCommands(options), RETRY_MS);
     else shutDown(options);
@@ -33,7 +34,7 @@ export function stopOnSignals(engine: Engine): void {
   const onSignal = (signal: NodeJS.Signals): void => {
     if (state === 'waiting') {
       engine.log.warning(`Received ${signal} again, shutting down without a snapshot`);
-      shutDown({ save: false, force: true });
+      shutDown({ save: false, force: true, now: true });
     } else if (state === 'running') {
       const later = engine.dispatcher.isMidCommand ? ' once the running script ends; send it again to stop now' : '';
       engine.log.notice(`Received ${signal}, shutting down${later}`);
@@ -50,8 +51,12 @@ function letGoOfTerminal(): void {
   for (const descriptor of STANDARD_STREAMS) closeSync(descriptor);
 }
 
-function optionsFor({ settings }: Engine, signal: NodeJS.Signals): ShutdownOptions {
+function optionsFor({ settings }: Engine, signal: NodeJS.Signals): ShutdownRequest {
   const flags = settings[signal === 'SIGINT' ? 'shutdown-on-sigint' : 'shutdown-on-sigterm'];
   const isChosen = flags.includes('save') || flags.includes('nosave');
-  return { save: isChosen ? flags.includes('save') : undefined, force: flags.includes('force') };
+  return {
+    save: isChosen ? flags.includes('save') : undefined,
+    force: flags.includes('force'),
+    now: flags.includes('now'),
+  };
 }

@@ -9,6 +9,8 @@ import { Durability } from './durability.ts';
 import type { Engine, ShutdownOptions } from './engine.ts';
 import { Pause } from './pause.ts';
 
+export const ABORTED = new Error('the shutdown was aborted');
+
 export interface ShutdownRequest extends ShutdownOptions {
   /** Does not wait for replicas. */
   readonly now?: boolean;
@@ -55,7 +57,7 @@ export class Shutdown {
   /** False if there is none to abort. */
   abort(): boolean {
     if (this.pending === undefined) return false;
-    this.fail(this.pending, new Error('the shutdown was aborted'));
+    this.fail(this.pending, ABORTED);
     return true;
   }
 

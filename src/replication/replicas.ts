@@ -91,12 +91,14 @@ export class Replicas {
   /** Nobody may resume from the history any more, so whoever comes back takes a snapshot. */
   forgetHistory(): void {
     this.dropAll();
+    this.wantsAcks = false;
     this.history.forget();
     this.listen('off');
   }
 
   /** All who ask in one turn of the event loop share one request. */
   requestAcks(): void {
+    if (this.byClient.size === 0) return;
     this.wantsAcks = true;
     this.engine.output.schedule();
   }
@@ -172,7 +174,7 @@ export class Replicas {
   pump(): void {
     const { engine, history } = this;
     if (!history.isRecording) return;
-    if (this.wantsAcks && engine.role === 'master' && this.byClient.size > 0) this.write(['REPLCONF', 'GETACK', '*']);
+    if (this.wantsAcks && engine.role === 'master') this.write(['REPLCONF', 'GETACK', '*']);
     this.wantsAcks = false;
     let neededFrom = history.offset - engine.settings['repl-backlog-size'];
     for (const replica of this.byClient.values()) {

@@ -16,6 +16,7 @@ import { Counters } from './counters.ts';
 import { GUARD_OPTIONS, installGuards } from './guards.ts';
 import { History, NO_DATABASE, type Position, uniqueId } from './history.ts';
 import { Link } from './link.ts';
+import { LocalExpiry } from './local-expiry.ts';
 import { Replicas } from './replicas.ts';
 
 const ROLE_CHANGED = new ReplyError(
@@ -41,7 +42,7 @@ export class Replication implements ReplicaProgress {
     const { replicaof } = engine.settings;
     this.replicas = new Replicas(engine, this.history, this.counters);
     engine.service(Durability).replicas = this;
-    engine.config.follow(GUARD_OPTIONS, () => installGuards(engine, this));
+    engine.config.follow(GUARD_OPTIONS, () => this.followSettings());
     if (replicaof !== undefined) this.setLink(new Link(engine, this, replicaof, false));
   }
 
@@ -138,7 +139,14 @@ export class Replication implements ReplicaProgress {
     engine.role = link === undefined ? 'master' : 'replica';
     engine.service(Pause).settleExpiry();
     engine.config.record('replicaof', link?.primary);
+    this.followSettings();
+    if (link === undefined) engine.service(LocalExpiry).listen('off');
+  }
+
+  private followSettings(): void {
+    const { engine } = this;
     installGuards(engine, this);
+    if (this.isReplica && !engine.settings['replica-read-only']) engine.service(LocalExpiry).listen('on');
   }
 
   /** Until it has a primary or a replica, a server is spared all of this. */

@@ -131,6 +131,8 @@ describe('the log', () => {
     ['XREADGROUP GROUP g d STREAMS s >', ['MULTI', claim('d', '2-0', 1), 'XGROUP SETID s g 2-0 ENTRIESREAD 2', 'EXEC']],
     ['XREADGROUP GROUP g c NOACK STREAMS s >', ['XGROUP SETID s g 2-0 ENTRIESREAD 2']],
     ['XREADGROUP GROUP g d STREAMS s 0', ['XGROUP CREATECONSUMER s g d']],
+    ['XAUTOCLAIM s g d 999 0', ['XGROUP CREATECONSUMER s g d']],
+    ['XCLAIM s g d 0 9', ['XGROUP CREATECONSUMER s g d']],
     ['XAUTOCLAIM s g d 0 0', [claim('d', '1-0', 2)]],
     ['XCLAIM s g c 0 9 LASTID 2', ['XGROUP SETID s g 2-0 ENTRIESREAD 1']],
   ])('has %s in a form that replays the same', async (line, expected) => {

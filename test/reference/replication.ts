@@ -1,6 +1,7 @@
 // Replicates to and from real servers, and lets real Sentinel fail resplica over.
 //
-//     npx tsx test/reference/replication.ts <redis-server 8.8> [<other server>...] [--runs n] [--seed n] [--first-port n]
+//     npx tsx test/reference/replication.ts <redis-server 8.8> [<other server>...]
+//         [--runs n] [--seed n] [--only <part of a title>] [--first-port n]
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -20,6 +21,11 @@ const RESPLICA = 'resplica';
 const CLI = [process.execPath, '--import', 'tsx', fileURLToPath(new URL('../../src/cli/main.ts', import.meta.url))];
 const FAMILIES =
   'bitmaps geo hashes hyperloglog keys lists scripting sets sort sorted-sets streams strings transactions';
+/** Field deadlines, and the commands and options that only Redis 8 has. */
+const NOT_COMMON =
+  /^(FIELDS|XDELEX|XACKDEL|XNACK|XCFGSET|XIDMPRECORD|IDMP|IDMPAUTO|KEEPREF|DELREF|ACKED|ENTRIESREAD|DIFF|DIFF1|ANDOR|ONE|DELEX)$/i;
+/** Servers disagree on whether these are numbers. */
+const ODD_NUMBER = /^[([]?( .*|0x.*|.*e-?[34]\d\d|.*\0.*|)$/s;
 const SEQUENCE_LENGTH = 60;
 const LARGE = 6000;
 const PATIENCE_MS = 60_000;
@@ -42,6 +48,7 @@ const { values, positionals } = parseArgs({
     runs: { type: 'string', default: '300' },
     seed: { type: 'string', default: '1' },
     'first-port': { type: 'string' },
+    only: { type: 'string', default: '' },
   },
 });
 const [latest, ...others] = positionals;
@@ -54,6 +61,7 @@ let portsTaken = 0;
 const nextPort = () => (values['first-port'] ? Number(values['first-port']) + portsTaken++ : freePort());
 
 async function check(title, work) {
+  if (!title.includes(values.only)) return;
   const outcome = await work().then(
     () => undefined,
     (error) => error,
@@ -168,21 +176,48 @@ async function cutLinks(chain, options) {
   }
 }
 
-async function writeAtRandom(chain) {
+const isCommon = (word) => !NOT_COMMON.test(word) && !ODD_NUMBER.test(word);
+
+/** Reading a pending entry again counts as a delivery, which neither Redis nor resplica tells its replicas of. */
+function readsHistory(words) {
+  const keysAndIds = words.slice(words.findIndex((word) => /^STREAMS$/i.test(word)) + 1);
+  return /^XREADGROUP$/i.test(words[0]) && keysAndIds.slice(keysAndIds.length / 2).some((id) => id !== '>');
+}
+
+/** Redis rewrites only the last of the times for its replicas, and then cannot read its own command. */
+function repeatsTime(words) {
+  return /^MSETEX$/i.test(words[0]) && words.filter((word) => /^[EP]X(AT)?$/i.test(word)).length > 1;
+}
+
+async function writeAtRandom(chain, options = {}) {
+  let lostByTheirs = 0;
   const subject = await Subject.connect(chain[0].port);
   closers.push(() => subject.close());
   for (let run = 0; run < Number(values.runs); run++) {
     const draw = new Draw(Number(values.seed) * 1_000_003 + run);
     const chosen = run % 2 === 1 ? families : [draw.pick(families)];
     const setup = chosen.flatMap(({ setup = [] }) => setup.map((template) => draw.words(template)));
-    const commands = Array.from({ length: SEQUENCE_LENGTH }, () => drawCommand(draw, chosen));
-    await subject.replies([['FLUSHALL'], ...UNREPEATABLE, ...setup, ...commands], 2);
-    await demandEqual(chain).catch((error) => {
-      throw new Error(
-        `run ${run}: ${error.message}\n${commands.map((each) => showCommand(each).slice(0, 200)).join('\n')}`,
-      );
-    });
+    const drawn = Array.from({ length: SEQUENCE_LENGTH }, () => drawCommand(draw, chosen));
+    const commands = [...setup, ...drawn].filter(
+      (words) => !readsHistory(words) && !repeatsTime(words) && (!options.common || words.every(isCommon)),
+    );
+    await subject.replies([['FLUSHALL'], ...UNREPEATABLE, ...commands], 2);
+    await inSync(...chain);
+    const shown = commands.map((each) => showCommand(each).slice(0, 200));
+    const failure = (cause) => new Error([`run ${run}: ${cause}`, ...shown].join('\n  '));
+    for (const { name, info } of chain.slice(1)) {
+      if ((await info('unexpected_error_replies')) !== '0') throw failure(`${name} could not apply a command`);
+    }
+    // Redis's stream leaves out a few details, so what counts is what a real replica makes of the same stream.
+    const model = chain[0].name === RESPLICA ? chain[0] : chain.at(-1);
+    if (model !== chain[0] && (await differenceOf(chain[0], model, options))) lostByTheirs++;
+    for (const replica of chain.slice(1).filter((each) => each !== model)) {
+      const difference = await differenceOf(model, replica, options);
+      if (difference !== undefined) throw failure(difference);
+    }
   }
+  if (lostByTheirs > 0)
+    console.log(`       (after ${lostByTheirs} sequences the real replica, too, differed from its primary)`);
 }
 
 async function expireAlong(chain) {
@@ -275,6 +310,18 @@ for (const other of others) {
         await cutLinks(chain, { common: true });
       });
     }
+  }
+}
+for (const other of others) {
+  for (const kinds of [
+    [other, RESPLICA, other],
+    [RESPLICA, other],
+  ]) {
+    await check(`${kinds.join(' -> ')}: ${values.runs} random sequences`, async () => {
+      const chain = await startChain(kinds, {}, []);
+      await writeAtRandom(chain, { common: true });
+      demand('full syncs', await chain[0].info('sync_full'), 1);
+    });
   }
 }
 for (const other of positionals) {

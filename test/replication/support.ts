@@ -7,8 +7,8 @@ import { EmbeddedClient } from '../../src/testing/embedded-client.ts';
 export const PATIENTLY = { timeout: 10_000, interval: 5 };
 
 /** A server with its replication in reach, closed when the test ends. */
-export async function node(config = {}) {
-  const server = new Server(new Config({ port: 0, ...config }));
+export async function node(config = {}, commandLine = undefined) {
+  const server = new Server(new Config({ port: 0, ...config }, commandLine));
   const { engine } = server;
   const log = [];
   engine.log.sink = (_level, message) => log.push(message);

@@ -91,7 +91,8 @@ export async function fill({ port }, commands) {
 
 /** Of XINFO STREAM: how a server lays the stream out. */
 const LAYOUT = /^radix-tree/;
-const ADDED_IN_8 = /^(idmp-|pids-|iids-|nacked-count)/;
+/** What Redis 8 added, and `lag`, which is not stored and which it reckons otherwise. */
+const ADDED_IN_8 = /^(idmp-|pids-|iids-|nacked-count|lag$)/;
 /** A log does not record when consumers were seen, nor the duplicates that changed nothing. */
 const NOT_LOGGED = /^(seen-time|active-time|iids-duplicates)$/;
 

@@ -2,7 +2,7 @@ import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
-import { Hash } from '../../store/values/hash.ts';
+import { Hash, NEVER } from '../../store/values/hash.ts';
 import { asSlice, packed } from '../../structures/listpack-format.ts';
 import { addInt64 } from '../../util/int64.ts';
 import { isFiniteLongDouble } from '../../util/long-double.ts';
@@ -112,13 +112,14 @@ export const hincrbyfloat = command({
     const field = args.next();
     const increment = longDoubleOf(args.next());
     if (!isFiniteLongDouble(increment)) throw INCREMENT_NOT_FINITE;
-    const result = call.db.upsert(key, Hash, fieldEvent('hincrbyfloat', [field]), (hash) => {
+    const [result, isTimed] = call.db.upsert(key, Hash, fieldEvent('hincrbyfloat', [field]), (hash) => {
       const sum = floatSum(longDoubleOf(asSlice(hash.get(field) ?? 0), VALUE_NOT_A_FLOAT), increment);
       hash.setKeepingDeadline(field, sum);
-      return sum;
+      return [sum, hash.nextFieldDeadline !== NEVER] as const;
     });
-    // A replica on another machine might round the sum differently.
-    call.propagateAs('HSETEX', key, 'KEEPTTL', 'FIELDS', 1, field, result);
+    // A replica on another machine might round the sum differently, and an older one has no HSETEX.
+    if (isTimed) call.propagateAs('HSETEX', key, 'KEEPTTL', 'FIELDS', 1, field, result);
+    else call.propagateAs('HSET', key, field, result);
     call.reply.bulk(result);
   },
 });

@@ -50,6 +50,7 @@ export const xclaim = command({
       if (isMoved) delivery.group.moveTo(options.lastId, delivery.group.entriesRead);
       const claimed = ids.flatMap((id) => claim(delivery, id, minIdle, options) ?? []);
       if (isMoved && !delivery.hasLoggedClaim) delivery.logPlace();
+      delivery.logNewConsumer();
       writeClaimed(call.reply, claimed, options.idsOnly);
     });
   },
@@ -91,6 +92,7 @@ export const xautoclaim = command({
         id = pending.nextHigherKey(id);
         attempts--;
       }
+      delivery.logNewConsumer();
       reply.array(3);
       writeId(reply, id ?? MIN_ID);
       writeClaimed(reply, claimed, options.idsOnly);

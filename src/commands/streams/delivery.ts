@@ -15,8 +15,10 @@ export class Delivery {
   readonly now: number;
   readonly consumer: Consumer;
   readonly isNewConsumer: boolean;
-  /** Whether a claim was logged. Replaying one also creates the consumer, and moves the group up to its LASTID. */
+  /** Whether a claim was logged. Replaying one also moves the group up to its LASTID. */
   hasLoggedClaim = false;
+  /** Replaying the claim of an entry that it was given also creates the consumer. */
+  private hasGiven = false;
 
   private constructor(
     private readonly call: Call,
@@ -46,6 +48,7 @@ export class Delivery {
   /** Makes the entry pending for the consumer. */
   give(id: StreamId, deliveries: Int64, deliveredAt: number = this.now): void {
     this.consumer.activeAt = this.now;
+    this.hasGiven = true;
     this.logClaim(this.group.assign(id, this.consumer, deliveredAt, deliveries), this.consumer);
   }
 
@@ -62,7 +65,7 @@ export class Delivery {
   }
 
   logNewConsumer(): void {
-    if (!this.isNewConsumer || this.hasLoggedClaim) return;
+    if (!this.isNewConsumer || this.hasGiven) return;
     this.call.propagateAs('XGROUP', 'CREATECONSUMER', this.key, this.group.name, this.consumer.name);
   }
 

@@ -67,6 +67,7 @@ test.each([
   ['HSETEX h FXX EX 1 FIELDS 1 a 2', `HSETEX h FXX PXAT ${START + 1000} FIELDS 1 a 2`],
   ['HSETEX h EX 0 FIELDS 1 a 2', 'HDEL h a'],
   ['HINCRBYFLOAT h b 0.5', 'HSETEX h KEEPTTL FIELDS 1 b 2.5'],
+  ['HINCRBYFLOAT untimed f 0.5', 'HSET untimed f 0.5'],
 ])('%s is logged in a form that replays the same at any time', async (line, logged) => {
   const { run, log } = await observedServer();
   await run('HSET h a 1');

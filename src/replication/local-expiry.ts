@@ -1,0 +1,51 @@
+/**
+ * Expiry for the keys that a writable replica's own clients wrote. The primary does not know them, so no DEL will come.
+ * A key that the primary writes afterwards is the primary's again.
+ */
+import type { Engine } from '../engine/engine.ts';
+import { Pause } from '../engine/pause.ts';
+import type { Database } from '../store/database.ts';
+import type { Slice } from '../util/slice.ts';
+
+const KEYS_PER_TICK = 1000;
+
+export class LocalExpiry {
+  /** In the order in which they are to be looked at. */
+  private readonly keys = new Map<string, readonly [Database, Slice]>();
+
+  constructor(private readonly engine: Engine) {}
+
+  /** Once on, it stays so for as long as the server is a replica, since keys may be left from when it was writable. */
+  listen(how: 'on' | 'off'): void {
+    const { store, tick } = this.engine;
+    store.keyChanged[how](this.note);
+    store.tableReplaced[how](this.forget);
+    tick[how](this.sweep);
+    if (how === 'off') this.keys.clear();
+  }
+
+  private readonly note = (db: Database, key: Slice): void => {
+    const isLocal = this.engine.dispatcher.current?.caller.origin !== 'primary';
+    if (isLocal && db.inspect(key)?.deadline !== undefined) this.keys.set(`${db.id}:${key}`, [db, key.copy()]);
+    else if (this.keys.size > 0) this.keys.delete(`${db.id}:${key}`);
+  };
+
+  private readonly forget = (replaced: Database): void => {
+    for (const [id, [db]] of this.keys) if (db === replaced) this.keys.delete(id);
+  };
+
+  /** Looking a key up in order to write it is what removes it, if it is due. */
+  private readonly sweep = (): void => {
+    const { keys, engine } = this;
+    if (keys.size === 0 || engine.service(Pause).isActive) return;
+    engine.dispatcher.asUnit(() => {
+      let left = Math.min(keys.size, KEYS_PER_TICK);
+      for (const [id, [db, key]] of keys) {
+        if (left-- === 0) break;
+        keys.delete(id);
+        if (engine.store.isPast(db.inspect(key)?.deadline)) db.lookup(key, 'write');
+        else keys.set(id, [db, key]);
+      }
+    });
+  };
+}
