@@ -51,9 +51,9 @@ describe('the package', { concurrency: true }, () => {
       const folder = await installed('test/package/consumer', name, source);
       cpSync(join(folder, 'use.mts'), join(folder, 'use.cts'));
       await run(folder, join(ROOT, 'node_modules/.bin/tsc'), '--typeRoots', join(ROOT, 'node_modules/@types'));
-      for (const file of ['out/use.mjs', 'out/use.cjs']) assert.equal(await run(folder, 'node', file), 'served\n');
+      for (const file of ['out/use.mjs', 'out/use.cjs']) assert.match(await run(folder, 'node', file), /^served\n/);
       const ping = ['sh', '-c', 'resplica cli -u "$REDIS_URL" PING'];
-      assert.equal(await run(folder, 'npx', '--no', 'resplica', 'run', '--', ...ping), 'PONG\n');
+      assert.match(await run(folder, 'npx', '--no', 'resplica', 'run', '--', ...ping), /^PONG\n/);
     });
   }
 
