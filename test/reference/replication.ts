@@ -23,9 +23,11 @@ const FAMILIES =
   'bitmaps geo hashes hyperloglog keys lists scripting sets sort sorted-sets streams strings transactions';
 /** Field deadlines, and the commands and options that only Redis 8 has. */
 const NOT_COMMON =
-  /^(FIELDS|XDELEX|XACKDEL|XNACK|XCFGSET|XIDMPRECORD|IDMP|IDMPAUTO|KEEPREF|DELREF|ACKED|ENTRIESREAD|DIFF|DIFF1|ANDOR|ONE|DELEX)$/i;
+  /^(FIELDS|XDELEX|XACKDEL|XNACK|XCFGSET|XIDMPRECORD|IDMP|IDMPAUTO|KEEPREF|DELREF|ACKED|ENTRIESREAD|DIFF|DIFF1|ANDOR|ONE|DELEX|IFD?(EQ|NE)|AGGREGATE)$/i;
 /** Servers disagree on whether these are numbers. */
 const ODD_NUMBER = /^[([]?( .*|0x.*|.*e-?[34]\d\d|.*\0.*|)$/s;
+/** Valkey can stall on a long pipeline behind a command that blocked. */
+const BLOCKING = /^(BLOCK|B[LRZ]M?POP.*|BLMOVE)$/i;
 const SEQUENCE_LENGTH = 60;
 const LARGE = 6000;
 const PATIENCE_MS = 60_000;
@@ -176,7 +178,7 @@ async function cutLinks(chain, options) {
   }
 }
 
-const isCommon = (word) => !NOT_COMMON.test(word) && !ODD_NUMBER.test(word);
+const isCommon = (word) => ![NOT_COMMON, ODD_NUMBER, BLOCKING].some((pattern) => pattern.test(word));
 
 /** Reading a pending entry again counts as a delivery, which neither Redis nor resplica tells its replicas of. */
 function readsHistory(words) {

@@ -4,6 +4,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { Durability } from '../../src/engine/durability.ts';
 import { DataSnapshot, emptyData } from '../../src/testing/snapshots.ts';
 import { breakDisk, testFolder } from '../support/disk.ts';
+import { folderWith } from '../support/files.ts';
 import { RawClient } from '../support/raw-client.ts';
 import { encodeRequest } from '../support/resp.ts';
 import { rawClient } from '../support/server.ts';
@@ -220,4 +221,11 @@ describe("a replica's AOF", () => {
     expect(await replica.call('GET', 'n')).toBe('2');
     expect(await syncCounts(primary)).toEqual([1, 1, 0]);
   });
+});
+
+it('does not start from an AOF in which a command fails, with propagation-error-behavior panic', async () => {
+  const log = ['SET k v', 'LPUSH k a'].map((line) => encodeRequest(line.split(' '))).join('');
+  const config = { dir: folderWith({ 'appendonly.aof': log }), appendonly: 'yes' };
+  await expect(node({ ...config, 'propagation-error-behavior': 'panic' })).rejects.toThrow(/LPUSH fails/);
+  expect(await (await node(config)).call('GET', 'k')).toBe('v');
 });
