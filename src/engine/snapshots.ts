@@ -88,11 +88,13 @@ export class Snapshots {
     while (restMs < REST_MS && stopwatch() < stopAt) {
       if (turn.job?.isBackedUp) {
         restMs = REST_MS;
-      } else if (turn.snapshot.advance(delayMsPerKey > 0 ? 1 : SLOTS_PER_STEP)) {
+        break;
+      }
+      const isOver = turn.snapshot.advance(delayMsPerKey > 0 ? 1 : SLOTS_PER_STEP);
+      restMs = (this.keysDone - keysBefore) * delayMsPerKey;
+      if (isOver && restMs < REST_MS) {
         this.finish(turn);
         return;
-      } else {
-        restMs = (this.keysDone - keysBefore) * delayMsPerKey;
       }
     }
     if (restMs < REST_MS) setImmediate(() => this.work(turn));

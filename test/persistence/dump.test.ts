@@ -2,6 +2,7 @@ import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Durability } from '../../src/engine/durability.ts';
+import { Snapshots } from '../../src/engine/snapshots.ts';
 import { commonData, contentsOf, fill } from '../support/datasets.ts';
 import { breakDisk, filesIn, serverIn, startIn, testFolder } from '../support/disk.ts';
 import { observedServer } from '../support/observed-server.ts';
@@ -161,4 +162,16 @@ test('a reload that fails leaves the data, and one that does not flush merges', 
   writeFileSync(join(dir, 'dump.rdb'), 'REDIS0011');
   expect(() => disk.reload({ noSave: true })).toThrow('ends too soon');
   expect((await server.run('KEYS *')).sort()).toEqual(['fresh', 'saved']);
+});
+
+test('rdb-key-save-delay holds a save after its last key too, wherever in the table that lies', async () => {
+  const { engine, run } = await observedServer({ ...SLOWLY, dir: testFolder() });
+  const snapshots = engine.service(Snapshots);
+  for (let i = 0; i < 40; i++) {
+    for (const line of [`SET key${i} 1`, 'BGSAVE']) await run(line);
+    await expect.poll(() => snapshots.keysDone, { interval: 1 }).toBe(1);
+    expect(snapshots.isBusy).toBe(true);
+    await run('FLUSHALL');
+    await expect.poll(() => run('INFO persistence'), { interval: 1 }).toContain('rdb_bgsave_in_progress:0');
+  }
 });
