@@ -2,7 +2,7 @@ import { closeSync } from 'node:fs';
 import type { Engine } from '../engine/engine.ts';
 import { ABORTED, Shutdown, type ShutdownRequest } from '../engine/shutdown.ts';
 import { setTimeout } from '../util/clock.ts';
-import { ReplyError } from '../util/reply-error.ts';
+import { messageOf } from '../util/errors.ts';
 
 const RETRY_MS = 10;
 const STANDARD_STREAMS = [0, 1, 2];
@@ -17,9 +17,10 @@ export function stopOnSignals(engine: Engine): void {
   const shutDown = (options: ShutdownRequest): void => {
     engine.service(Shutdown).request(options, (error) => {
       state = 'running';
-      const cause = error instanceof ReplyError ? error.text : (error as Error).message;
       const advice =
-        error === ABORTED ? '' : `, since the data could not be saved (${cause}). SHUTDOWN NOSAVE gives it up`;
+        error === ABORTED
+          ? ''
+          : `, since the data could not be saved (${messageOf(error)}). SHUTDOWN NOSAVE gives it up`;
       engine.log.warning(`Still running${advice}.`);
     });
   };

@@ -2,19 +2,8 @@
  * CONFIG REWRITE: brings redis.conf up to date and keeps the user's comments and order. An option's lines are
  * replaced where they stand. One that the file lacks is added at the end, if the file would not give its value.
  */
-import {
-  closeSync,
-  existsSync,
-  fsyncSync,
-  openSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { replaceText } from '../util/files.ts';
 import type { Config } from './config.ts';
 import { splitLines, wordsOfLine } from './lines.ts';
 import { findOption, OPTION_NAMES, OPTIONS, type OptionName } from './options.ts';
@@ -56,31 +45,6 @@ export function rewriteFile(config: Config, file: string): void {
   replaceText(file, rewritten(config, existsSync(file) ? splitLines(readFileSync(file)) : []));
 }
 
-/** Writes a byte string as the file. Throws the system's error, and leaves the old file whole, if it cannot. */
-export function replaceText(file: string, text: string): void {
-  const old = statSync(file, { throwIfNoEntry: false });
-  const path = old === undefined ? file : realpathSync(file);
-  const temporary = `${path}.${process.pid}.tmp`;
-  try {
-    // The file may hold passwords, so it stays as private as it was.
-    writeFileSync(temporary, text, { encoding: 'latin1', mode: old?.mode ?? 0o600 });
-    sync(temporary);
-    renameSync(temporary, path);
-  } finally {
-    rmSync(temporary, { force: true });
-  }
-  if (process.platform !== 'win32') sync(dirname(path));
-}
-
 function isDefault(config: Config, name: OptionName): boolean {
   return JSON.stringify(config.values[name]) === JSON.stringify(OPTIONS[name].kind.initial);
-}
-
-function sync(path: string): void {
-  const descriptor = openSync(path, process.platform === 'win32' ? 'r+' : 'r');
-  try {
-    fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
 }

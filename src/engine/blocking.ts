@@ -5,6 +5,8 @@
  * the key is noted as *ready*. After the command that changed it has wholly ended, so never inside a transaction,
  * the key's waiters simply run their command again, the earliest first. One that still cannot answer keeps its place
  * and its deadline.
+ *
+ * A wait for something else brings its own test, `isOver`. Whoever may have made such a test true calls `review`.
  */
 import type { Reply } from '../protocol/reply.ts';
 import type { Database } from '../store/database.ts';
@@ -27,6 +29,8 @@ export interface Wait {
   readonly retryAt?: number | undefined;
   /** What to run on waking, where the request itself would mean something else by then (XREAD's `$`). */
   readonly argv?: readonly Slice[];
+  /** For a wait without keys. True ends it with the answer of `onTimeout`, and an error ends it with that. */
+  isOver?(): boolean | ReplyError;
   /** Runs after the request's bytes are gone, so it must not read them. */
   onTimeout(reply: Reply): void;
 }
@@ -56,6 +60,8 @@ export class Blocking {
   private readonly waiters = new Map<Client, Waiter>();
   private readonly queues = new Map<string, Queue>();
   private readonly ready = new Set<Queue>();
+  /** Those with an `isOver`, kept apart so that a review does not walk past every BLPOP. */
+  private readonly reviewed = new Set<Waiter>();
   /** Without such waiters, a key that is gone need not be offered to the rest of a long queue. */
   private waitingForAnyChange = 0;
 
@@ -107,6 +113,7 @@ export class Blocking {
     };
     for (const queue of queues) queue.waiters.add(waiter);
     this.waiters.set(client, waiter);
+    if (wait.isOver !== undefined) this.reviewed.add(waiter);
     if (wait.type === undefined) this.waitingForAnyChange++;
     client.suspensions++;
     this.startTimer(waiter);
@@ -123,6 +130,13 @@ export class Blocking {
       output.push(client, (reply) => (error ? reply.error(error.text) : waiter.wait.onTimeout(reply)));
     this.release(client);
     return true;
+  }
+
+  review(): void {
+    for (const { client, wait } of this.reviewed) {
+      const outcome = wait.isOver?.();
+      if (outcome) this.unblock(client, outcome === true ? undefined : outcome);
+    }
   }
 
   /** Times out what is due, and resets the timers. For when the clock has been moved or let go. */
@@ -169,6 +183,7 @@ export class Blocking {
     if (waiter === undefined) return false;
     clearTimeout(waiter.timer);
     this.waiters.delete(client);
+    this.reviewed.delete(waiter);
     if (waiter.wait.type === undefined) this.waitingForAnyChange--;
     for (const queue of waiter.queues) {
       queue.waiters.delete(waiter);

@@ -24,6 +24,8 @@ export class Dispatcher {
   /** Units begun and not ended. Above one only when a command is let in beside an unfinished one. */
   private openUnits = 0;
   private isServingWaiters = false;
+  /** What `store.dirty` was before the command that is unfinished, while there is one. */
+  private dirtyBeforeUnfinished: number | undefined = undefined;
   /** When the previous command ended. The next one starts there, which saves reading the time twice. */
   private lap = 0;
 
@@ -37,6 +39,11 @@ export class Dispatcher {
   /** True inside a command that was let in beside an unfinished one. */
   get isBusy(): boolean {
     return this.openUnits > 1;
+  }
+
+  /** True while an unfinished command has changed data, which must not be saved with only a part of its work. */
+  get isHalfWritten(): boolean {
+    return this.dirtyBeforeUnfinished !== undefined && this.dirtyBeforeUnfinished !== this.engine.store.dirty;
   }
 
   /** To be called before a run of commands, when time has passed since the last. */
@@ -136,6 +143,7 @@ export class Dispatcher {
 
   private start(call: Call): void {
     const { client } = call;
+    const { dirty } = this.engine.store;
     this.beginUnit();
     client.running = call;
     this.engine.store.recordsUse = !client.leavesNoTrace;
@@ -144,6 +152,7 @@ export class Dispatcher {
       this.finish(call);
     } else {
       client.suspensions++;
+      this.dirtyBeforeUnfinished = dirty;
       this.driveLater(call, rest);
     }
   }
@@ -162,6 +171,7 @@ export class Dispatcher {
         this.driveLater(call, rest);
         return;
       }
+      this.dirtyBeforeUnfinished = undefined;
       this.finish(call);
       this.deliverPushes(call.client);
       this.serveWaiters();

@@ -60,7 +60,7 @@ export interface Disk {
 export interface ReplicaProgress {
   readonly isReplica: boolean;
   /** Returns a function that counts the replicas which have fsynced all that the client has written by now. */
-  counterFor(client: Client): () => number;
+  fsyncCounter(client: Client): () => number;
   /** Returns a function that counts the replicas which have yet to confirm all that has been written by now. */
   laggingCounter(): () => number;
   /** Asks the replicas to report without delay. */
@@ -71,7 +71,7 @@ export class Durability {
   /** Set when persistence is attached, which is before any feature starts. */
   disk!: Disk;
   replicas: ReplicaProgress | undefined = undefined;
-  /** This server or a replica has fsynced more of its AOF. Whoever learns of it emits this. */
+  /** `disk.fsyncedPosition` has grown. */
   readonly fsynced = new Signal();
   /** Defined while a dataset is being loaded, with the time at which that began. */
   loading: (LoadProgress & { readonly startedAt: number }) | undefined = undefined;

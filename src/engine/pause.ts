@@ -7,6 +7,7 @@
 import type { Call } from './call.ts';
 import type { Client } from './client.ts';
 import { Flag } from './command.ts';
+import { Durability } from './durability.ts';
 import type { Engine } from './engine.ts';
 import type { Verdict } from './guards.ts';
 
@@ -54,9 +55,14 @@ export class Pause {
     this.held.clear();
   }
 
-  /** Only an unpaused primary removes expired keys. Whoever changes `engine.role` calls this. */
+  /**
+   * Expired keys are removed only by a primary that is neither paused nor loading: the rest of a log may yet make such
+   * a key permanent. Whoever changes one of the three calls this.
+   */
   settleExpiry(): void {
-    this.engine.store.expiry = this.isActive || this.engine.role === 'replica' ? 'hide' : 'remove';
+    const { engine } = this;
+    const mayRemove = engine.role === 'master' && !this.isActive && engine.service(Durability).loading === undefined;
+    engine.store.expiry = mayRemove ? 'remove' : 'hide';
   }
 
   private readonly endOverdue = (): void => {

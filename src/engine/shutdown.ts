@@ -26,7 +26,12 @@ interface Pending {
 export class Shutdown {
   private pending: Pending | undefined = undefined;
 
-  constructor(private readonly engine: Engine) {}
+  constructor(private readonly engine: Engine) {
+    engine.describing.on((section, add) => {
+      if (section !== 'server' || this.pending === undefined) return;
+      add({ shutdown_in_milliseconds: Math.max(0, Math.floor(this.pending.deadline - stopwatch())) });
+    });
+  }
 
   get isPending(): boolean {
     return this.pending !== undefined;

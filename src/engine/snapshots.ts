@@ -3,6 +3,9 @@
  *
  * A turn starts between two commands. The keys are then encoded in short slices, with a turn of the event loop for the
  * clients after each, and the walk rests while the job's output is backed up.
+ *
+ * Keys are also encoded inside commands, just before they change. An encoder that throws there must neither fail that
+ * command nor leave a file with a key missing, so its error is kept, and ends the job at the next slice.
  */
 import type { Encoder } from '../rdb/encoder.ts';
 import { Snapshot } from '../store/snapshot.ts';
@@ -20,14 +23,17 @@ export interface SnapshotJob {
   readonly isBackedUp: boolean;
   /** The encoder has had every key and has been ended. A job that was cancelled is not told. */
   end(): void;
+  /** In place of `end`: a key could not be encoded, so the output is not whole. */
+  fail(error: unknown): void;
 }
 
 interface Turn {
-  /** Undefined once it is cancelled. The walk goes on, since the next snapshot needs it finished. */
+  /** Undefined once it is cancelled or has failed. The walk goes on, since the next snapshot needs it finished. */
   job: SnapshotJob | undefined;
   readonly encoder: Encoder;
   readonly snapshot: Snapshot;
   timer?: NodeJS.Timeout;
+  failure?: { readonly error: unknown };
 }
 
 export class Snapshots {
@@ -69,8 +75,7 @@ export class Snapshots {
       this.keysDone = 0;
       this.keysTotal = store.databases.reduce((sum, db) => sum + db.size, 0);
       const snapshot = new Snapshot(store, (db, stored) => {
-        if (turn.job === undefined) return;
-        encoder.add(db, stored);
+        encode(turn, () => encoder.add(db, stored));
         this.keysDone++;
       });
       const turn: Turn = { job, encoder, snapshot };
@@ -81,6 +86,7 @@ export class Snapshots {
 
   private work(turn: Turn): void {
     if (this.turn !== turn || this.engine.isStopped) return;
+    if (turn.failure !== undefined) conclude(turn);
     const delayMsPerKey = turn.job === undefined ? 0 : this.engine.settings['rdb-key-save-delay'] / 1000;
     const keysBefore = this.keysDone;
     const stopAt = stopwatch() + SLICE_MS;
@@ -101,12 +107,26 @@ export class Snapshots {
     else turn.timer = setTimeout(() => this.work(turn), restMs).unref();
   }
 
-  private finish({ job, encoder }: Turn): void {
+  private finish(turn: Turn): void {
     this.turn = undefined;
-    if (job !== undefined) {
-      encoder.end();
-      job.end();
-    }
+    encode(turn, () => turn.encoder.end());
+    conclude(turn);
     this.beginNext();
   }
+}
+
+function encode(turn: Turn, step: () => void): void {
+  if (turn.job === undefined || turn.failure !== undefined) return;
+  try {
+    step();
+  } catch (error) {
+    turn.failure = { error };
+  }
+}
+
+function conclude(turn: Turn): void {
+  const { job, failure } = turn;
+  turn.job = undefined;
+  if (failure === undefined) job?.end();
+  else job?.fail(failure.error);
 }

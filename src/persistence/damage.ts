@@ -1,4 +1,4 @@
-import { messageOf } from './files.ts';
+import { messageOf } from '../util/errors.ts';
 
 /** Why a file cannot be loaded, in words for whoever has to deal with it. */
 export function cannotLoad(path: string, error: unknown): Error {
@@ -16,3 +16,6 @@ export class Damage extends Error {
     super(cause);
   }
 }
+
+/** A whole record that cannot be run. The file cannot be cut there, since part of its transaction may have run. */
+export class FailedCommand extends Damage {}

@@ -9,7 +9,8 @@ import type { Engine } from '../engine/engine.ts';
 import { type SnapshotJob, Snapshots } from '../engine/snapshots.ts';
 import { type Encoder, encodeAll } from '../rdb/encoder.ts';
 import { stopwatch } from '../util/clock.ts';
-import { ignore, removeFile, syncFolder, syncFolderInBackground, writeFully } from './files.ts';
+import { ignore } from '../util/errors.ts';
+import { removeFile, syncFolder, syncFolderInBackground, writeFully } from '../util/files.ts';
 
 /** With this much waiting for the disk, the snapshot's walk rests. */
 const BACKED_UP_BYTES = 4 * 1024 * 1024;
@@ -158,6 +159,10 @@ export class BackgroundWrite implements SnapshotJob {
       () => this.conclude(undefined),
       (error) => this.conclude(error),
     );
+  }
+
+  fail(error: unknown): void {
+    this.conclude(error);
   }
 
   private async commit(): Promise<void> {

@@ -3,10 +3,11 @@ import { dirname } from 'node:path';
 import { Durability } from '../engine/durability.ts';
 import type { Engine } from '../engine/engine.ts';
 import { Snapshots } from '../engine/snapshots.ts';
+import { messageOf } from '../util/errors.ts';
+import { removeFile, replaceFile } from '../util/files.ts';
 import { Signal } from '../util/signal.ts';
 import { AppendLog } from './append-log.ts';
 import { BackgroundWrite, type FilePlan, writeDataset } from './dataset-file.ts';
-import { messageOf, removeFile, replaceFile } from './files.ts';
 import { FileInUse, Locks, type Release } from './locks.ts';
 
 const RETRY_MS = 5000;
@@ -20,8 +21,9 @@ export class DumpFile {
   /** The BGSAVEs that have failed since a save last succeeded. */
   failures = 0;
   readonly failuresChanged = new Signal();
-  /** What `store.dirty` was at the instant of the last save. */
+  /** What `store.dirty` was at the instant of the last save, and of the one under way. */
   private savedChanges = 0;
+  private changesBeingSaved = 0;
   private attemptedAt = 0;
   private standingLock: Release | undefined = undefined;
   private backgroundLock: Release | undefined = undefined;
@@ -65,10 +67,9 @@ export class DumpFile {
     let release: Release | undefined;
     try {
       release = this.lock();
-      const plan = this.plan();
       this.saves++;
-      writeDataset(this.engine, plan);
-      this.noteSaved(plan.changes);
+      writeDataset(this.engine, this.plan());
+      this.noteSaved();
     } catch (error) {
       throw new Error(`Could not save ${this.path}: ${messageOf(error)}`);
     } finally {
@@ -78,11 +79,10 @@ export class DumpFile {
 
   /** There must be none under way. */
   saveInBackground(): void {
-    const plan = this.plan();
-    const background = new BackgroundWrite(this.engine, plan, (error) => {
+    const background = new BackgroundWrite(this.engine, this.plan(), (error) => {
       this.cancel();
       this.lastBackgroundSeconds = background.seconds;
-      if (error === undefined) this.noteSaved(plan.changes);
+      if (error === undefined) this.noteSaved();
       else this.noteFailure(error);
     });
     this.attemptedAt = this.engine.clock.now();
@@ -127,23 +127,22 @@ export class DumpFile {
     return this.engine.service(Locks).acquire(this.path);
   }
 
-  private plan(): FilePlan & { changes: number } {
+  private plan(): FilePlan {
     const { engine, path, temporaryPath } = this;
     return {
       temporaryPath,
       folder: dirname(path),
-      changes: 0,
-      begin(emit) {
-        this.changes = engine.store.dirty;
+      begin: (emit) => {
+        this.changesBeingSaved = engine.store.dirty;
         return engine.service(Durability).encoder(emit, engine.service(AppendLog).signature);
       },
       commit: () => replaceFile(temporaryPath, path),
     };
   }
 
-  private noteSaved(changes: number): void {
+  private noteSaved(): void {
     this.engine.log.notice(`DB saved on disk: ${this.path}`);
-    this.savedChanges = changes;
+    this.savedChanges = this.changesBeingSaved;
     this.savedAt = this.engine.clock.now();
     this.failures = 0;
     this.failuresChanged.emit();

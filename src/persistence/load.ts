@@ -5,12 +5,13 @@
 import * as fs from 'node:fs';
 import { Durability, type Installation } from '../engine/durability.ts';
 import type { Engine } from '../engine/engine.ts';
-import { Backlog } from '../rdb/backlog.ts';
 import { Dataset } from '../rdb/dataset.ts';
 import { hasRdbSignature, type LoadOptions, RdbLoader } from '../rdb/loader.ts';
+import { PendingInput } from '../rdb/pending-input.ts';
 import { setImmediate, setTimeout, stopwatch } from '../util/clock.ts';
-import { cannotLoad, Damage } from './damage.ts';
-import { attempt, chunksOf } from './files.ts';
+import { attempt } from '../util/errors.ts';
+import { chunksOf } from '../util/files.ts';
+import { cannotLoad, Damage, FailedCommand } from './damage.ts';
 import { Replay } from './replay.ts';
 
 const CHUNK_BYTES = 256 * 1024;
@@ -57,14 +58,11 @@ export class Load {
 
   /** Takes the steps, with turns for the clients between them. False if the server was stopped first. */
   async run(steps: Steps): Promise<boolean> {
-    const {
-      engine,
-      engine: { settings },
-    } = this;
+    const { engine } = this;
     let turnAt = stopwatch() + SLICE_MS;
     let delayMs = 0;
     for (const count of steps) {
-      delayMs += (count * settings['key-load-delay']) / 1000;
+      delayMs += (count * engine.settings['key-load-delay']) / 1000;
       if (delayMs < 1 && stopwatch() < turnAt) continue;
       engine.service(Durability).reportLoading({ loadedBytes: this.loadedBytes, totalBytes: this.totalBytes });
       await new Promise((resolve) => (delayMs < 1 ? setImmediate(resolve) : setTimeout(resolve, delayMs)));
@@ -83,7 +81,7 @@ export class Load {
   }
 
   /** Takes chunks only until the RDB data ends, and returns what was left over. */
-  private *rdb(chunks: Iterator<Buffer>, how: Installation, options: LoadOptions): Steps<Backlog> {
+  private *rdb(chunks: Iterator<Buffer>, how: Installation, options: LoadOptions): Steps<PendingInput> {
     const loader = new RdbLoader(this.engine.store, { ...options, totalBytes: this.totalBytes });
     const { dataset } = loader;
     try {
@@ -101,15 +99,16 @@ export class Load {
     this.keysLoaded = dataset.keyCount;
     this.keysExpired = dataset.expiredCount;
     this.properties = dataset.properties;
-    return loader.backlog;
+    return loader.pending;
   }
 
   /** The first file may start with RDB data. Before Redis 7, commands followed it in the same file. */
   private *logFile(path: string, isFirst: boolean, isLast: boolean): Steps {
     const chunks = this.chunks(path);
     try {
-      const backlog = isFirst && hasRdbSignature(headOf(path)) ? yield* this.rdb(chunks, 'replace', {}) : new Backlog();
-      const wholeBytes = yield* this.commands(chunks, new Replay(this.engine, backlog), path, isLast);
+      const pending =
+        isFirst && hasRdbSignature(headOf(path)) ? yield* this.rdb(chunks, 'replace', {}) : new PendingInput();
+      const wholeBytes = yield* this.commands(chunks, new Replay(this.engine, pending), path, isLast);
       if (wholeBytes < fs.statSync(path).size) fs.truncateSync(path, wholeBytes);
     } finally {
       chunks.return(undefined);
@@ -129,7 +128,7 @@ export class Load {
       }
       wholeBytes = replay.end();
     } catch (error) {
-      if (!(error instanceof Damage && isLast)) throw error;
+      if (!(error instanceof Damage) || error instanceof FailedCommand || !isLast) throw error;
       wholeBytes = replay.wholeUpTo(error.offset);
       if (size - wholeBytes > settings['aof-load-corrupt-tail-max-size']) throw error;
       log.warning(`Dropped the damaged last ${size - wholeBytes} bytes of ${path}: ${error.message}.`);

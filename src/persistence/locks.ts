@@ -16,7 +16,8 @@ import { hostname, uptime } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { Crc64 } from '../rdb/crc64.ts';
 import { Clock, setTimeout } from '../util/clock.ts';
-import { attempt, codeOf, ignore, removeFile } from './files.ts';
+import { attempt, codeOf, ignore } from '../util/errors.ts';
+import { removeFile } from '../util/files.ts';
 
 const TOUCH_EVERY_MS = 500;
 const FRESH_MS = 3000;

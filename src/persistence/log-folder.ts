@@ -7,9 +7,10 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Config } from '../config/config.ts';
+import { attempt } from '../util/errors.ts';
+import { removeFile, syncFolder, writeSynced } from '../util/files.ts';
 import { toText } from '../util/slice.ts';
 import { cannotLoad } from './damage.ts';
-import { attempt, removeFile, syncFolder } from './files.ts';
 import { formatManifest, type Part, PartType, parseManifest } from './manifest.ts';
 
 export class LogFolder {
@@ -73,22 +74,17 @@ export class LogFolder {
   /** Makes `parts` the AOF, once those in `sources` have been moved in from there, and removes the rest. */
   publish(parts: readonly Part[], sources: ReadonlyMap<Part, string> = new Map()): void {
     const temporary = this.temporaryPath('manifest');
-    fs.writeFileSync(temporary, formatManifest(parts), 'latin1');
-    const fd = fs.openSync(temporary, 'r+');
-    try {
-      fs.fsyncSync(fd);
-    } finally {
-      fs.closeSync(fd);
-    }
+    writeSynced(temporary, formatManifest(parts));
     for (const [part, source] of sources) fs.renameSync(source, this.pathOf(part));
     syncFolder(this.path);
     fs.renameSync(temporary, this.manifestPath);
     const dropped = this.parts.filter((old) => !parts.some(({ name }) => name === old.name));
     this.parts = parts;
     // The new manifest is in force whether or not this works. If not, the old files stay, for a power cut to fall back on.
-    const isDurable = attempt(() => syncFolder(this.path) ?? true);
-    if (isDurable && !this.config.values['aof-disable-auto-gc'])
-      for (const part of dropped) removeFile(this.pathOf(part));
+    attempt(() => {
+      syncFolder(this.path);
+      if (!this.config.values['aof-disable-auto-gc']) for (const part of dropped) removeFile(this.pathOf(part));
+    });
   }
 
   /** Moves an older Redis's single file in, as the base. */

@@ -2,9 +2,10 @@
  * Reads the commands of an AOF. They look like a client's requests, but a file is held to a stricter standard: there
  * are no inline commands, every CR LF is checked, and a fault has an offset. A line that starts with `#` is a note.
  */
+
+import { attempt } from '../util/errors.ts';
 import { Slice } from '../util/slice.ts';
 import { Damage } from './damage.ts';
-import { attempt } from './files.ts';
 
 const CR = 0x0d;
 const LF = 0x0a;

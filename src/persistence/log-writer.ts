@@ -10,9 +10,10 @@ import type { Engine } from '../engine/engine.ts';
 import { ANY_DATABASE } from '../engine/propagation.ts';
 import { Reply } from '../protocol/reply.ts';
 import { stopwatch } from '../util/clock.ts';
+import { attempt, ignore, messageOf } from '../util/errors.ts';
+import { writeFully } from '../util/files.ts';
 import { Signal } from '../util/signal.ts';
 import { Slice } from '../util/slice.ts';
-import { attempt, ignore, messageOf, writeFully } from './files.ts';
 
 const SYNC_EVERY_MS = 1000;
 /** A buffer larger than this is written without waiting for the end of the turn, and is not kept. */

@@ -3,11 +3,12 @@ import type { Call } from '../engine/call.ts';
 import { Flag } from '../engine/command.ts';
 import { type Disk, Durability, type ReloadOptions } from '../engine/durability.ts';
 import type { Engine, ShutdownOptions } from '../engine/engine.ts';
+import { Pause } from '../engine/pause.ts';
 import { RdbLoader } from '../rdb/loader.ts';
+import { messageOf } from '../util/errors.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import { AppendLog } from './append-log.ts';
 import { DumpFile } from './dump-file.ts';
-import { messageOf } from './files.ts';
 import { Load, type Steps } from './load.ts';
 import { loadAtStart } from './start-up.ts';
 
@@ -58,12 +59,15 @@ export class Persistence implements Disk {
   attach(): void {
     const { engine, dump, appendLog, durability } = this;
     durability.disk = this;
+    durability.progressed.on(() => engine.service(Pause).settleExpiry());
+    durability.fsynced.on(() => engine.blocking.review());
     if (this.usesDisk) durability.reportLoading({ loadedBytes: 0, totalBytes: 0 });
     engine.config.onChange(['dir', 'dbfilename'], () => {
       this.hasPlace = true;
     });
     engine.config.onChange(['dir', 'dbfilename', 'save'], () => dump.followSettings());
     engine.config.onChange(['dir', 'appendonly'], () => this.switchLog());
+    engine.config.onChange(['appendonly'], () => engine.blocking.review());
     engine.config.onChange(['save', 'stop-writes-on-bgsave-error'], this.updateGuard);
     dump.failuresChanged.on(this.updateGuard);
     appendLog.writer.failureChanged.on(this.updateGuard);
@@ -73,6 +77,7 @@ export class Persistence implements Disk {
       dump.saves = appendLog.rewrites = 0;
     });
     engine.tick.on(() => {
+      if (!this.hasStarted) return;
       dump.tick();
       appendLog.tick();
     });
@@ -96,8 +101,7 @@ export class Persistence implements Disk {
   }
 
   save(): void {
-    if (!this.usesDisk) throw new Error(NO_DISK);
-    if (!this.hasStarted) throw new Error('the data is still being loaded');
+    this.requireDisk();
     this.dump.save();
   }
 
@@ -110,9 +114,11 @@ export class Persistence implements Disk {
     const dropsExpired = store.expiry === 'remove' && !engine.propagation.toReplicas.isHeard;
     const options = { expiredBefore: dropsExpired ? store.now : undefined, allowsDuplicates: merge };
     if (this.usesDisk || noSave) {
-      if (!noSave || !this.usesDisk) this.save();
+      this.requireDisk();
+      if (!noSave) this.dump.save();
       this.loadNow((load) => load.dump(this.dump.path, how, options));
     } else {
+      // With no disk to save to, the dump makes its round trip in memory.
       const loader = new RdbLoader(store, options);
       for (const chunk of durability.encodeNow()) loader.feed(chunk);
       durability.install(loader.end(), how);
@@ -125,7 +131,7 @@ export class Persistence implements Disk {
 
   reloadLog(): void {
     const { appendLog } = this;
-    if (!this.usesDisk) throw new Error(NO_DISK);
+    this.requireDisk();
     if (appendLog.state === 'starting') appendLog.rewriteNow();
     this.flushLog();
     try {
@@ -145,10 +151,15 @@ export class Persistence implements Disk {
     if (this.appendLog.state !== 'off') this.appendLog.start(when);
   }
 
-  private loadNow(begin: (load: Load) => Steps): void {
+  private requireDisk(): void {
+    if (!this.usesDisk) throw new Error(NO_DISK);
     if (!this.hasStarted) throw new Error('the data is still being loaded');
+  }
+
+  private loadNow(begin: (load: Load) => Steps): void {
     this.lastLoad = new Load(this.engine);
-    for (const steps = begin(this.lastLoad); !steps.next().done; );
+    const steps = begin(this.lastLoad);
+    while (!steps.next().done);
   }
 
   /** When `dir` changes, the log moves with it. */
@@ -156,8 +167,9 @@ export class Persistence implements Disk {
     const { appendLog, engine } = this;
     const { appendonly, appenddirname } = engine.settings;
     if (!this.hasStarted) return;
-    const isOn = appendLog.state !== 'off';
-    if (isOn ? appendonly && appendLog.claim().path === engine.config.path(appenddirname) : !appendonly) return;
+    const current = appendLog.state === 'off' ? undefined : appendLog.claim().path;
+    const wanted = appendonly ? engine.config.path(appenddirname) : undefined;
+    if (current === wanted) return;
     appendLog.stop();
     if (appendonly) appendLog.start('in the background');
   }
@@ -178,8 +190,11 @@ export class Persistence implements Disk {
   private prepareToShutDown({ save = this.engine.settings.save.length > 0, force = false }: ShutdownOptions): void {
     if (!this.hasStarted) return;
     try {
-      if (this.appendLog.state === 'starting') this.appendLog.rewriteNow();
+      const needsBase = this.appendLog.state === 'starting';
       this.appendLog.writer.sync();
+      if ((needsBase || save) && this.engine.dispatcher.isHalfWritten)
+        throw new Error('Cannot save in the middle of a script.');
+      if (needsBase) this.appendLog.rewriteNow();
       if (save) this.save();
     } catch (error) {
       this.engine.log.warning(messageOf(error));

@@ -9,10 +9,10 @@ import type { Client } from '../engine/client.ts';
 import type { Command } from '../engine/command.ts';
 import type { Engine } from '../engine/engine.ts';
 import { Stats } from '../engine/stats.ts';
-import type { Backlog } from '../rdb/backlog.ts';
+import type { PendingInput } from '../rdb/pending-input.ts';
 import type { Slice } from '../util/slice.ts';
 import { quote } from '../util/split-words.ts';
-import { Damage } from './damage.ts';
+import { Damage, FailedCommand } from './damage.ts';
 import { hidesLaterRecords, LogParser } from './log-parser.ts';
 
 /** No server logs a command that fails in one of these ways. With other errors Redis's own logs may replay. */
@@ -35,7 +35,7 @@ export class Replay {
 
   constructor(
     private readonly engine: Engine,
-    private readonly backlog: Backlog,
+    private readonly pending: PendingInput,
   ) {
     this.client = engine.internalClient('log');
     this.stats = new Stats(engine.commands.all.length);
@@ -47,26 +47,26 @@ export class Replay {
   }
 
   feed(chunk: Buffer): void {
-    if (this.backlog.add(chunk)) this.runBacklog();
+    if (this.pending.add(chunk)) this.runPending();
   }
 
   /** Returns how many of the file's bytes were whole records. */
   end(): number {
-    this.runBacklog();
-    const { offset } = this.backlog;
-    if (hidesLaterRecords(this.backlog.bytes())) throw new Damage('a length reaches past the end of the file', offset);
+    this.runPending();
+    const { offset } = this.pending;
+    if (hidesLaterRecords(this.pending.bytes())) throw new Damage('a length reaches past the end of the file', offset);
     return this.wholeUpTo(offset);
   }
 
-  private runBacklog(): void {
-    const { backlog } = this;
-    const parser = new LogParser(backlog.bytes(), backlog.offset);
+  private runPending(): void {
+    const { pending } = this;
+    const parser = new LogParser(pending.bytes(), pending.offset);
     this.asReplay(() => {
       for (let start = 0, argv = parser.next(); argv !== undefined; start = parser.position, argv = parser.next()) {
-        if (argv.length > 0) this.accept(argv, backlog.offset + start);
+        if (argv.length > 0) this.accept(argv, pending.offset + start);
       }
     });
-    backlog.consume(parser.position, parser.wanted);
+    pending.consume(parser.position, parser.wanted);
   }
 
   /** Meanwhile nothing expires, since the log says when keys went, and nothing counts as a new change. */
@@ -121,7 +121,7 @@ export class Replay {
     if (!call.failed) return;
     const error = client.reply.take().toString('latin1', 1).trim();
     const cause = `${command.name.toUpperCase()} fails with ${quote(error)}`;
-    if (SIGN_OF_DAMAGE.test(error) || engine.panicsOnFailedReplay) throw new Damage(cause, offset);
+    if (SIGN_OF_DAMAGE.test(error) || engine.panicsOnFailedReplay) throw new FailedCommand(cause, offset);
     if (!this.hasWarned) engine.log.warning(`At offset ${offset} of the AOF, ${cause}. It is passed over.`);
     this.hasWarned = true;
   }

@@ -1,9 +1,9 @@
 import { command } from '../engine/command.ts';
 import type { Engine } from '../engine/engine.ts';
+import { messageOf } from '../util/errors.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import { AppendLog } from './append-log.ts';
 import { DumpFile } from './dump-file.ts';
-import { messageOf } from './files.ts';
 import { NO_DISK, Persistence } from './persistence.ts';
 
 const ALREADY_SAVING = new ReplyError('ERR Background save already in progress');

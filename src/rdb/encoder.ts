@@ -8,7 +8,7 @@ import { writeLibraries } from './payload.ts';
 import { rdbTypeOf, versionFor, writeValue } from './values.ts';
 import { RdbWriter } from './writer.ts';
 
-/** Takes every key of a dataset, and is then ended. Neither method throws. */
+/** Takes every key of a dataset, and is then ended. It throws only for want of room, and is then of no more use. */
 export interface Encoder {
   add(db: number, stored: StoredKey): void;
   end(): void;

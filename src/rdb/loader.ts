@@ -14,16 +14,16 @@ import type { Int64 } from '../util/int64.ts';
 import { Slice } from '../util/slice.ts';
 import { quote } from '../util/split-words.ts';
 import { Assembly } from './assembly.ts';
-import { Backlog } from './backlog.ts';
 import { CHECKSUM_BYTES, Crc64 } from './crc64.ts';
 import { Dataset } from './dataset.ts';
 import { check, LATEST_VERSION, Opcode, RdbError, VALKEY_VERSION } from './format.ts';
 import { skipModuleData } from './modules.ts';
 import { isBadInput } from './payload.ts';
+import { PendingInput } from './pending-input.ts';
 import { OUT_OF_INPUT, RdbReader } from './reader.ts';
 import { beginValue } from './values.ts';
 
-export const SIGNATURE_BYTES = 9;
+const SIGNATURE_BYTES = 9;
 const FIRST_VERSION_WITH_CHECKSUM = 5;
 /** A type, a key of one byte and an empty value. */
 const SMALLEST_RECORD_BYTES = 4;
@@ -58,9 +58,9 @@ export function leadingProperties(start: Buffer): Map<string, string> {
 export class RdbLoader {
   /** The caller's, once `end` has returned it. */
   readonly dataset: Dataset;
-  /** True once the file's last byte has been read. What was fed after it is then in `backlog`. */
+  /** True once the file's last byte has been read. What was fed after it is then in `pending`. */
   isDone = false;
-  readonly backlog = new Backlog();
+  readonly pending = new PendingInput();
   private readonly crc = new Crc64();
   private version = 0;
   private table: Keyspace;
@@ -84,7 +84,7 @@ export class RdbLoader {
 
   /** Decodes as much as it can. The chunk must not be overwritten afterwards. */
   feed(chunk: Buffer): void {
-    if (this.backlog.add(chunk) && !this.isDone) this.decode(false);
+    if (this.pending.add(chunk) && !this.isDone) this.decode(false);
   }
 
   /** Says that no more is coming, and throws unless the file was whole. */
@@ -101,8 +101,8 @@ export class RdbLoader {
   }
 
   private decode(isLast: boolean): void {
-    const { backlog } = this;
-    const reader = new RdbReader(Slice.of(backlog.bytes()));
+    const { pending } = this;
+    const reader = new RdbReader(Slice.of(pending.bytes()));
     let start = 0;
     try {
       for (; !this.isDone; start = reader.position) {
@@ -110,7 +110,7 @@ export class RdbLoader {
           this.addKey(this.assembly.complete(reader));
           continue;
         }
-        this.recordOffset = backlog.offset + start;
+        this.recordOffset = pending.offset + start;
         if (this.version === 0) this.readSignature(reader);
         else this.readRecord(reader);
       }
@@ -120,7 +120,7 @@ export class RdbLoader {
       if (this.assembly !== undefined) start = reader.position;
     }
     if (!this.isDone && this.store.settings.rdbchecksum) this.crc.add(reader.buffer, 0, start);
-    backlog.consume(start, reader.wanted);
+    pending.consume(start, reader.wanted);
   }
 
   private failure(error: unknown): unknown {

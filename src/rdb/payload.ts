@@ -8,7 +8,7 @@ import { RdbWriter } from './writer.ts';
 
 const FOOTER_BYTES = 2 + CHECKSUM_BYTES;
 
-export const BAD_FOOTER = new ReplyError('ERR DUMP payload version or checksum are wrong');
+const BAD_FOOTER = new ReplyError('ERR DUMP payload version or checksum are wrong');
 
 export function sealPayload(version: number, compresses: boolean, write: (writer: RdbWriter) => void): Buffer {
   const chunks: Buffer[] = [];

@@ -10,6 +10,7 @@ import type { Engine } from '../engine/engine.ts';
 import { FunctionLibraries } from '../engine/function-libraries.ts';
 import { type SnapshotJob, Snapshots } from '../engine/snapshots.ts';
 import { type Encoder, RdbEncoder } from '../rdb/encoder.ts';
+import { messageOf } from '../util/errors.ts';
 import { type History, NO_DATABASE, uniqueId } from './history.ts';
 import type { Introduction, Replica } from './replica.ts';
 
@@ -72,6 +73,11 @@ export class FullSync implements SnapshotJob {
     for (const replica of this.replicas) replica.complete();
     this.gathered = [];
     this.replicas.clear();
+  }
+
+  fail(error: unknown): void {
+    this.engine.log.warning(`Could not encode a snapshot for replicas: ${messageOf(error)}`);
+    for (const { client } of this.replicas) this.engine.closeClient(client);
   }
 
   private encoder(emit: (chunk: Buffer) => void): Encoder {

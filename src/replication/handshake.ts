@@ -1,9 +1,8 @@
 /** What a replica and its primary say to each other before any data flows. */
 import type { Settings } from '../config/config.ts';
-import { loadReplyParser } from '../protocol/reply-parser.cjs';
 import type { Word } from '../util/slice.ts';
 import type { Position } from './history.ts';
-import { MAX_LINE_BYTES, type Wire } from './wire.ts';
+import type { Wire } from './wire.ts';
 
 /** A primary that answers PING so is alive, and only wants the password first. */
 const WANTS_PASSWORD = /^(NOAUTH|NOPERM|ERR operation not permitted)/;
@@ -18,23 +17,21 @@ export async function introduce(wire: Wire, settings: Settings): Promise<void> {
   const { masteruser, masterauth, 'replica-announce-ip': host } = settings;
   const port =
     settings['replica-announce-port'] || (settings['tls-replication'] && settings['tls-port']) || settings.port;
-  const [pingError] = await ask(wire, [['PING']]);
+  const pingError = await ask(wire, ['PING']);
   if (pingError !== undefined && !WANTS_PASSWORD.test(pingError)) throw new Error(`it answered PING with ${pingError}`);
   if (masterauth !== '') {
-    const [error] = await ask(wire, [masteruser === '' ? ['AUTH', masterauth] : ['AUTH', masteruser, masterauth]]);
+    const error = await ask(wire, masteruser === '' ? ['AUTH', masterauth] : ['AUTH', masteruser, masterauth]);
     if (error !== undefined) throw new Error(`Unable to AUTH to MASTER: ${error}`);
   }
   // A primary that does not know one of these can do without it.
-  await ask(wire, [
-    ['REPLCONF', 'listening-port', port],
-    ...(host === '' ? [] : [['REPLCONF', 'ip-address', host]]),
-    ['REPLCONF', 'capa', 'eof', 'capa', 'psync2'],
-  ]);
+  await ask(wire, ['REPLCONF', 'listening-port', port]);
+  if (host !== '') await ask(wire, ['REPLCONF', 'ip-address', host]);
+  await ask(wire, ['REPLCONF', 'capa', 'eof', 'capa', 'psync2']);
 }
 
 /**
  * Asks for the history after this position, or for everything. The protocol names the first byte wanted, and counts
- * from one. The answer is read as a bare line, since empty lines may come before it and raw bytes right behind.
+ * from one.
  */
 export async function requestSync(wire: Wire, from: Position | undefined, handsOver: boolean): Promise<SyncAnswer> {
   wire.send(['PSYNC', from?.id ?? '?', from === undefined ? -1 : from.offset + 1, ...(handsOver ? ['FAILOVER'] : [])]);
@@ -45,23 +42,11 @@ export async function requestSync(wire: Wire, from: Position | undefined, handsO
   return partial === null ? { kind: 'refused', text } : { kind: 'partial', id: partial[1] };
 }
 
-/** Sends the requests together. For each it gives the error's text, or undefined if there was none. */
-async function ask(wire: Wire, requests: readonly (readonly Word[])[]): Promise<(string | undefined)[]> {
-  const errors: (string | undefined)[] = [];
-  const parser = new (loadReplyParser())({
-    returnBuffers: true,
-    returnReply: () => errors.push(undefined),
-    returnError: (error) => errors.push(error.message),
-    returnFatalError() {
-      throw new Error('it does not speak the Redis protocol');
-    },
-  });
-  for (const words of requests) wire.send(words);
-  for (let received = 0; errors.length < requests.length; ) {
-    const chunk = await wire.chunk();
-    received += chunk.length;
-    if (received > MAX_LINE_BYTES) throw new Error('it sent a reply without end');
-    parser.execute(chunk);
-  }
-  return errors;
+/** Gives the error's text, or undefined if there was none. Every answer of the handshake is one line. */
+async function ask(wire: Wire, words: readonly Word[]): Promise<string | undefined> {
+  wire.send(words);
+  const line = await wire.line();
+  if (line.startsWith('-')) return line.slice(1);
+  if (line.startsWith('+')) return undefined;
+  throw new Error('it does not speak the Redis protocol');
 }

@@ -66,11 +66,6 @@ export class Replication implements ReplicaProgress {
     return this.replicas.countOnline((replica) => replica.lag <= maxLag);
   }
 
-  /** Whether this replica holds all that the other server does, now. */
-  isInSyncWith({ history }: Replication): boolean {
-    return this.isLinkUp && this.history.id === history.id && this.offset === history.offset;
-  }
-
   /** SYNC and PSYNC. `position` is what the client has already. */
   accept(client: Client, position: Position | undefined): void {
     this.wake();
@@ -116,7 +111,7 @@ export class Replication implements ReplicaProgress {
     if (client !== undefined) this.engine.serve(client);
   }
 
-  counterFor(client: Client): () => number {
+  fsyncCounter(client: Client): () => number {
     const offset = this.replicas.lastWriteOf(client);
     return () => this.replicas.countOnline((replica) => replica.fsyncedOffset >= offset);
   }

@@ -74,7 +74,8 @@ export const failover = command({
   run({ engine, reply }, args) {
     const { replicas, isReplica } = engine.service(Replication);
     const service = engine.service(Failover);
-    if (engine.mode === 'cluster') throw new ReplyError('ERR FAILOVER not allowed in cluster mode.');
+    if (engine.mode === 'cluster')
+      throw new ReplyError('ERR FAILOVER not allowed in cluster mode. Use CLUSTER FAILOVER command instead.');
     if (args.remaining === 1 && args.accept('ABORT')) {
       if (!service.isRunning) throw new ReplyError('ERR No failover in progress.');
       service.abort('it was called off');

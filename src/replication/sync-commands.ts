@@ -2,7 +2,6 @@
 import { type Args, integerIn, integerOf } from '../engine/args.ts';
 import type { Call } from '../engine/call.ts';
 import { command, type FlagName } from '../engine/command.ts';
-import { Durability } from '../engine/durability.ts';
 import { parseInt64 } from '../util/int64.ts';
 import { cString, ReplyError, SYNTAX } from '../util/reply-error.ts';
 import type { Slice } from '../util/slice.ts';
@@ -87,10 +86,9 @@ function acknowledge({ engine, client }: Call, args: Args): void {
   const offset = parseInt64(args.next());
   const fsyncedOffset = args.accept('FACK') ? parseInt64(args.next()) : -1;
   if (replica === undefined || offset === undefined || fsyncedOffset === undefined) return;
-  const hasFsyncedMore = fsyncedOffset > replica.fsyncedOffset;
   replica.acknowledge(Number(offset), Number(fsyncedOffset));
+  engine.blocking.review();
   replicas.acknowledged.emit();
-  if (hasFsyncedMore) engine.service(Durability).fsynced.emit();
 }
 
 function introduce(introduction: Introduction, option: Slice, value: Slice): void {

@@ -8,7 +8,7 @@ import { stopwatch } from '../util/clock.ts';
 import { toText, type Word } from '../util/slice.ts';
 import type { Counters } from './counters.ts';
 
-export const MAX_LINE_BYTES = 64 * 1024;
+const MAX_LINE_BYTES = 64 * 1024;
 const LF = 0x0a;
 
 export class Wire {

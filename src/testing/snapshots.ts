@@ -67,6 +67,7 @@ function replaceData(engine: Engine, dataset: Dataset): void {
 
 function requireIdle(engine: Engine): void {
   if (engine.isStopped) throw new Error('The server is closed');
+  if (engine.service(Durability).loading !== undefined) throw new Error('The server is still loading its data');
   if (engine.dispatcher.isMidCommand) throw new Error('A script is still running. SCRIPT KILL ends it.');
 }
 

@@ -14,15 +14,15 @@ async function stalled(directives?, ...firstRequest) {
   const [client, served] = await server.pair();
   if (firstRequest.length > 0) await client.call(...firstRequest);
   client.socket.pause();
-  return { ...server, client, served, backlog: () => served.transport.outbox.backlog };
+  return { ...server, client, served, pending: () => served.transport.outbox.pending };
 }
 
 test('a client that does not read has its commands held back, and later gets every reply', async () => {
-  const { client, served, backlog, run } = await stalled();
+  const { client, served, pending, run } = await stalled();
   client.socket.end('GET big\r\n'.repeat(60));
-  await expect.poll(backlog).toBeGreaterThan(0);
+  await expect.poll(pending).toBeGreaterThan(0);
   expect(await run('PING')).toBe('PONG');
-  expect(backlog()).toBeLessThan(HIGH_WATER_BYTES + 2 * MB);
+  expect(pending()).toBeLessThan(HIGH_WATER_BYTES + 2 * MB);
   expect(served.transport.pendingInput).toBeGreaterThan(0);
   expect(await countRemainingBytes(client)).toBe(60 * REPLY_BYTES);
 });
@@ -64,9 +64,9 @@ test('a subscriber is closed at the hard limit of its class', async () => {
 });
 
 test('the soft limit closes a client only after its seconds', async () => {
-  const { client, served, backlog, pass } = await stalled({ 'client-output-buffer-limit': 'normal 0 1mb 5' });
+  const { client, served, pending, pass } = await stalled({ 'client-output-buffer-limit': 'normal 0 1mb 5' });
   client.write('GET big\r\n'.repeat(30));
-  await expect.poll(backlog).toBeGreaterThan(10 * MB);
+  await expect.poll(pending).toBeGreaterThan(10 * MB);
   pass(0);
   pass(5000);
   expect(served.state).toBe('open');

@@ -2,11 +2,12 @@ import { appendFileSync, mkdirSync, readFileSync, rmSync, utimesSync, writeFileS
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Durability } from '../../src/engine/durability.ts';
+import { Slice } from '../../src/util/slice.ts';
 import { commonData, contentsOf, fieldDeadlineData, fill, streamAdditions } from '../support/datasets.ts';
-import { breakDisk, filesIn, startIn, testFolder } from '../support/disk.ts';
+import { breakDisk, filesIn, serverIn, startIn, testFolder } from '../support/disk.ts';
 import { freePort } from '../support/redis-process.ts';
 import { encodeRequest } from '../support/resp.ts';
-import { rawClient } from '../support/server.ts';
+import { rawClient, testServer } from '../support/server.ts';
 
 const ON = { appendonly: 'yes' };
 const EVERYTHING = [...fieldDeadlineData(), ...streamAdditions(), ...commonData()];
@@ -203,6 +204,13 @@ describe('damage', () => {
     expect(read(partPath(dir, '1.incr.aof'))).toBe(good);
   });
 
+  test('a command that fails is no damaged tail, since cutting there would leave its transaction open', async () => {
+    const dir = folderWith(good + records('MULTI', 'INCR a', 'SELECT 99', 'EXEC'));
+    const before = filesIn(dir);
+    await expect(startIn(dir, { ...ON, 'aof-load-corrupt-tail-max-size': 1000 })).rejects.toThrow('DB index');
+    expect(filesIn(dir)).toEqual(before);
+  });
+
   test.each([
     ['it lists no files', ''],
     ['not of the form', 'file a seq x type i\n'],
@@ -313,5 +321,34 @@ describe('a bare start', () => {
     makeNewer(dir);
     await expect(bare(dir)).rejects.toThrow(/dump\.rdb is newer than the AOF in .*appendonlydir.*--appendonly yes/s);
     expect(await (await startIn(dir, ON)).run('EXISTS from')).toBe(0);
+  });
+});
+
+describe('while the log loads', () => {
+  const SLOWLY = { ...ON, 'key-load-delay': 1000 };
+  const filler = records(...Array(200).fill(`RPUSH list ${'x'.repeat(1000)}`));
+
+  test("a client's look at an expired key does not remove it", async () => {
+    const server = serverIn(folderWith(records('SET k v PXAT 1000') + filler + records('PERSIST k')), SLOWLY);
+    const { store, dispatcher } = server.engine;
+    server.engine.service(Durability).progressed.on((progress) => {
+      if (progress) dispatcher.asUnit(() => store.databases[0].lookup(Slice.from('k'), 'silent'));
+    });
+    await server.start();
+    expect(await server.run('GET k')).toBe('v');
+  });
+
+  test('nothing is evicted, which would leave a key with only its later writes', async () => {
+    const server = await startIn(folderWith(filler), { ...SLOWLY, maxmemory: 1, 'maxmemory-policy': 'allkeys-lru' });
+    const list = server.engine.store.databases[0].inspect(Slice.from('list'));
+    expect(list.value.size).toBe(200);
+  });
+
+  test('the controls over data refuse', async () => {
+    const server = await testServer({ config: { ...SLOWLY, dir: folderWith(filler) } });
+    const restarted = server.restart();
+    await expect.poll(() => server.engine.service(Durability).loading, { interval: 1 }).toBeDefined();
+    expect(() => server.snapshot()).toThrow('still loading');
+    await restarted;
   });
 });

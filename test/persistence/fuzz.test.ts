@@ -4,9 +4,9 @@ import { Durability } from '../../src/engine/durability.ts';
 import { Network } from '../../src/net/index.ts';
 import { Damage } from '../../src/persistence/damage.ts';
 import { Replay } from '../../src/persistence/replay.ts';
-import { Backlog } from '../../src/rdb/backlog.ts';
 import { RdbError } from '../../src/rdb/format.ts';
 import { RdbLoader } from '../../src/rdb/loader.ts';
+import { PendingInput } from '../../src/rdb/pending-input.ts';
 import { dumpValue } from '../../src/rdb/values.ts';
 import { Random } from '../../src/util/random.ts';
 import { ownedSlices, Slice } from '../../src/util/slice.ts';
@@ -130,7 +130,7 @@ test('a damaged AOF is refused with an offset, or replays', TIMEOUT, () =>
     return () => {
       const bytes = damaged(file, random);
       try {
-        expect(inPieces(bytes, random, new Replay(engine, new Backlog()))).toBeLessThanOrEqual(bytes.length);
+        expect(inPieces(bytes, random, new Replay(engine, new PendingInput()))).toBeLessThanOrEqual(bytes.length);
       } catch (error) {
         if (!(error instanceof Damage)) throw error;
         expect(error.offset).toBeLessThan(bytes.length);

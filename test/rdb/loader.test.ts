@@ -53,7 +53,7 @@ test.each([
 test('what follows the file is left for the caller', async () => {
   const loader = new RdbLoader(testStore());
   loader.feed(Buffer.concat([encoded(await serverWith([['SET', 'k', 'v']])), Buffer.from('*1\r\n')]));
-  expect([loader.isDone, loader.backlog.bytes().toString()]).toEqual([true, '*1\r\n']);
+  expect([loader.isDone, loader.pending.bytes().toString()]).toEqual([true, '*1\r\n']);
 });
 
 test('one changed byte in a value fails the checksum', async () => {

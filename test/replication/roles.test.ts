@@ -266,7 +266,9 @@ describe('SHUTDOWN', () => {
     client.send('SHUTDOWN');
     await blocked(primary);
     const writer = await sendWrite(primary);
+    expect(Number(await primary.info('shutdown_in_milliseconds'))).toBeGreaterThan(500_000);
     expect(await primary.call('SHUTDOWN', 'ABORT')).toBe('OK');
+    expect(await primary.info('shutdown_in_milliseconds')).toBeUndefined();
     expect(await client.read()).toBe('-ERR Errors trying to SHUTDOWN. Check logs.\r\n');
     expect(await writer.read()).toBe('+OK\r\n');
   });

@@ -32,7 +32,9 @@ export async function pair(primaryConfig = {}, replicaConfig = {}) {
 }
 
 export function inSync(primary, ...replicas) {
-  return eventually(() => replicas.every(({ replication }) => replication.isInSyncWith(primary.replication)));
+  const goal = primary.replication.history;
+  const holdsAll = ({ isLinkUp, history }) => isLinkUp && history.id === goal.id && history.offset === goal.offset;
+  return eventually(() => replicas.every(({ replication }) => holdsAll(replication)));
 }
 
 export function eventually(condition) {

@@ -1,8 +1,9 @@
 /** The ACL subcommands that change users, load them or save them. */
-import { replaceText } from '../../config/rewrite.ts';
+
 import { subcommand } from '../../engine/command.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { DEFAULT_USER, Users } from '../../engine/users.ts';
+import { replaceText } from '../../util/files.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { FOR_ADMINS, ON_EVERY_NODE } from './flags.ts';
 import { applyRule, breaksWord, joinSelectors, newUser, shownRule } from './rules.ts';

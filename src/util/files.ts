@@ -1,24 +1,41 @@
 /** What it takes for a file to survive a power cut: its bytes are fsynced, it is renamed, and its folder is fsynced. */
 import * as fs from 'node:fs';
+import { dirname } from 'node:path';
+import { attempt, codeOf, ignore } from './errors.ts';
 
 /** Some systems cannot fsync a folder, and on those there is nothing more to be done. */
 const CANNOT_SYNC_FOLDERS = ['EISDIR', 'EPERM', 'EINVAL', 'EBADF', 'ENOTSUP'];
-
-export function codeOf(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException).code;
-}
-
-export function messageOf(error: unknown): string {
-  return (error as Error).message;
-}
-
-/** For the callback of work whose failure changes nothing, such as closing a file that is done with. */
-export function ignore(): void {}
 
 export function writeFully(fd: number, bytes: Buffer, position: number): void {
   for (let done = 0; done < bytes.length; ) {
     done += fs.writeSync(fd, bytes, done, Math.min(bytes.length - done, 2 ** 30), position + done);
   }
+}
+
+/** Writes a byte string as the whole file, and fsyncs it. */
+export function writeSynced(path: string, text: string, mode?: number): void {
+  const fd = fs.openSync(path, 'w', mode);
+  try {
+    fs.writeFileSync(fd, text, 'latin1');
+    fs.fsyncSync(fd);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+/** Replaces a file of settings by a byte string. Throws the system's error, and leaves the old file whole, if it cannot. */
+export function replaceText(file: string, text: string): void {
+  const old = fs.statSync(file, { throwIfNoEntry: false });
+  const path = old === undefined ? file : fs.realpathSync(file);
+  const temporary = `${path}.${process.pid}.tmp`;
+  try {
+    // The file may hold passwords, so it stays as private as it was.
+    writeSynced(temporary, text, old?.mode ?? 0o600);
+    fs.renameSync(temporary, path);
+  } finally {
+    fs.rmSync(temporary, { force: true });
+  }
+  syncFolder(dirname(path));
 }
 
 export function syncFolder(path: string): void {
@@ -52,15 +69,6 @@ export function replaceFile(source: string, target: string): void {
 /** For a file that is of no more use, so that failing to remove it costs only space. */
 export function removeFile(path: string): void {
   attempt(() => freeingInBackground(path, () => fs.unlinkSync(path)));
-}
-
-/** The result of the work, or undefined if it threw. */
-export function attempt<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }
 
 /** Freeing a large file takes the system a while. It does so at the last close, which is left to another thread. */

@@ -4,8 +4,8 @@ import { NO_BYTES } from '../util/slice.ts';
  * The input that has arrived and has not been decoded yet, for a decoder that starts a record over when it runs out.
  * It is worth another try only once the input has doubled, which keeps the work linear however long the record is.
  */
-export class Backlog {
-  /** Where the backlog starts in the whole input. */
+export class PendingInput {
+  /** Where it starts in the whole input. */
   offset = 0;
   private chunks: Buffer[] = [];
   private length = 0;
