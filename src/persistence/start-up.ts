@@ -8,7 +8,7 @@ import { AppendLog, LOG_ID_PROPERTY } from './append-log.ts';
 import { DumpFile } from './dump-file.ts';
 import { headOf, type Load } from './load.ts';
 import { Locks } from './locks.ts';
-import type { LogFolder } from './log-folder.ts';
+import { LogFolder } from './log-folder.ts';
 
 export async function loadAtStart(engine: Engine, load: Load): Promise<void> {
   const dump = engine.service(DumpFile);
@@ -22,6 +22,7 @@ export async function loadAtStart(engine: Engine, load: Load): Promise<void> {
   });
   if (engine.isStopped) return;
   const folder = appendonly ? appendLog.claim() : undefined;
+  if (folder === undefined) mindUnreadLog(engine);
   const logPaths = folder === undefined ? [] : pathsToReplay(folder);
   const startedAt = stopwatch();
   let source: string | undefined;
@@ -63,11 +64,10 @@ function pathsToReplay(folder: LogFolder): string[] {
  */
 function mindOtherDump(engine: Engine, logPath: string, logPaths: readonly string[]): void {
   const dumpPath = engine.service(DumpFile).path;
-  const modifiedAt = (path: string): number => attempt(() => fs.statSync(path).mtimeMs) ?? 0;
   const idIn = (path: string): string | undefined =>
     attempt(() => leadingProperties(headOf(path)).get(LOG_ID_PROPERTY));
   if (!fs.existsSync(dumpPath) || idIn(dumpPath) === (idIn(logPaths[0]) ?? '')) return;
-  if (engine.config.launch !== 'bare' || logPaths.some((path) => modifiedAt(path) >= modifiedAt(dumpPath))) {
+  if (engine.config.launch !== 'bare' || logPaths.some((path) => changedAt(path) >= changedAt(dumpPath))) {
     engine.log.notice(`${dumpPath} is not loaded, since there is an AOF. The next save replaces it.`);
     return;
   }
@@ -76,6 +76,19 @@ function mindOtherDump(engine: Engine, logPath: string, logPaths: readonly strin
       `  the dump: move ${logPath} away, or start with --appendonly no\n` +
       `  the AOF:  move ${dumpPath} away, or start with --appendonly yes (the next save then replaces the dump)`,
   );
+}
+
+/** `mv`, `cp -p` and `unzip` keep the time at which a file was written; only its ctime tells when it arrived. */
+function changedAt(path: string): number {
+  const stats = attempt(() => fs.statSync(path));
+  return stats === undefined ? 0 : Math.max(stats.mtimeMs, stats.ctimeMs);
+}
+
+/** One `--save` flag turns off the AOF that a bare start kept, and its latest writes would just seem to be gone. */
+function mindUnreadLog(engine: Engine): void {
+  const { path, manifestPath } = new LogFolder(engine.config);
+  if (!fs.existsSync(manifestPath)) return;
+  engine.log.notice(`The AOF in ${path} is not loaded, since appendonly is off. --appendonly yes loads it.`);
 }
 
 function whereDataLives(engine: Engine, folder: LogFolder | undefined): string {

@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Durability } from '../../src/engine/durability.ts';
@@ -321,6 +321,29 @@ describe('a bare start', () => {
     makeNewer(dir);
     await expect(bare(dir)).rejects.toThrow(/dump\.rdb is newer than the AOF in .*appendonlydir.*--appendonly yes/s);
     expect(await (await startIn(dir, ON)).run('EXISTS from')).toBe(0);
+  });
+
+  test('stops at an old dump that was moved in after the last write', async () => {
+    const dir = testFolder();
+    await (await bare(dir)).stop();
+    await dropDump(dir);
+    const backdate = () => {
+      utimesSync(join(dir, 'dump.rdb'), 1000, 1000);
+      return statSync(join(dir, 'dump.rdb')).ctimeMs;
+    };
+    await expect.poll(backdate).toBeGreaterThan(statSync(join(dir, 'appendonlydir')).ctimeMs);
+    await expect(bare(dir)).rejects.toThrow(/dump\.rdb is newer than the AOF/);
+  });
+
+  test('leaves an AOF that a start without it points out', async () => {
+    const dir = testFolder();
+    const logOfStart = async (logfile) => {
+      await (await startIn(dir, { logfile })).stop();
+      return read(join(dir, logfile));
+    };
+    expect(await logOfStart('before.log')).not.toContain('is not loaded');
+    await (await bare(dir)).stop();
+    expect(await logOfStart('after.log')).toMatch(/appendonlydir is not loaded, since appendonly is off/);
   });
 });
 

@@ -30,16 +30,21 @@ export async function compareSequences([redis, resplica], families, { runs, seed
       setup: chosen.flatMap(({ setup = [] }) => setup.map((template) => draw.words(template))),
     };
     const tolerances = Object.assign({}, ...chosen.map(({ same }) => same));
+    let firstSeen;
     const differenceIn = async (commands) => {
       let difference;
       for (let i = 0; i < CONFIRMATIONS && (i === 0 || difference !== undefined); i++) {
         const results = await Promise.all([redis, resplica].map((subject) => subject.run({ ...plan, commands })));
         difference = firstDifference(commands, tolerances, ...results);
+        firstSeen ??= difference;
       }
       return difference;
     };
     const commands = Array.from({ length: SEQUENCE_LENGTH }, () => drawCommand(draw, chosen));
-    if ((await differenceIn(commands)) === undefined) continue;
+    if ((await differenceIn(commands)) === undefined) {
+      if (firstSeen !== undefined) console.log(`\nRun ${run} of seed ${seed} agreed when repeated: ${firstSeen}`);
+      continue;
+    }
     failures++;
     const shrunk = await shrink(commands, differenceIn);
     console.log(`\nRun ${run} of seed ${seed}, RESP${plan.protocol}, ${JSON.stringify(plan.config)}`);
@@ -56,7 +61,8 @@ export function drawCommand(source, families) {
     const draw = new Draw(source.random.int32(), family.pools);
     const choice = draw.pick(family.commands);
     const words = draw.damage((typeof choice === 'function' ? choice(draw) : draw.words(choice)).map(String));
-    if (!families.some(({ skip }) => skip?.([words[0].toUpperCase(), ...words.slice(1)]))) return words;
+    const plain = [words[0].toUpperCase(), ...words.slice(1)];
+    if (!families.some(({ skip }) => skip?.(plain, { isMixed: families.length > 1 }))) return words;
   }
 }
 

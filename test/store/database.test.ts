@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { Config } from '../../src/config/config.ts';
 import { NO_TRANSPORT } from '../../src/engine/client.ts';
 import { Housekeeping } from '../../src/engine/housekeeping.ts';
+import { persistence } from '../../src/persistence/index.ts';
 import { Server } from '../../src/server.ts';
 import { Random } from '../../src/util/random.ts';
 import { Slice } from '../../src/util/slice.ts';
@@ -49,6 +50,8 @@ const texts = ({ items }) => items.map(({ text }) => text);
 
 function engineWith(config, seed) {
   const { engine } = new Server(new Config({ ...config, 'proto-max-bulk-len': '1mb' }), { random: new Random(seed) });
+  // The server is never started, and WAITAOF asks the disk how far it has come.
+  persistence.attach(engine);
   engine.clock.freeze();
   engine.clock.set(START);
   const problems = [];

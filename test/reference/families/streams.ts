@@ -119,6 +119,6 @@ export default {
     XPENDING: idleInEntries,
     XREADGROUP: idleInEntries,
   },
-  // An id from the clock differs between the servers; on `later`, `*` only counts on.
-  skip: ([name, key, ...words]) => name === 'XADD' && key !== 'later' && words.includes('*'),
+  // An id from the clock differs between the servers; on `later`, `*` only counts on, unless another family removes it.
+  skip: ([name, key, ...words], { isMixed }) => name === 'XADD' && (key !== 'later' || isMixed) && words.includes('*'),
 };
