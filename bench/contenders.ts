@@ -24,15 +24,9 @@ export function lineUp(redisPath, { valkey, peer, node }) {
     return instrument(await launch([node, cli, '--port', String(port)], port));
   };
   return {
-    redis,
-    resplica,
     pair: [redis, resplica],
-    everyone: [
-      redis,
-      resplica,
-      valkey && contender('Valkey', valkey),
-      peer && { name: 'js-redis-server', start: startPeer, isSlow: true },
-    ].filter(Boolean),
+    everyone: [redis, resplica, valkey && contender('Valkey', valkey)].filter(Boolean),
+    peerServer: peer && { name: 'js-redis-server', start: startPeer },
     nodeVersion: execFileSync(node, ['--version']).toString().trim(),
     /** Runs redis-benchmark, and gives its requests per second and its latencies in milliseconds. */
     async load({ port }, flags, words) {

@@ -6,9 +6,9 @@ import { lineUp } from './contenders.ts';
 import { eviction, memory } from './memory.ts';
 import { big, snapshot, stalls } from './pauses.ts';
 import { startup } from './startup.ts';
-import { core, latency, mix, others } from './throughput.ts';
+import { core, latency, mix, others, peer } from './throughput.ts';
 
-const SECTIONS = { core, mix, latency, others, bullmq, memory, eviction, snapshot, stalls, big, startup };
+const SECTIONS = { core, mix, latency, others, peer, bullmq, memory, eviction, snapshot, stalls, big, startup };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -19,8 +19,8 @@ const UNPIPELINED = '-c 50 -r 100000 -d 32';
 
 /** Each timed run follows an untimed one of this share of its length, in which V8 compiles the hot paths. */
 const WARM_UP = 0.25;
-/** js-redis-server gets fewer requests, or its runs would take minutes. */
-const SLOW_SHARE = 0.03;
+/** js-redis-server gets few requests, since its lists take longer for each element they hold. */
+const PEER_REQUESTS = 4800;
 
 const builtIn = (test) => ['-t', test];
 
@@ -50,6 +50,19 @@ export async function core(bench) {
 export async function mix(bench) {
   const bars = await compare(bench, bench.everyone, MIX);
   if (bench.chart) writeFileSync(bench.chart, chart("Throughput at pipeline 32, as a share of Redis's", bars));
+}
+
+export async function peer(bench) {
+  if (bench.peerServer === undefined) return;
+  const row = table('workload', 'js-redis-server, requests/s');
+  for (const workload of MIX.filter(({ name }) => name.includes(bench.match))) {
+    const { rate } = await measure(bench, bench.peerServer, {
+      ...workload,
+      requests: PEER_REQUESTS,
+      fillCount: undefined,
+    });
+    row(workload.name, Math.round(rate).toLocaleString('en'));
+  }
 }
 
 export async function latency(bench) {
@@ -87,10 +100,9 @@ export async function others(bench) {
     { name: 'MULTI of 3', drive: transactions, requests: 200_000 },
     { name: 'PUBLISH to 50', words: ['PUBLISH', 'news', VALUE], before: subscribers, requests: 100_000 },
   ];
-  const natives = bench.everyone.filter(({ isSlow }) => !isSlow);
   await compare(
     bench,
-    natives,
+    bench.everyone,
     workloads.map((workload) => ({ flags: PIPELINED, requests: 600_000, ...workload })),
   );
 }
@@ -131,11 +143,9 @@ async function compare(bench, contenders, workloads, { showLatency = false } = {
 }
 
 function measure(bench, contender, { flags, words, fill, fillFlags = flags, directives, before, drive, ...counts }) {
-  const share = contender.isSlow ? SLOW_SHARE : 1;
-  const requests = Math.ceil(counts.requests * share);
+  const { requests, fillCount = Math.ceil(requests * (1 + WARM_UP)) } = counts;
   const go = drive ?? ((server, count) => bench.load(server, `${flags} -n ${count}`, words));
   return withServer(contender, directives, async (server) => {
-    const fillCount = Math.ceil((counts.fillCount ?? counts.requests * (1 + WARM_UP)) * share);
     if (fill) await bench.load(server, `${fillFlags} -n ${fillCount}`, fill);
     await before?.(server);
     await go(server, Math.ceil(requests * WARM_UP));

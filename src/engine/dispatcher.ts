@@ -15,6 +15,8 @@ import { Call } from './call.ts';
 import type { Client } from './client.ts';
 import { type Command, Flag, type Unfinished } from './command.ts';
 import type { Engine } from './engine.ts';
+import type { Verdict } from './guards.ts';
+import { refuseProtected } from './protection.ts';
 
 const NOT_IN_TRANSACTION = new ReplyError('ERR Command not allowed inside a transaction');
 
@@ -126,8 +128,9 @@ export class Dispatcher {
   private admit(call: Call): boolean {
     const { client, command } = call;
     const { transaction } = client;
-    const verdict =
-      transaction && command.flags & Flag.no_multi ? NOT_IN_TRANSACTION : this.engine.guards.checkAll(call);
+    let verdict: Verdict = command.flags & Flag.protected ? refuseProtected(call) : undefined;
+    if (transaction && command.flags & Flag.no_multi) verdict = NOT_IN_TRANSACTION;
+    verdict ??= this.engine.guards.checkAll(call);
     if (verdict === undefined) {
       if (transaction === undefined || command.flags & Flag.unqueued) return true;
       transaction.add(call);

@@ -8,7 +8,6 @@ import type { Call } from './call.ts';
 /** Redis's order, which decides the error when several apply. */
 const ORDER = [
   'fault',
-  'protected',
   'auth',
   'acl',
   'cluster',
@@ -56,6 +55,6 @@ export class Guards {
 
   /** Asks one guard, as transactions and scripts do for the commands inside them. */
   check(name: GuardName, call: Call): Verdict {
-    return this.installed.get(name)?.(call);
+    return this.ordered.length === 0 ? undefined : this.installed.get(name)?.(call);
   }
 }

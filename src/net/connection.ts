@@ -9,9 +9,9 @@ import type { Socket } from 'node:net';
 import { MB } from '../config/kinds.ts';
 import type { Client, Transport } from '../engine/client.ts';
 import type { Engine } from '../engine/engine.ts';
-import { RequestParser } from '../protocol/request-parser.ts';
 import { type Slice, toByteString } from '../util/slice.ts';
 import { formatAddress } from './listeners.ts';
+import { Lookahead } from './lookahead.ts';
 import { Outbox } from './outbox.ts';
 import { certifiedName } from './tls-gate.ts';
 
@@ -26,7 +26,7 @@ export class Connection implements Transport {
   readonly certifiedUser: string | undefined;
   readonly client: Client;
   readonly outbox: Outbox;
-  private readonly parser = new RequestParser();
+  private readonly input: Lookahead;
   /** Why the latest request for a command came back empty, if nothing has changed since. */
   private waitingFor: 'input' | 'room' | undefined = undefined;
 
@@ -40,6 +40,7 @@ export class Connection implements Transport {
     this.localAddress = unixAddress ?? formatAddress(socket.localAddress, socket.localPort);
     const name = engine.settings['tls-auth-clients-user'] === 'CN' ? certifiedName(socket) : undefined;
     this.certifiedUser = name && toByteString(name);
+    this.input = new Lookahead(engine.settings);
     this.client = engine.connect('network', this);
     this.outbox = new Outbox(engine, this.client, socket, () => this.afterSending());
     this.outbox.followLimit();
@@ -50,7 +51,7 @@ export class Connection implements Transport {
   }
 
   get pendingInput(): number {
-    return this.parser.pendingBytes;
+    return this.input.pendingBytes;
   }
 
   get pendingOutput(): number {
@@ -63,7 +64,7 @@ export class Connection implements Transport {
       return undefined;
     }
     this.outbox.renewAllowance();
-    const argv = this.parser.next(this.engine.settings['proto-max-bulk-len'], this.client.isAuthenticated);
+    const argv = this.input.next(this.client);
     this.waitingFor = argv === undefined ? 'input' : undefined;
     if (argv === undefined || !isHttp(argv[0])) return argv;
     this.drop('Possible SECURITY ATTACK detected: it sent HTTP, as a web page would to smuggle in commands');
@@ -118,7 +119,7 @@ export class Connection implements Transport {
     if (client.state !== 'open') return;
     engine.stats.inputBytes += chunk.length;
     client.inputBytes += chunk.length;
-    this.parser.feed(chunk);
+    this.input.feed(chunk);
     if (this.waitingFor === 'input') this.waitingFor = undefined;
     const limit = client.isAuthenticated ? engine.settings['client-query-buffer-limit'] : MAX_INPUT_BEFORE_AUTH;
     if (this.pendingInput + (client.transaction?.bytes ?? 0) > limit) {

@@ -5,9 +5,9 @@
  * each, while RESP2 makes do with arrays, strings and integers. An aggregate is its header, then its elements.
  */
 import { formatDouble } from '../util/double.ts';
-import { type Int64, writeDecimal } from '../util/int64.ts';
+import { decimalLength, type Int64, writeDecimal } from '../util/int64.ts';
 import { ReplyError } from '../util/reply-error.ts';
-import { copyBytes, NO_BYTES, Slice, type Word } from '../util/slice.ts';
+import { copyBytes, NO_BYTES, Slice, type Word, widen } from '../util/slice.ts';
 
 export type Protocol = 2 | 3;
 
@@ -16,6 +16,7 @@ export type Tree = Word | undefined | ((reply: Reply) => void) | readonly Tree[]
 
 const CR = 0x0d;
 const LF = 0x0a;
+const DASH = 0x2d;
 const BULK = 0x24;
 const INTEGER = 0x3a;
 const ARRAY = 0x2a;
@@ -71,6 +72,15 @@ export class Reply {
       this.text(text);
       this.text('\r\n');
     }
+  }
+
+  /** The string `first-second`, which is how a stream's ids are written. */
+  bulkPair(first: Int64, second: Int64): void {
+    this.header(BULK, decimalLength(first) + 1 + decimalLength(second));
+    this.reserve(2 * MAX_HEADER_BYTES);
+    const dash = writeDecimal(this.buffer, this.length, first);
+    this.buffer[dash] = DASH;
+    this.length = endLine(this.buffer, writeDecimal(this.buffer, dash + 1, second));
   }
 
   /** An array of strings. A command on its way to a log or a replica has this form too. */
@@ -215,7 +225,7 @@ export class Reply {
     if (needed > this.limit) throw REPLY_TOO_LARGE;
     const grown = Buffer.allocUnsafeSlow(Math.min(Math.max(needed, this.buffer.length * 2, MIN_CAPACITY), this.limit));
     this.buffer.copy(grown, 0, 0, this.length);
-    this.buffer = grown;
+    this.buffer = widen(grown);
   }
 }
 

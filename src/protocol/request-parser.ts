@@ -7,7 +7,7 @@
  */
 import { parseInt64At } from '../util/int64.ts';
 import { ReplyError } from '../util/reply-error.ts';
-import { NO_BYTES, Slice } from '../util/slice.ts';
+import { NO_BYTES, Slice, widen } from '../util/slice.ts';
 import { splitWords } from '../util/split-words.ts';
 
 const CR = 0x0d;
@@ -44,7 +44,7 @@ export class RequestParser {
 
   feed(chunk: Buffer): void {
     if (this.position === this.end) {
-      this.adopt(chunk, chunk.length);
+      this.adopt(widen(chunk), chunk.length);
       return;
     }
     if (this.end + chunk.length > this.buffer.length) {
@@ -52,7 +52,7 @@ export class RequestParser {
       const tail = this.end - this.position;
       const grown = Buffer.allocUnsafe(tail * 2 + chunk.length);
       this.buffer.copy(grown, 0, this.position, this.end);
-      this.adopt(grown, tail);
+      this.adopt(widen(grown), tail);
     }
     this.end += chunk.copy(this.buffer, this.end);
   }

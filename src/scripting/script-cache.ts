@@ -4,6 +4,7 @@
  */
 import type { Engine } from '../engine/engine.ts';
 import { ReplyError } from '../util/reply-error.ts';
+import type { Slice } from '../util/slice.ts';
 import { parseScript } from './flags.ts';
 import { compile } from './lua/compiler.ts';
 import { caught } from './lua/library/base.ts';
@@ -15,7 +16,7 @@ import { SEAL } from './sandbox.ts';
 const MAX_EVICTABLE = 500;
 
 interface Script extends Runnable {
-  readonly source: string;
+  readonly source: Slice;
   lastUse: number;
 }
 
@@ -23,8 +24,8 @@ export class ScriptCache {
   evictions = 0;
   sourceBytes = 0;
   private readonly bySha = new Map<string, Script>();
-  /** Looking the text up is quicker than working out its SHA-1. */
-  private readonly bySource = new Map<string, Script>();
+  /** The latest script of each length. Comparing a text with that one is far quicker than working out its SHA-1. */
+  private readonly byLength = new Map<number, Script>();
   private readonly evictable = new Set<Script>();
   private uses = 0;
   private state: Machine | undefined = undefined;
@@ -50,17 +51,12 @@ export class ScriptCache {
   }
 
   /** Compiles the script, unless it is here already. */
-  add(source: string, isEvictable: boolean): Script {
-    const known = this.bySource.get(source);
-    if (known !== undefined) return known;
-    const { flags, code } = parseScript(source);
-    const body = compileOrRefuse(code, '@user_script', 'ERR Error compiling script (new function)');
-    const script: Script = { kind: 'SCRIPT', name: sha1(source), flags, body, source, lastUse: ++this.uses };
-    if (isEvictable && this.evictable.size >= MAX_EVICTABLE) this.evict();
-    if (isEvictable) this.evictable.add(script);
-    this.bySha.set(script.name, script);
-    this.bySource.set(source, script);
-    this.sourceBytes += source.length;
+  add(source: Slice, isEvictable: boolean): Script {
+    const latest = this.byLength.get(source.length);
+    if (latest?.source.equals(source)) return latest;
+    const name = sha1(source.toString());
+    const script = this.bySha.get(name) ?? this.compile(name, source.copy(), isEvictable);
+    this.byLength.set(source.length, script);
     return script;
   }
 
@@ -71,10 +67,21 @@ export class ScriptCache {
 
   clear(): void {
     this.bySha.clear();
-    this.bySource.clear();
+    this.byLength.clear();
     this.evictable.clear();
     this.sourceBytes = 0;
     this.state = undefined;
+  }
+
+  private compile(name: string, source: Slice, isEvictable: boolean): Script {
+    const { flags, code } = parseScript(source.toString());
+    const body = compileOrRefuse(code, '@user_script', 'ERR Error compiling script (new function)');
+    const script: Script = { kind: 'SCRIPT', name, flags, body, source, lastUse: ++this.uses };
+    if (isEvictable && this.evictable.size >= MAX_EVICTABLE) this.evict();
+    if (isEvictable) this.evictable.add(script);
+    this.bySha.set(name, script);
+    this.sourceBytes += source.length;
+    return script;
   }
 
   /** The search costs less than the compiling that led to it, and spares each run from keeping a list in order. */
@@ -82,7 +89,7 @@ export class ScriptCache {
     const oldest = [...this.evictable].reduce((a, b) => (a.lastUse < b.lastUse ? a : b));
     this.evictable.delete(oldest);
     this.bySha.delete(oldest.name);
-    this.bySource.delete(oldest.source);
+    this.byLength.delete(oldest.source.length);
     this.sourceBytes -= oldest.source.length;
     this.evictions++;
   }

@@ -29,6 +29,10 @@ const FLAGS = (1 << STAMP_SHIFT) - 1;
 
 const PACKED_ENCODINGS: readonly string[] = ['listpack', 'listpackex', 'intset'];
 
+/** A table with fewer keys is in the processor's cache anyway, and a longer word is more likely a script. */
+const CACHED_KEYS = 8192;
+const LIKELY_KEY_BYTES = 100;
+
 const INDEX_BYTES = 4;
 /** What a value object and its place in `objects` take on the JavaScript heap. */
 export const OBJECT_BYTES = 80;
@@ -102,6 +106,14 @@ export class Keyspace {
     if (this.isObject(entry)) this.takeObject(entry).dispose();
     this.setDeadline(entry, undefined);
     this.dict.remove(entry, key);
+  }
+
+  /** Draws into the processor's cache the keys that the requests are likely to name: their second words. */
+  prefetch(requests: readonly (readonly Slice[])[]): void {
+    if (this.dict.size < CACHED_KEYS) return;
+    const keys: Slice[] = [];
+    for (const argv of requests) if (argv.length > 1 && argv[1].length <= LIKELY_KEY_BYTES) keys.push(argv[1]);
+    this.dict.prefetch(keys);
   }
 
   isObject(entry: Handle): boolean {

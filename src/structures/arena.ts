@@ -14,7 +14,7 @@
  * Invariants: a record is aligned to 8 bytes, its bytes start out arbitrary, and it stays where it is until it is
  * freed or resized. A page with no record left is given back. `usedBytes` is exact.
  */
-import { copyBytes, NO_BYTES } from '../util/slice.ts';
+import { copyBytes, NO_BYTES, widen } from '../util/slice.ts';
 
 export type Handle = number;
 
@@ -71,6 +71,7 @@ class Page {
   isEvacuating = false;
 
   constructor(readonly bytes: Buffer) {
+    widen(bytes);
     this.words = new Int32Array(bytes.buffer, 0, bytes.length >>> 2);
     this.floats = new Float64Array(bytes.buffer, 0, bytes.length >>> 3);
   }
@@ -132,6 +133,11 @@ export class Arena {
 
   setFloat(handle: Handle, index: number, value: number): void {
     this.pages[handle >>> OFFSET_BITS].floats[(handle & OFFSET_MASK) + index] = value;
+  }
+
+  /** Reads a word from each end of the record's first 64 bytes, which may straddle two of the processor's cache lines. */
+  touch(handle: Handle): number {
+    return this.word(handle, 0) ^ this.word(handle, (Math.min(this.capacity(handle), 64) >> 2) - 1);
   }
 
   allocate(size: number): Handle {

@@ -74,6 +74,21 @@ export class Dict {
     return entry !== NONE || this.old === NO_TABLE ? entry : this.probe(this.old, hash, key);
   }
 
+  /**
+   * Reads what finding the keys would read, in loops so short that the processor overlaps their waits for memory.
+   * Returns a sum of it all, only so that the compiler does not drop the reads.
+   */
+  prefetch(keys: readonly Slice[]): number {
+    const { table, arena } = this;
+    const mask = slotCount(table) - 1;
+    const hashes = keys.map((key) => this.hash(key));
+    let sum = 0;
+    for (const hash of hashes) sum ^= table[(hash & mask) * 2];
+    const entries = hashes.map((hash) => firstWith(table, hash));
+    for (const entry of entries) if (entry !== NONE) sum ^= arena.touch(entry);
+    return sum;
+  }
+
   /** Adds a key that is not there yet. The caller fills in the payload and its own words. */
   add(key: Slice, payloadLength = 0): Handle {
     if (this.old !== NO_TABLE) this.continueResize();
@@ -90,6 +105,7 @@ export class Dict {
 
   /** Gives the payload a new length, preserving its first `keep` bytes. The entry may move: use the one returned. */
   resizePayload(entry: Handle, key: Slice, length: number, keep = 0): Handle {
+    if (length === this.arena.word(entry, PAYLOAD_LENGTH)) return entry;
     const hash = this.hash(key);
     const before = this.headerBytes + key.length;
     const moved = this.arena.resize(entry, before + length, before + keep);
@@ -236,6 +252,14 @@ function slotOf(table: Table, hash: number, entry: Handle): number {
     if (table[slot * 2 + 1] === entry) return slot;
   }
   return NOT_FOUND;
+}
+
+/** The first entry that has the hash, or NONE. */
+function firstWith(table: Table, hash: number): Handle {
+  const mask = slotCount(table) - 1;
+  let slot = hash & mask;
+  while (table[slot * 2 + 1] !== NONE && table[slot * 2] !== hash) slot = (slot + 1) & mask;
+  return table[slot * 2 + 1];
 }
 
 function place(table: Table, hash: number, entry: Handle): void {

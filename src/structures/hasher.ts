@@ -1,5 +1,5 @@
 import type { Random } from '../util/random.ts';
-import { EMPTY, type Slice } from '../util/slice.ts';
+import type { Slice } from '../util/slice.ts';
 
 const FINAL_ROUNDS = 3;
 
@@ -10,14 +10,10 @@ const FINAL_ROUNDS = 3;
 export class Hasher {
   private readonly key0: number;
   private readonly key1: number;
-  // A command often looks a key up and then writes it. A slice never changes, so its hash can be reused.
-  private latest: Slice = EMPTY;
-  private latestHash: number;
 
   constructor(private readonly random: Random) {
     this.key0 = random.int32();
     this.key1 = random.int32();
-    this.latestHash = this.compute(EMPTY);
   }
 
   /** A number that sets one table's order apart from the others'. */
@@ -26,11 +22,11 @@ export class Hasher {
   }
 
   hash(text: Slice): number {
-    if (text !== this.latest) {
-      this.latest = text;
-      this.latestHash = this.compute(text);
+    if (text.hashedBy !== this) {
+      text.hashedBy = this;
+      text.hash = this.compute(text);
     }
-    return this.latestHash;
+    return text.hash;
   }
 
   private compute({ buffer, start, end }: Slice): number {
@@ -38,12 +34,13 @@ export class Hasher {
     let v1 = this.key1;
     let v2 = this.key0 ^ 0x6c796765;
     let v3 = this.key1 ^ 0x74656462;
+    const { wide } = buffer;
     const wholeWords = (end - start) >> 2;
     // One round for each word, one for the last bytes with the length, then the final rounds.
     for (let round = 0, at = start; round <= wholeWords + FINAL_ROUNDS; round++, at += 4) {
       let word = 0;
       if (round < wholeWords) {
-        word = buffer[at] | (buffer[at + 1] << 8) | (buffer[at + 2] << 16) | (buffer[at + 3] << 24);
+        word = wide === undefined ? buffer.readInt32LE(at) : wide.getInt32(at, true);
       } else if (round === wholeWords) {
         word = (end - start) << 24;
         for (let i = at; i < end; i++) word |= buffer[i] << ((i - at) << 3);

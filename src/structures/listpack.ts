@@ -114,6 +114,18 @@ export class Listpack {
     this.insert(this.end, element);
   }
 
+  /** Makes room once for them all. They must be in the form that `packed` gives. */
+  appendAll(elements: readonly Element[]): void {
+    const { end } = this;
+    let size = 0;
+    for (const element of elements) size += encodedSize(element);
+    this.reshape(end, end, size);
+    const buffer = this.arena.bytes(this.handle);
+    let at = this.arena.offset(this.handle) + end;
+    for (const element of elements) at = writeElement(buffer, at, element);
+    this.count += elements.length;
+  }
+
   /** Puts the element, which must not be borrowed from this listpack, at `position`. Returns the position after it. */
   insert(position: number, element: Element): number {
     this.count++;

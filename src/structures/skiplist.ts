@@ -90,7 +90,7 @@ export class Skiplist implements Ranking {
 
   rank(member: Slice): number | undefined {
     const node = this.find(member);
-    return node === NONE ? undefined : this.seekMember(member, this.scoreOf(node));
+    return node === NONE ? undefined : this.seekMember(member, this.scoreOf(node), node);
   }
 
   insert(member: Slice, score: number): void {
@@ -111,7 +111,7 @@ export class Skiplist implements Ranking {
   delete(member: Slice): boolean {
     const node = this.find(member);
     if (node === NONE) return false;
-    this.seekMember(member, this.scoreOf(node));
+    this.seekMember(member, this.scoreOf(node), node);
     this.forget(this.unlink());
     return true;
   }
@@ -153,8 +153,24 @@ export class Skiplist implements Ranking {
   }
 
   /** Leaves the trail just before the place of this score and member, and returns the rank of that place. */
-  private seekMember(member: Slice, score: number): number {
-    return this.seek((node) => (compareScores(this.scoreOf(node), score) || this.memberOf(node).compare(member)) < 0);
+  private seekMember(member: Slice, score: number, ownNode: Handle = NONE): number {
+    // Every write comes this way, so it is `seek` spelled out. A node that was not passed is not judged again below.
+    let node = this.head;
+    let position = 0;
+    let barrier = ownNode;
+    for (let level = this.height - 1; level >= 0; level--) {
+      let next = this.next(node, level);
+      for (; next !== NONE && next !== barrier && next !== ownNode; next = this.next(node, level)) {
+        const nextScore = this.scoreOf(next);
+        if (nextScore > score || (nextScore === score && this.memberOf(next).compare(member) >= 0)) break;
+        position += this.span(node, level);
+        node = next;
+      }
+      barrier = next;
+      this.trail[level] = node;
+      this.trailPositions[level] = position;
+    }
+    return position;
   }
 
   /** Returns the number of members before the cut. */
@@ -196,7 +212,7 @@ export class Skiplist implements Ranking {
       this.arena.setFloat(node, SCORE, score);
       return;
     }
-    this.seekMember(member, this.scoreOf(node));
+    this.seekMember(member, this.scoreOf(node), node);
     const entry = this.unlink();
     this.seekMember(member, score);
     this.link(entry, score);

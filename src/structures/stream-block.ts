@@ -124,17 +124,19 @@ export class StreamBlock {
   append(id: StreamId, words: readonly Slice[]): void {
     const { pack, baseId } = this;
     const isShared = this.hasFieldsOf(words);
-    const countBefore = pack.count;
-    pack.append(isShared ? SAME_FIELDS : 0);
-    pack.append(difference(id.ms, baseId.ms));
-    pack.append(difference(id.seq, baseId.seq));
+    const elements: Element[] = [
+      isShared ? SAME_FIELDS : 0,
+      difference(id.ms, baseId.ms),
+      difference(id.seq, baseId.seq),
+    ];
     if (isShared) {
-      for (let i = 1; i < words.length; i += 2) pack.append(words[i]);
+      for (let i = 1; i < words.length; i += 2) elements.push(packed(words[i]));
     } else {
-      pack.append(words.length / 2);
-      for (const word of words) pack.append(word);
+      elements.push(words.length / 2);
+      for (const word of words) elements.push(packed(word));
     }
-    pack.append(pack.count - countBefore);
+    elements.push(elements.length);
+    pack.appendAll(elements);
     pack.replace(FIRST, ++this.liveCount);
   }
 

@@ -13,6 +13,7 @@ const MINUS = 0x2d;
 const ZERO = 0x30;
 const LONGEST_TEXT = 20;
 const ALWAYS_EXACT_DIGITS = 15;
+const BILLION = 1e9;
 
 /** The value in its one form, or undefined if it does not fit in 64 bits. */
 export function toInt64(value: bigint): Int64 | undefined {
@@ -59,15 +60,31 @@ export function writeDecimal(buffer: Buffer, offset: number, value: Int64): numb
 }
 
 function writeLongDecimal(buffer: Buffer, offset: number, value: Int64): number {
-  if (typeof value !== 'number' || value < 0 || value > 0x7fffffff) {
-    return offset + buffer.write(String(value), offset, 'latin1');
-  }
-  let end = offset + 1;
-  for (let bound = 10; bound <= value; bound *= 10) end++;
+  if (!isCount(value)) return offset + buffer.write(String(value), offset, 'latin1');
+  const end = offset + decimalLength(value);
+  if (value < BILLION) return writeDigits(buffer, offset, end, value);
+  // In two parts, since only 32-bit integers divide quickly.
+  const billions = Math.floor(value / BILLION);
+  return writeDigits(buffer, writeDigits(buffer, offset, end - 9, billions), end, value - billions * BILLION);
+}
+
+/** How many characters `writeDecimal` writes. */
+export function decimalLength(value: Int64): number {
+  if (!isCount(value)) return String(value).length;
+  let length = 1;
+  for (let bound = 10; bound <= value; bound *= 10) length++;
+  return length;
+}
+
+function writeDigits(buffer: Buffer, offset: number, end: number, value: number): number {
   for (let i = end - 1, rest = value | 0; i >= offset; i--) {
     const tens = (rest / 10) | 0;
     buffer[i] = ZERO + rest - tens * 10;
     rest = tens;
   }
   return end;
+}
+
+function isCount(value: Int64): value is number {
+  return typeof value === 'number' && value >= 0 && value <= Number.MAX_SAFE_INTEGER;
 }

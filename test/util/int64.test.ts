@@ -1,6 +1,14 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { addInt64, INT64_MAX, INT64_MIN, parseInt64, toInt64, writeDecimal } from '../../src/util/int64.ts';
+import {
+  addInt64,
+  decimalLength,
+  INT64_MAX,
+  INT64_MIN,
+  parseInt64,
+  toInt64,
+  writeDecimal,
+} from '../../src/util/int64.ts';
 import { Slice } from '../../src/util/slice.ts';
 
 const int64 = fc.oneof(fc.bigInt(INT64_MIN, INT64_MAX), fc.maxSafeInteger().map(BigInt), fc.integer().map(BigInt));
@@ -28,3 +36,13 @@ it.each(['', '-', '+1', '01', '-0', ' 1', '1 ', '1.0', '9223372036854775808', '-
     expect(parseInt64(Slice.from(text))).toBeUndefined();
   },
 );
+
+it('writes the integers around each power of ten, and knows their length', () => {
+  const buffer = Buffer.alloc(21);
+  for (let power = 1n; power < INT64_MAX; power *= 10n) {
+    for (const value of [power - 1n, power, power * 9n - 1n, -power].map(toInt64)) {
+      expect(buffer.toString('latin1', 1, writeDecimal(buffer, 1, value))).toBe(String(value));
+      expect(decimalLength(value)).toBe(String(value).length);
+    }
+  }
+});

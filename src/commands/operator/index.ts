@@ -14,7 +14,6 @@ import { Migrations } from './migrations.ts';
 import * as modules from './modules.ts';
 import * as observing from './observing.ts';
 import * as pause from './pause.ts';
-import { guardProtected } from './protection.ts';
 import { SlowLog } from './slow-log.ts';
 import { Timing } from './timing.ts';
 
@@ -25,7 +24,6 @@ export const operator: Feature = {
     family('server', observing, latency, modules, lolwut, debug),
   ],
   attach(engine) {
-    engine.guards.set('protected', guardProtected);
     engine.service(Timing);
     engine.service(SlowLog);
     // Each MIGRATE opens its own connection, and closes it.

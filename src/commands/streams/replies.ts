@@ -7,7 +7,7 @@ import { cString, ReplyError } from '../../util/reply-error.ts';
 import { Slice } from '../../util/slice.ts';
 
 export function writeId(reply: Reply, id: StreamId): void {
-  reply.bulk(id.toString());
+  reply.bulkPair(id.ms, id.seq);
 }
 
 /** An id and its fields, in an array that leaves room for `extras` more elements. */

@@ -46,7 +46,7 @@ const BY_SOURCE: Behaviour = {
   },
   run(call, args) {
     const cache = call.engine.service(ScriptCache);
-    const source = args.next().toString();
+    const source = args.next();
     const keyCount = readKeyCount(args);
     return runScript(call, cache, cache.touch(cache.add(source, true)), keyCount, args);
   },

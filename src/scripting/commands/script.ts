@@ -11,7 +11,7 @@ export const load = subcommand({
   flags: ['noscript', 'stale'],
   tips: ['request_policy:all_nodes', 'response_policy:all_succeeded'],
   run({ engine, reply }, args) {
-    reply.bulk(engine.service(ScriptCache).add(args.next().toString(), false).name);
+    reply.bulk(engine.service(ScriptCache).add(args.next(), false).name);
   },
 });
 

@@ -1,11 +1,10 @@
 /** DEBUG and the loading of modules are closed to clients, unless the configuration opens them at start-up. */
-import type { Call } from '../../engine/call.ts';
-import { Flag } from '../../engine/command.ts';
-import { isOpenTo } from '../../engine/locality.ts';
-import { ReplyError } from '../../util/reply-error.ts';
 
-export function guardProtected({ engine, client, command }: Call): ReplyError | undefined {
-  if (!(command.flags & Flag.protected)) return undefined;
+import { ReplyError } from '../util/reply-error.ts';
+import type { Call } from './call.ts';
+import { isOpenTo } from './locality.ts';
+
+export function refuseProtected({ engine, client, command }: Call): ReplyError | undefined {
   const name = command.name === 'debug' ? 'debug' : 'module';
   const option = `enable-${name}-command` as const;
   if (isOpenTo(client, engine.settings[option])) return undefined;
