@@ -6,9 +6,9 @@ import type { Engine } from '../engine/engine.ts';
 import { Network } from '../net/index.ts';
 import { formatAddress } from '../net/listeners.ts';
 import { Server } from '../server.ts';
+import { loadBuiltin } from '../util/builtins.ts';
 import { toText } from '../util/slice.ts';
 import { flagLines } from './arguments.ts';
-import { loadBuiltin } from './builtins.ts';
 
 const USAGE = 'resplica run [--directive value ...] -- <command> [argument ...]';
 const FORWARDED: readonly NodeJS.Signals[] = ['SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGHUP', 'SIGUSR2'];

@@ -1,17 +1,12 @@
 /** The `tls-` options, as Node wants them. */
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import type { SecureContextOptions } from 'node:tls';
+import { loadBuiltin } from '../util/builtins.ts';
 import { toText } from '../util/slice.ts';
 import type { Config } from './config.ts';
 
 const VERSIONS = ['TLSv1', 'TLSv1.1', 'TLSv1.2', 'TLSv1.3'] as const;
 const SSL_OP_NO_TICKET = 0x4000;
-
-/** Loading it takes milliseconds, which a server without TLS should not pay at start-up. */
-export function loadTls(): typeof import('node:tls') {
-  return createRequire(process.execPath)('node:tls');
-}
 
 /** For the connections that the server accepts, or for those that it opens. Throws if a file is missing. */
 export function secureContextOptions(config: Config, role: 'server' | 'client'): SecureContextOptions {
@@ -62,7 +57,7 @@ function versionRange(list: string): SecureContextOptions {
 
 /** Node takes one list for all versions, in which those of TLS 1.3 are known by their prefix. */
 function cipherList(modern: string, older: string): string {
-  const defaults = loadTls().DEFAULT_CIPHERS.split(':');
+  const defaults = loadBuiltin('node:tls').DEFAULT_CIPHERS.split(':');
   const usual = (isModern: boolean): string =>
     defaults.filter((name) => name.startsWith('TLS_') === isModern).join(':');
   return `${modern || usual(true)}:${older || usual(false)}`;

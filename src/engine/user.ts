@@ -1,4 +1,4 @@
-import { loadCrypto } from '../util/crypto.ts';
+import { loadBuiltin } from '../util/builtins.ts';
 import type { Slice } from '../util/slice.ts';
 import type { Selector } from './selector.ts';
 
@@ -34,11 +34,11 @@ export class User {
   /** Takes as long for a near miss as for a wild one. */
   accepts(hash: string): boolean {
     if (this.passwords === 'any') return true;
-    const { timingSafeEqual } = loadCrypto();
+    const { timingSafeEqual } = loadBuiltin('node:crypto');
     return [...this.passwords].filter((known) => timingSafeEqual(Buffer.from(known), Buffer.from(hash))).length > 0;
   }
 }
 
 export function hashOf(password: Slice): string {
-  return loadCrypto().createHash('sha256').update(password.view()).digest('hex');
+  return loadBuiltin('node:crypto').createHash('sha256').update(password.view()).digest('hex');
 }

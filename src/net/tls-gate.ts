@@ -1,7 +1,8 @@
 import type { Socket } from 'node:net';
 import type { Server, TLSSocket } from 'node:tls';
-import { loadTls, secureContextOptions } from '../config/tls.ts';
+import { secureContextOptions } from '../config/tls.ts';
 import type { Engine } from '../engine/engine.ts';
+import { loadBuiltin } from '../util/builtins.ts';
 
 const HANDSHAKE_TIMEOUT_MS = 30_000;
 
@@ -15,7 +16,7 @@ export class TlsGate {
   /** Throws if the settings are not usable. */
   constructor(engine: Engine, admit: (socket: TLSSocket) => void) {
     const policy = engine.settings['tls-auth-clients'];
-    this.server = loadTls().createServer({
+    this.server = loadBuiltin('node:tls').createServer({
       ...secureContextOptions(engine.config, 'server'),
       requestCert: policy !== 'no',
       rejectUnauthorized: policy === 'yes',

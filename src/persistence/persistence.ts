@@ -193,12 +193,12 @@ export class Persistence implements Disk {
       const needsBase = this.appendLog.state === 'starting';
       this.appendLog.writer.sync();
       if ((needsBase || save) && this.engine.dispatcher.isHalfWritten)
-        throw new Error('Cannot save in the middle of a script.');
+        throw new Error('Could not save in the middle of a script');
       if (needsBase) this.appendLog.rewriteNow();
       if (save) this.save();
     } catch (error) {
+      if (!force) throw error;
       this.engine.log.warning(messageOf(error));
-      if (!force) throw new ReplyError('ERR Errors trying to SHUTDOWN. Check logs.');
     }
   }
 

@@ -2,8 +2,9 @@
 import { connect, isIP, type Socket } from 'node:net';
 import type { Config } from '../config/config.ts';
 import type { Endpoint } from '../config/special-kinds.ts';
-import { loadTls, secureContextOptions } from '../config/tls.ts';
+import { secureContextOptions } from '../config/tls.ts';
 import { Reply } from '../protocol/reply.ts';
+import { loadBuiltin } from '../util/builtins.ts';
 import { stopwatch } from '../util/clock.ts';
 import { toText, type Word } from '../util/slice.ts';
 import type { Counters } from './counters.ts';
@@ -118,7 +119,7 @@ function open(config: Config, primary: Endpoint): Socket {
   const source = config.values['bind-source-addr'];
   const place = { host, port: primary.port, ...(source !== '' && { localAddress: source }) };
   if (!config.values['tls-replication']) return connect(place);
-  return loadTls().connect({
+  return loadBuiltin('node:tls').connect({
     ...place,
     ...secureContextOptions(config, 'client'),
     ...(isIP(host) === 0 && { servername: host }),

@@ -5,7 +5,7 @@ import { ReplyError } from '../util/reply-error.ts';
 import { raised } from './bridge.ts';
 import { flagNamed, splitShebang } from './flags.ts';
 import { HeapWatch } from './heap-watch.ts';
-import { caught } from './lua/library/base.ts';
+import { caught } from './lua/errors.ts';
 import { Machine, PAUSED } from './lua/machine.ts';
 import { asString } from './lua/numbers.ts';
 import { LuaTable } from './lua/table.ts';

@@ -1,11 +1,11 @@
-/** The `redis` table. */
-
+/** The `redis` table, through which a script runs commands, builds replies and writes to the log. */
 import type { Engine } from '../engine/engine.ts';
 import { Audience } from '../engine/propagation.ts';
-import { loadCrypto } from '../util/crypto.ts';
+import { loadBuiltin } from '../util/builtins.ts';
+import { toText } from '../util/slice.ts';
 import { REDIS_VERSION } from '../util/version.ts';
 import { type Bridge, raised } from './bridge.ts';
-import { caught } from './lua/library/base.ts';
+import { caught } from './lua/errors.ts';
 import { asNumber, asString } from './lua/numbers.ts';
 import { beforeZero, type LuaValue, NOTHING, type Values } from './lua/values.ts';
 import { errorTable, wrapped } from './reply-to-lua.ts';
@@ -15,7 +15,7 @@ const LOG_LEVELS = ['debug', 'verbose', 'notice', 'warning'] as const;
 const FUEL_PER_COMMAND = 100;
 
 export function sha1(text: string): string {
-  return loadCrypto().createHash('sha1').update(text, 'latin1').digest('hex');
+  return loadBuiltin('node:crypto').createHash('sha1').update(text, 'latin1').digest('hex');
 }
 
 /** The part that a function library can use while it loads, too. */
@@ -30,15 +30,8 @@ export function commonMembers(engine: Engine): Record<string, LuaValue> {
       if (number === undefined) throw raised('First argument must be a number (log level).');
       const level = LOG_LEVELS[Math.trunc(number)];
       if (level === undefined) throw raised('Invalid log level.');
-      engine.log.write(
-        level,
-        beforeZero(
-          args
-            .slice(1)
-            .flatMap((value) => asString(value) ?? [])
-            .join(' '),
-        ),
-      );
+      const words = args.slice(1).flatMap((value) => asString(value) ?? []);
+      engine.log.write(level, toText(beforeZero(words.join(' '))));
       return NOTHING;
     },
   };

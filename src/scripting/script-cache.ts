@@ -7,7 +7,7 @@ import { ReplyError } from '../util/reply-error.ts';
 import type { Slice } from '../util/slice.ts';
 import { parseScript } from './flags.ts';
 import { compile } from './lua/compiler.ts';
-import { caught } from './lua/library/base.ts';
+import { caught } from './lua/errors.ts';
 import type { Machine } from './lua/machine.ts';
 import { evalMembers, sha1 } from './redis-library.ts';
 import { type Runnable, Runner } from './runner.ts';

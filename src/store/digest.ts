@@ -7,7 +7,7 @@
  */
 
 import { asSlice, type Element } from '../structures/listpack-format.ts';
-import { loadCrypto } from '../util/crypto.ts';
+import { loadBuiltin } from '../util/builtins.ts';
 import { formatDouble } from '../util/double.ts';
 import { Slice } from '../util/slice.ts';
 import type { Store } from './store.ts';
@@ -28,7 +28,7 @@ export class Digest {
   private bytes: Buffer = Buffer.alloc(20);
 
   add(piece: Piece): this {
-    const hash = loadCrypto().createHash('sha1');
+    const hash = loadBuiltin('node:crypto').createHash('sha1');
     if (typeof piece === 'string') hash.update(piece, 'latin1');
     else hash.update(piece instanceof Digest ? piece.bytes : asSlice(piece).view());
     for (const [index, byte] of hash.digest().entries()) this.bytes[index] ^= byte;
@@ -36,7 +36,7 @@ export class Digest {
   }
 
   append(piece: Piece): this {
-    this.bytes = loadCrypto().createHash('sha1').update(this.add(piece).bytes).digest();
+    this.bytes = loadBuiltin('node:crypto').createHash('sha1').update(this.add(piece).bytes).digest();
     return this;
   }
 

@@ -4,6 +4,7 @@ import type { Client, Transport } from '../engine/client.ts';
 import type { Engine } from '../engine/engine.ts';
 import { type PlainReply, ReplyReader } from '../protocol/read-reply.ts';
 import type { Reply } from '../protocol/reply.ts';
+import { messageOf } from '../util/errors.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import { Slice, toText } from '../util/slice.ts';
 
@@ -64,11 +65,8 @@ export class EmbeddedClient implements Transport {
     reply.release();
     this.running = undefined;
     if (request === undefined) return;
-    const result = withErrors(new ReplyReader(bytes, request.strings).read());
-    if (result instanceof Error) request.reject(result);
-    else request.resolve(result);
-    if (this.client !== undefined && this.client.state === 'open' && this.queued.length > 0)
-      this.engine.serve(this.client);
+    settle(request, bytes);
+    if (this.client?.state === 'open' && this.queued.length > 0) this.engine.serve(this.client);
   }
 
   close(): void {
@@ -84,6 +82,17 @@ function bytesOf(word: Argument): Buffer {
   if (types.isUint8Array(word)) return Buffer.from(word);
   if (['string', 'number', 'bigint'].includes(typeof word)) return Buffer.from(String(word));
   throw new TypeError(`An argument is a string, a number, a bigint or bytes, not ${inspect(word)}`);
+}
+
+/** A reply may be nested too deeply for the stack, or be too long for a string. That fails one call, not the process. */
+function settle({ strings, resolve, reject }: Request, bytes: Buffer): void {
+  try {
+    const result = withErrors(new ReplyReader(bytes, strings).read());
+    if (result instanceof Error) reject(result);
+    else resolve(result);
+  } catch (error) {
+    reject(new Error(`The reply cannot be made a JavaScript value: ${messageOf(error)}`));
+  }
 }
 
 function withErrors(reply: PlainReply): unknown {

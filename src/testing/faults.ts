@@ -48,9 +48,8 @@ export class Faults {
 
   /** Answers with the error, such as `LOADING not now`, and does not run the command. */
   fail(options: FaultFilter & { readonly error: string }): Fault {
-    const rule = this.ruleFor('fail', options, ['error'], () => error);
+    const rule = this.ruleFor('fail', options, ['error'], () => new ReplyError(toByteString(options.error)));
     checkText('error', options.error);
-    const error = new ReplyError(toByteString(options.error));
     return this.add(rule);
   }
 

@@ -89,19 +89,16 @@ test('a shutdown that cannot save does not happen, unless it is forced', async (
 });
 
 test.each([
-  ["redis.call('INCR', 'n')", '1'],
-  ['', '2'],
-])('closing beside a script that began with "%s" saves all of its writes or nothing', async (start, saved) => {
+  ["redis.call('INCR', 'n')", '1', 'Could not save in the middle of a script'],
+  ['', '2', undefined],
+])('closing beside a script that began with "%s" saves all of its writes or nothing', async (start, saved, failure) => {
   const dir = testFolder();
   const server = await testServer({ config: { dir, save: '3600 1', 'busy-reply-threshold': 1 } });
   for (const words of [['INCR', 'n'], ['SAVE'], ['INCR', 'n']]) await server.call(...words);
   (await rawClient(server)).send('EVAL', `${start} while true do end`, 0);
   await expect.poll(() => server.call('PING').catch(String), { timeout: 30_000 }).toMatch('BUSY');
-  const hasFailed = await server.close().then(
-    () => false,
-    () => true,
-  );
-  expect([hasFailed, await (await startIn(dir)).run('GET n')]).toEqual([start !== '', saved]);
+  expect(await server.close().catch((error) => error.message)).toBe(failure);
+  expect(await (await startIn(dir)).run('GET n')).toBe(saved);
 });
 
 test('a failed BGSAVE keeps the last dump and refuses writes, until the disk is back', async () => {

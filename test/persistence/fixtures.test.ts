@@ -19,7 +19,7 @@ test.each([
 ])('the files of %s load with the contents that they were written from', async (name, directives) => {
   const dir = testFolder();
   cpSync(join('test/fixtures', name), dir, { recursive: true });
-  const contents = await contentsOf(await startIn(dir, directives), { logged: true, common: true });
+  const contents = await contentsOf(await startIn(dir, directives), { logged: true, common: true, lag: true });
   const digests = Object.fromEntries(Object.entries(contents).map(([key, text]) => [key, digest(text)]));
   expect(digests).toEqual(JSON.parse(readFileSync(join(dir, 'digests.json'), 'utf8')));
 });

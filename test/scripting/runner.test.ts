@@ -130,3 +130,11 @@ test('with scripting off there is no EVAL, but libraries are kept', async () => 
   for (const source of [library('one'), library('one', 'return 2')]) libraries.load(source);
   expect(libraries.sources()).toEqual([library('one', 'return 2')]);
 });
+
+test('redis.log keeps UTF-8 text as it is', async () => {
+  const { call, engine } = await observed();
+  const lines = [];
+  engine.log.sink = (_, message) => lines.push(message);
+  await call('EVAL', 'redis.log(redis.LOG_WARNING, ARGV[1], 7)', 0, 'żółw');
+  expect(lines).toEqual(['żółw 7']);
+});

@@ -91,8 +91,9 @@ export async function fill({ port }, commands) {
 
 /** Of XINFO STREAM: how a server lays the stream out. */
 const LAYOUT = /^radix-tree/;
-/** What Redis 8 added, and `lag`, which is not stored and which it reckons otherwise. */
-const ADDED_IN_8 = /^(idmp-|pids-|iids-|nacked-count|lag$)/;
+const ADDED_IN_8 = /^(idmp-|pids-|iids-|nacked-count)/;
+/** It is not stored, and Redis 8 reckons it otherwise than earlier servers. */
+const LAG = /^lag$/;
 /** A log does not record when consumers were seen, nor the duplicates that changed nothing. */
 const NOT_LOGGED = /^(seen-time|active-time|iids-duplicates)$/;
 
@@ -100,13 +101,13 @@ const NOT_LOGGED = /^(seen-time|active-time|iids-duplicates)$/;
  * All the data, as an object from `db key` to a description. The options leave out what not every server has
  * (`common`), or what a log of commands does not carry (`logged`), or add each key's encoding.
  */
-export async function contentsOf({ port }, { common = false, logged = false, encodings = false } = {}) {
+export async function contentsOf({ port }, { common = false, lag = !common, logged = false, encodings = false } = {}) {
   const client = await RawClient.connect(port);
   const ask = (...words) => {
     client.send(...words);
     return client.frame();
   };
-  const skipped = [LAYOUT, ...(common ? [ADDED_IN_8] : []), ...(logged ? [NOT_LOGGED] : [])];
+  const skipped = [LAYOUT, common && ADDED_IN_8, !lag && LAG, logged && NOT_LOGGED].filter(Boolean);
   const describeKey = async (key) => {
     const [type, deadline, encoding] = await Promise.all([
       ask('TYPE', key),

@@ -24,6 +24,13 @@ it('rejects with the error reply', async () => {
   await expect((await testServer()).call('GET')).rejects.toThrow("ERR wrong number of arguments for 'get' command");
 });
 
+it('rejects a reply that is nested too deeply to read, and goes on', async () => {
+  const server = await testServer();
+  const endless = server.call('EVAL', 'local list = {} list[1] = list return list', 0);
+  await expect(endless).rejects.toThrow('cannot be made a JavaScript value');
+  expect(await server.call('PING')).toBe('PONG');
+});
+
 it('answers calls in the order they were made', async () => {
   const server = await testServer();
   expect(await Promise.all([1, 2, 3].map(() => server.call('INCR', 'n')))).toEqual([1, 2, 3]);

@@ -3,9 +3,10 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { connect, isIP, type Socket } from 'node:net';
 import { getSystemErrorMap } from 'node:util';
-import { loadTls } from '../../config/tls.ts';
 import { formatAddress } from '../../net/listeners.ts';
+import { Reply } from '../../protocol/reply.ts';
 import { loadReplyParser } from '../../protocol/reply-parser.cjs';
+import { loadBuiltin } from '../../util/builtins.ts';
 import { toByteString } from '../../util/slice.ts';
 import type { Endpoint } from './options.ts';
 
@@ -57,10 +58,9 @@ export class Link {
   }
 
   send(words: readonly string[]): void {
-    this.socket.write(
-      `*${words.length}\r\n${words.map((word) => `$${word.length}\r\n${word}\r\n`).join('')}`,
-      'latin1',
-    );
+    const request = new Reply();
+    request.bulks(words);
+    this.socket.write(request.take());
   }
 
   close(): void {
@@ -84,7 +84,7 @@ function dial({ host, port, path, tls }: Endpoint): Socket {
   const place = path === undefined ? { host, port } : { path };
   if (tls === undefined) return connect(place);
   const [ca, cert, key] = [tls.cacert, tls.cert, tls.key].map((file) => file && readFileSync(file));
-  return loadTls().connect({ ...place, ca, cert, key, servername: isIP(host) ? undefined : host });
+  return loadBuiltin('node:tls').connect({ ...place, ca, cert, key, servername: isIP(host) ? undefined : host });
 }
 
 function causeOf(error: NodeJS.ErrnoException): string {

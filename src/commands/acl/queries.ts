@@ -3,7 +3,7 @@ import { CATEGORIES, categoriesOf } from '../../engine/categories.ts';
 import { subcommand } from '../../engine/command.ts';
 import { Users } from '../../engine/users.ts';
 import type { Reply, Tree } from '../../protocol/reply.ts';
-import { loadCrypto } from '../../util/crypto.ts';
+import { loadBuiltin } from '../../util/builtins.ts';
 import { badSubcommand, cString, ReplyError, wrongArity } from '../../util/reply-error.ts';
 import { denialFor, explanation, objectOf } from './denial.ts';
 import { fieldsOf, flagsOf, hashesOf, lineOf } from './describe.ts';
@@ -116,7 +116,7 @@ export const genpass = subcommand({
       );
     }
     // Not from the server's own source of chance, which can be seeded and predicted.
-    const bytes = loadCrypto().randomBytes(Math.ceil(bits / 8));
+    const bytes = loadBuiltin('node:crypto').randomBytes(Math.ceil(bits / 8));
     reply.bulk(bytes.toString('hex').slice(0, Math.ceil(bits / 4)));
   },
 });

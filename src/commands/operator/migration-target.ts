@@ -1,9 +1,10 @@
 /** One exchange with the server that MIGRATE sends keys to: a pipeline of commands, and a one-line reply to each. */
 import { connect, type Socket } from 'node:net';
-import { loadTls, secureContextOptions } from '../../config/tls.ts';
+import { secureContextOptions } from '../../config/tls.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { Reply } from '../../protocol/reply.ts';
 import { loadReplyParser } from '../../protocol/reply-parser.cjs';
+import { loadBuiltin } from '../../util/builtins.ts';
 import { toByteString, type Word } from '../../util/slice.ts';
 
 /** The replies are short lines, so a target that sends more than this for each is not a Redis. */
@@ -28,7 +29,7 @@ export class Exchange {
     const requests = new Reply();
     for (const words of commands) requests.bulks(words);
     const socket = settings['tls-cluster']
-      ? loadTls().connect({
+      ? loadBuiltin('node:tls').connect({
           host,
           port,
           ...secureContextOptions(config, 'client'),

@@ -19,7 +19,6 @@ export const GENERAL = {
 export const SCRIPTS = {
   scripting: option(yesNo(true), 'Only in resplica: no removes EVAL, FCALL and their kin.', 'immutable', 'hidden'),
   'busy-reply-threshold': option(integer(5000), 'Milliseconds that a script runs before others are told -BUSY.'),
-  'lua-enable-deprecated-api': option(yesNo(false), 'Gives scripts getfenv and setfenv.', 'immutable', 'hidden'),
 };
 
 export const MONITORING = {

@@ -1,5 +1,5 @@
 /** Options that tune parts of Redis which have no counterpart here. They are accepted so that real files load. */
-import { checked, int32, integer, KB, MB, memory, oneOf, someOf, text, UINT64_MAX, yesNo } from '../kinds.ts';
+import { checked, int32, integer, KB, MB, memory, oneOf, port, someOf, text, UINT64_MAX, yesNo } from '../kinds.ts';
 import { inert, option } from '../option.ts';
 import { oomScores } from '../special-kinds.ts';
 
@@ -10,6 +10,13 @@ export const UNSUPPORTED = {
   supervised: option(supervisor, 'No supervisor is told when the server is ready.', 'immutable', 'unsupported'),
   'syslog-enabled': option(yesNo(false), 'The log goes only to logfile.', 'immutable', 'unsupported'),
   'socket-mark-id': option(integer(0, 0, 2 ** 32 - 1), 'Sockets are not marked.', 'immutable', 'unsupported'),
+  'lua-enable-deprecated-api': option(
+    yesNo(false),
+    'Scripts have no getfenv, setfenv or newproxy.',
+    'immutable',
+    'hidden',
+    'unsupported',
+  ),
   'oom-score-adj': option(
     oneOf('no', ['no', 'yes', 'relative', 'absolute']),
     'The score is left alone.',
@@ -42,6 +49,11 @@ const sliceSize = checked(
   integer(4096, 256, 65536),
   (size) => (size & (size - 1)) === 0,
   'array-slice-size must be a power of two',
+);
+const nodeName = checked(
+  text(),
+  (value) => /^[\w!#$%&()*+.:;<>?@[\]^{|}~-]*$/.test(value),
+  'Announced human node name contained invalid character',
 );
 
 export const INERT = {
@@ -104,9 +116,19 @@ export const INERT = {
   'repl-rdb-channel': inert(yesNo(true), 'hidden'),
   'replica-full-sync-buffer-limit': inert(memory(0)),
   'replica-lazy-flush': inert(yesNo(false)),
-  // The cluster's bus, statistics and atomic slot migration
+  // The cluster's bus, and the elections held over it
+  'cluster-config-file': inert(text('nodes.conf'), 'immutable'),
+  'cluster-node-timeout': inert(integer(15000)),
+  'cluster-replica-no-failover': inert(yesNo(false)),
+  'cluster-replica-validity-factor': inert(int32(10)),
+  'cluster-allow-replica-migration': inert(yesNo(true)),
+  'cluster-migration-barrier': inert(int32(1)),
+  'cluster-announce-human-nodename': inert(nodeName),
+  'cluster-announce-tls-port': inert(port(0)),
+  'cluster-announce-bus-port': inert(port(0)),
   'cluster-link-sendbuf-limit': inert(memory(0, 0, UINT64_MAX)),
   'cluster-ping-interval': inert(integer(0), 'hidden'),
+  // The cluster's statistics, and atomic slot migration
   'cluster-compatibility-sample-ratio': inert(integer(0, 0, 100)),
   'cluster-slot-stats-enabled': inert(someOf(['no', 'yes', 'cpu', 'net', 'mem'])),
   'cluster-slot-migration-handoff-max-lag-bytes': inert(memory(MB)),

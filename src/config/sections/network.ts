@@ -54,5 +54,5 @@ export const TLS = {
   'tls-session-caching': option(yesNo(true), 'Lets clients resume a session, by ticket.'),
   'tls-session-cache-timeout': option(int32(300), 'For how many seconds.'),
   'tls-replication': option(yesNo(false), 'A replica reaches its primary over TLS.'),
-  'tls-cluster': option(yesNo(false), 'Cluster nodes reach each other over TLS.'),
+  'tls-cluster': option(yesNo(false), 'MIGRATE reaches its target over TLS.'),
 };

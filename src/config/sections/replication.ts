@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { checked, int32, integer, MB, memory, oneOf, port, text, yesNo } from '../kinds.ts';
+import { int32, integer, MB, memory, oneOf, port, text, yesNo } from '../kinds.ts';
 import { option } from '../option.ts';
 import { hostname, primary } from '../special-kinds.ts';
 
@@ -35,30 +35,20 @@ const announcedIp: typeof hostname = {
   ...hostname,
   parse: (value, current) => (isIP(value) === 0 ? hostname.parse(value, current) : value),
 };
-const nodeName = checked(
-  text(),
-  (value) => /^[\w!#$%&()*+.:;<>?@[\]^{|}~-]*$/.test(value),
-  'Announced human node name contained invalid character',
-);
 const endpointType = oneOf('ip', ['ip', 'hostname', 'unknown-endpoint']);
 
 export const CLUSTER = {
   'cluster-enabled': option(yesNo(false), 'Runs as a node of a cluster.', 'immutable'),
-  'cluster-config-file': option(text('nodes.conf'), 'Where a node keeps its view of the cluster.', 'immutable'),
-  'cluster-port': option(port(0), 'The port between nodes. 0 is the client port plus 10000.', 'immutable'),
-  'cluster-node-timeout': option(integer(15000), 'Milliseconds of silence after which a node counts as failing.'),
+  'cluster-port': option(
+    port(0),
+    'The bus port that CLUSTER NODES shows. 0 is the client port plus 10000.',
+    'immutable',
+  ),
   'cluster-require-full-coverage': option(yesNo(true), 'Refuses all keys while any slot has no node.'),
   'cluster-allow-reads-when-down': option(yesNo(false), 'Serves reads while the cluster is down.'),
   'cluster-allow-pubsubshard-when-down': option(yesNo(true), 'Serves shard channels while the cluster is down.'),
-  'cluster-replica-no-failover': option(yesNo(false), 'A replica never takes over by itself.'),
-  'cluster-replica-validity-factor': option(int32(10), 'Nor once it has been cut off for so many node timeouts.'),
-  'cluster-allow-replica-migration': option(yesNo(true), 'A spare replica moves to a primary that has none,'),
-  'cluster-migration-barrier': option(int32(1), 'if it leaves this many behind.'),
   'cluster-preferred-endpoint-type': option(endpointType, 'How redirections name a node.'),
   'cluster-announce-ip': option(announcedIp, 'The address that a node gives out,'),
   'cluster-announce-hostname': option(hostname, 'its host name,'),
-  'cluster-announce-human-nodename': option(nodeName, 'its name in logs,'),
-  'cluster-announce-port': option(port(0), 'its client port,'),
-  'cluster-announce-tls-port': option(port(0), 'its TLS port,'),
-  'cluster-announce-bus-port': option(port(0), 'and its port for other nodes.'),
+  'cluster-announce-port': option(port(0), 'and its port.'),
 };

@@ -14,6 +14,12 @@ export class LuaError {
   ) {}
 }
 
+/** The value of a Lua error. Anything else that was thrown is not for a script to catch. */
+export function caught(thrown: unknown): LuaValue {
+  if (thrown instanceof LuaError) return thrown.value;
+  throw thrown;
+}
+
 /** A built-in function's complaint. The machine makes a LuaError of it, adding who called, where, and by what name. */
 export class Complaint {
   constructor(

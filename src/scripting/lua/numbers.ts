@@ -56,6 +56,12 @@ export function truncate(value: number): number {
   return Math.abs(value) < 2 ** 63 ? Math.trunc(value) + 0 : -(2 ** 63);
 }
 
+/** C's cast to an unsigned 64-bit integer, as x86 does it. */
+export function toUnsigned(value: number): bigint {
+  if (value >= 2 ** 63) return value < 2 ** 64 ? BigInt(value) : 0n;
+  return BigInt.asUintN(64, BigInt(truncate(value)));
+}
+
 /** JavaScript hides the sign of a NaN. Those that arithmetic makes on x86 are negative. */
 export function isNegative(value: number): boolean {
   return !(value > 0 || Object.is(value, 0));

@@ -9,7 +9,7 @@ export type Library = Record<string, Builtin>;
 /** The most arguments and results that a built-in function can have together. */
 export const MAX_VALUES = 8000;
 
-export function wrongType(args: Values, index: number, expected: string): Complaint {
+function wrongType(args: Values, index: number, expected: string): Complaint {
   return new Complaint(`${expected} expected, got ${index < args.length ? typeName(args[index]) : 'no value'}`, index);
 }
 

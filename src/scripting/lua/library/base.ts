@@ -1,6 +1,6 @@
 /** The global functions. Those that reach files, the terminal or a function's environment are left out. */
 import { compile } from '../compiler.ts';
-import { Complaint, LuaError } from '../errors.ts';
+import { Complaint, caught, LuaError } from '../errors.ts';
 import { type Machine, Want } from '../machine.ts';
 import { asNumber, asString, BLANK } from '../numbers.ts';
 import { LuaTable, READ_ONLY } from '../table.ts';
@@ -162,12 +162,6 @@ function unpack(args: Values): Results {
   const values: LuaValue[] = [];
   for (let i = first; i <= last; i++) values.push(table.get(i));
   return values;
-}
-
-/** The value of a Lua error. Anything else that was thrown is not for a script to catch. */
-export function caught(thrown: unknown): LuaValue {
-  if (thrown instanceof LuaError) return thrown.value;
-  throw thrown;
 }
 
 export function* protectedCall(machine: Machine, callee: LuaValue, args: Values): Routine<Values> {

@@ -1,5 +1,5 @@
 /** Numbers as the bytes of a string, for `struct` and `cmsgpack`. */
-import { toUnsigned } from './format.ts';
+import { toUnsigned } from '../numbers.ts';
 
 /** Up to this many bytes, an integer is exact in a double all the way. */
 const EXACT_BYTES = 6;

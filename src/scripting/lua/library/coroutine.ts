@@ -1,10 +1,9 @@
 /** Coroutines. `yield` lifts the frames above its `resume` off the machine's stack, and the next `resume` puts them back. */
-import { Complaint, LuaError } from '../errors.ts';
+import { Complaint, caught, LuaError } from '../errors.ts';
 import { type Machine, Want } from '../machine.ts';
 import { asString } from '../numbers.ts';
 import { Closure, Coroutine, listOf, type Outcome, type Routine, type Values } from '../values.ts';
 import type { Library } from './arguments.ts';
-import { caught } from './base.ts';
 
 export function coroutineLibrary(): Library {
   return {

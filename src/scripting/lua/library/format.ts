@@ -2,7 +2,7 @@
 
 import { formatMagnitude } from '../../../util/printf.ts';
 import { Complaint } from '../errors.ts';
-import { isNegative, truncate } from '../numbers.ts';
+import { isNegative, toUnsigned, truncate } from '../numbers.ts';
 import { beforeZero, type Values } from '../values.ts';
 import { numberAt, stringAt } from './arguments.ts';
 
@@ -64,12 +64,6 @@ function convert(directive: Directive, args: Values, index: number): string {
     default:
       throw new Complaint(`invalid option '%${beforeZero(conversion)}' to 'format'`);
   }
-}
-
-/** C's cast to an unsigned 64-bit integer, as x86 does it. */
-export function toUnsigned(value: number): bigint {
-  if (value >= 2 ** 63) return value < 2 ** 64 ? BigInt(value) : 0n;
-  return BigInt.asUintN(64, BigInt(truncate(value)));
 }
 
 function integer(directive: Directive, number: number): string {

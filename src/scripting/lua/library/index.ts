@@ -1,3 +1,4 @@
+/** Puts the standard library together as the globals of one Lua state. */
 import { LuaTable } from '../table.ts';
 import { baseLibrary } from './base.ts';
 import { bitLibrary } from './bit.ts';

@@ -1,3 +1,4 @@
+/** The `math` library, with the results and the order of complaints of Redis's build. */
 import { Complaint } from '../errors.ts';
 import { power, scaleByTwo } from '../numbers.ts';
 import type { Builtin, LuaValue, Values } from '../values.ts';

@@ -1,3 +1,4 @@
+/** The `string` library. Patterns are matched in `pattern.ts`, and `string.format` is `format.ts`. */
 import { Complaint } from '../errors.ts';
 import { type Machine, NO_SITE } from '../machine.ts';
 import { asString } from '../numbers.ts';

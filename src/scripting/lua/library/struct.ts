@@ -1,10 +1,9 @@
 /** The `struct` module: values to and from the bytes of a C structure, on a little-endian 64-bit machine. */
 import { Complaint } from '../errors.ts';
-import { asNumber } from '../numbers.ts';
+import { asNumber, toUnsigned } from '../numbers.ts';
 import { beforeZero, type LuaValue, type Values } from '../values.ts';
 import { int64At, type Library, MAX_VALUES, numberAt, stringAt } from './arguments.ts';
 import { floatBytes, integerBytes, readFloat, readInteger } from './binary.ts';
-import { toUnsigned } from './format.ts';
 
 const OPTION = /[iIc!]\d*|./gs;
 const SIZES: Readonly<Record<string, number>> = {

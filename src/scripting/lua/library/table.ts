@@ -1,3 +1,4 @@
+/** The `table` library. The functions that call back into Lua are generators, so a script can pause inside them. */
 import { Complaint } from '../errors.ts';
 import { type Machine, NO_SITE, Want } from '../machine.ts';
 import { asString } from '../numbers.ts';

@@ -1,0 +1,14 @@
+/** Node's modules that most servers never need. Each takes milliseconds to load, so none is loaded before its first use. */
+import { createRequire } from 'node:module';
+
+interface Builtins {
+  'node:child_process': typeof import('node:child_process');
+  'node:crypto': typeof import('node:crypto');
+  'node:readline': typeof import('node:readline');
+  'node:stream/consumers': typeof import('node:stream/consumers');
+  'node:tls': typeof import('node:tls');
+  'node:tty': typeof import('node:tty');
+  'node:v8': typeof import('node:v8');
+}
+
+export const loadBuiltin: <Name extends keyof Builtins>(name: Name) => Builtins[Name] = createRequire(process.execPath);
