@@ -9,11 +9,16 @@ RedisBloom. Each command with subcommands also has \`HELP\`. Sentinels have \`SE
 
 const title = ({ name }) => name.replace('|', ' ').toUpperCase();
 
+/** The columns are padded as the formatter would pad them. */
 function table(group, commands) {
-  const rows = commands
+  const head = ['command', 'since', 'what it does'];
+  const body = commands
     .toSorted((a, b) => (title(a) < title(b) ? -1 : 1))
-    .map((each) => `| \`${title(each)}\` | ${each.spec.since} | ${each.spec.summary} |`);
-  return [`### ${group}`, '', '| command | since | what it does |', '| --- | --- | --- |', ...rows].join('\n');
+    .map((each) => [`\`${title(each)}\``, each.spec.since, each.spec.summary]);
+  const widths = head.map((_, column) => Math.max(...[head, ...body].map((row) => row[column].length)));
+  const rows = [head, widths.map((width) => '-'.repeat(width)), ...body];
+  const lines = rows.map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`);
+  return [`### ${group}`, '', ...lines].join('\n');
 }
 
 test('the table in docs/compatibility.md follows the declarations', async () => {
