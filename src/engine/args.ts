@@ -63,6 +63,13 @@ export class Args {
     return undefined;
   }
 
+  /** Consumes the next word, which must be one of the keywords. */
+  keyword<const K extends string>(keywords: readonly K[], error: ReplyError = SYNTAX): K {
+    const keyword = this.oneOf(keywords);
+    if (keyword === undefined) throw error;
+    return keyword;
+  }
+
   /** A syntax error if words are left. */
   end(): void {
     if (!this.isDone) throw SYNTAX;

@@ -41,7 +41,7 @@ export class Call {
 
   /** A transaction, a script or a log being replayed cannot stop halfway, so a blocking command answers at once. */
   get mayBlock(): boolean {
-    return this.parent === undefined && this.client.origin !== 'log' && this.client.origin !== 'primary';
+    return this.parent === undefined && !this.client.isReplaying;
   }
 
   /** Instead of replying: waits, and runs the command again when one of the keys may serve it. */

@@ -84,6 +84,11 @@ export class Client {
     this.lastActiveAt = connectedAt;
   }
 
+  /** Whether its commands come from the log or the primary. They were accepted once, and are not second-guessed. */
+  get isReplaying(): boolean {
+    return this.origin === 'log' || this.origin === 'primary';
+  }
+
   /** The bytes in its buffers. */
   get memoryUsage(): number {
     const { transport, reply, transaction } = this;

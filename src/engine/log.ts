@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import type { Settings } from '../config/config.ts';
 import { LOG_LEVELS } from '../config/sections/general.ts';
 import { toText } from '../util/slice.ts';
+import { replaceEach } from '../util/text.ts';
 
 export type LogLevel = Exclude<(typeof LOG_LEVELS)[number], 'nothing'>;
 
@@ -47,7 +48,7 @@ export class Log {
     const [, month, day, year, time] = now.toString().split(' ');
     const stamp = `${day} ${month} ${year} ${time}.${String(now.getMilliseconds()).padStart(3, '0')}`;
     const role = this.settings.replicaof === undefined ? 'M' : 'S';
-    const text = message.replace(/\p{Cc}/gu, (control) => (control === '\n' ? '\n    ' : ' '));
+    const text = replaceEach(message, /\p{Cc}/gu, (control) => (control === '\n' ? '\n    ' : ' '));
     return `${process.pid}:${role} ${stamp} ${MARKS[level]} ${text}\n`;
   }
 }

@@ -7,6 +7,7 @@
  */
 import { globMatches } from '../util/glob.ts';
 import type { Slice } from '../util/slice.ts';
+import { lowerCase } from '../util/text.ts';
 import { categoriesOf } from './categories.ts';
 import type { Command } from './command.ts';
 import type { CommandTable } from './command-table.ts';
@@ -109,9 +110,4 @@ export class Selector {
     this.verdicts.set(command, verdict);
     return verdict;
   }
-}
-
-/** Only ASCII has letter case: the other bytes of a byte string are not Latin-1 letters. */
-export function lowerCase(text: string): string {
-  return text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
 }

@@ -110,8 +110,8 @@ export class Persistence implements Disk {
     const { store } = engine;
     const { dirty } = store;
     const how = !noFlush ? 'replace' : merge ? 'merge' : 'add';
-    // Replicas must be sent a DEL for each expired key, so with replicas those keys are left to expire as usual.
-    const dropsExpired = store.expiry === 'remove' && !engine.propagation.toReplicas.isHeard;
+    // The log and the replicas must be sent a DEL for each expired key, so with either those keys expire as usual.
+    const dropsExpired = store.expiry === 'remove' && !engine.propagation.isActive;
     const options = { expiredBefore: dropsExpired ? store.now : undefined, allowsDuplicates: merge };
     if (this.usesDisk || noSave) {
       this.requireDisk();

@@ -8,6 +8,7 @@ import { formatDouble } from '../util/double.ts';
 import { decimalLength, type Int64, writeDecimal } from '../util/int64.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import { copyBytes, NO_BYTES, Slice, type Word, widen } from '../util/slice.ts';
+import { replaceEach } from '../util/text.ts';
 
 export type Protocol = 2 | 3;
 
@@ -237,5 +238,5 @@ function endLine(buffer: Buffer, at: number): number {
 
 /** A line break in a user's text would end the reply early, and the rest would pass for another. */
 function oneLine(text: string): string {
-  return text.replace(/[\r\n]/g, ' ');
+  return replaceEach(text, /[\r\n]/g, () => ' ');
 }

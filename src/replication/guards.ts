@@ -26,7 +26,7 @@ export function installGuards(engine: Engine, replication: Replication): void {
   const { settings } = engine;
   const { isReplica } = replication;
   const refuse = (name: GuardName, isNeeded: boolean, error: ReplyError, applies: (call: Call) => boolean): void => {
-    const guard: Guard = (call) => (applies(call) && !isReplayed(call) ? error : undefined);
+    const guard: Guard = (call) => (applies(call) && !call.caller.isReplaying ? error : undefined);
     engine.guards.set(name, isNeeded ? guard : undefined);
   };
   refuse('readonly', isReplica && settings['replica-read-only'], READ_ONLY, writes);
@@ -40,8 +40,4 @@ export function installGuards(engine: Engine, replication: Replication): void {
 
 function writes(call: Call): boolean {
   return (call.flags & Flag.write) !== 0;
-}
-
-function isReplayed({ caller: { origin } }: Call): boolean {
-  return origin === 'primary' || origin === 'log';
 }

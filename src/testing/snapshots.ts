@@ -60,8 +60,8 @@ function replaceData(engine: Engine, dataset: Dataset): void {
   engine.dispatcher.asUnit(() => {
     durability.install(dataset);
     engine.store.dirty++;
-    durability.disk.restartLog('now');
     engine.dataReplaced.emit();
+    durability.disk.restartLog('now');
   });
 }
 

@@ -1,3 +1,5 @@
+import { replaceEach } from './text.ts';
+
 const ESCAPES: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t', b: '\b', a: '\x07' };
 const SPACE = ' \t\r\n\v\f';
 const ENDS_BARE_WORD = ' \t\r\n';
@@ -54,7 +56,7 @@ function readQuoted(line: string, opening: number): { text: string; end: number 
 
 /** The byte string in double quotes, on one line of printable ASCII, such that `splitWords` gives it back. */
 export function quote(text: string): string {
-  const escaped = text.replace(/[^ -~]|["\\]/g, (character) => {
+  const escaped = replaceEach(text, /[^ -~]|["\\]/g, (character) => {
     if (character === '"' || character === '\\') return `\\${character}`;
     const letter = Object.keys(ESCAPES).find((key) => ESCAPES[key] === character);
     return `\\${letter ?? `x${character.charCodeAt(0).toString(16).padStart(2, '0')}`}`;

@@ -5,6 +5,7 @@ import { Durability } from '../../src/engine/durability.ts';
 import { Slice } from '../../src/util/slice.ts';
 import { commonData, contentsOf, fieldDeadlineData, fill, streamAdditions } from '../support/datasets.ts';
 import { breakDisk, filesIn, serverIn, startIn, testFolder } from '../support/disk.ts';
+import { observedServer } from '../support/observed-server.ts';
 import { freePort } from '../support/redis-process.ts';
 import { encodeRequest } from '../support/resp.ts';
 import { rawClient, testServer } from '../support/server.ts';
@@ -146,6 +147,17 @@ test('restarting the log at once leaves no moment at which the old data would co
   server.engine.service(Durability).disk.restartLog('now');
   await server.run('SET new 1');
   await expectSameAfterRestart(server, dir);
+});
+
+test('a key that has expired by a reload does not come back from the log', async () => {
+  const dir = testFolder();
+  const { engine, run, advance } = await observedServer({ ...ON, dir });
+  await run('SET n 10 PX 5');
+  advance(10);
+  engine.dispatcher.asUnit(() => engine.service(Durability).disk.reload());
+  expect(await run('INCR n')).toBe(1);
+  engine.service(Durability).disk.reloadLog();
+  expect(await run('GET n')).toBe('1');
 });
 
 test('no key expires while the log replays', async () => {

@@ -2,10 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { ConfigError, splitLines } from '../../config/lines.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { lowerCase } from '../../engine/selector.ts';
 import type { User } from '../../engine/user.ts';
 import { DEFAULT_USER, Users } from '../../engine/users.ts';
 import { toByteString, toText } from '../../util/slice.ts';
+import { lowerCase } from '../../util/text.ts';
 import { lineOf } from './describe.ts';
 import {
   applyRule,

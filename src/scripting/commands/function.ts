@@ -16,6 +16,7 @@ import { busyError, Runner } from '../runner.ts';
 
 const ENGINE = 'LUA';
 const LOAD_TIMEOUT_MS = 500;
+const BAD_POLICY = new ReplyError('ERR Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE.');
 const ON_ALL_SHARDS = ['request_policy:all_shards', 'response_policy:all_succeeded'];
 
 export const load = subcommand({
@@ -49,10 +50,7 @@ export const restore = subcommand({
     const registry = call.engine.service(FunctionRegistry);
     if (args.remaining > 2) throw tooManyArguments(call);
     const payload = args.next();
-    const policy = args.isDone ? 'APPEND' : args.oneOf(['FLUSH', 'APPEND', 'REPLACE']);
-    if (policy === undefined) {
-      throw new ReplyError('ERR Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE.');
-    }
+    const policy = args.isDone ? 'APPEND' : args.keyword(['FLUSH', 'APPEND', 'REPLACE'], BAD_POLICY);
     const incoming = new Map<string, Library>();
     for (const source of parseFunctionDump(payload)) {
       const header = readHeader(source);
@@ -185,7 +183,7 @@ export const kill = subcommand({
 
 /** What the log or a primary sends was accepted once, and must load again however slow this machine is. */
 function loadTimeout({ client }: Call): number {
-  return client.origin === 'log' || client.origin === 'primary' ? Infinity : LOAD_TIMEOUT_MS;
+  return client.isReplaying ? Infinity : LOAD_TIMEOUT_MS;
 }
 
 function quoting(complaint: string, word: Slice): ReplyError {

@@ -1,4 +1,6 @@
 /** The `cjson` module: its settings, which last from script to script as they do in Redis, and the encoder. */
+
+import { replaceEach } from '../../../util/text.ts';
 import { Complaint } from '../errors.ts';
 import { formatNumber } from '../numbers.ts';
 import { LuaTable } from '../table.ts';
@@ -140,7 +142,7 @@ function encodeNumber({ encodesInvalidNumbers, precision }: Settings, value: num
 }
 
 function quote(text: string): string {
-  return `"${text.replace(NEEDS_ESCAPE, escapeCharacter)}"`;
+  return `"${replaceEach(text, NEEDS_ESCAPE, escapeCharacter)}"`;
 }
 
 function escapeCharacter(character: string): string {

@@ -1,6 +1,7 @@
 /** `string.format`: C's conversions with their flags, widths and precisions, and Lua's `%q`. */
 
 import { formatMagnitude } from '../../../util/printf.ts';
+import { replaceEach } from '../../../util/text.ts';
 import { Complaint } from '../errors.ts';
 import { isNegative, toUnsigned, truncate } from '../numbers.ts';
 import { beforeZero, type Values } from '../values.ts';
@@ -22,16 +23,20 @@ interface Directive {
 
 export function format(args: Values): string {
   let index = 0;
-  return stringAt(args, 0).replace(DIRECTIVE, (_, flags?: string, width = '', precision?: string, conversion = '') => {
-    if (flags === undefined) return '%';
-    if (++index >= args.length) throw new Complaint('no value', index);
-    if (flags.length > MAX_FLAGS) throw new Complaint('invalid format (repeated flags)');
-    if (width.length > MAX_DIGITS || (precision?.length ?? 0) > MAX_DIGITS) {
-      throw new Complaint('invalid format (width or precision too long)');
-    }
-    const digits = precision === undefined ? undefined : Number(precision);
-    return convert({ flags, width: Number(width), precision: digits, conversion }, args, index);
-  });
+  return replaceEach(
+    stringAt(args, 0),
+    DIRECTIVE,
+    (_, flags?: string, width = '', precision?: string, conversion = '') => {
+      if (flags === undefined) return '%';
+      if (++index >= args.length) throw new Complaint('no value', index);
+      if (flags.length > MAX_FLAGS) throw new Complaint('invalid format (repeated flags)');
+      if (width.length > MAX_DIGITS || (precision?.length ?? 0) > MAX_DIGITS) {
+        throw new Complaint('invalid format (width or precision too long)');
+      }
+      const digits = precision === undefined ? undefined : Number(precision);
+      return convert({ flags, width: Number(width), precision: digits, conversion }, args, index);
+    },
+  );
 }
 
 function convert(directive: Directive, args: Values, index: number): string {
@@ -55,7 +60,7 @@ function convert(directive: Directive, args: Values, index: number): string {
     case 'G':
       return float(directive, numberAt(args, index));
     case 'q':
-      return `"${stringAt(args, index).replace(/["\\\n\r\0]/g, (character) => QUOTED[character] ?? `\\${character}`)}"`;
+      return `"${replaceEach(stringAt(args, index), /["\\\n\r\0]/g, (character) => QUOTED[character] ?? `\\${character}`)}"`;
     case 's': {
       const text = stringAt(args, index);
       if (precision === undefined && text.length >= UNFORMATTED_LENGTH) return text;

@@ -1,4 +1,6 @@
 /** The `string` library. Patterns are matched in `pattern.ts`, and `string.format` is `format.ts`. */
+
+import { lowerCase, replaceEach, TextBuilder, upperCase } from '../../../util/text.ts';
 import { Complaint } from '../errors.ts';
 import { type Machine, NO_SITE } from '../machine.ts';
 import { asString } from '../numbers.ts';
@@ -29,8 +31,8 @@ export function stringLibrary(): Library {
     ...{ byte, char, find, format, gmatch, gsub, match, sub },
     gfind: gmatch,
     len: (args) => stringAt(args, 0).length,
-    lower: (args) => stringAt(args, 0).replace(/[A-Z]+/g, (letters) => letters.toLowerCase()),
-    upper: (args) => stringAt(args, 0).replace(/[a-z]+/g, (letters) => letters.toUpperCase()),
+    lower: (args) => lowerCase(stringAt(args, 0)),
+    upper: (args) => upperCase(stringAt(args, 0)),
     rep: (args) => stringAt(args, 0).repeat(Math.max(int32At(args, 1), 0)),
     reverse: (args) => Buffer.from(stringAt(args, 0), 'latin1').reverse().toString('latin1'),
     dump(args) {
@@ -114,7 +116,7 @@ function gsub(args: Values, machine: Machine): Outcome {
 
 function* substitute(machine: Machine, matcher: Matcher, replacement: LuaValue, limit: number): Routine {
   const { text } = matcher;
-  let result = '';
+  const result = new TextBuilder();
   let copied = 0;
   let count = 0;
   for (let at = 0; count < limit && at <= text.length; ) {
@@ -126,14 +128,14 @@ function* substitute(machine: Machine, matcher: Matcher, replacement: LuaValue, 
       else if (isFunction(replacement)) value = yield machine.callBack(replacement, matcher.captures(at, end));
       else value = yield index(machine, replacement, matcher.capture(0, at, end), NO_SITE);
       if (isTruthy(value)) {
-        result += text.slice(copied, at) + replacementText(value as LuaValue);
+        result.add(text.slice(copied, at) + replacementText(value as LuaValue));
         copied = end;
       }
     }
     if (matcher.isAnchored) break;
     at = Math.max(end, at + 1);
   }
-  return [result + text.slice(copied), count];
+  return [result.toString() + text.slice(copied), count];
 }
 
 function replacementText(value: LuaValue): string {
@@ -145,7 +147,7 @@ function replacementText(value: LuaValue): string {
 /** `%0` is the match and `%1` to `%9` its captures. A `%` at the very end escapes C's closing zero byte. */
 function expand(template: string, matcher: Matcher, start: number, end: number): string {
   if (!template.includes('%')) return template;
-  return template.replace(/%(.?)/gs, (_, escaped: string) => {
+  return replaceEach(template, /%(.?)/gs, (_, escaped) => {
     if (escaped < '0' || escaped > '9') return escaped || '\0';
     return escaped === '0' ? matcher.text.slice(start, end) : String(matcher.capture(Number(escaped) - 1, start, end));
   });
