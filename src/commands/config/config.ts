@@ -10,6 +10,7 @@ import { KeyspaceStats } from '../../store/store.ts';
 import { globMatches } from '../../util/glob.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
 import { Slice, toByteString } from '../../util/slice.ts';
+import { mayReplyLater, replyLater } from '../shared/late-reply.ts';
 
 const FLAGS = ['admin', 'noscript', 'loading', 'stale'] as const;
 const TO_EVERY_NODE = ['request_policy:all_nodes', 'response_policy:all_succeeded'];
@@ -48,7 +49,7 @@ export const set = subcommand({
     try {
       const pending = call.engine.config.set(changes);
       if (pending === undefined) call.reply.ok();
-      else answerLater(call, pending);
+      else answerOnceApplied(call, pending);
     } catch (error) {
       throw error instanceof Refusal ? failure(spellings.get(error.option) ?? error.option, error.reason) : error;
     }
@@ -121,22 +122,17 @@ function readChanges({ engine, client }: Call, args: Args, spellings: Map<string
 }
 
 /** Node opens a port only on a later turn. The client waits for it, unless it is inside a transaction, which cannot. */
-function answerLater({ engine, client, reply, mayBlock }: Call, pending: Promise<void>): void {
+function answerOnceApplied(call: Call, pending: Promise<void>): void {
   const outcome = pending.then(
     () => undefined,
-    ({ option, reason }: Refusal) => failure(option, reason).text,
+    ({ option, reason }: Refusal) => failure(option, reason),
   );
-  if (!mayBlock || client.replyMode !== 'on') {
-    reply.ok();
-    void outcome.then((error) => error && engine.log.warning(error));
-    return;
+  if (mayReplyLater(call)) {
+    replyLater(call, outcome);
+  } else {
+    call.reply.ok();
+    void outcome.then((error) => error && call.engine.log.warning(error.text));
   }
-  client.suspensions++;
-  void outcome.then((error) => {
-    if (error !== undefined) engine.stats.countError(error);
-    engine.output.push(client, (later) => (error === undefined ? later.ok() : later.error(error)));
-    engine.resume(client);
-  });
 }
 
 function failure(spelling: string, reason: string): ReplyError {

@@ -1,9 +1,9 @@
-import { integerIn } from '../../engine/args.ts';
 import { command, type FlagName } from '../../engine/command.ts';
 import { Users } from '../../engine/users.ts';
 import { cString, ReplyError, wrongArity } from '../../util/reply-error.ts';
 import { Slice } from '../../util/slice.ts';
 import { REDIS_VERSION } from '../../util/version.ts';
+import { databaseAt, databaseIndexOf, refuseInCluster } from '../shared/database-index.ts';
 import { clientName } from './description.ts';
 
 /** The commands that open and end a session work in every state of the server. */
@@ -42,13 +42,11 @@ export const select = command({
   since: '1.0.0',
   arity: 2,
   flags: ['loading', 'stale', 'fast'],
-  run({ engine, client, reply }, args) {
-    const index = integerIn(args.next(), -(2 ** 31), 2 ** 31 - 1);
-    if (engine.mode === 'cluster' && index !== 0) throw new ReplyError('ERR SELECT is not allowed in cluster mode');
-    const db = engine.store.databases[index];
-    if (db === undefined) throw new ReplyError('ERR DB index is out of range');
-    client.db = db;
-    reply.ok();
+  run(call, args) {
+    const index = databaseIndexOf(args.next());
+    if (index !== 0) refuseInCluster(call, 'SELECT');
+    call.client.db = databaseAt(call, index);
+    call.reply.ok();
   },
 });
 

@@ -1,12 +1,17 @@
 import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
+import type { Engine } from '../../engine/engine.ts';
 import type { Database } from '../../store/database.ts';
+import { setImmediate, stopwatch } from '../../util/clock.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import { databaseAt, databaseIndexOf, refuseInCluster } from './database-index.ts';
+import { databaseAt, databaseIndexOf, refuseInCluster } from '../shared/database-index.ts';
+import { mayReplyLater, replyLater } from '../shared/late-reply.ts';
 
 const BAD_FIRST_INDEX = new ReplyError('ERR invalid first DB index');
 const BAD_SECOND_INDEX = new ReplyError('ERR invalid second DB index');
+
+const FREEING_SLICE_MS = 1;
 
 const FLUSHING = {
   since: '1.0.0',
@@ -60,10 +65,26 @@ export const swapdb = command({
 });
 
 /** The keys vanish at once either way. The mode only says whether their memory is free by the time of the reply. */
-function flush({ engine: { store, settings }, reply }: Call, args: Args, only: Database | undefined): void {
+function flush(call: Call, args: Args, only: Database | undefined): void {
+  const { store, settings } = call.engine;
   const mode = args.oneOf(['ASYNC', 'SYNC']) ?? (settings['lazyfree-lazy-user-flush'] ? 'ASYNC' : 'SYNC');
   args.end();
   store.flush(only);
-  if (mode === 'SYNC') while (store.arena.reclaim());
-  reply.ok();
+  const awaitsFreeing = mode === 'SYNC' && store.arena.deferredCount > 0;
+  if (awaitsFreeing && mayReplyLater(call)) {
+    replyLater(call, freeInSlices(call.engine));
+  } else {
+    while (awaitsFreeing && store.arena.reclaim());
+    call.reply.ok();
+  }
+}
+
+/** The other clients are served between the slices. */
+async function freeInSlices(engine: Engine): Promise<undefined> {
+  const { arena } = engine.store;
+  while (arena.deferredCount > 0 && !engine.isStopped) {
+    await new Promise<void>((resolve) => setImmediate(resolve));
+    const stopAt = stopwatch() + FREEING_SLICE_MS;
+    while (arena.reclaim() && stopwatch() < stopAt);
+  }
 }

@@ -4,7 +4,8 @@ import type { Call } from '../../engine/call.ts';
 import { command, type Declaration } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import { addInt64, type Int64 } from '../../util/int64.ts';
-import { ReplyError } from '../../util/reply-error.ts';
+import { cString, ReplyError } from '../../util/reply-error.ts';
+import type { Slice } from '../../util/slice.ts';
 import { deadlineOf, isRelative, type TimeForm } from '../shared/deadline.ts';
 
 const CONDITIONS = ['NX', 'XX', 'GT', 'LT'] as const;
@@ -93,19 +94,17 @@ function conditionsOf(args: Args): Condition[] {
   const given: Condition[] = [];
   while (!args.isDone) {
     const condition = args.oneOf(CONDITIONS);
-    if (condition === undefined)
-      throw new ReplyError(
-        `ERR Unsupported option ${args
-          .next()
-          .toString()
-          .split('\0', 1)[0]
-          .replace(/[\r\n]+$/, '')}`,
-      );
+    if (condition === undefined) throw unsupportedOption(args.next());
     if (!given.includes(condition)) given.push(condition);
   }
   if (given.includes('NX') && given.length > 1) throw NX_WITH_OTHERS;
   if (given.includes('GT') && given.includes('LT')) throw GT_WITH_LT;
   return given;
+}
+
+/** Redis trims line breaks off the end. Without the lookbehind, a long run of them would take quadratic time. */
+function unsupportedOption(word: Slice): ReplyError {
+  return new ReplyError(`ERR Unsupported option ${cString(word).replace(/(?<![\r\n])[\r\n]+$/, '')}`);
 }
 
 /** A key without a deadline counts as expiring later than any time. */

@@ -7,7 +7,7 @@ import type { Database } from '../../store/database.ts';
 import { genericEvent } from '../../store/events.ts';
 import { NO_SUCH_KEY, ReplyError, SYNTAX } from '../../util/reply-error.ts';
 import { Slice } from '../../util/slice.ts';
-import { databaseAt, databaseIndexOf, refuseInCluster } from './database-index.ts';
+import { databaseAt, databaseIndexOf, refuseInCluster } from '../shared/database-index.ts';
 
 const SAME_OBJECT = new ReplyError('ERR source and destination objects are the same');
 const COPIED = genericEvent('copy_to');

@@ -4,6 +4,7 @@
  */
 import type { Call } from '../../engine/call.ts';
 import { Flag } from '../../engine/command.ts';
+import { Durability } from '../../engine/durability.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { Eviction } from '../../store/eviction.ts';
 import { setImmediate, stopwatch } from '../../util/clock.ts';
@@ -58,6 +59,7 @@ export class MemoryCap {
     const { settings, dispatcher, role } = this.engine;
     if (dispatcher.isMidCommand) return;
     this.isFull = false;
+    if (this.engine.service(Durability).loading !== undefined) return;
     if (settings.maxmemory === 0 || (role === 'replica' && settings['replica-ignore-maxmemory'])) return;
     if (this.chargedBytes <= settings.maxmemory) {
       this.ceiling = settings.maxmemory;
@@ -72,7 +74,7 @@ export class MemoryCap {
     dispatcher.startBatch();
   }
 
-  /** Memory that is already on its way out comes first. While loading or paused, the data must not change. */
+  /** Memory that is already on its way out comes first. While writes are paused, the data must not change. */
   private freeSomething(): boolean {
     const { store, dispatcher, role } = this.engine;
     if (store.arena.reclaim()) return true;

@@ -13,6 +13,7 @@ import { keysOf } from '../../engine/key-specs.ts';
 import type { Tree } from '../../protocol/reply.ts';
 import type { Database } from '../../store/database.ts';
 import type { Slice } from '../../util/slice.ts';
+import { Readers } from './readers.ts';
 
 export type Mode = 'default' | 'BCAST' | 'OPTIN' | 'OPTOUT';
 
@@ -30,8 +31,7 @@ export interface Tracker {
 
 export class Tracking {
   private readonly trackers = new Map<Client, Tracker>();
-  /** The ids of each key's readers, the longest remembered key first. An id may outlive its client. */
-  private readonly readers = new Map<string, Set<number>>();
+  private readonly readers = new Readers();
   private readonly broadcasters = new Set<Tracker>();
   /** What broadcasters will be told at the end of this turn of the event loop, by prefix. */
   private readonly pending = new Map<Tracker, Map<string, Set<string>>>();
@@ -71,11 +71,9 @@ export class Tracking {
   info(section: string): InfoFields {
     if (section === 'clients') return { tracking_clients: this.trackers.size };
     if (section !== 'stats') return {};
-    let items = 0;
-    for (const ids of this.readers.values()) items += ids.size;
     return {
-      tracking_total_keys: this.readers.size,
-      tracking_total_items: items,
+      tracking_total_keys: this.readers.keyCount,
+      tracking_total_items: this.readers.itemCount,
       tracking_total_prefixes: new Set([...this.broadcasters].flatMap(({ prefixes }) => prefixes)).size,
     };
   }
@@ -96,10 +94,7 @@ export class Tracking {
     // A read-only script's keys are remembered as its commands read them, not as it declares them.
     const isRead = command.flags & Flag.readonly && command.group !== 'scripting';
     if (isRead && (tracker.mode === 'OPTIN') === tracker.makesException) {
-      for (const { index } of keysOf(command, argv)) {
-        const key = argv[index].toString();
-        this.readers.set(key, (this.readers.get(key) ?? new Set<number>()).add(caller.id));
-      }
+      for (const { index } of keysOf(command, argv)) this.readers.add(argv[index].toString(), caller.id);
     }
     if (parent === undefined && caller.transaction === undefined && !command.name.startsWith('client|')) {
       tracker.makesException = false;
@@ -108,13 +103,9 @@ export class Tracking {
 
   /** A key that the server forgets is one that its readers must forget too. */
   private readonly afterUnit = (): void => {
-    if (this.trackers.size === 0 && this.readers.size === 0) this.listen('off');
-    const limit = this.engine.settings['tracking-table-max-keys'];
-    if (limit === 0 || this.readers.size <= limit) return;
-    for (const key of this.readers.keys()) {
-      if (this.readers.size <= limit) return;
-      this.invalidate(key, undefined);
-    }
+    if (this.trackers.size === 0 && this.readers.keyCount === 0) this.listen('off');
+    const limit = this.engine.settings['tracking-table-max-keys'] || Infinity;
+    while (this.readers.keyCount > limit) this.invalidate(this.readers.nextToForget(), undefined);
   };
 
   private readonly onServerActed = (): void => {
@@ -148,13 +139,11 @@ export class Tracking {
   };
 
   private invalidate(key: string, writer: Client | undefined): void {
-    const ids = this.readers.get(key) ?? [];
-    this.readers.delete(key);
-    for (const id of ids) {
+    for (const id of this.readers.take(key)) {
       const client = this.engine.clients.get(id);
       const tracker = client && this.trackers.get(client);
-      if (tracker && tracker.mode !== 'BCAST' && !(tracker.ignoresOwnWrites && client === writer))
-        this.send(tracker, [key]);
+      if (tracker === undefined || tracker.mode === 'BCAST') continue;
+      if (!(tracker.ignoresOwnWrites && client === writer)) this.send(tracker, [key]);
     }
   }
 

@@ -165,6 +165,29 @@ test('FLUSHALL SYNC has freed the memory by the time it answers', async () => {
   expect(engine.store.arena.usedBytes).toBe(0);
 });
 
+test('FLUSHALL SYNC serves other clients while it frees, and keeps its own requests in order', async () => {
+  const { run, engine } = await observedServer();
+  await run(setAll(names('k', 5000)));
+  const ended = [];
+  engine.commandEnded.on(({ command }) => ended.push([command.name, engine.store.arena.usedBytes > 0]));
+  const calls = [run('FLUSHALL SYNC'), run('PING'), new EmbeddedClient(engine).call(['DBSIZE'], 'text')];
+  expect(await Promise.all(calls)).toEqual(['OK', 'PONG', 0]);
+  expect(Object.fromEntries(ended)).toEqual({ flushall: true, dbsize: true, ping: false });
+});
+
+test('FLUSHALL SYNC frees the memory at once inside a transaction', async () => {
+  const { run, engine } = await observedServer();
+  for (const line of [setAll(names('k', 5000)), 'MULTI', 'FLUSHALL SYNC']) await run(line);
+  expect(await run('EXEC')).toEqual(['OK']);
+  expect(engine.store.arena.usedBytes).toBe(0);
+});
+
+test('EXPIRE quotes a bad option without the line breaks at its end, however many it holds', async () => {
+  const { run } = await observedServer();
+  const error = await run(`EXPIRE k 1 a${'\n'.repeat(500_000)}b\r\n`).catch(({ message }) => message);
+  expect(error).toBe(`ERR Unsupported option a${' '.repeat(500_000)}b`);
+});
+
 test("SORT's patterns can be refused before anything is read", async () => {
   const { run, engine } = await observedServer();
   engine.service(KeyPatterns).requested.on((_, option, pattern) => {

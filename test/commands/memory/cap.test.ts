@@ -1,4 +1,6 @@
 import { expect, it } from 'vitest';
+import { Durability } from '../../../src/engine/durability.ts';
+import { observedServer } from '../../support/observed-server.ts';
 import { showFrame } from '../../support/resp.ts';
 import { rawClient, testServer } from '../../support/server.ts';
 
@@ -60,4 +62,13 @@ it("accounts for a key's memory as used_memory does", async () => {
   const before = await field(server, 'used_memory');
   await server.call('SET', 'k', KILOBYTE);
   expect(await server.call('MEMORY', 'USAGE', 'k')).toBe((await field(server, 'used_memory')) - before);
+});
+
+it('neither evicts nor answers -OOM while the data loads', async () => {
+  const { run, engine } = await observedServer({ 'maxmemory-policy': 'allkeys-random' });
+  await run(`SET k ${KILOBYTE}`);
+  engine.service(Durability).reportLoading({ loadedBytes: 0, totalBytes: 1 });
+  await run('CONFIG SET maxmemory 1');
+  await expect(run('SET other 1')).rejects.toThrow(/^LOADING/);
+  expect(engine.store.databases[0].size).toBe(1);
 });

@@ -51,6 +51,18 @@ it('invalidates the oldest key when its table is full', async () => {
   expect(await pushes()).toEqual(['>["invalidate" *["a"]]']);
 });
 
+it('keeps a full table at its limit, though keys that were next to go have changed meanwhile', async () => {
+  const { server, client, pushes } = await tracked([], { 'tracking-table-max-keys': 100 });
+  const keys = (from, to) => Array.from({ length: to - from }, (_, i) => `k${from + i}`);
+  const invalidations = (names) => names.map((key) => `>["invalidate" *["${key}"]]`);
+  await client.call('MGET', ...keys(0, 101), 'k50');
+  await server.call('MSET', 'k1', 1, 'k2', 1);
+  expect(await pushes()).toEqual(invalidations(keys(0, 3)));
+  await client.call('MGET', ...keys(101, 130));
+  expect(await pushes()).toEqual(invalidations(keys(3, 30)));
+  expect(await server.call('INFO', 'stats')).toContain('tracking_total_keys:100\r\ntracking_total_items:100\r\n');
+});
+
 it('redirects to a RESP2 subscriber, and reports when that one is gone', async () => {
   const { server, client, pushes } = await tracked([]);
   const listener = await rawClient(server);
