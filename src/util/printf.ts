@@ -16,6 +16,8 @@ export function formatMagnitude(value: number, style: string, precision: number,
     const [mantissa, exponent] = scientific(value, decimals);
     const isPlain = style === 'g' && exponent >= -4 && exponent <= decimals;
     digits = isPlain ? fixed(value, decimals - exponent) : mantissa;
+    // With `#`, glibc drops the zeros of a number that gains its exponent only by rounding: 999999.5 is `1.e+06`.
+    if (style === 'g' && exponent === decimals + 1 && value < Number(`1e${exponent}`)) digits = '1';
     if (!isPlain) suffix = `e${exponent < 0 ? '-' : '+'}${String(Math.abs(exponent)).padStart(2, '0')}`;
   }
   if (!digits.includes('.')) return digits + (keepsPoint ? '.' : '') + suffix;

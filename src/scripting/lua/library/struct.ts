@@ -95,7 +95,8 @@ function unpack(args: Values): Values {
     offset += length;
     return offset - length;
   };
-  if (format !== '') take(0);
+  // An offset past the end is reported before any fault in the format, except a bad size in its first option.
+  if (/^[^iIc\0]/.test(format)) take(0);
   for (const member of members(format)) {
     const { letter, size, isLittleEndian } = member;
     offset += padding(offset, member);
