@@ -1,26 +1,19 @@
-// Builds dist/: one CommonJS bundle for each face, an ES module in front of the library's, and type declarations.
-// A bundle loads in a fraction of the time that a few hundred modules take.
+// Builds dist/: the command, the library with an ES module in front of it, and type declarations.
 import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { buildSync } from 'esbuild';
+import { build } from 'esbuild';
+import { BUNDLING, buildLibrary } from './library.mjs';
 
 const require = createRequire(import.meta.url);
-// minifySyntax inlines constants, which V8 would otherwise load from a variable in every hot loop.
-const common = {
-  bundle: true,
-  platform: 'node',
-  target: 'node20',
-  format: 'cjs',
-  packages: 'external',
-  minifySyntax: true,
-};
 
 rmSync('dist', { recursive: true, force: true });
-buildSync({ ...common, entryPoints: ['src/index.ts'], outfile: 'dist/index.cjs' });
-buildSync({
-  ...common,
+await buildLibrary('dist');
+// One file, read once: a server that runs for months must be able to save after its package was upgraded or removed.
+await build({
+  ...BUNDLING,
+  format: 'cjs',
   entryPoints: ['src/cli/main.ts'],
   outfile: 'dist/cli.cjs',
   banner: { js: '#!/usr/bin/env node' },

@@ -1,54 +1,86 @@
 import { cString, ReplyError, wrongArity } from '../util/reply-error.ts';
 import { type Slice, toUpper } from '../util/slice.ts';
-import { Command, type CommandSpec, type Family } from './command.ts';
+import { Command, type CommandSpec, type Declaration, type Family } from './command.ts';
 import { containerSpec, helpSpec } from './help.ts';
 
 const BUCKETS = 1024;
 const QUOTED_BYTES = 128;
-/** Being in lower case, it matches no request. */
-const TAKEN_AWAY = 'renamed';
+
+interface Entry {
+  readonly id: number;
+  readonly group: string;
+  readonly declaration: Declaration;
+  command: Command | undefined;
+  /** A container's subcommands, by their own name. */
+  members: Map<string, Entry> | undefined;
+}
 
 interface Named {
-  upperName: string;
+  readonly upperName: string;
   readonly command: Command;
+  readonly members: Entry['members'];
   readonly next: Named | undefined;
 }
 
-/** Finds a command by the bytes of its name, in any letter case, without making a string of them. */
+/**
+ * Finds a command by the bytes of its name, in any letter case, without making a string of them.
+ *
+ * At first it knows only names. A declaration's `spec` is not read until its command is asked for, because in the
+ * built library that is what loads the command's code.
+ */
 export class CommandTable {
-  /** Commands and subcommands, each at its `id`. */
-  readonly all: Command[] = [];
-  private readonly byName = new Map<string, Command>();
+  private readonly entries: Entry[] = [];
+  private readonly byName = new Map<string, Entry>();
+  /** What `rename-command` changed, by the name in lower case. A name that was taken away has undefined. */
+  private readonly renamed = new Map<string, Entry | undefined>();
+  /** The names that requests have used so far. */
   private readonly buckets: (Named | undefined)[] = new Array(BUCKETS).fill(undefined);
+  /** No name is longer, so a longer word need not be copied to be refused. */
+  private longestName = QUOTED_BYTES;
 
   constructor(families: readonly Family[]) {
-    for (const { group, declarations } of families) {
-      for (const { name, spec } of declarations) this.add(name, group, spec);
-    }
-    for (const command of this.all.filter(({ nameLength }) => nameLength === 2)) this.addToContainer(command);
-    for (const command of this.all) if (command.nameLength === 1) this.index(command.name, command);
+    for (const { group, declarations } of families) declarations.forEach((each) => void this.add(group, each));
+    for (const entry of this.entries.filter(isSubcommand)) this.addToContainer(entry);
+  }
+
+  /** How many commands and subcommands there are. Each has an `id` below this. */
+  get size(): number {
+    return this.entries.length;
+  }
+
+  /** Commands and subcommands, each at its `id`. */
+  get all(): Command[] {
+    return this.entries.map(commandOf);
+  }
+
+  at(id: number): Command {
+    return commandOf(this.entries[id]);
   }
 
   /** `rename-command`: an empty new name takes the command away. Returns the reason if it cannot be done. */
   rename(from: Slice, to: Slice): string | undefined {
-    const named = this.findName(from);
-    if (named === undefined) return 'No such command in rename-command';
-    named.upperName = TAKEN_AWAY;
-    if (this.findName(to) !== undefined) return 'Target command name already exists';
-    if (to.length > 0) this.index(to.toString(), named.command);
+    const entry = this.calledBy(from);
+    if (entry === undefined) return 'No such command in rename-command';
+    this.renamed.set(lowerCase(from), undefined);
+    this.buckets.fill(undefined);
+    if (this.calledBy(to) !== undefined) return 'Target command name already exists';
+    if (to.length > 0) this.renamed.set(lowerCase(to), entry);
+    this.longestName = Math.max(this.longestName, to.length);
     return undefined;
   }
 
   /** By its declared name in lower case, such as `get` or `client|list`. */
   named(name: string): Command | undefined {
-    return this.byName.get(name);
+    const entry = this.byName.get(name);
+    return entry && commandOf(entry);
   }
 
   /** The command or subcommand that the request names, whatever its arity. */
   find(argv: readonly Slice[]): Command | undefined {
-    const command = this.findName(argv[0])?.command;
-    if (command?.subcommands === undefined || argv.length === 1) return command;
-    return command.subcommands.get(cString(argv[1], QUOTED_BYTES).toLowerCase());
+    const named = this.findName(argv[0]);
+    if (named?.members === undefined || argv.length === 1) return named?.command;
+    const entry = named.members.get(cString(argv[1], QUOTED_BYTES).toLowerCase());
+    return entry && commandOf(entry);
   }
 
   /** The error for a request that `find` found nothing for, or that has the wrong number of words. */
@@ -72,33 +104,67 @@ export class CommandTable {
     for (let i = Math.min(name.length, QUOTED_BYTES) - 1; i >= 0; i--) hash = mix(hash, name.at(i));
     let named = this.buckets[hash];
     while (named !== undefined && !name.is(named.upperName)) named = named.next;
-    return named;
+    return named ?? this.index(name, hash);
   }
 
-  private index(name: string, command: Command): void {
-    let hash = 0;
-    for (let i = Math.min(name.length, QUOTED_BYTES) - 1; i >= 0; i--) hash = mix(hash, name.charCodeAt(i));
-    const upperName = name.replace(/[a-z]+/g, (letters) => letters.toUpperCase());
-    this.buckets[hash] = { upperName, command, next: this.buckets[hash] };
+  private index(name: Slice, hash: number): Named | undefined {
+    const entry = this.calledBy(name);
+    if (entry === undefined) return undefined;
+    const upperName = name.toString().replace(/[a-z]+/g, (letters) => letters.toUpperCase());
+    this.buckets[hash] = { upperName, command: commandOf(entry), members: entry.members, next: this.buckets[hash] };
+    return this.buckets[hash];
   }
 
-  private add(name: string, group: string, spec: CommandSpec): Command {
+  private calledBy(word: Slice): Entry | undefined {
+    if (word.length > this.longestName) return undefined;
+    const name = lowerCase(word);
+    if (this.renamed.has(name)) return this.renamed.get(name);
+    return name.includes('|') ? undefined : this.byName.get(name);
+  }
+
+  private add(group: string, declaration: Declaration): Entry {
+    const { name } = declaration;
     if (this.byName.has(name)) throw new Error(`the command ${name} is declared twice`);
-    const command = new Command(this.all.length, name, group, spec);
-    this.all.push(command);
-    this.byName.set(name, command);
-    return command;
+    const entry = { id: this.entries.length, group, declaration, command: undefined, members: undefined };
+    this.entries.push(entry);
+    this.byName.set(name, entry);
+    return entry;
   }
 
-  private addToContainer(command: Command): void {
-    const [name, ownName] = command.name.split('|');
-    const container = this.byName.get(name) ?? this.add(name, command.group, containerSpec(command));
-    if (container.subcommands === undefined) {
-      const help = this.byName.get(`${name}|help`) ?? this.add(`${name}|help`, container.group, helpSpec(container));
-      container.subcommands = new Map([['help', help]]);
+  private addToContainer(entry: Entry): void {
+    const words = entry.declaration.name.split('|');
+    const container = this.byName.get(words[0]) ?? this.derive(words[0], entry, containerSpec);
+    if (container.members === undefined) {
+      const help = `${words[0]}|help`;
+      container.members = new Map().set('help', this.byName.get(help) ?? this.derive(help, container, helpSpec));
     }
-    container.subcommands.set(ownName, command);
+    container.members.set(words[1], entry);
   }
+
+  private derive(name: string, source: Entry, specOf: (source: Command) => CommandSpec): Entry {
+    return this.add(source.group, {
+      name,
+      get spec() {
+        return specOf(commandOf(source));
+      },
+    });
+  }
+}
+
+function commandOf(entry: Entry): Command {
+  if (entry.command !== undefined) return entry.command;
+  const { id, group, declaration, members } = entry;
+  const subcommands = members && (() => new Map([...members].map(([name, member]) => [name, commandOf(member)])));
+  entry.command = new Command(id, declaration.name, group, declaration.spec, subcommands);
+  return entry.command;
+}
+
+function isSubcommand({ declaration }: Entry): boolean {
+  return declaration.name.includes('|');
+}
+
+function lowerCase(name: Slice): string {
+  return name.toString().replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
 }
 
 function mix(hash: number, byte: number): number {

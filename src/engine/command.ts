@@ -106,8 +106,6 @@ export class Command {
   readonly run: CommandSpec['run'];
   /** The words that name it: two for a subcommand. */
   readonly nameLength: number;
-  /** By their own name, in lower case. Only a container has them. */
-  subcommands: Map<string, Command> | undefined = undefined;
 
   constructor(
     /** Its index in the table, for per-command arrays. */
@@ -115,11 +113,17 @@ export class Command {
     readonly name: string,
     readonly group: string,
     readonly spec: CommandSpec,
+    private readonly listSubcommands?: () => Map<string, Command>,
   ) {
     this.flags = spec.flags.reduce((mask, flag) => mask | Flag[flag], 0);
     this.arity = spec.arity;
     this.run = spec.run;
     this.nameLength = name.includes('|') ? 2 : 1;
+  }
+
+  /** By their own name, in lower case. Only a container has them. */
+  get subcommands(): Map<string, Command> | undefined {
+    return this.listSubcommands?.();
   }
 
   accepts(wordCount: number): boolean {

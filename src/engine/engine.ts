@@ -99,7 +99,7 @@ export class Engine {
     this.store = new Store(config, clock, random);
     this.runId = random.hex(40);
     this.log = new Log(config.values);
-    this.stats = new Stats(commands.all.length);
+    this.stats = new Stats(commands.size);
     this.dispatcher = new Dispatcher(this);
     this.blocking = new Blocking(this);
     this.output = new Output(this);
@@ -183,7 +183,7 @@ export class Engine {
   }
 
   resetStats(): void {
-    this.stats = new Stats(this.commands.all.length);
+    this.stats = new Stats(this.commands.size);
     this.store.stats = new KeyspaceStats();
     this.statsReset.emit();
   }

@@ -38,7 +38,7 @@ export class Replay {
     private readonly pending: PendingInput,
   ) {
     this.client = engine.internalClient('log');
-    this.stats = new Stats(engine.commands.all.length);
+    this.stats = new Stats(engine.commands.size);
   }
 
   /** Where the file would have to end for all of it to have been run, given a record that was not. */

@@ -64,7 +64,7 @@ export const resetstat = subcommand({
   flags: FLAGS,
   tips: TO_EVERY_NODE,
   run({ engine, reply }) {
-    engine.stats = new Stats(engine.commands.all.length);
+    engine.stats = new Stats(engine.commands.size);
     engine.store.stats = new KeyspaceStats();
     engine.statsReset.emit();
     reply.ok();

@@ -18,7 +18,7 @@ export class Timing {
 
   constructor(private readonly engine: Engine) {
     const { settings } = engine;
-    this.histograms = new Array(engine.commands.all.length).fill(undefined);
+    this.histograms = new Array(engine.commands.size).fill(undefined);
     engine.config.follow(['latency-tracking', 'slowlog-log-slower-than', 'latency-monitor-threshold'], () => {
       const slow = settings['slowlog-log-slower-than'];
       this.isTracking = settings['latency-tracking'];
@@ -56,7 +56,7 @@ export class Timing {
     const fields: Record<string, string> = {};
     for (const [id, histogram] of this.histograms.entries()) {
       if (histogram === undefined) continue;
-      fields[`latency_percentiles_usec_${commands.all[id].name}`] = wanted
+      fields[`latency_percentiles_usec_${commands.at(id).name}`] = wanted
         .map((percent) => `p${Number(percent.toFixed(6))}=${(histogram.percentile(percent) / 1000).toFixed(3)}`)
         .join(',');
     }

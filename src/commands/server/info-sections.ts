@@ -157,7 +157,7 @@ export class InfoSections {
     const { commands, stats } = this.engine;
     return Object.fromEntries(
       stats.byCommand.flatMap((counts, id) =>
-        counts ? [[`cmdstat_${commands.all[id].name}`, commandLine(counts)]] : [],
+        counts ? [[`cmdstat_${commands.at(id).name}`, commandLine(counts)]] : [],
       ),
     );
   }
