@@ -32,7 +32,7 @@ const VALUE_SIZES = [100, 4000, 400, 1500];
 
 /** Writes 400 MB under a cap of 32, and between the writes reads a hot set that is never written again. */
 export async function eviction({ pair }) {
-  const row = table('400 MB under maxmemory 32mb', 'server', 'peak growth, MB', 'hot set kept');
+  const row = table('400 MB under maxmemory 32mb', 'server', 'peak growth, MB', 'hot set kept', 'writes refused');
   for (const policy of ['allkeys-lru', 'allkeys-lfu']) {
     for (const contender of pair) {
       await withServer(contender, { maxmemory: '32mb', 'maxmemory-policy': policy }, async (server) => {
@@ -41,12 +41,18 @@ export async function eviction({ pair }) {
         await fill(server, HOT_KEYS, (i) => ['SET', hot[i], 'x'.repeat(100)]);
         for (const size of VALUE_SIZES) {
           const value = 'x'.repeat(size);
-          await fill(server, 2 * (100e6 / size), (i) =>
-            i % 2 ? ['STRLEN', hot[(i >> 1) % HOT_KEYS]] : ['SET', `${size}:${i}`, value],
-          );
+          const commandAt = (i) => (i % 2 ? ['STRLEN', hot[(i >> 1) % HOT_KEYS]] : ['SET', `${size}:${i}`, value]);
+          await fill(server, 2 * (100e6 / size), commandAt, /^-(?!OOM).*/m);
         }
         const kept = Number((await server.call('EXISTS', ...hot)).slice(1));
-        row(policy, contender.name, (server.peakMb() - before).toFixed(0), `${((100 * kept) / HOT_KEYS).toFixed(1)}%`);
+        const refused = /errorstat_OOM:count=(\d+)/.exec(await server.call('INFO', 'errorstats'))?.[1] ?? 0;
+        row(
+          policy,
+          contender.name,
+          (server.peakMb() - before).toFixed(0),
+          `${((100 * kept) / HOT_KEYS).toFixed(1)}%`,
+          refused,
+        );
       });
     }
   }

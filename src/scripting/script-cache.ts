@@ -1,6 +1,7 @@
 /**
- * The scripts that EVALSHA can name. Those that SCRIPT LOAD brought stay until SCRIPT FLUSH. Of those that came by
- * EVAL only the most recently used are kept, since a client that writes its data into the text sends a new one each time.
+ * The scripts that EVALSHA can name. Those that SCRIPT LOAD brought stay until SCRIPT FLUSH. Of those that first
+ * came by EVAL only the most recently used are kept, since a client that writes its data into the text sends a new
+ * one each time.
  */
 import type { Engine } from '../engine/engine.ts';
 import { ReplyError } from '../util/reply-error.ts';
