@@ -42,6 +42,11 @@ export class Log {
     }
   }
 
+  /** An error reply as the log may show it. What follows its code can quote a key, a group or an argument. */
+  shownError(text: string): string {
+    return this.settings['hide-user-data-from-log'] ? `${text.split(' ', 1)[0]} (redacted)` : text;
+  }
+
   /** A line in Redis's layout. A user's text in it can neither pass for another line nor steer a terminal. */
   format(level: LogLevel, message: string): string {
     const now = new Date();

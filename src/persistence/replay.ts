@@ -120,7 +120,7 @@ export class Replay {
     this.commandCount++;
     if (!call.failed) return;
     const error = client.reply.take().toString('latin1', 1).trim();
-    const cause = `${command.name.toUpperCase()} fails with ${quote(error)}`;
+    const cause = `${command.name.toUpperCase()} fails with ${quote(engine.log.shownError(error))}`;
     if (SIGN_OF_DAMAGE.test(error) || engine.panicsOnFailedReplay) throw new FailedCommand(cause, offset);
     if (!this.hasWarned) engine.log.warning(`At offset ${offset} of the AOF, ${cause}. It is passed over.`);
     this.hasWarned = true;

@@ -128,7 +128,8 @@ export class RdbLoader {
     if (error instanceof RdbError) {
       error.offset = this.recordOffset;
       const name = this.key?.sub(0, Math.min(this.key.length, MAX_SHOWN_KEY_BYTES));
-      if (name !== undefined) error.message += ` (key ${quote(name.toString())})`;
+      const isShown = name !== undefined && !this.store.settings['hide-user-data-from-log'];
+      if (isShown) error.message += ` (key ${quote(name.toString())})`;
     }
     return error;
   }

@@ -131,7 +131,7 @@ export class PrimaryStream implements Transport {
 
   private noteFault(argv: readonly Slice[], replyStart: number): void {
     const { buffer, length } = this.client.reply;
-    const text = buffer.toString('latin1', replyStart + 1, length).trim();
+    const text = this.engine.log.shownError(buffer.toString('latin1', replyStart + 1, length).trim());
     this.fault ??= `its command '${cString(argv[0], MAX_SHOWN_NAME)}' cannot be applied: ${text}`;
   }
 

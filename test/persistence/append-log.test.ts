@@ -301,6 +301,12 @@ describe('WAITAOF', () => {
   });
 });
 
+test('a replayed command that fails names no key under hide-user-data-from-log', async () => {
+  const dir = folderWith(records('XCLAIM secret g c 0 1-1'));
+  await startIn(dir, { ...ON, logfile: 'log', 'hide-user-data-from-log': 'yes' });
+  expect(read(join(dir, 'log'))).toContain('XCLAIM fails with "NOGROUP (redacted)"');
+});
+
 describe('a bare start', () => {
   const bare = async (dir) =>
     startIn(dir, { bind: '127.0.0.1', port: await freePort() }, { file: undefined, lines: [] });

@@ -67,6 +67,11 @@ test('expired keys and empty collections are left out', () => {
   expect([dataset.keyCount, dataset.expiredCount]).toEqual([1, 1]);
 });
 
+test('a damaged key is not named under hide-user-data-from-log', () => {
+  const store = testStore({ 'hide-user-data-from-log': 'yes' });
+  expect(() => load('00 016b 0161 00 016b 0162', undefined, store)).toThrow(/a key is there twice$/);
+});
+
 test("a module's own record is passed over, by name", () => {
   expect([...load('f7 81 0000000000000401 0202 05 0161 04 0000000000000000 00').skippedModules]).toEqual(['AAAAAAAAB']);
 });

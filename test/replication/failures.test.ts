@@ -77,6 +77,11 @@ describe('a stream', () => {
     expect(await replica.info('master_replid')).not.toBe(ID);
   });
 
+  it('names no key in its log, with hide-user-data-from-log', async () => {
+    const replica = await replicaFed(['XCLAIM secret g c 0 1-1'], undefined, { 'hide-user-data-from-log': 'yes' });
+    await logged(replica, /cannot be applied: NOGROUP \(redacted\)$/m);
+  });
+
   it('stops the replica at such a command, with propagation-error-behavior panic-on-replicas', async () => {
     const replica = await replicaFed(['NOPE'], {}, { 'propagation-error-behavior': 'panic-on-replicas' });
     await replica.server.stopped;

@@ -8,6 +8,7 @@ export const GENERAL = {
   databases: option(int32(16, 1), 'How many databases SELECT can choose from.', 'immutable'),
   loglevel: option(oneOf('notice', LOG_LEVELS), 'debug, verbose, notice, warning or nothing.'),
   logfile: option(text(), 'Where the log goes. Empty means standard output.', 'immutable'),
+  'hide-user-data-from-log': option(yesNo(false), 'Keeps the names of keys, groups and the like out of the log.'),
   pidfile: option(text(), 'A file that holds the process id while the server runs.', 'immutable'),
   hz: option(hertz, 'How many times a second background work starts.'),
   'notify-keyspace-events': option(eventLetters, 'Which changes are published, as letters. KEA is nearly all.'),

@@ -72,12 +72,11 @@ export const INERT = {
   'max-new-connections-per-cycle': inert(integer(10, 1, 1000)),
   'max-new-tls-connections-per-cycle': inert(integer(1, 1, 1000)),
   'tls-session-cache-size': inert(int32(20480)),
-  // Logs and crash reports, which never hold users' data here
+  // Logs and crash reports
   'always-show-logo': inert(yesNo(false), 'immutable'),
   'ignore-warnings': inert(text()),
   'syslog-ident': inert(text('redis'), 'immutable'),
   'syslog-facility': inert(facility, 'immutable'),
-  'hide-user-data-from-log': inert(yesNo(false)),
   'crash-log-enabled': inert(yesNo(true)),
   'crash-memcheck-enabled': inert(yesNo(true)),
   'use-exit-on-panic': inert(yesNo(false), 'hidden'),
