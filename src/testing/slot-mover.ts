@@ -1,5 +1,6 @@
 /** Moves one slot between shards, in the steps that `redis-cli --cluster reshard` takes, with clients served between. */
-import { dropKeys, keysInSlot, type Layout, type Shard } from '../commands/cluster/layout.ts';
+import type { Layout, Shard } from '../commands/cluster/layout.ts';
+import { dropKeys, keysInSlot } from '../commands/cluster/slot-keys.ts';
 import { Call } from '../engine/call.ts';
 import type { Command } from '../engine/command.ts';
 import type { Engine } from '../engine/engine.ts';

@@ -34,7 +34,9 @@ export function fieldsOf(selector: Selector): Record<string, string> {
 export function lineOf(user: User, form: Form): string {
   const protect = (rule: string): string => (form === 'saved' && /["']|\)$/.test(rule) ? quote(rule) : rule);
   return [
-    ...['user', user.name, ...flagsOf(user)],
+    'user',
+    user.name,
+    ...flagsOf(user),
     ...hashesOf(user).map((hash) => `#${hash}`),
     ...rulesOf(user.root, form),
     ...user.extras.map((selector) => `(${rulesOf(selector, form).map(protect).join(' ')})`),

@@ -1,11 +1,10 @@
 /** The ACL subcommands that change users, load them or save them. */
-
 import { subcommand } from '../../engine/command.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { DEFAULT_USER, Users } from '../../engine/users.ts';
 import { replaceText } from '../../util/files.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import { FOR_ADMINS, ON_EVERY_NODE } from './flags.ts';
+import { FOR_ADMINS, ON_EVERY_NODE } from '../shared/traits.ts';
 import { applyRule, breaksWord, joinSelectors, newUser, shownRule } from './rules.ts';
 import { aclFileText, readAclFile } from './sources.ts';
 

@@ -2,6 +2,7 @@
  * Holds clients to their users' rules. Each request meets the `acl` guard: when it arrives, again when EXEC runs it
  * or it wakes from blocking, and when a script makes it. The guard is installed only while some user is restricted.
  *
+ * What the log or the primary sends is exempt: it was allowed when it first ran, and must have the same effect now.
  * A subscription is never asked about again, so a client that loses the right to one is disconnected.
  */
 import type { Call } from '../../engine/call.ts';
@@ -47,7 +48,7 @@ export class Enforcement {
     if (user === undefined || user.root.allowsEverything) restricted.delete(name);
     else restricted.set(name, user);
     for (const client of engine.clients.values()) {
-      if (client.user !== name || isTrusted(client) || (user && this.keepsSubscriptions(client, user))) continue;
+      if (client.user !== name || client.isReplaying || (user && this.keepsSubscriptions(client, user))) continue;
       if (client.running === undefined) {
         engine.closeClient(client);
       } else {
@@ -66,7 +67,7 @@ export class Enforcement {
     const { client, command, argv } = call;
     const user = this.restricted.get(client.user);
     const denial = this.orphans.has(call.caller) ? COMMAND_DENIED : user && denialFor(user, command, argv);
-    return denial === undefined || isTrusted(call.caller) ? undefined : this.refuse(call, denial);
+    return denial === undefined || call.caller.isReplaying ? undefined : this.refuse(call, denial);
   };
 
   private refuse(call: Call, denial: Denial): ReplyError {
@@ -86,7 +87,7 @@ export class Enforcement {
   /** A pattern of SORT could name any key, so it takes the right to read them all. */
   private checkKeyPattern({ client, caller, command, argv }: Call, option: string): void {
     const user = this.restricted.get(client.user);
-    if (user === undefined || isTrusted(caller)) return;
+    if (user === undefined || caller.isReplaying) return;
     if (user.selectors.some((each) => each.readsEveryKey && !selectorDenial(each, command, argv))) return;
     throw new ReplyError(`ERR ${option} option of SORT denied due to insufficient ACL permissions.`);
   }
@@ -109,11 +110,6 @@ export class Enforcement {
   private log(client: Client, refusal: Refusal): void {
     this.engine.service(RefusalLog).add(client, refusal);
   }
-}
-
-/** What the log or the primary sends was allowed when it first ran, and must have the same effect now. */
-function isTrusted({ origin }: Client): boolean {
-  return origin === 'log' || origin === 'primary';
 }
 
 function contextOf({ client, parent }: Call): Refusal['context'] {

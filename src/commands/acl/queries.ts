@@ -2,12 +2,13 @@
 import { CATEGORIES, categoriesOf } from '../../engine/categories.ts';
 import { subcommand } from '../../engine/command.ts';
 import { Users } from '../../engine/users.ts';
-import type { Reply, Tree } from '../../protocol/reply.ts';
+import type { Tree } from '../../protocol/reply.ts';
 import { loadBuiltin } from '../../util/builtins.ts';
 import { badSubcommand, cString, ReplyError, wrongArity } from '../../util/reply-error.ts';
+import { FOR_ADMINS, FOR_ANYONE } from '../shared/traits.ts';
+import { double, setOf } from '../shared/trees.ts';
 import { denialFor, explanation, objectOf } from './denial.ts';
 import { fieldsOf, flagsOf, hashesOf, lineOf } from './describe.ts';
-import { FOR_ADMINS, FOR_ANYONE } from './flags.ts';
 import { type Entry, RefusalLog } from './refusal-log.ts';
 
 const DEFAULT_LOG_COUNT = 10;
@@ -56,11 +57,7 @@ export const getuser = subcommand({
   run({ engine, reply }, args) {
     const user = engine.service(Users).named(args.next().toString());
     if (user === undefined) return reply.null();
-    const flags = (): void => {
-      const names = flagsOf(user);
-      reply.set(names.length);
-      for (const name of names) reply.bulk(name);
-    };
+    const flags = setOf(flagsOf(user));
     reply.tree({ flags, passwords: hashesOf(user), ...fieldsOf(user.root), selectors: user.extras.map(fieldsOf) });
   },
 });
@@ -142,8 +139,12 @@ export const log = subcommand({
 function describeEntry(entry: Entry, now: number): Tree {
   const { reason, context, object, username } = entry.refusal;
   return {
-    ...{ count: entry.count, reason, context, object, username },
-    'age-seconds': (reply: Reply) => reply.double((now - entry.updatedAt) / 1000),
+    count: entry.count,
+    reason,
+    context,
+    object,
+    username,
+    'age-seconds': double((now - entry.updatedAt) / 1000),
     'client-info': entry.client,
     'entry-id': entry.id,
     'timestamp-created': entry.createdAt,

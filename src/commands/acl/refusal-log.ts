@@ -32,7 +32,8 @@ export class RefusalLog {
 
   constructor(private readonly engine: Engine) {
     engine.serverReset.on(() => {
-      this.entries.length = this.nextId = 0;
+      this.entries.length = 0;
+      this.nextId = 0;
       this.totals.clear();
     });
   }

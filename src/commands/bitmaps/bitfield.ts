@@ -46,11 +46,9 @@ export const bitfield = command({
   arity: -2,
   flags: ['write', 'denyoom'],
   keys: [keyAt(1, 'RW', 'access', 'update', 'variable_flags')],
-  findKeys(argv) {
-    const args = new Args(argv, 2);
-    while (args.accept('GET', 2) ? args.take(2) : args.accept('OVERFLOW', 1) && args.next());
-    return [{ index: 1, flags: args.isDone ? ['RO', 'access'] : ['RW', 'access', 'update'] }];
-  },
+  findKeys: (argv) => [
+    { index: 1, flags: onlyReads(new Args(argv, 2)) ? ['RO', 'access'] : ['RW', 'access', 'update'] },
+  ],
   run(call, args) {
     const key = args.next();
     const operations = parseOperations(call, args);
@@ -80,6 +78,16 @@ export const bitfieldRo = command({
   },
 });
 
+/** Whether the words are all whole GETs and OVERFLOWs. A malformed request counts as a write. */
+function onlyReads(args: Args): boolean {
+  while (!args.isDone) {
+    if (args.accept('GET', 2)) args.take(2);
+    else if (args.accept('OVERFLOW', 1)) args.next();
+    else return false;
+  }
+  return true;
+}
+
 function readFields({ db, reply }: Call, key: Slice, operations: readonly Operation[]): void {
   perform(operations, db.readString(key) ?? EMPTY, reply);
 }
@@ -88,20 +96,15 @@ function parseOperations(call: Call, args: Args): Operation[] {
   const operations: Operation[] = [];
   let overflow: Overflow = 'WRAP';
   while (!args.isDone) {
-    if (args.accept('OVERFLOW', 1)) {
-      const chosen = args.oneOf(['WRAP', 'SAT', 'FAIL']);
-      if (chosen === undefined) throw BAD_OVERFLOW;
-      overflow = chosen;
-    } else {
-      operations.push(parseOperation(call, args, overflow));
-    }
+    if (args.accept('OVERFLOW', 1)) overflow = args.keyword(['WRAP', 'SAT', 'FAIL'], BAD_OVERFLOW);
+    else operations.push(parseOperation(call, args, overflow));
   }
   return operations;
 }
 
 function parseOperation(call: Call, args: Args, overflow: Overflow): Operation {
-  const action = args.oneOf(['GET', 'SET', 'INCRBY']);
-  if (action === undefined || args.remaining < (action === 'GET' ? 2 : 3)) throw SYNTAX;
+  const action = args.keyword(['GET', 'SET', 'INCRBY']);
+  if (args.remaining < (action === 'GET' ? 2 : 3)) throw SYNTAX;
   const type = args.next();
   const isSigned = startsWith(type, SIGNED);
   if (!isSigned && !startsWith(type, UNSIGNED)) throw BAD_TYPE;

@@ -1,7 +1,7 @@
 import { command } from '../../engine/command.ts';
 import { keyAt, keysFrom } from '../../engine/key-specs.ts';
 import { combineInto } from '../../structures/bitmap.ts';
-import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
+import { ReplyError } from '../../util/reply-error.ts';
 import { EMPTY, Slice } from '../../util/slice.ts';
 
 const OPERATIONS = ['AND', 'OR', 'XOR', 'NOT', 'DIFF', 'DIFF1', 'ANDOR', 'ONE'] as const;
@@ -28,8 +28,7 @@ export const bitop = command({
   flags: ['write', 'denyoom'],
   keys: [keyAt(2, 'OW', 'update'), keysFrom(3, 'RO', 'access')],
   run({ db, reply }, args) {
-    const operation = args.oneOf(OPERATIONS);
-    if (operation === undefined) throw SYNTAX;
+    const operation = args.keyword(OPERATIONS);
     const destination = args.next();
     if (operation === 'NOT' && args.remaining > 1) throw NOT_NEEDS_ONE;
     if (operation in AGAINST_OTHERS && args.remaining < 2) {

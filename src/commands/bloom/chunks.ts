@@ -31,11 +31,10 @@ export const scandump = command({
     const bloom = db.read(args.next(), BloomFilter)?.bloom;
     if (bloom === undefined) throw NOT_FOUND;
     const iterator = args.integer(BAD_DUMP_ITERATOR);
+    if (iterator === 0) return reply.tree([AFTER_HEADER, encodeDumpHeader(bloom)]);
     const rest = restOfLayer(bloom, iterator);
-    const length = Math.min(rest.length, MAX_CHUNK_BYTES);
-    reply.array(2);
-    reply.integer(iterator === 0 ? AFTER_HEADER : length && iterator + length);
-    reply.bulk(iterator === 0 ? encodeDumpHeader(bloom) : rest.sub(0, length));
+    const chunk = rest.sub(0, Math.min(rest.length, MAX_CHUNK_BYTES));
+    reply.tree([chunk.length === 0 ? 0 : iterator + chunk.length, chunk]);
   },
 });
 

@@ -5,7 +5,7 @@ import { ReplyError, wrongArity } from '../../util/reply-error.ts';
 export interface Parameters {
   errorRate: number;
   capacity: number;
-  /** Zero means that the filter does not scale. */
+  /** Zero, like NONSCALING, means that the filter does not scale. */
   expansion: number;
   isNonScaling: boolean;
 }

@@ -7,8 +7,9 @@ import { badSubcommand, ReplyError, SYNTAX, wrongArity } from '../../util/reply-
 import type { Slice } from '../../util/slice.ts';
 import { refusedSubcommand } from '../shared/replica-set.ts';
 import { nodeNamed, shardLedBy, slotIn } from './arguments.ts';
-import { dropKeys, keysInSlot, type Shard } from './layout.ts';
+import type { Shard } from './layout.ts';
 import { type Place, placeOf } from './membership.ts';
+import { dropKeys, keysInSlot } from './slot-keys.ts';
 
 const FLAGS: readonly FlagName[] = ['admin', 'stale', 'no_async_loading'];
 const CHANGE: Pick<CommandSpec, 'since' | 'flags'> = { since: '3.0.0', flags: FLAGS };

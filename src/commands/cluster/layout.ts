@@ -1,14 +1,5 @@
-/**
- * Which shard serves which slot. All the nodes of a cluster share the one layout.
- *
- * A slot moves key by key, while both ends go on serving. Its owner is marked as *migrating* it, and sends clients
- * that want a key which it no longer has to the other end, with ASK. That end is marked as *importing*, and serves
- * only clients that were sent. When no key is left the slot gets its new owner, and from then on the answer is MOVED.
- */
-import type { Engine } from '../../engine/engine.ts';
-import { SLOT_COUNT, slotOfKey } from '../../util/hash-slot.ts';
+import { SLOT_COUNT } from '../../util/hash-slot.ts';
 import { Signal } from '../../util/signal.ts';
-import type { Slice } from '../../util/slice.ts';
 import type { ReplicaSet } from '../shared/replica-set.ts';
 
 export class Shard {
@@ -77,21 +68,4 @@ export class Layout {
     });
     return ranges;
   }
-}
-
-/** Keys are not indexed by slot, so this looks at them all. */
-export function keysInSlot({ store }: Engine, slot: number): Slice[] {
-  const keys: Slice[] = [];
-  store.databases[0].forEach(({ key }) => {
-    if (slotOfKey(key) === slot) keys.push(key.copy());
-  });
-  return keys;
-}
-
-/** Deletes keys on the cluster's behalf, and tells the replicas. */
-export function dropKeys({ store, dispatcher }: Engine, keys: readonly Slice[]): void {
-  const [db] = store.databases;
-  dispatcher.asUnit(() => {
-    for (const key of keys) if (db.delete(key)) store.acted.emit(db, ['DEL', key]);
-  });
 }

@@ -8,8 +8,8 @@ import { ReplyError } from '../../util/reply-error.ts';
 import { membersOf } from '../shared/replica-set.ts';
 import { nodeNamed, shardLedBy } from './arguments.ts';
 import { infoFields, nodeLine, shardsTree, slotsTree } from './description.ts';
-import { keysInSlot } from './layout.ts';
 import { placeOf } from './membership.ts';
+import { keysInSlot } from './slot-keys.ts';
 
 const REPORT: Pick<CommandSpec, 'since' | 'arity' | 'flags' | 'tips'> = {
   since: '3.0.0',

@@ -95,7 +95,7 @@ export class Router {
 
   private readonly guard = (call: Call): Verdict => {
     const { caller, command, parent } = call;
-    if (caller.origin === 'primary' || caller.origin === 'log') return undefined;
+    if (caller.isReplaying) return undefined;
     const session = this.sessionOf(caller);
     if (parent !== undefined) return this.judgeInScript(call, parent, session);
     if (caller.transaction === undefined && !this.engine.blocking.isBlocked(caller)) {
@@ -118,9 +118,6 @@ export class Router {
       const refusal = this.refusalWhileDown(call, reach);
       if (refusal !== undefined) return refusal;
     }
-    const isServedHere = isPrimary
-      ? owner === shard
-      : owner === shard && (isChannels || session.readsReplicas) && !(call.flags & Flag.write);
     if (isPrimary && (shard.migrating.has(slot) || shard.importing.has(slot))) {
       if (call.command.name === 'migrate') return undefined;
       const missing = isChannels ? 0 : keys.filter((key) => call.db.lookup(key, 'silent') === undefined).length;
@@ -130,7 +127,8 @@ export class Router {
       if (shard.importing.has(slot) && (session.isAsking || call.command.flags & Flag.asking))
         return missing > 0 && keys.some((key) => !key.equals(keys[0])) ? TRY_AGAIN : undefined;
     }
-    return isServedHere ? undefined : this.redirection('MOVED', slot, owner);
+    const mayServe = isPrimary || ((isChannels || session.readsReplicas) && !(call.flags & Flag.write));
+    return owner === shard && mayServe ? undefined : this.redirection('MOVED', slot, owner);
   }
 
   private refusalWhileDown(call: Call, { isChannels }: Reach): ReplyError | undefined {

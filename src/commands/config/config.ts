@@ -11,16 +11,14 @@ import { globMatches } from '../../util/glob.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
 import { Slice, toByteString } from '../../util/slice.ts';
 import { mayReplyLater, replyLater } from '../shared/late-reply.ts';
-
-const FLAGS = ['admin', 'noscript', 'loading', 'stale'] as const;
-const TO_EVERY_NODE = ['request_policy:all_nodes', 'response_policy:all_succeeded'];
+import { FOR_ADMINS, ON_EVERY_NODE } from '../shared/traits.ts';
 
 export const get = subcommand({
   syntax: 'CONFIG GET parameter [parameter ...]',
   summary: 'Returns the settings whose names match the patterns.',
   since: '2.0.0',
   arity: -3,
-  flags: FLAGS,
+  flags: FOR_ADMINS,
   run({ engine, reply }, args) {
     const found = new Map<string, [string, OptionName]>();
     for (const spelling of args.rest().flatMap(spellingsFor)) {
@@ -40,8 +38,8 @@ export const set = subcommand({
   summary: 'Changes settings: all of them, or none.',
   since: '2.0.0',
   arity: -4,
-  flags: FLAGS,
-  tips: TO_EVERY_NODE,
+  flags: FOR_ADMINS,
+  tips: ON_EVERY_NODE,
   run(call, args) {
     if (args.remaining % 2 !== 0) throw SYNTAX;
     const spellings = new Map<string, string>();
@@ -61,8 +59,8 @@ export const resetstat = subcommand({
   summary: "Sets INFO's counters back to zero.",
   since: '2.0.0',
   arity: 2,
-  flags: FLAGS,
-  tips: TO_EVERY_NODE,
+  flags: FOR_ADMINS,
+  tips: ON_EVERY_NODE,
   run({ engine, reply }) {
     engine.stats = new Stats(engine.commands.size);
     engine.store.stats = new KeyspaceStats();
@@ -76,8 +74,8 @@ export const rewrite = subcommand({
   summary: 'Writes the present settings into the file that the server started from.',
   since: '2.8.0',
   arity: 2,
-  flags: FLAGS,
-  tips: TO_EVERY_NODE,
+  flags: FOR_ADMINS,
+  tips: ON_EVERY_NODE,
   run({ engine: { config, log }, reply }) {
     if (config.file === undefined) throw new ReplyError('ERR The server is running without a config file');
     try {

@@ -69,9 +69,8 @@ export function describeClient(engine: Engine, client: Client): string {
     'tot-net-out': client.outputBytes,
     'tot-cmds': client.commandCount,
   };
-  return `${Object.entries(fields)
-    .map(([name, value]) => `${name}=${value}`)
-    .join(' ')}\n`;
+  const pairs = Object.entries(fields).map(([name, value]) => `${name}=${value}`);
+  return `${pairs.join(' ')}\n`;
 }
 
 function ownFlags(engine: Engine, client: Client): string {
@@ -82,8 +81,6 @@ function ownFlags(engine: Engine, client: Client): string {
     e: !client.isEvictable,
     T: client.leavesNoTrace,
   };
-  return Object.entries(states).reduce(
-    (flags, [flag, holds]) => (holds ? flags + flag : flags),
-    KIND_FLAGS[client.kind],
-  );
+  const held = Object.entries(states).filter(([, holds]) => holds);
+  return KIND_FLAGS[client.kind] + held.map(([flag]) => flag).join('');
 }

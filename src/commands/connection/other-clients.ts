@@ -2,22 +2,24 @@
 import { type Args, integerOf } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import type { Client } from '../../engine/client.ts';
-import { type FlagName, subcommand } from '../../engine/command.ts';
+import { subcommand } from '../../engine/command.ts';
 import { Users } from '../../engine/users.ts';
 import { INT64_MAX } from '../../util/int64.ts';
 import { badSubcommand, cString, ReplyError, SYNTAX } from '../../util/reply-error.ts';
 import type { Slice } from '../../util/slice.ts';
+import { FOR_ADMINS } from '../shared/traits.ts';
 import { ageSeconds, describeClient } from './description.ts';
 
-const FLAGS: readonly FlagName[] = ['admin', 'noscript', 'loading', 'stale'];
 const KINDS: readonly Client['kind'][] = ['normal', 'master', 'replica', 'pubsub'];
+const BAD_CLIENT_ID = new ReplyError('ERR Invalid client ID');
+const BAD_REASON = new ReplyError('ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR');
 
 export const list = subcommand({
   syntax: 'CLIENT LIST [TYPE <NORMAL | MASTER | REPLICA | PUBSUB>] [ID client-id [client-id ...]]',
   summary: 'Describes the open connections, one to a line.',
   since: '2.4.0',
   arity: -2,
-  flags: FLAGS,
+  flags: FOR_ADMINS,
   tips: ['nondeterministic_output'],
   run({ engine, reply }, args) {
     let clients = [...engine.clients.values()];
@@ -25,11 +27,7 @@ export const list = subcommand({
       const kind = kindOf(args.next());
       clients = clients.filter((client) => client.kind === kind);
     } else if (args.accept('ID', 1)) {
-      clients = [];
-      while (!args.isDone) {
-        const client = engine.clients.get(args.integer(new ReplyError('ERR Invalid client ID')));
-        if (client !== undefined) clients.push(client);
-      }
+      clients = args.rest().flatMap((id) => engine.clients.get(integerOf(id, BAD_CLIENT_ID)) ?? []);
     }
     args.end();
     reply.verbatim(clients.map((client) => describeClient(engine, client)).join(''));
@@ -42,7 +40,7 @@ export const kill = subcommand({
   summary: 'Closes the connections that match every filter.',
   since: '2.4.0',
   arity: -3,
-  flags: FLAGS,
+  flags: FOR_ADMINS,
   run(call, args) {
     const { engine, client: self, reply } = call;
     const address = args.remaining === 1 ? args.next().toString() : undefined;
@@ -64,13 +62,12 @@ export const unblock = subcommand({
   summary: "Ends another connection's blocking command, as if it had timed out or with an error.",
   since: '5.0.0',
   arity: -3,
-  flags: FLAGS,
+  flags: FOR_ADMINS,
   run({ engine, reply, argv }, args) {
     if (args.remaining > 2) throw badSubcommand(argv);
-    args.position++;
-    const reason = args.isDone ? 'TIMEOUT' : args.oneOf(['TIMEOUT', 'ERROR']);
-    if (reason === undefined) throw new ReplyError('ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR');
-    const client = engine.clients.get(integerOf(argv[2]));
+    const id = args.next();
+    const reason = args.isDone ? 'TIMEOUT' : args.keyword(['TIMEOUT', 'ERROR'], BAD_REASON);
+    const client = engine.clients.get(integerOf(id));
     const error = reason === 'ERROR' ? new ReplyError('UNBLOCKED client unblocked via CLIENT UNBLOCK') : undefined;
     reply.integer(client !== undefined && engine.blocking.unblock(client, error));
   },
@@ -82,8 +79,7 @@ type Filter = (client: Client) => boolean;
 function readFilters(call: Call, args: Args): Filter[] {
   const filters = new Map<string, Filter>([['SKIPME', (client) => client !== call.client]]);
   while (!args.isDone) {
-    const name = args.oneOf(['ID', 'MAXAGE', 'TYPE', 'ADDR', 'LADDR', 'USER', 'SKIPME']);
-    if (name === undefined) throw SYNTAX;
+    const name = args.keyword(['ID', 'MAXAGE', 'TYPE', 'ADDR', 'LADDR', 'USER', 'SKIPME']);
     filters.set(name, readFilter(name, call, args));
   }
   return [...filters.values()];

@@ -1,18 +1,16 @@
 /** The CLIENT subcommands by which a connection describes or adjusts itself. */
 import type { Args } from '../../engine/args.ts';
-import { type FlagName, subcommand } from '../../engine/command.ts';
-import { cString, ReplyError, SYNTAX } from '../../util/reply-error.ts';
+import { subcommand } from '../../engine/command.ts';
+import { cString, ReplyError } from '../../util/reply-error.ts';
+import { FOR_ADMINS, FOR_ANYONE, ON_EVERY_NODE } from '../shared/traits.ts';
 import { clientName, describeClient, label } from './description.ts';
-
-const FLAGS: readonly FlagName[] = ['noscript', 'loading', 'stale'];
-const ON_EVERY_NODE: readonly string[] = ['request_policy:all_nodes', 'response_policy:all_succeeded'];
 
 export const id = subcommand({
   syntax: 'CLIENT ID',
   summary: "Returns the connection's id.",
   since: '5.0.0',
   arity: 2,
-  flags: FLAGS,
+  flags: FOR_ANYONE,
   run({ client, reply }) {
     reply.integer(client.id);
   },
@@ -23,7 +21,7 @@ export const info = subcommand({
   summary: 'Describes the connection, as a line of CLIENT LIST.',
   since: '6.2.0',
   arity: 2,
-  flags: FLAGS,
+  flags: FOR_ANYONE,
   tips: ['nondeterministic_output'],
   run({ engine, client, reply }) {
     reply.verbatim(describeClient(engine, client));
@@ -35,7 +33,7 @@ export const getname = subcommand({
   summary: "Returns the connection's name, if it has one.",
   since: '2.6.9',
   arity: 2,
-  flags: FLAGS,
+  flags: FOR_ANYONE,
   run({ client, reply }) {
     reply.bulk(client.name || undefined);
   },
@@ -46,7 +44,7 @@ export const setname = subcommand({
   summary: 'Names the connection. An empty name removes it.',
   since: '2.6.9',
   arity: 3,
-  flags: FLAGS,
+  flags: FOR_ANYONE,
   tips: ON_EVERY_NODE,
   run({ client, reply }, args) {
     client.name = clientName(args.next());
@@ -59,7 +57,7 @@ export const setinfo = subcommand({
   summary: 'Records which client library the connection uses.',
   since: '7.2.0',
   arity: 4,
-  flags: FLAGS,
+  flags: FOR_ANYONE,
   tips: ON_EVERY_NODE,
   run({ client, reply }, args) {
     const attribute = args.next();
@@ -75,10 +73,9 @@ export const replyMode = subcommand({
   summary: 'Turns replies off, on again, or off for the next command alone.',
   since: '3.2.0',
   arity: 3,
-  flags: FLAGS,
+  flags: FOR_ANYONE,
   run({ client, reply, parent }, args) {
-    const mode = args.oneOf(['ON', 'OFF', 'SKIP']);
-    if (mode === undefined) throw SYNTAX;
+    const mode = args.keyword(['ON', 'OFF', 'SKIP']);
     if (mode === 'ON') client.replyMode = 'on';
     else if (client.replyMode !== 'off') client.replyMode = mode === 'OFF' ? 'off' : 'skip';
     if (mode === 'ON' || parent !== undefined) reply.ok();
@@ -90,7 +87,7 @@ export const noTouch = subcommand({
   summary: "Keeps the connection's commands from counting as a use of their keys.",
   since: '7.2.0',
   arity: 3,
-  flags: FLAGS,
+  flags: FOR_ANYONE,
   run({ client, reply }, args) {
     client.leavesNoTrace = isOn(args);
     reply.ok();
@@ -102,7 +99,7 @@ export const noEvict = subcommand({
   summary: 'Exempts the connection from maxmemory-clients.',
   since: '7.0.0',
   arity: 3,
-  flags: ['admin', ...FLAGS],
+  flags: FOR_ADMINS,
   run({ client, reply }, args) {
     client.isEvictable = !isOn(args);
     reply.ok();
@@ -110,7 +107,5 @@ export const noEvict = subcommand({
 });
 
 function isOn(args: Args): boolean {
-  const word = args.oneOf(['ON', 'OFF']);
-  if (word === undefined) throw SYNTAX;
-  return word === 'ON';
+  return args.keyword(['ON', 'OFF']) === 'ON';
 }

@@ -4,6 +4,7 @@ import { cString, ReplyError, wrongArity } from '../../util/reply-error.ts';
 import { Slice } from '../../util/slice.ts';
 import { REDIS_VERSION } from '../../util/version.ts';
 import { databaseAt, databaseIndexOf, refuseInCluster } from '../shared/database-index.ts';
+import { ON_EVERY_SHARD } from '../shared/traits.ts';
 import { clientName } from './description.ts';
 
 /** The commands that open and end a session work in every state of the server. */
@@ -15,7 +16,7 @@ export const ping = command({
   since: '1.0.0',
   arity: -1,
   flags: ['fast'],
-  tips: ['request_policy:all_shards', 'response_policy:all_succeeded'],
+  tips: ON_EVERY_SHARD,
   run({ client, reply }, args) {
     const message = args.optional();
     if (!args.isDone) throw wrongArity('ping');

@@ -23,9 +23,7 @@ export function readPoint(args: Args): Point {
 
 /** The metres in the unit that the next word names. */
 export function readUnit(args: Args): number {
-  const unit = args.oneOf(UNITS);
-  if (unit === undefined) throw BAD_UNIT;
-  return METRES_PER_UNIT[unit];
+  return METRES_PER_UNIT[args.keyword(UNITS, BAD_UNIT)];
 }
 
 export function positionOf(zset: View<SortedSet> | undefined, member: Slice): Point | undefined {

@@ -21,10 +21,7 @@ export const geoadd = command({
   keys: [keyAt(1, 'RW', 'update')],
   run(call, args) {
     const key = args.next();
-    const options = new AddOptions();
-    for (let keyword = args.oneOf(ADD_KEYWORDS); keyword !== undefined; keyword = args.oneOf(ADD_KEYWORDS)) {
-      options[keyword] = true;
-    }
+    const options = new AddOptions(args, ADD_KEYWORDS);
     if (args.isDone || args.remaining % 3 !== 0 || (options.NX && options.XX)) throw SYNTAX;
     const keyAndOptions = call.argv.slice(1, args.position);
     const entries: ScoredMember[] = [];
@@ -32,11 +29,8 @@ export const geoadd = command({
 
     const outcome = addScores(call.db, key, entries, options);
     if (outcome.added + outcome.updated > 0 && call.engine.propagation.isActive) {
-      call.propagateList([
-        'zadd',
-        ...keyAndOptions,
-        ...entries.flatMap(({ score, member }) => [BigInt(score), member]),
-      ]);
+      const pairs = entries.flatMap(({ score, member }) => [BigInt(score), member]);
+      call.propagateList(['zadd', ...keyAndOptions, ...pairs]);
     }
     call.reply.integer(countOf(outcome, options));
   },

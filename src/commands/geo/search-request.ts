@@ -4,7 +4,7 @@ import type { View } from '../../store/value.ts';
 import type { SortedSet } from '../../store/values/sorted-set.ts';
 import type { Point } from '../../structures/geohash.ts';
 import type { Area } from '../../structures/globe.ts';
-import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
+import { ReplyError } from '../../util/reply-error.ts';
 import type { Slice } from '../../util/slice.ts';
 import { positionOf, readPoint, readUnit } from './measures.ts';
 
@@ -110,8 +110,7 @@ function readOption(args: Args, options: Options): void {
     if (options.count <= 0) throw BAD_COUNT;
     return;
   }
-  const keyword = args.oneOf(['ANY', 'ASC', 'DESC', ...DETAILS]);
-  if (keyword === undefined) throw SYNTAX;
+  const keyword = args.keyword(['ANY', 'ASC', 'DESC', ...DETAILS]);
   if (keyword === 'ANY') options.any = true;
   else if (keyword === 'ASC' || keyword === 'DESC') options.order = keyword;
   else options.details.add(keyword);

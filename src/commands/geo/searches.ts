@@ -54,7 +54,7 @@ export const georadius = command({
   run: (call, args) => search(call, args, { centre: 'point', mayStore: true }),
 });
 
-export const georadius_ro = command({
+export const georadiusRo = command({
   syntax:
     'GEORADIUS_RO key longitude latitude radius <M | KM | FT | MI> [WITHCOORD] [WITHDIST] [WITHHASH] [COUNT count [ANY]] [ASC | DESC]',
   summary: 'Returns the members near a point.',
@@ -77,7 +77,7 @@ export const georadiusbymember = command({
   run: (call, args) => search(call, args, { centre: 'member', mayStore: true }),
 });
 
-export const georadiusbymember_ro = command({
+export const georadiusbymemberRo = command({
   syntax:
     'GEORADIUSBYMEMBER_RO key member radius <M | KM | FT | MI> [WITHCOORD] [WITHDIST] [WITHHASH] [COUNT count [ANY]] [ASC | DESC]',
   summary: 'Returns the members near a member.',
@@ -106,31 +106,22 @@ function search(call: Call, args: Args, form: SearchForm): void {
   const order = request.order ?? (request.count !== Infinity && !request.any ? 'ASC' : undefined);
   if (order !== undefined) matches.sort((a, b) => (order === 'ASC' ? a.metres - b.metres : b.metres - a.metres));
   matches.length = Math.min(matches.length, request.count);
+  const event = form.centre === 'option' ? 'geosearchstore' : 'georadiusstore';
   if (request.destination === undefined) replyWithMatches(call.reply, matches, request);
-  else
-    storeMatches(
-      call,
-      request.destination,
-      matches,
-      request,
-      form.centre === 'option' ? 'geosearchstore' : 'georadiusstore',
-    );
+  else storeMatches(call, request.destination, matches, request, event);
 }
 
 function findMatches(zset: View<SortedSet>, area: Area, enough: number): Match[] {
   const matches: Match[] = [];
   for (const { first, end } of cover(area)) {
     if (matches.length >= enough) break;
-    zset.walk(
-      zset.locate({ min: { at: first, after: false }, max: { at: end, after: false } }),
-      false,
-      (member, hash) => {
-        const point = decode(hash);
-        const metres = distanceWithin(area, point);
-        if (metres !== undefined) matches.push({ member, hash, point, metres });
-        return matches.length < enough;
-      },
-    );
+    const cell = zset.locate({ min: { at: first, after: false }, max: { at: end, after: false } });
+    zset.walk(cell, false, (member, hash) => {
+      const point = decode(hash);
+      const metres = distanceWithin(area, point);
+      if (metres !== undefined) matches.push({ member, hash, point, metres });
+      return matches.length < enough;
+    });
   }
   return matches;
 }

@@ -7,15 +7,12 @@ import type { Reply } from '../../protocol/reply.ts';
 import { Hash, NEVER } from '../../store/values/hash.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import type { Slice } from '../../util/slice.ts';
-import { isRelative, type TimeForm } from '../shared/deadline.ts';
+import { CONDITIONS, type Condition, holds, isRelative, type TimeForm } from '../shared/deadline.ts';
 import { checkType, fieldDeadlineOf, readCounted, readFields, readFieldsAmongOptions } from './field-arguments.ts';
 import { readLiveFields } from './live-fields.ts';
 import { Retiming } from './retiming.ts';
 
 const Outcome = { noField: -2, noDeadline: -1, conditionFailed: 0, changed: 1, deleted: 2 } as const;
-
-const CONDITIONS = ['NX', 'XX', 'GT', 'LT'] as const;
-type Condition = (typeof CONDITIONS)[number];
 
 const CLAUSE_TOO_SHORT = new ReplyError('ERR FIELDS requires at least numfields and one field argument');
 const BAD_COUNT = new ReplyError('ERR Parameter `numFields` should be greater than 0');
@@ -113,19 +110,6 @@ function readFieldsAndCondition(call: Call, args: Args): { fields: Slice[]; cond
   const [condition, another] = conditions;
   if (another !== undefined) throw SEVERAL_CONDITIONS;
   return { fields, condition };
-}
-
-function holds(condition: Condition, current: number, proposed: number): boolean {
-  switch (condition) {
-    case 'NX':
-      return current === NEVER;
-    case 'XX':
-      return current !== NEVER;
-    case 'GT':
-      return proposed > current;
-    case 'LT':
-      return proposed < current;
-  }
 }
 
 function getter(name: string, form: TimeForm, summary: string): Declaration {

@@ -6,7 +6,7 @@ import { type Args, int64Of } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { Hash, MAX_FIELD_DEADLINE } from '../../store/values/hash.ts';
 import { INT64_MAX } from '../../util/int64.ts';
-import { ReplyError, wrongArity } from '../../util/reply-error.ts';
+import { cString, ReplyError, wrongArity } from '../../util/reply-error.ts';
 import type { Slice } from '../../util/slice.ts';
 import { deadlineOf, invalidExpireTime, type TimeForm } from '../shared/deadline.ts';
 
@@ -42,7 +42,7 @@ export function readFieldsAmongOptions(args: Args, readClause: () => Slice[], re
       if (clause !== undefined) throw FIELDS_REPEATED;
       clause = readClause();
     } else if (!readOption()) {
-      throw new ReplyError(`ERR unknown argument: ${args.next().toString().split('\0', 1)[0]}`);
+      throw new ReplyError(`ERR unknown argument: ${cString(args.next())}`);
     }
   }
   if (clause === undefined) throw FIELDS_MISSING;

@@ -4,16 +4,14 @@ import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import { Hash, NEVER } from '../../store/values/hash.ts';
 import { asSlice, packed } from '../../structures/listpack-format.ts';
-import { addInt64 } from '../../util/int64.ts';
 import { isFiniteLongDouble } from '../../util/long-double.ts';
 import { ReplyError, wrongArity } from '../../util/reply-error.ts';
 import { Slice } from '../../util/slice.ts';
-import { floatSum, longDoubleOf } from '../shared/float-increment.ts';
+import { floatSum, integerSum, longDoubleOf } from '../shared/increments.ts';
 import { fieldEvent, PairsEvent } from './field-events.ts';
 
 const VALUE_NOT_AN_INTEGER = new ReplyError('ERR hash value is not an integer');
 const VALUE_NOT_A_FLOAT = new ReplyError('ERR hash value is not a float');
-const OVERFLOW = new ReplyError('ERR increment or decrement would overflow');
 const INCREMENT_NOT_FINITE = new ReplyError('ERR value is NaN or Infinity');
 
 export const hset = command({
@@ -50,14 +48,8 @@ export const hsetnx = command({
   keys: [keyAt(1, 'RW', 'insert')],
   run({ db, reply }, args) {
     const [key, field, value] = args.rest();
-    reply.integer(
-      db.upsert(
-        key,
-        Hash,
-        fieldEvent('hset', [field]),
-        (hash) => hash.get(field) === undefined && hash.set(field, value),
-      ),
-    );
+    const event = fieldEvent('hset', [field]);
+    reply.integer(db.upsert(key, Hash, event, (hash) => hash.get(field) === undefined && hash.set(field, value)));
   },
 });
 
@@ -91,8 +83,7 @@ export const hincrby = command({
     const result = db.upsert(key, Hash, fieldEvent('hincrby', [field]), (hash) => {
       const current = packed(hash.get(field) ?? 0);
       if (current instanceof Slice) throw VALUE_NOT_AN_INTEGER;
-      const sum = addInt64(current, increment);
-      if (sum === undefined) throw OVERFLOW;
+      const sum = integerSum(current, increment);
       hash.setKeepingDeadline(field, sum);
       return sum;
     });

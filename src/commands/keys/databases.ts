@@ -7,6 +7,7 @@ import { setImmediate, stopwatch } from '../../util/clock.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { databaseAt, databaseIndexOf, refuseInCluster } from '../shared/database-index.ts';
 import { mayReplyLater, replyLater } from '../shared/late-reply.ts';
+import { ON_EVERY_SHARD } from '../shared/traits.ts';
 
 const BAD_FIRST_INDEX = new ReplyError('ERR invalid first DB index');
 const BAD_SECOND_INDEX = new ReplyError('ERR invalid second DB index');
@@ -18,7 +19,7 @@ const FLUSHING = {
   arity: -1,
   flags: ['write'],
   categories: ['keyspace', 'dangerous'],
-  tips: ['request_policy:all_shards', 'response_policy:all_succeeded'],
+  tips: ON_EVERY_SHARD,
 } as const;
 
 export const dbsize = command({

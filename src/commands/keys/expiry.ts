@@ -6,10 +6,7 @@ import { keyAt } from '../../engine/key-specs.ts';
 import { addInt64, type Int64 } from '../../util/int64.ts';
 import { cString, ReplyError } from '../../util/reply-error.ts';
 import type { Slice } from '../../util/slice.ts';
-import { deadlineOf, isRelative, type TimeForm } from '../shared/deadline.ts';
-
-const CONDITIONS = ['NX', 'XX', 'GT', 'LT'] as const;
-type Condition = (typeof CONDITIONS)[number];
+import { CONDITIONS, type Condition, deadlineOf, holds, isRelative, type TimeForm } from '../shared/deadline.ts';
 
 const NX_WITH_OTHERS = new ReplyError('ERR NX and XX, GT or LT options at the same time are not compatible');
 const GT_WITH_LT = new ReplyError('ERR GT and LT options at the same time are not compatible');
@@ -81,7 +78,8 @@ function setDeadline(call: Call, args: Args, form: TimeForm): boolean {
   const conditions = conditionsOf(args);
   const deadline = deadlineOf(call, form, int64Of(amount));
   const stored = db.lookup(key, 'write');
-  if (stored === undefined || !conditions.every((each) => holds(each, stored.deadline, deadline))) return false;
+  if (stored === undefined || !conditions.every((each) => holds(each, stored.deadline ?? Infinity, deadline)))
+    return false;
   if (engine.store.hasPassed(deadline)) {
     call.propagateAs(engine.store.removal('expire'), key);
     return db.delete(key);
@@ -105,12 +103,6 @@ function conditionsOf(args: Args): Condition[] {
 /** Redis trims line breaks off the end. Without the lookbehind, a long run of them would take quadratic time. */
 function unsupportedOption(word: Slice): ReplyError {
   return new ReplyError(`ERR Unsupported option ${cString(word).replace(/(?<![\r\n])[\r\n]+$/, '')}`);
-}
-
-/** A key without a deadline counts as expiring later than any time. */
-function holds(condition: Condition, current: Int64 | undefined, wanted: Int64): boolean {
-  if (current === undefined) return condition === 'NX' || condition === 'LT';
-  return condition === 'XX' || (condition === 'GT' && wanted > current) || (condition === 'LT' && wanted < current);
 }
 
 /** Seconds are rounded to the nearest. */

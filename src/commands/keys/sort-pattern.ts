@@ -1,16 +1,11 @@
 import type { Call } from '../../engine/call.ts';
 import { Hash } from '../../store/values/hash.ts';
 import { asSlice } from '../../structures/listpack-format.ts';
+import { cString } from '../../util/reply-error.ts';
 import { Slice } from '../../util/slice.ts';
 import { liveFields } from '../hashes/live-fields.ts';
 
 const ARROW = '->';
-
-/** What C's string functions see of the bytes. */
-export function upToZero(bytes: Slice): Slice {
-  for (let i = 0; i < bytes.length; i++) if (bytes.at(i) === 0) return bytes.sub(0, i);
-  return bytes;
-}
 
 /**
  * How SORT gets from an element to a value. The first `*` is replaced by the element to name a string key, or a hash
@@ -22,7 +17,7 @@ export class SortPattern {
   private readonly field: Slice | undefined;
 
   constructor(pattern: Slice) {
-    const text = upToZero(pattern).toString();
+    const text = cString(pattern);
     const star = text.indexOf('*');
     const arrow = text.indexOf(ARROW, star);
     const hasField = arrow >= 0 && arrow + ARROW.length < text.length;

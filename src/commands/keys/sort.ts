@@ -14,7 +14,7 @@ import { SortedSet } from '../../store/values/sorted-set.ts';
 import { asSlice, type Element } from '../../structures/listpack-format.ts';
 import { ReplyError, SYNTAX, WRONG_TYPE } from '../../util/reply-error.ts';
 import { EMPTY, type Slice } from '../../util/slice.ts';
-import { SortPattern, upToZero } from './sort-pattern.ts';
+import { SortPattern } from './sort-pattern.ts';
 
 const BAD_SCORE = new ReplyError("ERR One or more scores can't be converted into double");
 
@@ -139,10 +139,8 @@ function selection(call: Call, source: Source, options: SortOptions): Slice[] {
   if (!options.keepsOrder) return ordered(call, elements, options).slice(from, to);
   // A set's own order differs from server to server, so it must not reach the data, directly or through a script.
   const mustRepeat = options.destination !== undefined || call.client.origin === 'script';
-  return (mustRepeat ? ordered(call, elements, { ...options, by: undefined, isAlpha: true }) : elements).slice(
-    from,
-    to,
-  );
+  const all = mustRepeat ? ordered(call, elements, { ...options, by: undefined, isAlpha: true }) : elements;
+  return all.slice(from, to);
 }
 
 /** Reads only the window, from either end. */
@@ -169,6 +167,12 @@ function ordered(call: Call, elements: readonly Slice[], options: SortOptions): 
   }
   const order = Array.from(elements.keys()).sort(options.isDescending ? (a, b) => compare(b, a) : compare);
   return order.map((index) => elements[index]);
+}
+
+/** What C's string functions see of the bytes. */
+function upToZero(bytes: Slice): Slice {
+  for (let i = 0; i < bytes.length; i++) if (bytes.at(i) === 0) return bytes.sub(0, i);
+  return bytes;
 }
 
 /** A missing weight comes first. */

@@ -2,7 +2,7 @@ import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import { List } from '../../store/values/list.ts';
 import { INT64_MAX } from '../../util/int64.ts';
-import { NO_SUCH_KEY, ReplyError, SYNTAX } from '../../util/reply-error.ts';
+import { NO_SUCH_KEY, ReplyError } from '../../util/reply-error.ts';
 import { resolveIndex, resolveRange } from '../shared/indexes.ts';
 
 const OUT_OF_RANGE = new ReplyError('ERR index out of range');
@@ -17,8 +17,7 @@ export const linsert = command({
   keys: [keyAt(1, 'RW', 'insert')],
   run({ db, reply }, args) {
     const key = args.next();
-    const where = args.oneOf(['BEFORE', 'AFTER']);
-    if (where === undefined) throw SYNTAX;
+    const where = args.keyword(['BEFORE', 'AFTER']);
     const [pivot, element] = args.rest();
     const size = db.update(key, List, 'linsert', (list) => {
       // As in Redis, the encoding may change even if the pivot is not found.

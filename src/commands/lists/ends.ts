@@ -1,16 +1,11 @@
 /** What the commands that work on a list's ends share. */
 import type { Args } from '../../engine/args.ts';
-import type { Call } from '../../engine/call.ts';
-import { type End, List } from '../../store/values/list.ts';
-import { SYNTAX } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
+import type { End } from '../../store/values/list.ts';
 
 export const ENDS = ['LEFT', 'RIGHT'] as const;
 
 export function endOf(args: Args): End {
-  const end = args.oneOf(ENDS);
-  if (end === undefined) throw SYNTAX;
-  return end;
+  return args.keyword(ENDS);
 }
 
 export function pushEvent(end: End): string {
@@ -19,8 +14,4 @@ export function pushEvent(end: End): string {
 
 export function popEvent(end: End): string {
   return end === 'LEFT' ? 'lpop' : 'rpop';
-}
-
-export function waitForList(call: Call, keys: readonly Slice[], timeoutMs: number): void {
-  call.block({ keys, type: List, timeoutMs, onTimeout: (reply) => reply.nullArray() });
 }

@@ -6,7 +6,8 @@ import { secondsTimeout } from '../../engine/timeouts.ts';
 import { type End, List } from '../../store/values/list.ts';
 import { asSlice } from '../../structures/listpack-format.ts';
 import type { Slice } from '../../util/slice.ts';
-import { endOf, popEvent, pushEvent, waitForList } from './ends.ts';
+import { waitToPop } from '../shared/pops.ts';
+import { endOf, popEvent, pushEvent } from './ends.ts';
 
 const SOURCE_AND_DESTINATION = [keyAt(1, 'RW', 'access', 'delete'), keyAt(2, 'RW', 'insert')];
 
@@ -72,7 +73,7 @@ function moveOrWait(call: Call, route: Route, timeout: Slice): boolean {
   const timeoutMs = secondsTimeout(timeout, call.engine.store.now);
   if (move(call, route)) return true;
   // Where it cannot wait it answers as LMOVE does, with another kind of null than a timeout gives.
-  if (call.mayBlock) waitForList(call, [route.source], timeoutMs);
+  if (call.mayBlock) waitToPop(call, List, [route.source], timeoutMs);
   else call.reply.null();
   return false;
 }

@@ -8,8 +8,8 @@ import { type End, List } from '../../store/values/list.ts';
 import { INT64_MAX } from '../../util/int64.ts';
 import { NOT_POSITIVE, wrongArity } from '../../util/reply-error.ts';
 import type { Slice } from '../../util/slice.ts';
-import { multiPopOf } from '../shared/multi-pop.ts';
-import { ENDS, popEvent, waitForList } from './ends.ts';
+import { multiPopOf, waitToPop } from '../shared/pops.ts';
+import { ENDS, popEvent } from './ends.ts';
 
 export const lpop = popping('LPOP', 'LEFT', 'Removes and returns the first elements of a list.');
 export const rpop = popping('RPOP', 'RIGHT', 'Removes and returns the last elements of a list.');
@@ -40,7 +40,7 @@ export const blmpop = command({
     const timeout = args.next();
     const { keys, end, count } = multiPopOf(args, ENDS);
     const timeoutMs = secondsTimeout(timeout, call.engine.store.now);
-    if (!popFromFirst(call, keys, end, count)) waitForList(call, keys, timeoutMs);
+    if (!popFromFirst(call, keys, end, count)) waitToPop(call, List, keys, timeoutMs);
   },
 });
 
@@ -75,7 +75,7 @@ function blockingPop(name: string, end: End, summary: string): Declaration {
     run(call, args) {
       const keys = args.take(args.remaining - 1);
       const timeoutMs = secondsTimeout(args.next(), call.engine.store.now);
-      if (!popFromFirst(call, keys, end, undefined)) waitForList(call, keys, timeoutMs);
+      if (!popFromFirst(call, keys, end, undefined)) waitToPop(call, List, keys, timeoutMs);
     },
   });
 }

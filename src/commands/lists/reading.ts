@@ -71,7 +71,9 @@ export const lpos = command({
     const indexes: number[] = [];
     let toSkip = Math.abs(rank) - 1;
     db.read(key, List)?.search(element, rank > 0 ? 'LEFT' : 'RIGHT', reach, (index) => {
-      return toSkip-- > 0 || indexes.push(index) < (count ?? 1);
+      if (toSkip > 0) toSkip--;
+      else indexes.push(index);
+      return indexes.length < (count ?? 1);
     });
     if (count !== undefined) reply.array(indexes.length);
     else if (indexes.length === 0) reply.null();

@@ -1,8 +1,9 @@
 import { subcommand } from '../../engine/command.ts';
 import { Housekeeping } from '../../engine/housekeeping.ts';
 import { keyAt } from '../../engine/key-specs.ts';
-import type { Reply, Tree } from '../../protocol/reply.ts';
 import { SYNTAX } from '../../util/reply-error.ts';
+import { ON_EVERY_SHARD } from '../shared/traits.ts';
+import { double } from '../shared/trees.ts';
 import { STARTUP_BYTES } from './cap.ts';
 import { humanBytes, MemoryReport } from './report.ts';
 
@@ -109,13 +110,9 @@ export const purge = subcommand({
   since: '4.0.0',
   arity: 2,
   flags: [],
-  tips: ['request_policy:all_shards', 'response_policy:all_succeeded'],
+  tips: ON_EVERY_SHARD,
   run({ engine, reply }) {
     engine.service(Housekeeping).compaction.start();
     reply.ok();
   },
 });
-
-function double(value: number): Tree {
-  return (reply: Reply) => reply.double(value);
-}

@@ -3,12 +3,13 @@ import { LatencyEvents } from '../../engine/latency-events.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import type { DurationHistogram } from '../../structures/duration-histogram.ts';
 import { cString, ReplyError } from '../../util/reply-error.ts';
+import { FOR_ADMINS } from '../shared/traits.ts';
 import { diagnosis, graphOf } from './latency-reports.ts';
 import { Timing } from './timing.ts';
 
 const REPORT = {
   since: '2.8.13',
-  flags: ['admin', 'noscript', 'loading', 'stale'],
+  flags: FOR_ADMINS,
   tips: ['nondeterministic_output', 'request_policy:all_nodes', 'response_policy:special'],
 } as const;
 const FIRST_BOUND_NS = 1024;

@@ -1,4 +1,4 @@
-import { Args, integerOf } from '../../engine/args.ts';
+import { Args, int64Of, integerOf } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
@@ -53,8 +53,7 @@ export const migrate = command({
     const options = readOptions(argv);
     const [host, port, , index, timeout] = args.take(5);
     const timeoutMs = Math.min(integerOf(timeout), LONGEST_TIMEOUT_MS);
-    const preamble: Word[][] = [['SELECT', index]];
-    integerOf(index);
+    const preamble: Word[][] = [['SELECT', int64Of(index)]];
     if (options.credentials.length > 0) preamble.unshift(['AUTH', ...options.credentials]);
     const restores = argv.slice(options.firstKey, options.keysEnd).flatMap((key) => restoreOf(call, key, options));
     if (restores.length === 0) return reply.status('NOKEY');

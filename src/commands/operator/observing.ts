@@ -2,6 +2,7 @@
 import { command, type FlagName, subcommand } from '../../engine/command.ts';
 import { INT64_MAX } from '../../util/int64.ts';
 import { badSubcommand, ReplyError } from '../../util/reply-error.ts';
+import { ON_EVERY_NODE } from '../shared/traits.ts';
 import { Monitors } from './monitors.ts';
 import { SlowLog } from './slow-log.ts';
 
@@ -55,7 +56,7 @@ export const slowlogReset = subcommand({
   since: '2.2.12',
   arity: 2,
   flags: FLAGS,
-  tips: ['request_policy:all_nodes', 'response_policy:all_succeeded'],
+  tips: ON_EVERY_NODE,
   run({ engine, reply }) {
     engine.service(SlowLog).entries.clear();
     reply.ok();

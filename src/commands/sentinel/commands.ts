@@ -113,7 +113,10 @@ export const isPrimaryDown = subcommand({
   arity: 6,
   run({ engine, reply }, args) {
     const { primary } = engine.service(Watch).watched.servers;
-    const [host, port] = [args.next().toString(), args.integer(), args.integer()];
+    const host = args.next().toString();
+    const port = args.integer();
+    // The epoch must be a number, though no vote depends on it.
+    args.integer();
     reply.tree([Number(host === primary.host && port === primary.port && !primary.isUp), '*', 0]);
   },
 });

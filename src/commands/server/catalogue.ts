@@ -4,10 +4,11 @@ import { type Command, command, type FlagName, type KeyUse, subcommand } from '.
 import type { CommandTable } from '../../engine/command-table.ts';
 import { keysOf } from '../../engine/key-specs.ts';
 import { globMatches } from '../../util/glob.ts';
-import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
+import { ReplyError } from '../../util/reply-error.ts';
 import { Slice } from '../../util/slice.ts';
+import { statusSet } from '../shared/trees.ts';
 import { commandDocs } from './command-docs.ts';
-import { commandInfo, statusSet } from './command-info.ts';
+import { commandInfo } from './command-info.ts';
 
 const COMMON = { flags: ['loading', 'stale'] as readonly FlagName[], categories: ['connection'] };
 const UNORDERED: readonly string[] = ['nondeterministic_output_order'];
@@ -74,8 +75,7 @@ export const list = subcommand({
   run({ engine, reply }, args) {
     let commands = topLevel(engine.commands).flatMap((each) => [each, ...(each.subcommands?.values() ?? [])]);
     if (args.remaining === 3 && args.accept('FILTERBY')) {
-      const filter = args.oneOf(['MODULE', 'ACLCAT', 'PATTERN']);
-      if (filter === undefined) throw SYNTAX;
+      const filter = args.keyword(['MODULE', 'ACLCAT', 'PATTERN']);
       const wanted = args.next();
       const category = CATEGORIES.find((name) => wanted.is(name.toUpperCase())) ?? '';
       commands = commands.filter((each) =>
@@ -121,7 +121,7 @@ function topLevel(table: CommandTable): Command[] {
 function chosen(table: CommandTable, names: readonly Slice[]): (Command | undefined)[] {
   if (names.length === 0) return topLevel(table);
   return names.map((name) => {
-    const words = name.toString().split('|');
+    const words = name.toString().split('|', 3);
     const found = table.find(words.map((word) => Slice.from(word)));
     return found?.nameLength === words.length ? found : undefined;
   });

@@ -1,7 +1,7 @@
 /** A command's entry in COMMAND DOCS, from which redis-cli makes its hints. The arguments are read off the syntax. */
 import type { Command } from '../../engine/command.ts';
 import type { Tree } from '../../protocol/reply.ts';
-import { statusSet } from './command-info.ts';
+import { statusSet } from '../shared/trees.ts';
 
 interface Argument {
   name: string;

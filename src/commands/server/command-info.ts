@@ -2,7 +2,8 @@
 import { categoriesOf } from '../../engine/categories.ts';
 import { type Command, Flag, type FlagName } from '../../engine/command.ts';
 import type { KeySpec } from '../../engine/key-specs.ts';
-import type { Reply, Tree } from '../../protocol/reply.ts';
+import type { Tree } from '../../protocol/reply.ts';
+import { setOf, statusSet } from '../shared/trees.ts';
 
 const SHOWN_FLAGS = (Object.keys(Flag) as FlagName[]).filter((name) => Flag[name] < Flag.may_replicate);
 
@@ -25,17 +26,6 @@ export function commandInfo(command: Command): Tree {
     setOf(keys.map(keySpec)),
     subcommands === undefined ? setOf([]) : [...subcommands.values()].map(commandInfo),
   ];
-}
-
-export function statusSet(names: readonly string[]): Tree {
-  return setOf(names.map((name) => (reply: Reply) => reply.status(name)));
-}
-
-function setOf(items: readonly Tree[]): Tree {
-  return (reply) => {
-    reply.set(items.length);
-    for (const item of items) reply.tree(item);
-  };
 }
 
 /** The form that came before key specs: one range. Keys that it cannot express make the command's keys "movable". */

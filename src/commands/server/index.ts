@@ -3,10 +3,10 @@ import type { Feature } from '../../engine/feature.ts';
 import * as catalogue from './catalogue.ts';
 import * as info from './info.ts';
 import { InfoSections } from './info-sections.ts';
-import * as lifecycle from './lifecycle.ts';
+import * as shutdown from './shutdown.ts';
 
 export const serverCommands: Feature = {
-  families: [family('server', catalogue, info, lifecycle)],
+  families: [family('server', catalogue, info, shutdown)],
   attach(engine) {
     engine.service(InfoSections);
   },

@@ -102,16 +102,15 @@ export class InfoSections {
   private clients(): InfoFields {
     const { blocking, settings } = this.engine;
     const clients = [...this.engine.clients.values()];
+    const most = (buffer: 'pendingInput' | 'pendingOutput'): number =>
+      clients.reduce((max, { transport }) => Math.max(max, transport[buffer]), 0);
     const waits = [...blocking.entries()].map(([, wait]) => wait);
     return {
       connected_clients: clients.filter(({ kind }) => kind !== 'replica').length,
       cluster_connections: 0,
       maxclients: settings.maxclients,
-      client_recent_max_input_buffer: clients.reduce((max, { transport }) => Math.max(max, transport.pendingInput), 0),
-      client_recent_max_output_buffer: clients.reduce(
-        (max, { transport }) => Math.max(max, transport.pendingOutput),
-        0,
-      ),
+      client_recent_max_input_buffer: most('pendingInput'),
+      client_recent_max_output_buffer: most('pendingOutput'),
       blocked_clients: blocking.clientCount + clients.filter(({ heldRequest }) => heldRequest !== undefined).length,
       pubsub_clients: this.engine.service(PubSub).subscribers.size,
       clients_in_timeout_table: waits.filter(({ timeoutMs }) => timeoutMs > 0).length,
@@ -167,10 +166,8 @@ export class InfoSections {
     const samples = Math.min(deadlines.size, TTL_SAMPLES);
     let total = 0;
     for (let i = 0; i < samples; i++) {
-      total += Math.max(
-        0,
-        deadlines.deadlineAt(EARLIEST + Math.floor((i * deadlines.size) / samples)) - this.engine.store.now,
-      );
+      const deadline = deadlines.deadlineAt(EARLIEST + Math.floor((i * deadlines.size) / samples));
+      total += Math.max(0, deadline - this.engine.store.now);
     }
     return `keys=${size},expires=${deadlines.size},avg_ttl=${Math.round(total / (samples || 1))},subexpiry=${fieldDeadlines.size}`;
   }

@@ -31,6 +31,19 @@ export const info = command({
   },
 });
 
+export const time = command({
+  syntax: 'TIME',
+  summary: "Returns the server's clock, as seconds and microseconds since 1970.",
+  since: '2.6.0',
+  arity: 1,
+  flags: ['loading', 'stale', 'fast'],
+  tips: ['nondeterministic_output'],
+  run({ engine, reply }) {
+    const { now } = engine.store;
+    reply.bulks([Math.floor(now / 1000), (now % 1000) * 1000]);
+  },
+});
+
 /** Each feature gives its own lines. */
 function section(engine: Engine, title: string): string {
   const fields: InfoFields = {};

@@ -3,15 +3,13 @@ import { command, type Declaration } from '../../engine/command.ts';
 import { countedKeys, keyAt, keysFrom } from '../../engine/key-specs.ts';
 import { SetValue } from '../../store/values/set.ts';
 import type { Element } from '../../structures/listpack-format.ts';
-import { INT64_MAX } from '../../util/int64.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import type { Slice } from '../../util/slice.ts';
+import { readCountingLimit, readKeyCount } from '../shared/counts.ts';
 import { difference, forEachCommon, intersection, type Operand, type Operation, union } from './algebra.ts';
 import { replyWithMembers } from './reply.ts';
 
-const NO_KEYS = new ReplyError('ERR numkeys should be greater than 0');
 const TOO_FEW_KEYS = new ReplyError("ERR Number of keys can't be greater than number of args");
-const NEGATIVE_LIMIT = new ReplyError("ERR LIMIT can't be negative");
 
 export const sunion = listing('SUNION', 'Lists the members that any of the sets has.', (call, operands) =>
   replyWithResult(call, union, operands),
@@ -37,13 +35,11 @@ export const sintercard = command({
   flags: ['readonly'],
   keys: [countedKeys(1, 'RO', 'access')],
   run(call, args) {
-    const keyCount = args.integerIn(1, INT64_MAX, NO_KEYS);
+    const keyCount = readKeyCount(args);
     if (keyCount > args.remaining) throw TOO_FEW_KEYS;
     const keys = args.take(keyCount);
-    let limit = 0;
-    while (args.accept('LIMIT', 1)) limit = args.integerIn(0, INT64_MAX, NEGATIVE_LIMIT);
-    args.end();
-    call.reply.integer(countCommon(readOperands(call, keys), limit || Infinity));
+    const limit = readCountingLimit(args);
+    call.reply.integer(countCommon(readOperands(call, keys), limit));
   },
 });
 

@@ -1,4 +1,5 @@
 /** The conditional write behind ZADD, ZINCRBY and GEOADD. */
+import type { Args } from '../../engine/args.ts';
 import type { Database } from '../../store/database.ts';
 import { SortedSet } from '../../store/values/sorted-set.ts';
 import { ReplyError } from '../../util/reply-error.ts';
@@ -18,6 +19,12 @@ export class AddOptions {
   CH = false;
   /** Add to the old score. */
   INCR = false;
+
+  /** Reads those of the keywords that come next. */
+  constructor(args: Args, keywords: readonly (keyof AddOptions)[]) {
+    for (let keyword = args.oneOf(keywords); keyword !== undefined; keyword = args.oneOf(keywords))
+      this[keyword] = true;
+  }
 }
 
 export interface ScoredMember {

@@ -10,6 +10,25 @@ export const TIME_FORMS = ['EX', 'PX', 'EXAT', 'PXAT'] as const;
 
 export type TimeForm = (typeof TIME_FORMS)[number];
 
+/** When a new deadline may be set: if there is none, if there is one, if the new one is later, or sooner. */
+export const CONDITIONS = ['NX', 'XX', 'GT', 'LT'] as const;
+
+export type Condition = (typeof CONDITIONS)[number];
+
+/** `current` is Infinity for a key or a field that never expires. */
+export function holds(condition: Condition, current: Int64, wanted: Int64): boolean {
+  switch (condition) {
+    case 'NX':
+      return current === Infinity;
+    case 'XX':
+      return current !== Infinity;
+    case 'GT':
+      return wanted > current;
+    case 'LT':
+      return wanted < current;
+  }
+}
+
 export function isRelative(form: TimeForm): boolean {
   return form === 'EX' || form === 'PX';
 }

@@ -104,7 +104,10 @@ function pickDistinct<Detail>(random: Random, from: Population<Detail>, count: n
   }
   const seen = new Set<string>();
   const visitIfNew: Visitor<Detail> = (name, detail) => {
-    if (seen.size < seen.add(name.toString()).size) visit(name, detail);
+    const text = name.toString();
+    if (seen.has(text)) return;
+    seen.add(text);
+    visit(name, detail);
   };
   while (seen.size < count) from.visitRandom(visitIfNew);
 }

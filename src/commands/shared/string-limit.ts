@@ -7,7 +7,7 @@ const LONGEST_STRING = 2 ** 31 - 2 ** 16;
 
 /** How long a command may make a string. What a primary or the log has accepted is not refused over a setting. */
 export function maxStringLength({ client, engine }: Call): number {
-  if (client.origin === 'log' || client.origin === 'primary') return LONGEST_STRING;
+  if (client.isReplaying) return LONGEST_STRING;
   return Math.min(engine.store.settings['proto-max-bulk-len'], LONGEST_STRING);
 }
 

@@ -5,11 +5,11 @@ import { command } from '../../engine/command.ts';
 import { countedKeys, keyAt } from '../../engine/key-specs.ts';
 import { SortedSet } from '../../store/values/sorted-set.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
+import { readCountingLimit } from '../shared/counts.ts';
 import { AGGREGATES, type Aggregate, difference, intersection, type Operation, Source, union } from './algebra.ts';
 import { layoutFor, replyWithRun } from './replies.ts';
 
 const BAD_WEIGHT = new ReplyError('ERR weight value is not a float');
-const BAD_LIMIT = new ReplyError("ERR LIMIT can't be negative");
 
 export const zunion = command({
   syntax:
@@ -84,11 +84,9 @@ export const zintercard = command({
   keys: [countedKeys(1, 'RO', 'access')],
   run(call, args) {
     const sources = readSources(call, args);
-    let limit = 0;
-    while (args.accept('LIMIT', 1)) limit = args.integerIn(0, undefined, BAD_LIMIT);
-    args.end();
+    const limit = readCountingLimit(args);
     let count = 0;
-    intersection({ sources, aggregate: 'SUM' }, call.engine.store, () => ++count !== limit);
+    intersection({ sources, aggregate: 'SUM' }, call.engine.store, () => ++count < limit);
     call.reply.integer(count);
   },
 });
@@ -126,7 +124,7 @@ function combine(
     if (mixesScores && args.accept('WEIGHTS', sources.length)) {
       for (const source of sources) source.weight = args.double(BAD_WEIGHT);
     } else if (mixesScores && args.accept('AGGREGATE', 1)) {
-      aggregate = readAggregate(args);
+      aggregate = args.keyword(AGGREGATES);
     } else if (!stores && args.accept('WITHSCORES')) {
       withScores = true;
     } else {
@@ -144,10 +142,4 @@ function readSources({ db, command }: Call, args: Args): Source[] {
   const count = args.integer();
   if (count < 1) throw new ReplyError(`ERR at least 1 input key is needed for '${command.name}' command`);
   return args.take(count).map((key) => new Source(db.lookup(key)?.value));
-}
-
-function readAggregate(args: Args): Aggregate {
-  const aggregate = args.oneOf(AGGREGATES);
-  if (aggregate === undefined) throw SYNTAX;
-  return aggregate;
 }

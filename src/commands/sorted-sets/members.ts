@@ -1,5 +1,5 @@
 /** The commands that name members. */
-import { type Args, doubleOf } from '../../engine/args.ts';
+import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
@@ -108,18 +108,15 @@ export const zrevrank = command({
 
 function add({ db, reply }: Call, args: Args, increments: boolean): void {
   const key = args.next();
-  const options = new AddOptions();
-  options.INCR = increments;
-  for (let keyword = args.oneOf(ADD_KEYWORDS); keyword !== undefined; keyword = args.oneOf(ADD_KEYWORDS)) {
-    options[keyword] = true;
-  }
+  const options = new AddOptions(args, ADD_KEYWORDS);
+  options.INCR ||= increments;
   const { NX, XX, GT, LT, INCR } = options;
   if (args.isDone || args.remaining % 2 !== 0) throw SYNTAX;
   if (NX && XX) throw NX_WITH_XX;
   if ((NX && (GT || LT)) || (GT && LT)) throw CONFLICTING_CONDITIONS;
   if (INCR && args.remaining > 2) throw ONE_INCREMENT_ONLY;
   const entries: ScoredMember[] = [];
-  while (!args.isDone) entries.push({ score: doubleOf(args.next()), member: args.next() });
+  while (!args.isDone) entries.push({ score: args.double(), member: args.next() });
 
   const outcome = addScores(db, key, entries, options);
   if (INCR) replyWithScore(reply, outcome.score);

@@ -9,7 +9,7 @@ import type { Run } from '../../structures/ranking.ts';
 import { INT64_MAX } from '../../util/int64.ts';
 import { NOT_POSITIVE, SYNTAX } from '../../util/reply-error.ts';
 import type { Slice } from '../../util/slice.ts';
-import { type MultiPop, multiPopOf } from '../shared/multi-pop.ts';
+import { type MultiPop, multiPopOf, waitToPop } from '../shared/pops.ts';
 import { firstOf } from './range-query.ts';
 import { layoutFor, replyWithRun } from './replies.ts';
 
@@ -81,7 +81,7 @@ export const bzmpop = command({
     const timeout = args.next();
     const request = multiPopOf(args, ENDS);
     const timeoutMs = secondsTimeout(timeout, call.engine.store.now);
-    if (!popFromFirst(call, request)) waitFor(call, request.keys, timeoutMs);
+    if (!popFromFirst(call, request)) waitToPop(call, SortedSet, request.keys, timeoutMs);
   },
 });
 
@@ -109,7 +109,7 @@ function popOneOrWait(call: Call, args: Args, end: End): void {
       call.propagateAs(`ZPOP${end}`, key);
     }),
   );
-  if (!isServed) waitFor(call, keys, timeoutMs);
+  if (!isServed) waitToPop(call, SortedSet, keys, timeoutMs);
 }
 
 function popFromFirst(call: Call, { keys, end, count }: MultiPop<End>): boolean {
@@ -133,8 +133,4 @@ function pop({ db }: Call, key: Slice, end: End, count: number, answer: (zset: S
     return true;
   });
   return found ?? false;
-}
-
-function waitFor(call: Call, keys: readonly Slice[], timeoutMs: number): void {
-  call.block({ keys, type: SortedSet, timeoutMs, onTimeout: (reply) => reply.nullArray() });
 }

@@ -10,7 +10,7 @@ import type { Slice } from '../../util/slice.ts';
 import { fingerprint } from './fingerprint.ts';
 import { idOf } from './ids.ts';
 import { writeId } from './replies.ts';
-import { isReplayed, Trimming } from './trimming.ts';
+import { Trimming } from './trimming.ts';
 
 const ZERO_ID = new ReplyError('ERR The ID specified in XADD must be greater than 0-0');
 const ID_TOO_LOW = new ReplyError('ERR The ID specified in XADD is equal or smaller than the target stream top item');
@@ -128,7 +128,7 @@ class Addition {
     this.isSeqOpen = word.length > 2 && word.at(word.length - 2) === DASH && word.at(word.length - 1) === STAR;
     const isMsAlone = this.isSeqOpen && word.view().indexOf(DASH) === word.length - 2;
     this.id = idOf(isMsAlone ? word.sub(0, word.length - 2) : word);
-    if (this.producer !== undefined && !isReplayed(this.call)) throw IDMP_WITH_ID;
+    if (this.producer !== undefined && !this.call.client.isReplaying) throw IDMP_WITH_ID;
   }
 
   private acceptIdempotency(args: Args): boolean {

@@ -24,6 +24,7 @@ const ATTEMPTS_PER_CLAIM = 10;
 
 interface ClaimOptions {
   deliveredAt: number;
+  /** RETRYCOUNT. If it is negative, the count goes on from what it was. */
   deliveries: Int64;
   isForced: boolean;
   idsOnly: boolean;
@@ -85,7 +86,8 @@ export const xautoclaim = command({
       const claimed: StreamEntry[] = [];
       const gone: StreamId[] = [];
       let id = pending.getPairOrNextHigher(start)?.[0];
-      for (let attempts = count * ATTEMPTS_PER_CLAIM; id && attempts > 0 && claimed.length + gone.length < count; ) {
+      let attempts = count * ATTEMPTS_PER_CLAIM;
+      while (id !== undefined && attempts > 0 && claimed.length + gone.length < count) {
         const entry = claim(delivery, id, minIdle, options);
         if (entry !== undefined) claimed.push(entry);
         else if (!pending.has(id)) gone.push(id);

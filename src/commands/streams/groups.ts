@@ -28,6 +28,7 @@ export const create = subcommand({
     const optionWords = args.remaining;
     const { mayCreate, entriesRead } = parseOptions(call, args, true);
     const add = (stream: Stream): void => {
+      // A repeated option is refused, but only once the key has been checked.
       if (optionWords > 3) throw badSubcommand(call.argv);
       const id = place.is('$') ? stream.lastId : idOf(place);
       if (stream.groups.has(name.toString())) throw GROUP_EXISTS;

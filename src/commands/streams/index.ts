@@ -8,8 +8,9 @@ import * as metadata from './metadata.ts';
 import * as pending from './pending.ts';
 import * as ranges from './ranges.ts';
 import * as read from './read.ts';
+import * as readGroup from './read-group.ts';
 import * as remove from './remove.ts';
 
 export const streams: Feature = {
-  families: [family('stream', add, ranges, read, remove, groups, pending, claims, info, metadata)],
+  families: [family('stream', add, ranges, read, readGroup, remove, groups, pending, claims, info, metadata)],
 };

@@ -2,20 +2,18 @@ import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { subcommand } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
-import type { Reply } from '../../protocol/reply.ts';
+import type { Tree } from '../../protocol/reply.ts';
 import type { View } from '../../store/value.ts';
 import { Stream } from '../../store/values/stream.ts';
 import type { StreamEntry } from '../../structures/stream-block.ts';
 import { type Consumer, type GroupView, inNameOrder, NEVER } from '../../structures/stream-group.ts';
-import { difference, StreamId } from '../../structures/stream-id.ts';
+import { difference } from '../../structures/stream-id.ts';
 import type { Int64 } from '../../util/int64.ts';
 import { badSubcommand, NO_SUCH_KEY } from '../../util/reply-error.ts';
 import type { Slice } from '../../util/slice.ts';
 import { firstOf, noGroup, writeEntry } from './replies.ts';
 
-/** A reply as a tree: objects are maps, and a function writes its own part. */
-type Fact = Int64 | string | StreamId | undefined | (() => void) | readonly Fact[] | Facts;
-type Facts = { readonly [name: string]: Fact };
+type Facts = Readonly<Record<string, Tree>>;
 
 const DEFAULT_FULL_COUNT = 10;
 
@@ -30,7 +28,7 @@ export const stream = subcommand({
     const { reply } = call;
     const found = existing(call, args.next());
     const count = args.isDone ? undefined : parseFull(call, args);
-    const shown = (entry: StreamEntry | undefined): Fact => entry && (() => writeEntry(reply, entry));
+    const shown = (entry: StreamEntry | undefined): Tree => entry && (() => writeEntry(reply, entry));
     const { log, groups, receipts } = found;
     receipts.sweep(call.engine.store.now);
     const contents: Facts =
@@ -40,7 +38,7 @@ export const stream = subcommand({
             entries: firstOf(log.range(), count).map(shown),
             groups: inNameOrder(groups).map((group) => groupInFull(found, group, count)),
           };
-    write(reply, { ...overview(found), ...contents });
+    reply.tree({ ...overview(found), ...contents });
   },
 });
 
@@ -59,7 +57,7 @@ export const groups = subcommand({
       pending: group.pending.size,
       ...progress(found, group),
     });
-    write(call.reply, inNameOrder(found.groups).map(describe));
+    call.reply.tree(inNameOrder(found.groups).map(describe));
   },
 });
 
@@ -83,7 +81,7 @@ export const consumers = subcommand({
       idle: Math.max(now - seenAt, 0),
       inactive: activeAt === NEVER ? NEVER : now - activeAt,
     });
-    write(call.reply, inNameOrder(group.consumers).map(describe));
+    call.reply.tree(inNameOrder(group.consumers).map(describe));
   },
 });
 
@@ -108,21 +106,25 @@ function overview({ log, receipts, lastId, maxDeletedId, entriesAdded, firstId }
     // There is no radix tree here: its keys are the blocks, and its nodes are given as the fewest it could have.
     'radix-tree-keys': log.blockCount,
     'radix-tree-nodes': log.blockCount + 1,
-    'last-generated-id': lastId,
-    'max-deleted-entry-id': maxDeletedId,
-    'entries-added': entriesAdded,
-    'recorded-first-entry-id': firstId,
+    'last-generated-id': lastId.toString(),
+    'max-deleted-entry-id': maxDeletedId.toString(),
+    'entries-added': signed(entriesAdded),
+    'recorded-first-entry-id': firstId.toString(),
     'idmp-duration': receipts.duration,
     'idmp-maxsize': receipts.maxSize,
     'pids-tracked': receipts.producers.size,
     'iids-tracked': receipts.size,
-    'iids-added': receipts.added,
-    'iids-duplicates': receipts.duplicates,
+    'iids-added': signed(receipts.added),
+    'iids-duplicates': signed(receipts.duplicates),
   };
 }
 
 function progress(found: View<Stream>, group: GroupView): Facts {
-  return { 'last-delivered-id': group.lastId, 'entries-read': group.entriesRead, lag: found.lag(group) };
+  return {
+    'last-delivered-id': group.lastId.toString(),
+    'entries-read': group.entriesRead && signed(group.entriesRead),
+    lag: found.lag(group),
+  };
 }
 
 function groupInFull(found: View<Stream>, group: GroupView, count: number): Facts {
@@ -132,7 +134,12 @@ function groupInFull(found: View<Stream>, group: GroupView, count: number): Fact
     ...progress(found, group),
     'pel-count': group.pending.size,
     'nacked-count': group.releasedCount,
-    pending: pending.map(({ id, owner, deliveredAt, deliveries }) => [id, owner?.name ?? '', deliveredAt, deliveries]),
+    pending: pending.map(({ id, owner, deliveredAt, deliveries }) => [
+      id.toString(),
+      owner?.name ?? '',
+      deliveredAt,
+      deliveries,
+    ]),
     consumers: inNameOrder(group.consumers).map((consumer) => consumerInFull(consumer, count)),
   };
 }
@@ -143,21 +150,15 @@ function consumerInFull({ name, seenAt, activeAt, pending }: Consumer, count: nu
     'seen-time': seenAt,
     'active-time': activeAt,
     'pel-count': pending.size,
-    pending: firstOf(pending.values(), count).map(({ id, deliveredAt, deliveries }) => [id, deliveredAt, deliveries]),
+    pending: firstOf(pending.values(), count).map(({ id, deliveredAt, deliveries }) => [
+      id.toString(),
+      deliveredAt,
+      deliveries,
+    ]),
   };
 }
 
-function write(reply: Reply, fact: Fact): void {
-  if (typeof fact === 'function') {
-    fact();
-  } else if (typeof fact === 'number' || typeof fact === 'bigint') {
-    reply.integer(difference(fact, 0));
-  } else if (typeof fact !== 'object' || fact instanceof StreamId) {
-    reply.bulk(fact?.toString());
-  } else {
-    const isList = Array.isArray(fact);
-    if (isList) reply.array(fact.length);
-    else reply.map(Object.keys(fact).length);
-    for (const part of isList ? fact : Object.entries(fact).flat(1)) write(reply, part);
-  }
+/** The counters are unsigned, and a reply's integers are not. */
+function signed(counter: Int64): Int64 {
+  return difference(counter, 0);
 }

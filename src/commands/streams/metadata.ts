@@ -10,7 +10,6 @@ import type { Int64 } from '../../util/int64.ts';
 import { NO_SUCH_KEY, ReplyError, SYNTAX } from '../../util/reply-error.ts';
 import type { Slice } from '../../util/slice.ts';
 import { idOf } from './ids.ts';
-import { isReplayed } from './trimming.ts';
 
 const NEGATIVE_ADDED = new ReplyError('ERR entries_added must be positive');
 const TOO_FEW_ADDED = new ReplyError(
@@ -96,7 +95,7 @@ export const xidmprecord = command({
       stream.receipts.sweep(call.engine.store.now);
       const known = stream.receipts.find(producer, label);
       if (known?.equals(id)) return;
-      if (known !== undefined && !isReplayed(call)) throw OTHER_RECEIPT;
+      if (known !== undefined && !call.client.isReplaying) throw OTHER_RECEIPT;
       stream.editReceipts().record(producer, label, id);
     });
   },

@@ -99,8 +99,7 @@ interface Release {
 
 /** The mode says whether the delivery counts: not at all, as one failure, or as the last that is worth making. */
 function parseRelease(args: Args): Release {
-  const mode = args.oneOf(['SILENT', 'FAIL', 'FATAL']);
-  if (mode === undefined) throw BAD_MODE;
+  const mode = args.keyword(['SILENT', 'FAIL', 'FATAL'], BAD_MODE);
   let words: Slice[] | undefined;
   let isForced = false;
   let fixed: Int64 | undefined = mode === 'FATAL' ? INT64_MAX : undefined;

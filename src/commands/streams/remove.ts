@@ -89,12 +89,9 @@ function parseDeletion(args: Args): { policy: ReferencePolicy; words: Slice[] } 
   let policy: ReferencePolicy | undefined;
   let words: Slice[] | undefined;
   while (!args.isDone) {
-    if (args.accept('IDS', 1)) {
-      words = countedIds(args, BAD_COUNT, TOO_FEW_IDS);
-    } else {
-      policy = policy === undefined ? args.oneOf(POLICIES) : undefined;
-      if (policy === undefined) throw SYNTAX;
-    }
+    if (args.accept('IDS', 1)) words = countedIds(args, BAD_COUNT, TOO_FEW_IDS);
+    else if (policy === undefined) policy = args.keyword(POLICIES);
+    else throw SYNTAX;
   }
   if (words === undefined) throw NO_IDS;
   return { policy: policy ?? 'KEEPREF', words };

@@ -20,11 +20,6 @@ const DEFAULT_LIMIT_BLOCKS = 100;
 const FALLBACK_LIMIT = 10_000;
 const HIGHEST_DEFAULT_LIMIT = 1_000_000;
 
-/** Whether the command comes from the log or the primary, which have forms of their own and are not second-guessed. */
-export function isReplayed({ client }: Call): boolean {
-  return client.origin === 'log' || client.origin === 'primary';
-}
-
 export class Trimming implements Trim {
   threshold: number | StreamId = Infinity;
   isApproximate = false;
@@ -57,7 +52,7 @@ export class Trimming implements Trim {
   finish(call: Call, needsThreshold: boolean): void {
     if (this.thresholdIndex === 0 && this.givenLimit) throw LIMIT_ALONE;
     if (this.thresholdIndex === 0 && needsThreshold) throw NO_STRATEGY;
-    if (isReplayed(call)) return;
+    if (call.client.isReplaying) return;
     if (this.givenLimit !== undefined) {
       if (!this.isApproximate) throw LIMIT_WHEN_EXACT;
       this.limit = this.givenLimit || Infinity;

@@ -13,7 +13,7 @@ import {
 } from '../../util/long-double.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import type { Slice } from '../../util/slice.ts';
-import { longDoubleOf } from '../shared/float-increment.ts';
+import { longDoubleOf } from '../shared/increments.ts';
 
 export interface Limits {
   lower: Slice | undefined;

@@ -4,15 +4,14 @@ import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import type { PutOptions } from '../../store/database.ts';
-import { addInt64, INT64_MIN, type Int64 } from '../../util/int64.ts';
+import { INT64_MIN, type Int64 } from '../../util/int64.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { Slice } from '../../util/slice.ts';
-import { floatSum, longDoubleOf } from '../shared/float-increment.ts';
+import { floatSum, integerSum, longDoubleOf } from '../shared/increments.ts';
 
 const COUNTER_KEY = [keyAt(1, 'RW', 'access', 'update')];
 const AS_INTEGER: PutOptions = { deadline: 'keep', derived: true };
 const AS_FLOAT: PutOptions = { ...AS_INTEGER, text: true };
-const OVERFLOW = new ReplyError('ERR increment or decrement would overflow');
 const DECREMENT_OVERFLOW = new ReplyError('ERR decrement would overflow');
 
 export const incr = command({
@@ -79,8 +78,7 @@ export const incrbyfloat = command({
 
 function add({ db, reply }: Call, key: Slice, increment: Int64): void {
   const old = db.readString(key, 'silent');
-  const sum = addInt64(old === undefined ? 0 : int64Of(old), increment);
-  if (sum === undefined) throw OVERFLOW;
+  const sum = integerSum(old === undefined ? 0 : int64Of(old), increment);
   // The reply `:<digits>\r\n` already spells the new value, so storing it from there takes no buffer of its own.
   const start = reply.length;
   reply.integer(sum);

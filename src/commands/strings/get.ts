@@ -112,8 +112,7 @@ export const delex = command({
     const value = db.lookup(key)?.value;
     if (value === undefined) return reply.integer(0);
     if (!(value instanceof Slice)) throw CONDITION_NEEDS_STRING;
-    const comparison = args.oneOf(COMPARISONS);
-    if (comparison === undefined) throw BAD_CONDITION;
+    const comparison = args.keyword(COMPARISONS, BAD_CONDITION);
     const isDeleted = satisfies(value, comparison, args.next()) && db.delete(key);
     if (isDeleted) call.propagateAs('DEL', key);
     reply.integer(isDeleted);

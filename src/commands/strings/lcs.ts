@@ -1,6 +1,6 @@
 import { command } from '../../engine/command.ts';
 import { keyRange } from '../../engine/key-specs.ts';
-import type { Reply } from '../../protocol/reply.ts';
+import type { Tree } from '../../protocol/reply.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
 import { EMPTY, Slice } from '../../util/slice.ts';
 import { longestCommonSubsequence, type Match } from '../../util/subsequence.ts';
@@ -36,23 +36,21 @@ export const lcs = command({
     const matches = longestCommonSubsequence(a, b);
     const length = matches.reduce((sum, match) => sum + match.length, 0);
     if (wants.LEN) return reply.integer(length);
-    if (!wants.IDX) return reply.bulk(matches.reduce((text, { inA, length }) => a.sub(inA, inA + length) + text, ''));
+    if (!wants.IDX) {
+      // The matches come from the last to the first.
+      return reply.bulk(
+        matches
+          .map(({ inA, length }) => a.sub(inA, inA + length).toString())
+          .reverse()
+          .join(''),
+      );
+    }
     const listed = matches.filter((match) => match.length >= minLength);
-    reply.map(2);
-    reply.bulk('matches');
-    reply.array(listed.length);
-    for (const match of listed) writeMatch(reply, match, wants.WITHMATCHLEN);
-    reply.bulk('len');
-    reply.integer(length);
+    reply.tree({ matches: listed.map((match) => describe(match, wants.WITHMATCHLEN)), len: length });
   },
 });
 
-function writeMatch(reply: Reply, { inA, inB, length }: Match, withLength: boolean): void {
-  reply.array(withLength ? 3 : 2);
-  for (const start of [inA, inB]) {
-    reply.array(2);
-    reply.integer(start);
-    reply.integer(start + length - 1);
-  }
-  if (withLength) reply.integer(length);
+function describe({ inA, inB, length }: Match, withLength: boolean): Tree {
+  const ranges = [inA, inB].map((start) => [start, start + length - 1]);
+  return withLength ? [...ranges, length] : ranges;
 }

@@ -31,8 +31,7 @@ export class StringOptions {
   /** Reads the rest of the arguments. */
   constructor(args: Args, allowed: readonly Keyword[]) {
     while (!args.isDone) {
-      const keyword = args.oneOf(allowed);
-      if (keyword === undefined) throw SYNTAX;
+      const keyword = args.keyword(allowed);
       if (keyword === 'GET') {
         this.get = true;
       } else if (keyword === 'NX' || keyword === 'XX') {

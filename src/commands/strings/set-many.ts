@@ -12,7 +12,7 @@ import { type Keyword, StringOptions } from './options.ts';
 
 const MSETEX_KEYWORDS: readonly Keyword[] = [...TIME_FORMS, 'NX', 'XX', 'KEEPTTL'];
 const TIMED_AND_SET: Announcements = [EXPIRY_SET, 'set'];
-const ON_EVERY_SHARD = ['request_policy:multi_shard', 'response_policy:all_succeeded'];
+const SPLIT_OVER_SHARDS = ['request_policy:multi_shard', 'response_policy:all_succeeded'];
 const MAX_KEY_COUNT = 2 ** 31 - 1;
 const BAD_KEY_COUNT = new ReplyError('ERR invalid numkeys value');
 const TOO_FEW_PAIRS = new ReplyError('ERR wrong number of key-value pairs');
@@ -24,7 +24,7 @@ export const mset = command({
   arity: -3,
   flags: ['write', 'denyoom'],
   keys: [keyRange(1, -1, 2, 'OW', 'update')],
-  tips: ON_EVERY_SHARD,
+  tips: SPLIT_OVER_SHARDS,
   run(call, args) {
     putPairs(call.db, restAsPairs(call, args), 'set');
     call.reply.ok();
@@ -55,7 +55,7 @@ export const msetex = command({
   arity: -4,
   flags: ['write', 'denyoom'],
   keys: [{ flags: ['OW', 'update'], begin: { index: 1 }, find: { counted: true, step: 2 } }],
-  tips: ON_EVERY_SHARD,
+  tips: SPLIT_OVER_SHARDS,
   run(call, args) {
     const { db, reply } = call;
     const count = args.integerIn(1, MAX_KEY_COUNT, BAD_KEY_COUNT);

@@ -1,11 +1,11 @@
 import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
-import { type FlagName, subcommand } from '../../engine/command.ts';
-import type { Reply } from '../../protocol/reply.ts';
+import { subcommand } from '../../engine/command.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
+import { FOR_ANYONE } from '../shared/traits.ts';
+import { setOf } from '../shared/trees.ts';
 import { type Mode, type Tracker, Tracking } from './tracking.ts';
 
-const FLAGS: readonly FlagName[] = ['noscript', 'loading', 'stale'];
 const AFTER_DISABLING = 'before disabling tracking for this client, and then re-enabling it with a different mode.';
 
 interface Options {
@@ -20,7 +20,7 @@ export const tracking = subcommand({
   summary: 'Asks to be told when keys that the connection may have cached change.',
   since: '6.0.0',
   arity: -3,
-  flags: FLAGS,
+  flags: FOR_ANYONE,
   run(call, args) {
     const { engine, client, reply } = call;
     const service = engine.service(Tracking);
@@ -52,7 +52,7 @@ export const caching = subcommand({
   summary: 'Makes the next command the exception to OPTIN or OPTOUT tracking.',
   since: '6.0.0',
   arity: 3,
-  flags: FLAGS,
+  flags: FOR_ANYONE,
   run({ engine, client, reply }, args) {
     const tracker = engine.service(Tracking).of(client);
     if (tracker === undefined) {
@@ -60,8 +60,7 @@ export const caching = subcommand({
         'ERR CLIENT CACHING can be called only when the client is in tracking mode with OPTIN or OPTOUT mode enabled',
       );
     }
-    const answer = args.oneOf(['YES', 'NO']);
-    if (answer === undefined) throw SYNTAX;
+    const answer = args.keyword(['YES', 'NO']);
     const mode = answer === 'YES' ? 'OPTIN' : 'OPTOUT';
     if (tracker.mode !== mode)
       throw new ReplyError(`ERR CLIENT CACHING ${answer} is only valid when tracking is enabled in ${mode} mode.`);
@@ -75,7 +74,7 @@ export const getredir = subcommand({
   summary: "Returns the id that gets the connection's invalidations: 0 for itself, -1 without tracking.",
   since: '6.0.0',
   arity: 2,
-  flags: FLAGS,
+  flags: FOR_ANYONE,
   run({ engine, client, reply }) {
     reply.integer(engine.service(Tracking).of(client)?.redirect ?? -1);
   },
@@ -86,15 +85,11 @@ export const trackinginfo = subcommand({
   summary: "Describes the connection's tracking.",
   since: '6.2.0',
   arity: 2,
-  flags: FLAGS,
+  flags: FOR_ANYONE,
   run({ engine, client, reply }) {
     const tracker = engine.service(Tracking).of(client);
-    const flags = tracker === undefined ? ['off'] : flagsOf(tracker);
     reply.tree({
-      flags: (out: Reply) => {
-        out.set(flags.length);
-        for (const flag of flags) out.bulk(flag);
-      },
+      flags: setOf(tracker === undefined ? ['off'] : flagsOf(tracker)),
       redirect: tracker?.redirect ?? -1,
       prefixes: tracker?.prefixes ?? [],
     });
@@ -122,9 +117,7 @@ function readOptions({ engine }: Call, args: Args): Options {
     } else if (args.accept('PREFIX', 1)) {
       options.prefixes.push(args.next().toString());
     } else {
-      const word = args.oneOf(['BCAST', 'OPTIN', 'OPTOUT', 'NOLOOP']);
-      if (word === undefined) throw SYNTAX;
-      options.switches.add(word);
+      options.switches.add(args.keyword(['BCAST', 'OPTIN', 'OPTOUT', 'NOLOOP']));
     }
   }
   return options;

@@ -13,6 +13,7 @@ import type { Action } from './action.ts';
 /** What DUMP puts around a value: its type, then a version and a checksum. */
 const ENVELOPE_BYTES = 1 + 2 + 8;
 const LRU_CLOCK_RANGE = 2 ** 24;
+const BAD_RELOAD_OPTION = new ReplyError('ERR DEBUG RELOAD only supports the MERGE, NOFLUSH and NOSAVE options.');
 
 export const digest: Action = {
   syntax: 'DIGEST',
@@ -42,12 +43,12 @@ export const object: Action = {
     const stored = db.inspect(args.next());
     if (stored === undefined) throw NO_SUCH_KEY;
     const { value, encoding } = stored;
-    const idle = Math.floor(store.usage.idleMs(stored.stamp) / 1000);
+    const idleMs = store.usage.idleMs(stored.stamp);
     const fields = [
       `Value at:0x0 refcount:1 encoding:${encoding}`,
       `serializedlength:${dumpValue(value, settings.rdbcompression).length - ENVELOPE_BYTES}`,
-      `lru:${Math.floor((store.now - store.usage.idleMs(stored.stamp)) / 1000) % LRU_CLOCK_RANGE}`,
-      `lru_seconds_idle:${idle}`,
+      `lru:${Math.floor((store.now - idleMs) / 1000) % LRU_CLOCK_RANGE}`,
+      `lru_seconds_idle:${Math.floor(idleMs / 1000)}`,
     ];
     if (value instanceof List && encoding === 'quicklist') {
       const blocks = value.blocks();
@@ -88,11 +89,8 @@ export const reload: Action = {
   summary: 'Saves the RDB file and loads it again.',
   takes: [0, Infinity],
   run(call, args) {
-    const given = new Set<string | undefined>();
-    while (!args.isDone && !given.has(undefined)) given.add(args.oneOf(['MERGE', 'NOFLUSH', 'NOSAVE']));
-    if (given.has(undefined)) {
-      throw new ReplyError('ERR DEBUG RELOAD only supports the MERGE, NOFLUSH and NOSAVE options.');
-    }
+    const given = new Set<string>();
+    while (!args.isDone) given.add(args.keyword(['MERGE', 'NOFLUSH', 'NOSAVE'], BAD_RELOAD_OPTION));
     const options = { merge: given.has('MERGE'), noFlush: given.has('NOFLUSH'), noSave: given.has('NOSAVE') };
     load(call, 'ERR Error trying to load the RDB dump, check server logs.', (disk) => disk.reload(options));
   },

@@ -7,15 +7,16 @@ import * as data from './data.ts';
 import * as replies from './replies.ts';
 
 /** Test suites call these to tune parts of Redis that have no counterpart here. */
-const INERT: readonly Action[] = [
-  'QUICKLIST-PACKED-THRESHOLD size',
-  'DICT-RESIZING <0 | 1>',
-  'REPLY-COPY-AVOIDANCE <0 | 1>',
-  'REPLYBUFFER setting value',
-].map((syntax) => {
-  const count = syntax.startsWith('REPLYBUFFER') ? 2 : 1;
+function inert(syntax: string, count: number): Action {
   return { syntax, summary: 'Is accepted, and has no effect.', takes: [count, count], run: () => undefined };
-});
+}
+
+const INERT: readonly Action[] = [
+  inert('QUICKLIST-PACKED-THRESHOLD size', 1),
+  inert('DICT-RESIZING <0 | 1>', 1),
+  inert('REPLY-COPY-AVOIDANCE <0 | 1>', 1),
+  inert('REPLYBUFFER setting value', 2),
+];
 
 const help: Action = {
   syntax: 'HELP',

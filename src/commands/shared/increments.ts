@@ -1,3 +1,5 @@
+/** The sums behind INCRBY and INCRBYFLOAT, for strings and for the fields of hashes alike. */
+import { addInt64, type Int64 } from '../../util/int64.ts';
 import {
   addLongDouble,
   formatLongDouble,
@@ -9,7 +11,14 @@ import {
 import { NOT_A_FLOAT, ReplyError } from '../../util/reply-error.ts';
 import { Slice } from '../../util/slice.ts';
 
+const OVERFLOW = new ReplyError('ERR increment or decrement would overflow');
 const NOT_FINITE = new ReplyError('ERR increment would produce NaN or Infinity');
+
+export function integerSum(value: Int64, increment: Int64): Int64 {
+  const sum = addInt64(value, increment);
+  if (sum === undefined) throw OVERFLOW;
+  return sum;
+}
 
 /** A missing value counts as zero. */
 export function longDoubleOf(word: Slice | undefined, error: ReplyError = NOT_A_FLOAT): LongDouble {

@@ -6,19 +6,6 @@ import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
 
 const NOT_SHUT_DOWN = new ReplyError('ERR Errors trying to SHUTDOWN. Check logs.');
 
-export const time = command({
-  syntax: 'TIME',
-  summary: "Returns the server's clock, as seconds and microseconds since 1970.",
-  since: '2.6.0',
-  arity: 1,
-  flags: ['loading', 'stale', 'fast'],
-  tips: ['nondeterministic_output'],
-  run({ engine, reply }) {
-    const { now } = engine.store;
-    reply.bulks([Math.floor(now / 1000), (now % 1000) * 1000]);
-  },
-});
-
 export const shutdown = command({
   syntax: 'SHUTDOWN [NOSAVE | SAVE] [NOW] [FORCE] [ABORT]',
   summary: 'Lets the replicas catch up, saves if the settings or the options say so, and stops the server.',
@@ -27,11 +14,7 @@ export const shutdown = command({
   flags: ['admin', 'noscript', 'loading', 'stale', 'no_multi', 'allow_busy'],
   run(call, args) {
     const options = new Set<string>();
-    while (!args.isDone) {
-      const option = args.oneOf(['NOSAVE', 'SAVE', 'NOW', 'FORCE', 'ABORT']);
-      if (option === undefined) throw SYNTAX;
-      options.add(option);
-    }
+    while (!args.isDone) options.add(args.keyword(['NOSAVE', 'SAVE', 'NOW', 'FORCE', 'ABORT']));
     if ((options.has('ABORT') && options.size > 1) || (options.has('SAVE') && options.has('NOSAVE'))) throw SYNTAX;
     if (!options.has('ABORT')) {
       const save = options.has('SAVE') ? true : options.has('NOSAVE') ? false : undefined;

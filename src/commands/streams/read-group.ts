@@ -1,0 +1,123 @@
+/** XREADGROUP: each new entry goes to one consumer of the group, and stays pending until it is acknowledged. */
+import { command, type KeyUse } from '../../engine/command.ts';
+import type { Reply } from '../../protocol/reply.ts';
+import { Stream } from '../../store/values/stream.ts';
+import type { StreamEntry } from '../../structures/stream-block.ts';
+import type { PendingEntry } from '../../structures/stream-group.ts';
+import type { StreamId } from '../../structures/stream-id.ts';
+import type { Int64 } from '../../util/int64.ts';
+import { ReplyError } from '../../util/reply-error.ts';
+import type { Slice } from '../../util/slice.ts';
+import { Delivery, oneMore } from './delivery.ts';
+import { idOf } from './ids.ts';
+import { entriesAfter, keysAfterStreams, READ, ReadRequest, writeByKey } from './read-request.ts';
+import { noKeyOrGroup, writeEach, writeEntry, writeId } from './replies.ts';
+
+const NO_GROUP_OPTION = new ReplyError('ERR Missing GROUP option for XREADGROUP');
+
+export const xreadgroup = command({
+  syntax:
+    'XREADGROUP GROUP group consumer [COUNT count] [BLOCK milliseconds] [CLAIM min-idle-time] [NOACK] STREAMS key [key ...] id [id ...]',
+  summary: 'Hands a consumer entries that its group has not read yet, or shows it again those it has pending.',
+  since: '5.0.0',
+  arity: -7,
+  flags: ['write', 'blocking'],
+  keys: [keysAfterStreams(4)],
+  findKeys: keysForGroup,
+  run(call, args) {
+    const { db, reply } = call;
+    const read = new ReadRequest(call, args, true);
+    const { group, consumer } = read;
+    if (group === undefined) throw NO_GROUP_OPTION;
+    const places = read.keys.map((key, index) => {
+      if (!db.read(key, Stream)?.groups.has(group)) throw noKeyOrGroup(key, group, ' in XREADGROUP with GROUP option');
+      return placeInHistory(read.ids[index]);
+    });
+    const isServed = writeByKey(reply, read.keys, (key, index) => {
+      const start = reply.length;
+      const place = places[index];
+      // In Redis, rereading one stream turns CLAIM off for the streams after it.
+      if (place !== undefined) read.minIdle = undefined;
+      Delivery.open(call, key, group, consumer, (delivery) => {
+        if (place === undefined) deliverNew(reply, delivery, read);
+        else deliverAgain(reply, delivery, place, read.count);
+        delivery.logNewConsumer();
+      });
+      return reply.length > start;
+    });
+    // It names no type, because if the stream goes the consumer has to be told.
+    if (!isServed) read.wait(call, { retryAt: read.nextClaimAt });
+  },
+});
+
+/** GROUP can stand anywhere among the options, and a group or a consumer can be named `streams`. */
+function keysForGroup(argv: readonly Slice[]): KeyUse[] {
+  let at = 1;
+  while (at < argv.length && !argv[at].is('STREAMS')) at += argv[at].is('GROUP') ? 3 : 1;
+  return Array.from({ length: (argv.length - at - 1) >> 1 }, (_, i) => ({ index: at + 1 + i, flags: READ }));
+}
+
+/** The id after which a consumer rereads what it has pending. Undefined for `>`, which asks for new entries. */
+function placeInHistory(word: Slice): StreamId | undefined {
+  if (word.is('$') || word.is('+')) {
+    throw new ReplyError(
+      `ERR The ${word} ID is meaningless in the context of XREADGROUP: you want to read the history of this consumer by specifying a proper ID, or use the > ID to get new messages. The ${word} ID would just return an empty result set.`,
+    );
+  }
+  const id = word.is('>') ? undefined : idOf(word);
+  // Redis stands for `>` by the highest id, so spelling that id out means the same.
+  return id?.next() === undefined ? undefined : id;
+}
+
+/** With CLAIM, entries that have waited long enough come first, and each entry also says how long and how often. */
+function deliverNew(reply: Reply, delivery: Delivery, read: ReadRequest): void {
+  const { stream, group, now } = delivery;
+  const claimed = claimable(delivery, read);
+  const fresh = entriesAfter(stream, group.lastId, read.count - claimed.length);
+  if (claimed.length + fresh.length === 0) return;
+  reply.array(claimed.length + fresh.length);
+  const write = (entry: StreamEntry, idle: number, deliveries: Int64): void => {
+    writeEntry(reply, entry, read.minIdle === undefined ? 0 : 2);
+    if (read.minIdle === undefined) return;
+    reply.integer(idle);
+    reply.integer(deliveries);
+  };
+  for (const [entry, { id, deliveredAt, deliveries }] of claimed) {
+    write(entry, now - deliveredAt, deliveries);
+    delivery.give(id, oneMore(deliveries));
+  }
+  for (const entry of fresh) {
+    write(entry, 0, 0);
+    if (read.needsAck) delivery.give(entry.id, 1);
+  }
+  for (const { id } of fresh) stream.advance(group, id);
+  if (fresh.length > 0) delivery.logPlace();
+}
+
+function claimable(delivery: Delivery, read: ReadRequest): [StreamEntry, PendingEntry][] {
+  const found: [StreamEntry, PendingEntry][] = [];
+  if (read.minIdle === undefined) return found;
+  for (const pending of delivery.group.longestWaiting()) {
+    if (delivery.now - pending.deliveredAt < read.minIdle) {
+      read.nextClaimAt = Math.min(read.nextClaimAt, pending.deliveredAt + read.minIdle);
+      break;
+    }
+    const entry = delivery.stream.log.find(pending.id);
+    if (entry !== undefined && found.push([entry, pending]) >= read.count) break;
+  }
+  return found;
+}
+
+function deliverAgain(reply: Reply, { stream, group, consumer, now }: Delivery, place: StreamId, count: number): void {
+  writeEach(reply, consumer.pending.values(place.next()), count, ({ id, deliveries }) => {
+    const entry = stream.log.find(id);
+    if (entry === undefined) {
+      reply.array(2);
+      writeId(reply, id);
+      reply.nullArray();
+    } else {
+      writeEntry(reply, entry);
+      group.assign(id, consumer, now, oneMore(deliveries));
+    }
+  });
+}
