@@ -81,12 +81,18 @@ async function toMaker(esm, fileOf) {
       exported = names.replace(/(\S+) as ([^\s,]+)/g, '$2: $1').replace(/\s+/g, ' ');
       return '';
     });
-  // Names are kept, and lines kept short, for the sake of stack traces.
-  const { code } = await transform(linked, { format: 'cjs', platform: 'node', minifyWhitespace: true });
+  const { code } = await transform(withClassNames(linked), { format: 'cjs', platform: 'node' });
   const body = code
     .replace(/require\("chunk:([\w-]+):(.*?)"\)/g, '$chunks.module("chunk:$1","$2")')
     .replace(/"chunk:([\w-]+)"/g, (_, chunk) => `"${fileOf(chunk)}"`);
-  const wrapped = await transform(body, { minifyWhitespace: true, lineLimit: 160 });
+  // In a script, esbuild shortens only local names. Functions, classes and methods keep theirs for stack traces.
+  const wrapped = await transform(body, { minify: true, lineLimit: 160 });
   // The parentheses tell V8 to compile the function at once, instead of reading it twice.
   return `(function ($chunks) {\n${wrapped.code}return ${exported};\n})`;
+}
+
+/** esbuild writes a class that mentions itself as `A = class _A`, and `_A` would count as a local name. */
+function withClassNames(code) {
+  const renamed = new Set([...code.matchAll(/ = class (_\w+)/g)].map((match) => match[1]));
+  return code.replace(/ = class _\w+/g, ' = class').replace(/\b_\w+/g, (name) => (renamed.has(name) ? name.slice(1) : name));
 }
