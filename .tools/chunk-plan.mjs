@@ -6,67 +6,74 @@ import { posix, resolve } from 'node:path';
 import { build } from 'esbuild';
 
 /**
- * By chunk, how the paths of its modules begin. The core must not use their exports while it loads. Command modules
- * need no entry: those that a feature's index.ts imports with `import * as` make a chunk for that feature.
+ * By chunk, how the paths of its modules begin. An import of one of them from outside its chunk loads nothing until
+ * the imported name is used. What they import in turn, if it is neither listed nor in the core, is loaded with them.
  */
 const DEFERRED = {
-  acl: ['commands/acl/rules', 'commands/acl/describe', 'commands/acl/denial'],
-  cluster: ['commands/cluster/router', 'commands/cluster/membership', 'commands/cluster/channels'],
-  sentinel: ['commands/sentinel/watch', 'commands/sentinel/description'],
   info: [
-    ...['persistence/info', 'replication/info', 'commands/connection/description', 'commands/acl/refusal-log'],
+    ...['commands/server/info', 'commands/memory/report', 'commands/acl/refusal-log', 'commands/operator/slow-log'],
     ...['commands/tracking/tracking', 'commands/transactions/watches'],
+    ...['persistence/info', 'persistence/dump-file', 'persistence/append-log'],
+    ...['replication/info', 'replication/replication', 'replication/failover', 'replication/history'],
+    ...['scripting/info', 'scripting/script-cache', 'scripting/function-registry'],
   ],
   lua: [
-    'scripting/lua/',
-    'scripting/runner',
-    'scripting/sandbox',
-    'scripting/library-loader',
-    'scripting/redis-library',
+    ...['scripting/lua', 'scripting/runner', 'scripting/sandbox', 'scripting/bridge', 'scripting/reply-to-lua'],
+    ...['scripting/library-loader', 'scripting/redis-library'],
   ],
-  rdb: ['rdb/', 'store/values/', 'testing/snapshots'],
+  rdb: ['rdb/', 'testing/snapshots'],
   files: [
     ...['persistence/load', 'persistence/start-up', 'persistence/locks', 'persistence/log-folder'],
     ...['persistence/manifest', 'persistence/dataset-file', 'persistence/command-encoder', 'util/files'],
   ],
   links: ['replication/link', 'replication/replica.', 'replication/full-sync', 'replication/local-expiry'],
-  tls: ['net/tls-gate'],
+  pubsub: ['engine/pubsub'],
+  pause: ['engine/pause'],
+  acl: ['commands/acl/sources', 'commands/acl/denial'],
+  eviction: ['commands/memory/cap'],
   doubles: ['util/grisu'],
+  tls: ['net/tls-gate'],
+  call: ['testing/embedded-client'],
+  cluster: ['commands/cluster/router', 'commands/cluster/membership', 'commands/cluster/channels'],
+  sentinel: ['commands/sentinel/watch', 'commands/sentinel/description'],
   topologies: ['testing/embedded-cluster', 'testing/sentinel-group'],
 };
 
-export const ROOT = 'src/index.ts';
-export const COMMAND_IMPORT = /^import \* as (\w+) from '(\..*)';$/gm;
+/** Command modules need no entry above: each feature's make a chunk. But every client greets the server with these. */
+const CORE_COMMANDS = ['src/commands/connection/session.ts', 'src/commands/connection/own-client.ts'];
 
-/**
- * `core` is a set of paths. `chunkOf` has the chunk of each module that the core imports from outside itself, and
- * `commandsOf` the names that each command module declares.
- */
+export const ROOT = 'src/index.ts';
+/** How a feature's index.ts imports a command module. */
+export const COMMAND_IMPORT = /^import \* as (\w+) from '(\..*)';$/gm;
+const ONE_FILE = { bundle: true, platform: 'node' };
+
+/** `chunkOf` has each module that a chunk must export, and `commandsOf` the names that each command module declares. */
 export async function planChunks(scratchFolder) {
-  const { metafile } = await build({ ...WHOLE, entryPoints: [ROOT], write: false, metafile: true });
-  const core = new Set([ROOT]);
+  const { metafile } = await build({ ...ONE_FILE, entryPoints: [ROOT], write: false, metafile: true });
   const chunkOf = new Map();
   const commandModules = [];
-  for (const importer of core) {
+  for (const [importer, { imports }] of Object.entries(metafile.inputs)) {
+    for (const { path } of imports) if (isDeferred(importer, path)) chunkOf.set(path, listedChunk(path));
+    if (!importer.endsWith('/index.ts')) continue;
     const folder = posix.dirname(importer);
-    const source = importer.endsWith('/index.ts') ? readFileSync(importer, 'utf8') : '';
-    const commands = [...source.matchAll(COMMAND_IMPORT)].map((match) => posix.join(folder, match[2]));
-    commandModules.push(...commands);
-    for (const { path } of metafile.inputs[importer].imports.filter(({ path }) => path.startsWith('src/'))) {
-      const chunk = commands.includes(path) ? `${posix.basename(folder)}-commands` : listedChunk(path);
-      if (chunk === undefined) core.add(path);
-      else chunkOf.set(path, chunk);
+    for (const [, , from] of readFileSync(importer, 'utf8').matchAll(COMMAND_IMPORT)) {
+      const path = posix.join(folder, from);
+      if (CORE_COMMANDS.includes(path)) continue;
+      commandModules.push(path);
+      chunkOf.set(path, listedChunk(path) ?? `${posix.basename(folder)}-commands`);
     }
   }
-  return { core, chunkOf, commandsOf: await declaredNames(commandModules, scratchFolder) };
+  return { chunkOf, commandsOf: await declaredNames(commandModules, scratchFolder) };
+}
+
+export function isDeferred(importer, path) {
+  return listedChunk(path) !== undefined && listedChunk(path) !== listedChunk(importer);
 }
 
 /** The source of a module that exports each of these modules under its path. */
 export function gathering(paths) {
   return paths.map((path) => `export * as '${path}' from './${path}';`).join('\n');
 }
-
-const WHOLE = { bundle: true, platform: 'node' };
 
 function listedChunk(path) {
   return Object.keys(DEFERRED).find((chunk) => DEFERRED[chunk].some((start) => path.startsWith(`src/${start}`)));
@@ -75,7 +82,7 @@ function listedChunk(path) {
 /** Some declarations are computed, so the way to learn their names is to run the modules. */
 async function declaredNames(paths, scratchFolder) {
   const outfile = resolve(scratchFolder, 'commands.cjs');
-  await build({ ...WHOLE, stdin: { contents: gathering(paths), resolveDir: '.' }, outfile });
+  await build({ ...ONE_FILE, stdin: { contents: gathering(paths), resolveDir: '.' }, outfile });
   const modules = createRequire(import.meta.url)(outfile);
   rmSync(outfile);
   return new Map(paths.map((path) => [path, Object.values(modules[path]).map(({ name }) => name)]));

@@ -1,12 +1,12 @@
 // Builds the library as a small core and chunks that are loaded on first use, since most of the time that a bundle
 // takes to load is V8 reading code that never runs. The source knows nothing of this: its imports are all static.
 //
-// esbuild splits only ES modules, and Jest can load only CommonJS. So the first step cuts the imports that leave the
-// core and lets esbuild split the rest, and the second turns each piece into CommonJS for chunk-loader.cjs.
+// esbuild splits only ES modules, and Jest can load only CommonJS. So the first step cuts the imports that
+// chunk-plan.mjs defers and lets esbuild split the rest, and the second turns each piece into CommonJS for chunk-loader.cjs.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join, posix, relative, sep } from 'node:path';
 import { build, transform } from 'esbuild';
-import { COMMAND_IMPORT, gathering, planChunks, ROOT } from './chunk-plan.mjs';
+import { COMMAND_IMPORT, gathering, isDeferred, planChunks, ROOT } from './chunk-plan.mjs';
 
 // minifySyntax inlines constants, which V8 would otherwise load from a variable in every hot loop.
 export const BUNDLING = { bundle: true, platform: 'node', target: 'node20', packages: 'external', minifySyntax: true };
@@ -23,7 +23,7 @@ export async function buildLibrary(folder) {
     chunkNames: 'shared.[hash]',
     outdir: folder,
     write: false,
-    plugins: [{ name: 'chunks', setup: (bundler) => cutAtCore(bundler, plan) }],
+    plugins: [{ name: 'chunks', setup: (bundler) => cutImports(bundler, plan) }],
   });
   const pieces = new Map(outputFiles.map(({ path, text }) => [basename(path, '.js'), text]));
   const fileOf = (chunk) => [...pieces.keys()].find((name) => name.startsWith(`${chunk}.`));
@@ -39,7 +39,7 @@ export async function buildLibrary(folder) {
   }
 }
 
-function cutAtCore(bundler, { core, chunkOf, commandsOf }) {
+function cutImports(bundler, { chunkOf, commandsOf }) {
   const sourcePath = (path) => relative('.', path).replaceAll(sep, '/');
   const target = (importer, path) => posix.join(posix.dirname(sourcePath(importer)), path);
 
@@ -53,13 +53,14 @@ function cutAtCore(bundler, { core, chunkOf, commandsOf }) {
 
   bundler.onResolve({ filter: /^\./, namespace: 'file' }, ({ importer, path }) => {
     const module = target(importer, path);
-    if (!core.has(sourcePath(importer)) || !chunkOf.has(module)) return undefined;
+    if (!isDeferred(sourcePath(importer), module)) return undefined;
     return { path: `chunk:${chunkOf.get(module)}:${module}`, external: true };
   });
 
   bundler.onLoad({ filter: /index\.ts$/, namespace: 'file' }, ({ path }) => {
-    const contents = readFileSync(path, 'utf8').replace(COMMAND_IMPORT, (_, local, from) => {
+    const contents = readFileSync(path, 'utf8').replace(COMMAND_IMPORT, (line, local, from) => {
       const module = target(path, from);
+      if (!commandsOf.has(module)) return line;
       const names = commandsOf.get(module).join(' ');
       return `const ${local} = $chunks.commands('chunk:${chunkOf.get(module)}', '${module}', '${names}');`;
     });
@@ -94,5 +95,7 @@ async function toMaker(esm, fileOf) {
 /** esbuild writes a class that mentions itself as `A = class _A`, and `_A` would count as a local name. */
 function withClassNames(code) {
   const renamed = new Set([...code.matchAll(/ = class (_\w+)/g)].map((match) => match[1]));
-  return code.replace(/ = class _\w+/g, ' = class').replace(/\b_\w+/g, (name) => (renamed.has(name) ? name.slice(1) : name));
+  return code
+    .replace(/ = class _\w+/g, ' = class')
+    .replace(/\b_\w+/g, (name) => (renamed.has(name) ? name.slice(1) : name));
 }

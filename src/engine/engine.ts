@@ -51,6 +51,7 @@ export class Engine {
   readonly clients = new Map<number, Client>();
   /** Tells this run of the server from any other. */
   readonly runId: string;
+  readonly startedAt: number;
   stats: Stats;
   isStopped = false;
   /** DEBUG SET-DISABLE-DENY-SCRIPTS lifts the `noscript` flag. */
@@ -98,6 +99,7 @@ export class Engine {
     this.settings = config.values;
     this.store = new Store(config, clock, random);
     this.runId = random.hex(40);
+    this.startedAt = clock.now();
     this.log = new Log(config.values);
     this.stats = new Stats(commands.size);
     this.dispatcher = new Dispatcher(this);

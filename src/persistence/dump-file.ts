@@ -29,7 +29,7 @@ export class DumpFile {
   private backgroundLock: Release | undefined = undefined;
 
   constructor(private readonly engine: Engine) {
-    this.savedAt = engine.clock.now();
+    this.savedAt = engine.startedAt;
   }
 
   get path(): string {

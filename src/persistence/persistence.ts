@@ -22,19 +22,25 @@ export const NO_DISK = "this embedded server keeps no files: give it a 'dir' in 
 export class Persistence implements Disk {
   /** The latest load, for INFO. */
   lastLoad: Load | undefined = undefined;
-  private readonly dump: DumpFile;
-  private readonly appendLog: AppendLog;
   private readonly durability: Durability;
   private hasPlace: boolean;
   /** Until the files have been loaded, the data is not fit to replace them. */
   private hasStarted = false;
+  /** Most embedded servers never do, and are spared the dump and the AOF altogether. */
+  private hasUsedDisk = false;
 
   constructor(private readonly engine: Engine) {
     const { config } = engine;
-    this.dump = engine.service(DumpFile);
-    this.appendLog = engine.service(AppendLog);
     this.durability = engine.service(Durability);
     this.hasPlace = config.launch !== 'embedded' || config.wasGiven('dir') || config.wasGiven('dbfilename');
+  }
+
+  private get dump(): DumpFile {
+    return this.engine.service(DumpFile);
+  }
+
+  private get appendLog(): AppendLog {
+    return this.engine.service(AppendLog);
   }
 
   /** An embedded server stays off the disk unless its settings ask for it. */
@@ -57,7 +63,7 @@ export class Persistence implements Disk {
   }
 
   attach(): void {
-    const { engine, dump, appendLog, durability } = this;
+    const { engine, durability } = this;
     durability.disk = this;
     durability.progressed.on(() => engine.service(Pause).settleExpiry());
     durability.fsynced.on(() => engine.blocking.review());
@@ -65,13 +71,20 @@ export class Persistence implements Disk {
     engine.config.onChange(['dir', 'dbfilename'], () => {
       this.hasPlace = true;
     });
-    engine.config.onChange(['dir', 'dbfilename', 'save'], () => dump.followSettings());
+    engine.config.follow(['dir', 'dbfilename', 'save', 'appendonly'], () => this.watchFiles());
+    engine.config.onChange(['dir', 'dbfilename', 'save'], () => this.dump.followSettings());
     engine.config.onChange(['dir', 'appendonly'], () => this.switchLog());
     engine.config.onChange(['appendonly'], () => engine.blocking.review());
     engine.config.onChange(['save', 'stop-writes-on-bgsave-error'], this.updateGuard);
+    engine.shuttingDown.on((options) => this.prepareToShutDown(options));
+  }
+
+  private watchFiles(): void {
+    if (this.hasUsedDisk || !this.usesDisk) return;
+    this.hasUsedDisk = true;
+    const { engine, dump, appendLog } = this;
     dump.failuresChanged.on(this.updateGuard);
     appendLog.writer.failureChanged.on(this.updateGuard);
-    engine.shuttingDown.on((options) => this.prepareToShutDown(options));
     engine.store.flushed.on(() => this.followFlush());
     engine.statsReset.on(() => {
       dump.saves = appendLog.rewrites = 0;
@@ -91,12 +104,14 @@ export class Persistence implements Disk {
       this.durability.reportLoading(undefined);
     }
     this.hasStarted = true;
-    this.switchLog();
+    if (this.hasUsedDisk) this.switchLog();
   }
 
   stop(): void {
-    this.appendLog.stop();
-    this.dump.close();
+    if (this.hasUsedDisk) {
+      this.appendLog.stop();
+      this.dump.close();
+    }
     if (this.durability.loading !== undefined) this.durability.reportLoading(undefined);
   }
 
@@ -188,7 +203,7 @@ export class Persistence implements Disk {
   }
 
   private prepareToShutDown({ save = this.engine.settings.save.length > 0, force = false }: ShutdownOptions): void {
-    if (!this.hasStarted) return;
+    if (!this.hasStarted || !(this.hasUsedDisk || save)) return;
     try {
       const needsBase = this.appendLog.state === 'starting';
       this.appendLog.writer.sync();

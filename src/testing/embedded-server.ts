@@ -5,7 +5,7 @@ import type { Origin } from '../engine/client.ts';
 import type { Engine } from '../engine/engine.ts';
 import { Network } from '../net/index.ts';
 import { formatAddress } from '../net/listeners.ts';
-import { Replication } from '../replication/index.ts';
+import { Replication } from '../replication/replication.ts';
 import { Server } from '../server.ts';
 import { Random } from '../util/random.ts';
 import { type Argument, EmbeddedClient } from './embedded-client.ts';
@@ -41,9 +41,8 @@ export class EmbeddedServer {
   readonly faults = new Faults();
   private readonly random: Random;
   private readonly listeners = new Set<(event: CommandEvent) => void>();
-  // A restart replaces these three.
+  // A restart replaces these two.
   private server!: Server;
-  private client!: EmbeddedClient;
   private startingSettings!: Config['values'];
   /** Starting and stopping take turns, so that a `close` during a `restart` leaves nothing behind. */
   private turn: Promise<unknown> = Promise.resolve();
@@ -67,6 +66,10 @@ export class EmbeddedServer {
   /** @internal */
   get engine(): Engine {
     return this.server.engine;
+  }
+
+  private get client(): EmbeddedClient {
+    return this.engine.service(EmbeddedClient);
   }
 
   /** Runs a command. The reply is a string, a number, null or an array of those; an error reply rejects. */
@@ -170,7 +173,6 @@ export class EmbeddedServer {
     const config = new Config(port === undefined ? { port: 0, ...options.config } : { ...options.config, port });
     this.server = new Server(config, { clock: clock.source, random, isSentinel: this.isSentinel });
     const { engine } = this;
-    this.client = new EmbeddedClient(engine);
     this.faults.attach(engine);
     clock.drive(engine);
     this.prepare?.(engine);

@@ -1,6 +1,6 @@
 import type { Engine } from '../engine/engine.ts';
 import { Network } from '../net/index.ts';
-import { Replication } from '../replication/index.ts';
+import { Replication } from '../replication/replication.ts';
 import { Random } from '../util/random.ts';
 import { EmbeddedServer, type ServerOptions } from './embedded-server.ts';
 import type { ReplicaGroup } from './replica-group.ts';

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, vi } from 'vitest';
 import { Config } from '../../src/config/config.ts';
-import { Replication } from '../../src/replication/index.ts';
+import { Replication } from '../../src/replication/replication.ts';
 import { Server } from '../../src/server.ts';
 import { EmbeddedClient } from '../../src/testing/embedded-client.ts';
 

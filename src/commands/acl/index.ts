@@ -13,7 +13,8 @@ export const acl: Feature = {
   families: [family('server', editing, queries)],
   attach(engine) {
     const users = engine.service(Users);
-    const atStart = configuredUsers(engine);
+    const hasSources = engine.config.users.length > 0 || engine.settings.aclfile !== '';
+    const atStart = hasSources ? configuredUsers(engine) : [];
     engine.service(Enforcement);
     if (atStart.length > 0) users.replaceAll(atStart);
     warnOfSurprises(engine, users);

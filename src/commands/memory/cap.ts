@@ -9,19 +9,14 @@ import type { Engine } from '../../engine/engine.ts';
 import { Eviction } from '../../store/eviction.ts';
 import { setImmediate, stopwatch } from '../../util/clock.ts';
 import { ReplyError } from '../../util/reply-error.ts';
+import { usedMemory } from './usage.ts';
 
 const OUT_OF_MEMORY = new ReplyError("OOM command not allowed when used memory > 'maxmemory'.");
 
-/** Roughly what an empty server takes on the JavaScript heap. */
-export const STARTUP_BYTES = 64 * 1024;
 /** Free slots count against the cap only beyond this, or beyond the cap itself if that is more. */
 const TOLERATED_STRANDED_BYTES = 16 * 1024 * 1024;
 const SLICE_MS_PER_TENACITY = 0.05;
 const MAX_TENACITY = 100;
-
-export function usedMemory({ store }: Engine): number {
-  return STARTUP_BYTES + store.arena.usedBytes;
-}
 
 export class MemoryCap {
   private readonly eviction: Eviction;

@@ -4,8 +4,8 @@ import { keyAt } from '../../engine/key-specs.ts';
 import { SYNTAX } from '../../util/reply-error.ts';
 import { ON_EVERY_SHARD } from '../shared/traits.ts';
 import { double } from '../shared/trees.ts';
-import { STARTUP_BYTES } from './cap.ts';
 import { humanBytes, MemoryReport } from './report.ts';
+import { STARTUP_BYTES } from './usage.ts';
 
 const REPORT_TIPS: readonly string[] = [
   'nondeterministic_output',

@@ -3,11 +3,20 @@ import type { Feature } from '../../engine/feature.ts';
 import { MemoryCap } from './cap.ts';
 import * as commands from './commands.ts';
 import { MemoryReport } from './report.ts';
+import { Peak } from './usage.ts';
 
 export const memory: Feature = {
   families: [family('server', commands)],
   attach(engine) {
-    engine.service(MemoryCap);
-    engine.service(MemoryReport);
+    engine.config.follow(['maxmemory'], () => {
+      if (engine.settings.maxmemory > 0) engine.service(MemoryCap);
+    });
+    engine.service(Peak);
+    engine.statsReset.on(() => {
+      engine.store.arena.reclaimedCount = 0;
+    });
+    engine.describing.on((section, add) => {
+      if (section === 'memory') add(engine.service(MemoryReport).info());
+    });
   },
 };

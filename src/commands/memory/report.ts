@@ -1,7 +1,7 @@
 import { totalmem } from 'node:os';
 import type { Engine, InfoFields } from '../../engine/engine.ts';
 import { Housekeeping } from '../../engine/housekeeping.ts';
-import { STARTUP_BYTES, usedMemory } from './cap.ts';
+import { Peak, STARTUP_BYTES, usedMemory } from './usage.ts';
 
 const UNITS = 'KMGTP';
 
@@ -19,17 +19,7 @@ export interface MemoryFigures {
 
 /** The figures behind INFO memory and the MEMORY command. */
 export class MemoryReport {
-  private peak = 0;
-
-  constructor(private readonly engine: Engine) {
-    engine.statsReset.on(() => {
-      engine.store.arena.reclaimedCount = 0;
-    });
-    engine.tick.on(() => this.notePeak());
-    engine.describing.on((section, add) => {
-      if (section === 'memory') add(this.info());
-    });
-  }
+  constructor(private readonly engine: Engine) {}
 
   figures(): MemoryFigures {
     const { store, clients } = this.engine;
@@ -38,10 +28,9 @@ export class MemoryReport {
         (sum, client) => sum + ((client.kind === 'replica') === ofReplicas ? client.memoryUsage : 0),
         0,
       );
-    this.notePeak();
     return {
       used: usedMemory(this.engine),
-      peak: this.peak,
+      peak: this.engine.service(Peak).update(),
       overhead: store.databases.reduce((sum, { keyspace }) => sum + keyspace.dict.tableBytes, STARTUP_BYTES),
       stranded: store.arena.strandedBytes,
       resident: process.memoryUsage.rss(),
@@ -50,11 +39,7 @@ export class MemoryReport {
     };
   }
 
-  private notePeak(): void {
-    this.peak = Math.max(this.peak, usedMemory(this.engine));
-  }
-
-  private info(): InfoFields {
+  info(): InfoFields {
     const { settings, store } = this.engine;
     const { used, peak, overhead, stranded, resident, replicaBuffers, clientBuffers } = this.figures();
     return {

@@ -25,9 +25,10 @@ export const operator: Feature = {
   ],
   attach(engine) {
     engine.service(Timing);
-    engine.service(SlowLog);
-    // Each MIGRATE opens its own connection, and closes it.
-    engine.describing.on((section, add) => add(section === 'stats' ? { migrate_cached_sockets: 0 } : {}));
+    engine.describing.on((section, add) => {
+      // Each MIGRATE opens its own connection, and closes it.
+      if (section === 'stats') add({ ...engine.service(SlowLog).totals(), migrate_cached_sockets: 0 });
+    });
     engine.serverReset.on(() => startAfresh(engine));
   },
   async stop(engine) {

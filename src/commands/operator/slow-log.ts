@@ -12,11 +12,7 @@ export class SlowLog {
   readonly entries = new Denque<Entry>();
   private nextId = 0;
 
-  constructor(private readonly engine: Engine) {
-    engine.describing.on((section, add) => {
-      if (section === 'stats') add(this.totals());
-    });
-  }
+  constructor(private readonly engine: Engine) {}
 
   add(call: Call, microseconds: number): void {
     const { settings, clock, stats } = this.engine;
@@ -41,7 +37,7 @@ export class SlowLog {
     return words;
   }
 
-  private totals(): InfoFields {
+  totals(): InfoFields {
     let [count, sum, longest] = [0, 0, 0];
     for (const stats of this.engine.stats.byCommand) {
       if (stats === undefined) continue;

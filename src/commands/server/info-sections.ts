@@ -5,39 +5,17 @@ import { PubSub } from '../../engine/pubsub.ts';
 import type { CommandStats } from '../../engine/stats.ts';
 import type { Database } from '../../store/database.ts';
 import { EARLIEST } from '../../structures/deadline-heap.ts';
-import { stopwatch } from '../../util/clock.ts';
 import { toByteString } from '../../util/slice.ts';
 import { REDIS_VERSION, RESPLICA_VERSION } from '../../util/version.ts';
+import { Rates } from './rates.ts';
 
-const RATE_SAMPLES = 16;
 const TTL_SAMPLES = 100;
 const DAY_SECONDS = 86_400;
 
-interface Sample {
-  readonly at: number;
-  readonly commands: number;
-  readonly inputBytes: number;
-  readonly outputBytes: number;
-}
-
 export class InfoSections {
-  private readonly startedAt: number;
-  /** The counters at the latest ticks, from which the `instantaneous` rates are worked out. */
-  private samples: Sample[] = [];
+  constructor(private readonly engine: Engine) {}
 
-  constructor(private readonly engine: Engine) {
-    this.startedAt = engine.clock.now();
-    engine.describing.on((section, add) => add(this.fields(section)));
-    engine.tick.on(() => {
-      const { commands, inputBytes, outputBytes } = engine.stats;
-      this.samples = [...this.samples.slice(1 - RATE_SAMPLES), { at: stopwatch(), commands, inputBytes, outputBytes }];
-    });
-    engine.statsReset.on(() => {
-      this.samples = [];
-    });
-  }
-
-  private fields(section: string): InfoFields {
+  fields(section: string): InfoFields {
     const { engine } = this;
     switch (section) {
       case 'server':
@@ -72,8 +50,8 @@ export class InfoSections {
   }
 
   private server(): InfoFields {
-    const { store, settings, mode, runId } = this.engine;
-    const uptime = Math.max(0, Math.floor((store.now - this.startedAt) / 1000));
+    const { store, settings, mode, runId, startedAt } = this.engine;
+    const uptime = Math.max(0, Math.floor((store.now - startedAt) / 1000));
     return {
       redis_version: REDIS_VERSION,
       resplica_version: RESPLICA_VERSION,
@@ -121,15 +99,16 @@ export class InfoSections {
 
   private stats(): InfoFields {
     const { stats, store } = this.engine;
+    const rates = this.engine.service(Rates);
     const { channels, patterns, shardChannels } = this.engine.service(PubSub);
     return {
       total_connections_received: stats.connections,
       total_commands_processed: stats.commands,
-      instantaneous_ops_per_sec: Math.round(this.perSecond('commands')),
+      instantaneous_ops_per_sec: Math.round(rates.perSecond('commands')),
       total_net_input_bytes: stats.inputBytes,
       total_net_output_bytes: stats.outputBytes,
-      instantaneous_input_kbps: (this.perSecond('inputBytes') / 1024).toFixed(2),
-      instantaneous_output_kbps: (this.perSecond('outputBytes') / 1024).toFixed(2),
+      instantaneous_input_kbps: (rates.perSecond('inputBytes') / 1024).toFixed(2),
+      instantaneous_output_kbps: (rates.perSecond('outputBytes') / 1024).toFixed(2),
       rejected_connections: stats.rejectedConnections,
       expired_subkeys: store.stats.expiredFields,
       expired_keys: store.stats.expiredKeys,
@@ -145,11 +124,6 @@ export class InfoSections {
       client_query_buffer_limit_disconnections: stats.inputLimitDisconnections,
       client_output_buffer_limit_disconnections: stats.outputLimitDisconnections,
     };
-  }
-
-  private perSecond(counter: Exclude<keyof Sample, 'at'>): number {
-    const [first, last] = [this.samples.at(0), this.samples.at(-1)];
-    return first && last && first !== last ? ((last[counter] - first[counter]) * 1000) / (last.at - first.at) : 0;
   }
 
   private commandStats(): InfoFields {
