@@ -21,6 +21,12 @@ async function observed(directives) {
   return { ...server, call: (...words) => client.call(words, 'text') };
 }
 
+test('a line break in a raised error cannot pass for a second reply', async () => {
+  const client = await rawClient(await testServer());
+  expect(await client.call('EVAL', 'error({err = ARGV[1]})', 0, 'a\r\n+b')).toMatch(/^-a {2}\+b script: /);
+  expect(await client.call('PING')).toBe('+PONG\r\n');
+});
+
 test('SCRIPT KILL ends a script that spins inside pcall, and its client goes on', async () => {
   const { caller, other } = await withBusyClient((client) => {
     client.send('EVAL', 'while true do pcall(function() while true do end end) end', 0);

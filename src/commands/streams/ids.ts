@@ -1,7 +1,7 @@
 /** The ways in which commands spell ids. */
 import type { Args } from '../../engine/args.ts';
 import { MAX_ID, MIN_ID, parseStreamId, type StreamId, UINT64_MAX, type Uint64 } from '../../structures/stream-id.ts';
-import { INT64_MAX } from '../../util/int64.ts';
+import { INT64_MAX, type Int64 } from '../../util/int64.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import type { Slice } from '../../util/slice.ts';
 
@@ -40,8 +40,8 @@ export function endOf(word: Slice): StreamId {
 }
 
 /** The words of `numids id [id ...]`. Each command has its own errors for a bad count and for too few words. */
-export function countedIds(args: Args, badCount: ReplyError, tooFew: ReplyError): Slice[] {
-  const count = args.integerIn(1, INT64_MAX, badCount);
+export function countedIds(args: Args, badCount: ReplyError, tooFew: ReplyError, most: Int64 = INT64_MAX): Slice[] {
+  const count = args.integerIn(1, most, badCount);
   if (count > args.remaining) throw tooFew;
   return args.take(count);
 }

@@ -12,6 +12,8 @@ import type { Slice } from '../../util/slice.ts';
 import { countedIds, endOf, idsOf, startOf } from './ids.ts';
 import { noKeyOrGroup, writeEach, writeId } from './replies.ts';
 
+const MAX_RELEASED_IDS = 2 ** 31 - 1;
+
 const BAD_MODE = new ReplyError('ERR mode must be SILENT, FAIL, or FATAL');
 const NO_IDS = new ReplyError('ERR syntax error, expected IDS keyword');
 const BAD_COUNT = new ReplyError('ERR numids must be a positive integer');
@@ -105,7 +107,7 @@ function parseRelease(args: Args): Release {
   let fixed: Int64 | undefined = mode === 'FATAL' ? INT64_MAX : undefined;
   while (!args.isDone) {
     if (args.accept('IDS', 1)) {
-      words = countedIds(args, BAD_COUNT, TOO_FEW_IDS);
+      words = countedIds(args, BAD_COUNT, TOO_FEW_IDS, MAX_RELEASED_IDS);
     } else if (args.accept('FORCE')) {
       isForced = true;
     } else if (args.accept('RETRYCOUNT', 1)) {

@@ -15,7 +15,9 @@ const RESULTS = [
   ...['{big_number = "1\\n2"}', '{map = {a = 1, b = {2}, [3] = true}}', '{set = {a = 1, b = false}}'],
   ...['{verbatim_string = {format = "md", string = "x"}}', '{verbatim_string = {format = "long", string = ""}}'],
   ...['redis.error_reply(ARGV[1])', 'redis.error_reply("-A b\\n")', 'redis.status_reply(ARGV[1])'],
-  ...['redis.sha1hex(ARGV[1])', 'error(ARGV[1])', 'error({err = ARGV[1]})', 'error(redis.pcall("nope"))'],
+  ...['redis.sha1hex(ARGV[1])', 'error(ARGV[1])', 'error(redis.pcall("nope"))'],
+  // Redis sends a line break in this error as it is, so that one reply reads as two.
+  'error({err = ARGV[1] and ARGV[1]:match("[^\\r\\n]*")})',
   ...['redis.acl_check_cmd("get", KEYS[1])', 'setmetatable({}, {__index = function() return 1 end})'],
 ];
 const CALLS = [
