@@ -8,9 +8,13 @@
 import type { Settings } from '../config/config.ts';
 import type { Client } from '../engine/client.ts';
 import { RequestParser } from '../protocol/request-parser.ts';
+import type { Keyspace } from '../store/keyspace.ts';
+import { NONE } from '../structures/arena.ts';
 import type { Slice } from '../util/slice.ts';
 
 const DEPTH = 16;
+/** A longer word is not worth hashing on a guess. */
+const LONGEST_GUESS = 128;
 
 export class Lookahead {
   private readonly parser = new RequestParser();
@@ -51,11 +55,35 @@ export class Lookahead {
     } catch (error) {
       this.failure = error;
     }
-    client.db.keyspace.prefetch(requests);
+    prefetch(client.db.keyspace, requests);
     this.requests = requests.reverse();
   }
 
   private parse({ isAuthenticated }: Client): Slice[] | undefined {
     return this.parser.next(this.settings['proto-max-bulk-len'], isAuthenticated);
   }
+}
+
+/** A wrong guess about which word is a key, or a member, costs a little time and nothing else. */
+function prefetch(keyspace: Keyspace, requests: readonly Slice[][]): void {
+  if (keyspace.dict.isLarge) keyspace.prefetch(wordsAt(requests, ([name]) => (runsScript(name) ? 3 : 1)));
+  // A pipeline that starts on a large collection is probably filling or querying it.
+  const key = requests[0]?.[1];
+  if (key === undefined || key.length > LONGEST_GUESS || !requests[1]?.[1]?.equals(key)) return;
+  const entry = keyspace.dict.find(key);
+  const members = entry !== NONE && keyspace.isObject(entry) ? keyspace.object(entry).index : undefined;
+  if (members?.isLarge) members.prefetch(wordsAt(requests, (argv) => (argv[0].is('ZADD') ? 3 : 2)));
+}
+
+function wordsAt(requests: readonly Slice[][], position: (argv: readonly Slice[]) => number): Slice[] {
+  const words: Slice[] = [];
+  for (const argv of requests) {
+    const at = position(argv);
+    if (at < argv.length && argv[at].length <= LONGEST_GUESS) words.push(argv[at]);
+  }
+  return words;
+}
+
+function runsScript(name: Slice): boolean {
+  return name.is('EVALSHA') || name.is('EVAL') || name.is('FCALL');
 }

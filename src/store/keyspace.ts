@@ -8,7 +8,7 @@
  *     META            | usage stamp: 28 bits | is text | snapshot mark | is raw | is object |
  *     HEAP_POSITION   where its deadline stands in `deadlines`, or NOT_QUEUED
  */
-import type { Arena, Handle } from '../structures/arena.ts';
+import { type Arena, type Handle, NONE } from '../structures/arena.ts';
 import { DeadlineHeap, NOT_QUEUED } from '../structures/deadline-heap.ts';
 import { Dict, FIRST_OWN_WORD } from '../structures/dict.ts';
 import type { Hasher } from '../structures/hasher.ts';
@@ -28,10 +28,6 @@ const STAMP_SHIFT = 32 - STAMP_BITS;
 const FLAGS = (1 << STAMP_SHIFT) - 1;
 
 const PACKED_ENCODINGS: readonly string[] = ['listpack', 'listpackex', 'intset'];
-
-/** A table with fewer keys is in the processor's cache anyway, and a longer word is more likely a script. */
-const CACHED_KEYS = 8192;
-const LIKELY_KEY_BYTES = 100;
 
 const INDEX_BYTES = 4;
 /** What a value object and its place in `objects` take on the JavaScript heap. */
@@ -108,12 +104,13 @@ export class Keyspace {
     this.dict.remove(entry, key);
   }
 
-  /** Draws into the processor's cache the keys that the requests are likely to name: their second words. */
-  prefetch(requests: readonly (readonly Slice[])[]): void {
-    if (this.dict.size < CACHED_KEYS) return;
-    const keys: Slice[] = [];
-    for (const argv of requests) if (argv.length > 1 && argv[1].length <= LIKELY_KEY_BYTES) keys.push(argv[1]);
-    this.dict.prefetch(keys);
+  /** Draws what looking up the keys will read into the processor's cache. See `Dict.prefetch`. */
+  prefetch(keys: readonly Slice[]): void {
+    const entries = this.dict.prefetch(keys);
+    if (this.deadlines.size === 0) return;
+    for (const entry of entries) {
+      if (entry !== NONE) this.arena.keep(this.deadlines.deadlineAt(this.arena.word(entry, HEAP_POSITION)));
+    }
   }
 
   isObject(entry: Handle): boolean {

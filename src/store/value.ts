@@ -1,5 +1,6 @@
 import type { Settings } from '../config/config.ts';
 import type { Arena } from '../structures/arena.ts';
+import type { Dict } from '../structures/dict.ts';
 import type { Hasher } from '../structures/hasher.ts';
 import type { Random } from '../util/random.ts';
 import type { Slice } from '../util/slice.ts';
@@ -39,6 +40,11 @@ export abstract class Value {
   abstract clone(): Value;
   /** Gives the memory back. Whoever makes a value either hands it to a database or disposes of it. */
   abstract dispose(): void;
+
+  /** The table that finds its members by name, if it has one. */
+  get index(): Dict | undefined {
+    return undefined;
+  }
 
   /** When the first of the value's fields expires. */
   get nextFieldDeadline(): number {

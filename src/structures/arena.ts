@@ -14,7 +14,7 @@
  * Invariants: a record is aligned to 8 bytes, its bytes start out arbitrary, and it stays where it is until it is
  * freed or resized. A page with no record left is given back. `usedBytes` is exact.
  */
-import { copyBytes, NO_BYTES, widen } from '../util/slice.ts';
+import { copyBytes, type WideBytes, widen } from '../util/slice.ts';
 
 export type Handle = number;
 
@@ -57,8 +57,6 @@ function classOf(size: number): number {
 }
 
 class Page {
-  readonly words: Int32Array;
-  readonly floats: Float64Array;
   id = 0;
   sizeClass = OWN_PAGE;
   slotBytes = 0;
@@ -70,18 +68,14 @@ class Page {
   openIndex = 0;
   isEvacuating = false;
 
-  constructor(readonly bytes: Buffer) {
-    widen(bytes);
-    this.words = new Int32Array(bytes.buffer, 0, bytes.length >>> 2);
-    this.floats = new Float64Array(bytes.buffer, 0, bytes.length >>> 3);
-  }
+  constructor(readonly bytes: WideBytes) {}
 
   get isFull(): boolean {
     return this.firstFree === NONE && this.untouched + this.slotBytes > PAGE_BYTES;
   }
 }
 
-const NO_PAGE = new Page(NO_BYTES);
+const NO_PAGE = new Page(widen(Buffer.alloc(0)));
 
 export class Arena {
   /** Bytes in live records, rounded up to their slots, plus what was declared through `account`. */
@@ -89,7 +83,10 @@ export class Arena {
   /** Bytes in pages, free slots included. */
   pageBytes = 0;
   private accountedBytes = 0;
+  kept = 0;
   private readonly pages: Page[] = [NO_PAGE];
+  /** Each page's `bytes.wide`. Reading a word is the commonest thing done here, and this is the shortest way to one. */
+  private readonly views: DataView[] = [NO_PAGE.bytes.wide];
   private readonly vacantIds: number[] = [];
   private readonly spares: Page[] = [];
   private readonly openPages: Page[][] = CLASS_BYTES.map(() => []);
@@ -119,25 +116,30 @@ export class Arena {
 
   /** The record's `index`th 32-bit word. */
   word(handle: Handle, index: number): number {
-    return this.pages[handle >>> OFFSET_BITS].words[((handle & OFFSET_MASK) << 1) + index];
+    return this.views[handle >>> OFFSET_BITS].getInt32(((handle & OFFSET_MASK) << ALIGNMENT_BITS) + index * 4, true);
   }
 
   setWord(handle: Handle, index: number, value: number): void {
-    this.pages[handle >>> OFFSET_BITS].words[((handle & OFFSET_MASK) << 1) + index] = value;
+    this.views[handle >>> OFFSET_BITS].setInt32(((handle & OFFSET_MASK) << ALIGNMENT_BITS) + index * 4, value, true);
   }
 
   /** The record's `index`th double, which covers words `2 * index` and `2 * index + 1`. */
   float(handle: Handle, index: number): number {
-    return this.pages[handle >>> OFFSET_BITS].floats[(handle & OFFSET_MASK) + index];
+    return this.views[handle >>> OFFSET_BITS].getFloat64(((handle & OFFSET_MASK) + index) << ALIGNMENT_BITS, true);
   }
 
   setFloat(handle: Handle, index: number, value: number): void {
-    this.pages[handle >>> OFFSET_BITS].floats[(handle & OFFSET_MASK) + index] = value;
+    this.views[handle >>> OFFSET_BITS].setFloat64(((handle & OFFSET_MASK) + index) << ALIGNMENT_BITS, value, true);
   }
 
   /** Reads a word from each end of the record's first 64 bytes, which may straddle two of the processor's cache lines. */
-  touch(handle: Handle): number {
-    return this.word(handle, 0) ^ this.word(handle, (Math.min(this.capacity(handle), 64) >> 2) - 1);
+  touch(handle: Handle): void {
+    this.keep(this.word(handle, 0) ^ this.word(handle, (Math.min(this.capacity(handle), 64) >> 2) - 1));
+  }
+
+  /** Makes use of a number that was read only to draw it into the cache, or the compiler would drop the read. */
+  keep(value: number): void {
+    this.kept ^= value;
   }
 
   allocate(size: number): Handle {
@@ -239,20 +241,22 @@ export class Arena {
     if (id === MAX_PAGES) throw new RangeError(`the arena is full: it addresses ${MAX_PAGES} pages`);
     const page =
       sizeClass === OWN_PAGE
-        ? new Page(Buffer.allocUnsafeSlow(slotBytes))
-        : (this.spares.pop() ?? new Page(Buffer.allocUnsafeSlow(PAGE_BYTES)));
+        ? new Page(widen(Buffer.allocUnsafeSlow(slotBytes)))
+        : (this.spares.pop() ?? new Page(widen(Buffer.allocUnsafeSlow(PAGE_BYTES))));
     page.id = id;
     page.sizeClass = sizeClass;
     page.slotBytes = slotBytes;
     page.untouched = 0;
     page.firstFree = NONE;
     this.pages[id] = page;
+    this.views[id] = page.bytes.wide;
     this.pageBytes += page.bytes.length;
     return page;
   }
 
   private removePage(page: Page): void {
     this.pages[page.id] = NO_PAGE;
+    this.views[page.id] = NO_PAGE.bytes.wide;
     this.vacantIds.push(page.id);
     this.pageBytes -= page.bytes.length;
     if (page.sizeClass === OWN_PAGE) return;

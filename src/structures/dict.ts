@@ -23,6 +23,7 @@ const PAYLOAD_LENGTH = 1;
 export const FIRST_OWN_WORD = 2;
 
 const MIN_SLOTS = 8;
+const LARGE_SIZE = 8192;
 const SLOTS_MOVED_PER_WRITE = 128;
 const SLOTS_FREED_PER_STEP = 4096;
 const NOT_FOUND = -1;
@@ -74,19 +75,23 @@ export class Dict {
     return entry !== NONE || this.old === NO_TABLE ? entry : this.probe(this.old, hash, key);
   }
 
+  /** Whether it is too large to stay in the processor's cache. */
+  get isLarge(): boolean {
+    return this.size >= LARGE_SIZE;
+  }
+
   /**
    * Reads what finding the keys would read, in loops so short that the processor overlaps their waits for memory.
-   * Returns a sum of it all, only so that the compiler does not drop the reads.
+   * Returns the entries that are probably theirs.
    */
-  prefetch(keys: readonly Slice[]): number {
+  prefetch(keys: readonly Slice[]): Handle[] {
     const { table, arena } = this;
     const mask = slotCount(table) - 1;
     const hashes = keys.map((key) => this.hash(key));
-    let sum = 0;
-    for (const hash of hashes) sum ^= table[(hash & mask) * 2];
+    for (const hash of hashes) arena.keep(table[(hash & mask) * 2]);
     const entries = hashes.map((hash) => firstWith(table, hash));
-    for (const entry of entries) if (entry !== NONE) sum ^= arena.touch(entry);
-    return sum;
+    for (const entry of entries) if (entry !== NONE) arena.touch(entry);
+    return entries;
   }
 
   /** Adds a key that is not there yet. The caller fills in the payload and its own words. */

@@ -29,12 +29,14 @@ export const FIRST = HEADER_BYTES;
 export const ABSENT = -1;
 
 /** What the object itself takes on the JavaScript heap. */
-const OBJECT_BYTES = 56;
+const OBJECT_BYTES = 64;
 
 export class Listpack {
   count = 0;
   byteLength = HEADER_BYTES + 1;
   private handle: Handle;
+  /** Spare bytes before the header. A push or a pop at the front takes from them or adds to them, and shifts nothing. */
+  private lead = 0;
 
   /** Empty, or a copy of a well-formed listpack of `count` elements whose integers are stored as integers. */
   constructor(
@@ -61,7 +63,7 @@ export class Listpack {
   /** The whole listpack as Redis stores it. Nothing else reads the header, so it is filled in only here. */
   serialized(): Slice {
     const buffer = this.arena.bytes(this.handle);
-    const base = this.arena.offset(this.handle);
+    const base = this.base;
     buffer.writeUInt32LE(this.byteLength, base);
     buffer.writeUInt16LE(Math.min(this.count, UNKNOWN_COUNT), base + 4);
     buffer[base + this.end] = TERMINATOR;
@@ -70,7 +72,7 @@ export class Listpack {
 
   /** The element as it is stored, which spares an integer the trip through text. */
   element(position: number): Element {
-    return readElement(this.arena.bytes(this.handle), this.arena.offset(this.handle) + position);
+    return readElement(this.arena.bytes(this.handle), this.base + position);
   }
 
   get(position: number): Slice {
@@ -79,7 +81,7 @@ export class Listpack {
 
   next(position: number, steps = 1): number {
     const buffer = this.arena.bytes(this.handle);
-    const base = this.arena.offset(this.handle);
+    const base = this.base;
     let at = base + position;
     for (let i = 0; i < steps; i++) at = skipElement(buffer, at);
     return at - base;
@@ -87,7 +89,7 @@ export class Listpack {
 
   previous(position: number, steps = 1): number {
     const buffer = this.arena.bytes(this.handle);
-    const base = this.arena.offset(this.handle);
+    const base = this.base;
     let at = base + position;
     for (let i = 0; i < steps; i++) at = skipBack(buffer, at);
     return at - base;
@@ -102,7 +104,7 @@ export class Listpack {
   find(element: Element, stride = 1, from: number = FIRST): number {
     const wanted = packed(element);
     const buffer = this.arena.bytes(this.handle);
-    const base = this.arena.offset(this.handle);
+    const base = this.base;
     for (let at = base + from, end = base + this.end; at < end; ) {
       if (elementEquals(buffer, at, wanted)) return at - base;
       for (let i = 0; i < stride; i++) at = skipElement(buffer, at);
@@ -121,7 +123,7 @@ export class Listpack {
     for (const element of elements) size += encodedSize(element);
     this.reshape(end, end, size);
     const buffer = this.arena.bytes(this.handle);
-    let at = this.arena.offset(this.handle) + end;
+    let at = this.base + end;
     for (const element of elements) at = writeElement(buffer, at, element);
     this.count += elements.length;
   }
@@ -155,22 +157,48 @@ export class Listpack {
   private overwrite(from: number, to: number, element: Element): number {
     const size = encodedSize(element);
     this.reshape(from, to, size);
-    writeElement(this.arena.bytes(this.handle), this.arena.offset(this.handle) + from, element);
+    writeElement(this.arena.bytes(this.handle), this.base + from, element);
     return from + size;
   }
 
-  /** Makes the bytes between two positions `size` long, shifting what follows them. */
+  /** Where position 0 is in the arena's buffer. */
+  private get base(): number {
+    return this.arena.offset(this.handle) + this.lead;
+  }
+
+  /** Makes the bytes between two positions `size` long, by shifting what follows them or by moving the start. */
   private reshape(from: number, to: number, size: number): void {
     const { arena, end } = this;
     const growth = size - (to - from);
     if (growth === 0) return;
-    this.byteLength += growth;
-    if (this.byteLength > arena.capacity(this.handle)) this.handle = arena.resize(this.handle, this.byteLength, end);
-    const base = arena.offset(this.handle);
-    if (to < end) arena.bytes(this.handle).copyWithin(base + from + size, base + to, base + end);
-    // Shrinking only at half spares a queue that pushes and pops from moving each time.
-    if (this.byteLength < arena.capacity(this.handle) / 2) {
-      this.handle = arena.resize(this.handle, this.byteLength, this.end);
+    const needed = this.byteLength + growth;
+    if (from === FIRST && to < end) {
+      if (growth > this.lead) this.makeRoom(needed, 'before');
+      this.lead -= growth;
+    } else {
+      if (this.lead + needed > arena.capacity(this.handle)) this.makeRoom(needed, 'after');
+      const { base } = this;
+      if (to < end) arena.bytes(this.handle).copyWithin(base + from + size, base + to, base + end);
     }
+    this.byteLength = needed;
+    // Shrinking only at half spares a queue that pushes and pops from moving each time.
+    if (needed < arena.capacity(this.handle) / 2) this.resize(needed);
+  }
+
+  /** Gathers the record's spare bytes on one side, after taking a larger record if need be. */
+  private makeRoom(needed: number, side: 'before' | 'after'): void {
+    if (needed > this.arena.capacity(this.handle)) this.resize(needed);
+    this.slideTo(side === 'before' ? this.arena.capacity(this.handle) - this.byteLength : 0);
+  }
+
+  private resize(size: number): void {
+    this.slideTo(0);
+    this.handle = this.arena.resize(this.handle, size, this.end);
+  }
+
+  private slideTo(lead: number): void {
+    const { base } = this;
+    if (lead !== this.lead) this.arena.bytes(this.handle).copyWithin(base - this.lead + lead, base, base + this.end);
+    this.lead = lead;
   }
 }

@@ -1,7 +1,7 @@
 /**
  * A sequence that is cheap to change at both ends: a deque of listpacks, here called *blocks*.
  *
- * One listpack would be compact, but a push at its front shifts all of it. A linked list would shift nothing, but
+ * One listpack would be compact, but each edit could shift all of it. A linked list would shift nothing, but
  * spends two pointers on each element. Blocks of a few kilobytes have the merits of both: an edit shifts bytes
  * within one block at most, and finding an index skips whole blocks by their counts.
  *

@@ -55,7 +55,7 @@ const NODE = FIRST_OWN_WORD;
 const OBJECT_BYTES = 400;
 
 export class Skiplist implements Ranking {
-  private readonly index: Dict;
+  readonly index: Dict;
   private readonly head: Handle;
   /** The levels in use. */
   private height = 1;

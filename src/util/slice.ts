@@ -103,11 +103,12 @@ const SHORT = 80;
 
 /** A buffer that `widen` has been through can be compared and copied four bytes at a step, which is three times as fast. */
 export type Bytes = Buffer & { wide?: DataView };
+export type WideBytes = Buffer & { wide: DataView };
 
 /** For the buffers that most bytes pass through: requests, replies and the arena's pages. */
-export function widen(buffer: Bytes): Bytes {
+export function widen(buffer: Bytes): WideBytes {
   buffer.wide = new DataView(buffer.buffer, buffer.byteOffset, buffer.length);
-  return buffer;
+  return buffer as WideBytes;
 }
 
 export const NO_BYTES: Buffer = widen(Buffer.alloc(0));

@@ -14,7 +14,7 @@ async function stalled(directives?, ...firstRequest) {
   const [client, served] = await server.pair();
   if (firstRequest.length > 0) await client.call(...firstRequest);
   client.socket.pause();
-  return { ...server, client, served, pending: () => served.transport.outbox.pending };
+  return { ...server, client, served, pending: () => served.transport.outbox.pendingBytes };
 }
 
 test('a client that does not read has its commands held back, and later gets every reply', async () => {

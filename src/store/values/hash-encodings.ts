@@ -130,7 +130,7 @@ const HEAP_POSITION = FIRST_OWN_WORD;
 /** A dict from field to value, and a heap of the entries that have a deadline. */
 export class FieldTable {
   private readonly arena: Arena;
-  private readonly dict: Dict;
+  readonly dict: Dict;
   private readonly deadlines: DeadlineHeap;
   private entryBytes = 0;
 

@@ -12,6 +12,7 @@
  *
  * Fields and values are `Element`s: a string that spells an integer may be given, and may come back, as that integer.
  */
+import type { Dict } from '../../structures/dict.ts';
 import type { Element } from '../../structures/listpack-format.ts';
 import { Slice } from '../../util/slice.ts';
 import { EventClass } from '../events.ts';
@@ -72,6 +73,10 @@ export class Hash extends Value {
 
   get memoryUsage(): number {
     return this.fields.memoryUsage;
+  }
+
+  override get index(): Dict | undefined {
+    return this.fields instanceof FieldTable ? this.fields.dict : undefined;
   }
 
   override get nextFieldDeadline(): number {

@@ -70,7 +70,7 @@ export class PackedMembers extends Listpack {
 
 /** In no particular order. */
 export class MemberTable {
-  private readonly dict: Dict;
+  readonly dict: Dict;
   private entryBytes = 0;
 
   constructor({ arena, hasher }: Resources, expected: number) {

@@ -10,6 +10,7 @@
  *
  * A member is an `Element`: a string that spells an integer may be given, and may come back, as that integer.
  */
+import type { Dict } from '../../structures/dict.ts';
 import { type Element, packed } from '../../structures/listpack-format.ts';
 import type { Int64 } from '../../util/int64.ts';
 import { Slice } from '../../util/slice.ts';
@@ -58,6 +59,10 @@ export class SetValue extends Value {
 
   get memoryUsage(): number {
     return this.members.memoryUsage;
+  }
+
+  override get index(): Dict | undefined {
+    return this.members instanceof MemberTable ? this.members.dict : undefined;
   }
 
   /** The intset or the listpack, as Redis stores it. A hashtable has no such form. */

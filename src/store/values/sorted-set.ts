@@ -2,6 +2,7 @@
  * A sorted set. It starts as a listpack, and becomes a skiplist when it outgrows `zset-max-listpack-entries` or
  * `zset-max-listpack-value`. Removing members never turns it back.
  */
+import type { Dict } from '../../structures/dict.ts';
 import { Listpack } from '../../structures/listpack.ts';
 import { PackedRanking } from '../../structures/packed-ranking.ts';
 import type { Interval, Ranking, Run, ScoreVisitor } from '../../structures/ranking.ts';
@@ -41,6 +42,10 @@ export class SortedSet extends Value {
 
   get memoryUsage(): number {
     return this.ranking.memoryUsage;
+  }
+
+  override get index(): Dict | undefined {
+    return this.ranking instanceof Skiplist ? this.ranking.index : undefined;
   }
 
   /** The listpack as Redis stores it, while the set is one. */
