@@ -4,7 +4,7 @@ import type { Client } from '../../engine/client.ts';
 import { Flag } from '../../engine/command.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import { quote } from '../../util/split-words.ts';
+import { LineWriter } from './monitor-line.ts';
 import { redacted } from './redaction.ts';
 
 const KEEP_OFF_THE_DATA = new ReplyError("ERR Replica can't interact with the keyspace");
@@ -14,6 +14,7 @@ const SHOWS_EARLY = Flag.skip_monitor | Flag.blocking;
 
 export class Monitors {
   private readonly clients = new Set<Client>();
+  private readonly lines = new LineWriter();
 
   constructor(private readonly engine: Engine) {
     engine.clientClosed.on(this.remove);
@@ -59,9 +60,9 @@ export class Monitors {
     if (command.flags & Flag.skip_monitor && command.group !== 'scripting') return;
     // A woken command has shown already.
     if (engine.blocking.isBlocked(client)) return;
-    const words = redacted(call).map((word) => quote(word.toString()));
-    const line = `${(engine.clock.now() / 1000).toFixed(3)}000 [${client.db.id} ${sourceOf(client)}] ${words.join(' ')}`;
-    for (const monitor of this.clients) engine.output.push(monitor, (reply) => reply.status(line));
+    const words = redacted(call);
+    const heading = `${(engine.clock.now() / 1000).toFixed(3)}000 [${client.db.id} ${sourceOf(client)}]`;
+    for (const monitor of this.clients) engine.output.push(monitor, (reply) => this.lines.write(reply, heading, words));
   }
 }
 

@@ -31,6 +31,12 @@ test('a monitor sees a script before its commands, EXEC after its queue, and not
   ]);
 });
 
+test('a monitor sees every byte of a long word, and an empty one', async () => {
+  const { server, seen } = await monitored();
+  await server.call('SET', '', Buffer.from('a\0"\n\xff'.repeat(3000), 'latin1'));
+  expect(await seen()).toEqual([`[0 embedded:0] "SET" "" "${String.raw`a\x00\"\n\xff`.repeat(3000)}"`]);
+});
+
 test('a blocking command shows once, when it is sent', async () => {
   const { server, monitor, client, seen } = await monitored();
   (await rawClient(server)).send('BLPOP', 'list', '0');
