@@ -66,7 +66,8 @@ export class EmbeddedClient implements Transport {
     this.running = undefined;
     if (request === undefined) return;
     settle(request, bytes);
-    if (this.client?.state === 'open' && this.queued.length > 0) this.engine.serve(this.client);
+    // Not during the flush: the next command might answer a blocked client, whose reply would leave before the log.
+    if (this.queued.length > 0) void Promise.resolve().then(() => this.client && this.engine.serve(this.client));
   }
 
   close(): void {

@@ -1,5 +1,8 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { startServer } from '../../src/index.ts';
+import { folderWith } from '../support/files.ts';
 import { rawClient, testServer } from '../support/server.ts';
 
 it('listens on a free loopback port', async () => {
@@ -50,4 +53,23 @@ it('drops its clients and frees its port when disposed of', async () => {
   await server[Symbol.asyncDispose]();
   await Promise.all([client.closed, blocked]);
   expect((await testServer({ port: server.port })).port).toBe(server.port);
+});
+
+it('logs a queued call before the blocked client that it wakes hears of it', async () => {
+  const dir = folderWith();
+  const server = await testServer({ config: { dir, appendonly: 'yes' } });
+  const client = await rawClient(server);
+  const served = server.engine.clients.get(Number((await client.call('CLIENT', 'ID')).slice(1)));
+  const popped = client.call('BLPOP', 'jobs', 0);
+  await expect.poll(() => served.suspensions).toBe(1);
+  const logsAtFlush = [];
+  const flush = served.transport.flush.bind(served.transport);
+  served.transport.flush = () => {
+    logsAtFlush.push(readFileSync(join(dir, 'appendonlydir', 'appendonly.aof.1.incr.aof'), 'latin1'));
+    flush();
+  };
+  const calls = [server.call('PING'), server.call('RPUSH', 'jobs', 'first')];
+  server.engine.output.schedule(served);
+  await Promise.all([...calls, popped]);
+  expect(logsAtFlush).toEqual([expect.stringContaining('LPOP')]);
 });
