@@ -222,7 +222,12 @@ export class Dispatcher {
     const microseconds = (this.lap - startedAt) * 1000;
     stats.countCall(call.command.id, microseconds);
     call.client.commandCount++;
-    this.engine.commandEnded.emit(call, microseconds);
+    try {
+      this.engine.commandEnded.emit(call, microseconds);
+    } catch (error) {
+      // The command has run and been answered, and its unit must still end.
+      this.engine.log.warning(`An observer of ${call.command.name} failed: ${(error as Error)?.stack ?? error}`);
+    }
   }
 
   private beginUnit(): void {

@@ -42,6 +42,15 @@ it('answers a bug in a command with an error and a log entry, and goes on', () =
   expect(messages).toEqual([expect.stringContaining('TypeError: a bug')]);
 });
 
+it('goes on, and still logs the change, when an observer of commands has a bug', () => {
+  const { engine, run, logged } = setUp();
+  engine.commandEnded.on(() => {
+    throw new TypeError('a bug');
+  });
+  expect(run('SET a 1', 'GET a')).toBe('+OK\r\n$1\r\n1\r\n');
+  expect([logged, engine.dispatcher.isMidCommand]).toEqual([['SET a 1'], false]);
+});
+
 it('logs only the commands that changed something', () => {
   const { run, logged } = setUp();
   run('SET a 1', 'GET a', 'SETNX a 2', 'INCRBY a x');
