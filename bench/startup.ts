@@ -3,6 +3,7 @@ import { inTurns, run } from './contenders.ts';
 import { median, spread, table } from './report.ts';
 
 const FURTHER_SERVERS = 50;
+const BARE = 'a bare `net` server';
 
 /** A program that loads a package, then times servers from their start to the reply to a first PING. */
 const program = (start) => `
@@ -22,6 +23,18 @@ const ping = (port) => new Promise((resolve) => {
   process.exit();
 })();`;
 
+/** The same for a first server, up to the point where ioredis has shaken hands, set a key and read it back. */
+const programWithClient = (start) => `
+const { Redis } = require('ioredis');
+(async () => {
+  const startedAt = performance.now();
+  const client = new Redis(await (${start}), '127.0.0.1');
+  await client.set('key', 'value');
+  await client.get('key');
+  console.log(performance.now() - startedAt);
+  process.exit();
+})();`;
+
 export async function startup({ node, peer, rounds }) {
   const load = (path) => `require(${JSON.stringify(resolve(path))})`;
   const contenders = [
@@ -31,7 +44,7 @@ export async function startup({ node, peer, rounds }) {
       `${load(join(peer, 'node_modules/js-redis-server'))}.createRedisMock().then(({ port }) => port)`,
     ],
     [
-      'a bare `net` server',
+      BARE,
       `new Promise((resolve) => net.createServer((socket) => socket.once('data', () => socket.write('+PONG')))
         .listen(0, '127.0.0.1', function () { resolve(this.address().port); }))`,
     ],
@@ -39,7 +52,10 @@ export async function startup({ node, peer, rounds }) {
   const results = await inTurns(contenders, rounds * 3, async ([, start]) =>
     JSON.parse((await run(node, ['-e', program(start)])).stdout),
   );
-  const row = table('ms', 'load, start and first reply', 'each further server');
+  const withClient = await inTurns(contenders, rounds * 3, async ([name, start]) =>
+    name === BARE ? undefined : Number((await run(node, ['-e', programWithClient(start)])).stdout),
+  );
+  const row = table('ms', 'load, start and first reply', 'each further server', 'load, start and ioredis SET, GET');
   for (const [i, [name]] of contenders.entries()) {
     row(
       name,
@@ -48,6 +64,7 @@ export async function startup({ node, peer, rounds }) {
         1,
       ),
       spread(results[i].map((times) => median(times.slice(1)))),
+      name === BARE ? '' : spread(withClient[i], 1),
     );
   }
 }

@@ -102,7 +102,7 @@ export class Selector {
       if (covering.includes(target)) {
         isAllowed = allowed;
         firstArguments.clear();
-      } else if (command.subcommands === undefined && target.startsWith(`${command.name}|`)) {
+      } else if (target.startsWith(`${command.name}|`) && command.subcommands === undefined) {
         firstArguments.add(target.slice(command.name.length + 1));
       }
     }

@@ -42,11 +42,13 @@ function freshLibrary() {
 const sizeOf = (files) => files.reduce((sum, file) => sum + readFileSync(file).length, 0);
 
 describe('the built library', () => {
-  it('starts and closes a plain server with the core alone', async () => {
+  it('starts, ticks and closes a plain server with the core alone', async () => {
     const { files, start } = freshLibrary();
-    await (await start()).close();
+    const server = await start();
+    server.engine.tick.emit();
+    await server.close();
     expect(files).toHaveLength(1);
-    expect(sizeOf(files)).toBeLessThan(270_000);
+    expect(sizeOf(files)).toBeLessThan(200_000);
   });
 
   it('serves a client that connects, sets and gets without Lua, RDB or the collections', async () => {

@@ -11,3 +11,10 @@ test('the server keeps real time, and its own data', async () => {
   expect(Date.now()).toBe(0);
   await redis.close();
 });
+
+test('a server outlives jest.resetModules()', async () => {
+  const redis = await startServer();
+  jest.resetModules();
+  await expect(redis.call('HINCRBY', 'hash', 'field', 'x')).rejects.toThrow('ERR value is not an integer');
+  await redis.close();
+});
