@@ -3,8 +3,9 @@ import { inTurns, withServer } from './contenders.ts';
 import { ratios, spread, table } from './report.ts';
 
 const JOBS = 2000;
+const BATCHES = 4;
 
-/** From the first `add` to the last completion, on a server that has just started. */
+/** From the first `add` to the last completion. */
 async function runJobs({ port }) {
   const connection = { host: '127.0.0.1', port };
   const queue = new Queue('bench', { connection });
@@ -20,10 +21,20 @@ async function runJobs({ port }) {
   return elapsed;
 }
 
+/** The first batch meets a server that has just started, and runs while V8 is still compiling. */
+async function runBatches(server) {
+  const times = [];
+  for (let batch = 0; batch < BATCHES; batch++) times.push(await runJobs(server));
+  return times;
+}
+
 export async function bullmq({ pair, rounds }) {
   // Once untimed, so that neither server pays for warming up the client.
-  await withServer(pair[0], {}, runJobs);
-  const [redis, resplica] = await inTurns(pair, rounds, (contender) => withServer(contender, {}, runJobs));
-  const row = table('ms', 'Redis', 'resplica', 'resplica ÷ Redis');
-  row('2,000 BullMQ jobs', spread(redis, 0), spread(resplica, 0), spread(ratios(resplica, redis)));
+  await withServer(pair[0], {}, runBatches);
+  const results = await inTurns(pair, rounds, (contender) => withServer(contender, {}, runBatches));
+  const row = table('2,000 BullMQ jobs, ms', 'Redis', 'resplica', 'resplica ÷ Redis');
+  for (let batch = 0; batch < BATCHES; batch++) {
+    const [redis, resplica] = results.map((runs) => runs.map((times) => times[batch]));
+    row(`batch ${batch + 1}`, spread(redis, 0), spread(resplica, 0), spread(ratios(resplica, redis)));
+  }
 }

@@ -50,7 +50,10 @@ export class LogFolder {
   }
 
   create(): void {
-    if (fs.mkdirSync(this.path, { recursive: true }) !== undefined) syncFolder(dirname(this.path));
+    // Not `recursive`, which never returns where a folder cannot be made in one that exists, as in /proc.
+    if (fs.existsSync(this.path)) return;
+    fs.mkdirSync(this.path);
+    syncFolder(dirname(this.path));
   }
 
   /** Reads the manifest, if there is one. */

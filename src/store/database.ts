@@ -293,7 +293,7 @@ export class Database {
   private find(key: Slice, lookup: Lookup): Handle {
     const { keyspace, store } = this;
     let entry = keyspace.dict.find(key);
-    if (entry !== NONE && !this.survivesExpiry(entry, lookup)) entry = NONE;
+    if (entry !== NONE && keyspace.hasDeadlines && !this.survivesExpiry(entry, lookup)) entry = NONE;
     if (lookup === 'read' || lookup === 'peek') {
       if (entry !== NONE) {
         store.stats.hits++;
@@ -303,7 +303,9 @@ export class Database {
       }
     }
     if (entry !== NONE && (lookup === 'read' || lookup === 'write') && store.recordsUse) {
-      keyspace.setStamp(entry, store.usage.afterLookup(keyspace.stamp(entry)));
+      const stamp = keyspace.stamp(entry);
+      const fresh = store.usage.afterLookup(stamp);
+      if (fresh !== stamp) keyspace.setStamp(entry, fresh);
     }
     return entry;
   }

@@ -13,7 +13,7 @@ import { DeadlineHeap, NOT_QUEUED } from '../structures/deadline-heap.ts';
 import { Dict, FIRST_OWN_WORD } from '../structures/dict.ts';
 import type { Hasher } from '../structures/hasher.ts';
 import type { Int64 } from '../util/int64.ts';
-import { Slice } from '../util/slice.ts';
+import { Slice, type WideBytes } from '../util/slice.ts';
 import { STAMP_BITS } from './usage.ts';
 import type { Value } from './value.ts';
 
@@ -56,6 +56,11 @@ export class Keyspace {
     this.fieldDeadlines = new DeadlineHeap(arena, (entry, position) => {
       this.object(entry).fieldQueuePosition = position;
     });
+  }
+
+  /** Whether any key or field has a deadline. */
+  get hasDeadlines(): boolean {
+    return this.deadlines.size + this.fieldDeadlines.size > 0;
   }
 
   /** Adds a key that is not there yet. */
@@ -176,6 +181,7 @@ export class Keyspace {
   }
 
   setDeadline(entry: Handle, deadline: Int64 | undefined): void {
+    if (deadline === undefined && this.deadlines.size === 0) return;
     const position = this.arena.word(entry, HEAP_POSITION);
     if (typeof deadline === 'bigint') this.farDeadlines.set(entry, deadline);
     else if (this.farDeadlines.size > 0) this.farDeadlines.delete(entry);
@@ -238,7 +244,7 @@ export class Keyspace {
 
   private objectIndex(entry: Handle): number {
     const { buffer, start } = this.dict.payload(entry);
-    return buffer.readInt32LE(start);
+    return (buffer as WideBytes).wide.getInt32(start, true);
   }
 
   private setFlag(entry: Handle, flag: number, bits: number): void {

@@ -111,7 +111,7 @@ export class Skiplist implements Ranking {
   delete(member: Slice): boolean {
     const node = this.find(member);
     if (node === NONE) return false;
-    this.seekMember(member, this.scoreOf(node), node);
+    this.seekNode(node, member);
     this.forget(this.unlink());
     return true;
   }
@@ -153,12 +153,12 @@ export class Skiplist implements Ranking {
   }
 
   /** Leaves the trail just before the place of this score and member, and returns the rank of that place. */
-  private seekMember(member: Slice, score: number, ownNode: Handle = NONE): number {
+  private seekMember(member: Slice, score: number, ownNode: Handle = NONE, lowest = 0): number {
     // Every write comes this way, so it is `seek` spelled out. A node that was not passed is not judged again below.
     let node = this.head;
     let position = 0;
     let barrier = ownNode;
-    for (let level = this.height - 1; level >= 0; level--) {
+    for (let level = this.height - 1; level >= lowest; level--) {
       let next = this.next(node, level);
       for (; next !== NONE && next !== barrier && next !== ownNode; next = this.next(node, level)) {
         const nextScore = this.scoreOf(next);
@@ -171,6 +171,12 @@ export class Skiplist implements Ranking {
       this.trailPositions[level] = position;
     }
     return position;
+  }
+
+  /** Leaves the trail just before a node, for `unlink`. The bottom level, the costliest to walk, links back to it. */
+  private seekNode(node: Handle, member: Slice): void {
+    this.seekMember(member, this.scoreOf(node), node, 1);
+    this.trail[0] = this.previous(node);
   }
 
   /** Returns the number of members before the cut. */
@@ -212,7 +218,7 @@ export class Skiplist implements Ranking {
       this.arena.setFloat(node, SCORE, score);
       return;
     }
-    this.seekMember(member, this.scoreOf(node), node);
+    this.seekNode(node, member);
     const entry = this.unlink();
     this.seekMember(member, score);
     this.link(entry, score);

@@ -4,8 +4,11 @@ import { eventLetters, hertz, percentiles, shutdownFlags } from '../special-kind
 
 export const LOG_LEVELS = ['debug', 'verbose', 'notice', 'warning', 'nothing'] as const;
 
+/** Redis has no limit. Here each database is made at start-up, and visited at each tick. */
+const MAX_DATABASES = 100_000;
+
 export const GENERAL = {
-  databases: option(int32(16, 1), 'How many databases SELECT can choose from.', 'immutable'),
+  databases: option(integer(16, 1, MAX_DATABASES), 'How many databases SELECT can choose from.', 'immutable'),
   loglevel: option(oneOf('notice', LOG_LEVELS), 'debug, verbose, notice, warning or nothing.'),
   logfile: option(text(), 'Where the log goes. Empty means standard output.', 'immutable'),
   'hide-user-data-from-log': option(yesNo(false), 'Keeps the names of keys, groups and the like out of the log.'),
