@@ -39,7 +39,7 @@ describe('redis.conf', () => {
   test.each([
     ['prot 1', "'prot': Bad directive or wrong number of arguments"],
     ['__proto__ 1', "'__proto__': Bad directive or wrong number of arguments"],
-    ['databases 2000000000', 'argument must be between 1 and 100000 inclusive'],
+    ['databases 2000000000', "'databases 2000000000': argument must be between 1 and 100000 inclusive"],
     ['port 70000', "'port 70000': argument must be between 0 and 65535 inclusive"],
     ['maxmemory 1.5gb', "'maxmemory 1.5gb': argument must be a memory value"],
     ['port 1 # mine', "'port 1 # mine': wrong number of arguments (a comment needs a line of its own)"],
