@@ -12,7 +12,7 @@ import type { Keyspace } from '../store/keyspace.ts';
 import { NONE } from '../structures/arena.ts';
 import type { Slice } from '../util/slice.ts';
 
-const DEPTH = 16;
+const DEPTH = 32;
 /** A longer word is not worth hashing on a guess. */
 const LONGEST_GUESS = 128;
 

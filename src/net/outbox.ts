@@ -62,7 +62,7 @@ export class Outbox {
     this.followLimit();
     if (this.pendingBytes > 0) return;
     this.unsent = reply.take();
-    this.sendPiece();
+    this.sendPiece(this.unsent.length > PIECE_BYTES);
     // Unless the system took all the bytes at once, the socket still reads from the buffer.
     if (this.pendingBytes > 0 || reply.buffer.length > KEPT_BUFFER_BYTES) reply.release();
   }
@@ -113,15 +113,17 @@ export class Outbox {
     return hard === 0 && soft === 0 && this.client.kind !== 'replica';
   }
 
-  private sendPiece(): void {
+  private sendPiece(isOneOfMany: boolean): void {
     const { unsent } = this;
     const isLast = unsent.length <= PIECE_BYTES;
     const piece = isLast ? unsent : unsent.subarray(0, PIECE_BYTES);
     this.unsent = isLast ? NO_BYTES : unsent.subarray(PIECE_BYTES);
     this.engine.stats.outputBytes += piece.length;
     this.client.outputBytes += piece.length;
-    this.socket.write(piece, this.afterPiece);
+    this.socket.write(piece);
     this.isWaiting = this.socket.writableLength > 0;
+    // A callback costs a tick, so it is asked for only if there is something to come back to.
+    if (this.isWaiting || isOneOfMany) this.socket.write(NO_BYTES, this.afterPiece);
   }
 
   private readonly afterPiece = (error?: Error | null): void => {
@@ -129,7 +131,7 @@ export class Outbox {
     // A client that is working its way through a long reply is not idle.
     if (this.isWaiting) this.client.lastActiveAt = this.engine.clock.now();
     this.isWaiting = false;
-    if (this.unsent.length > 0) this.sendPiece();
+    if (this.unsent.length > 0) this.sendPiece(true);
     else this.onEmptied();
   };
 }

@@ -85,7 +85,8 @@ export class Arena {
   private accountedBytes = 0;
   kept = 0;
   private readonly pages: Page[] = [NO_PAGE];
-  /** Each page's `bytes.wide`. Reading a word is the commonest thing done here, and this is the shortest way to one. */
+  /** Each page's `bytes` and `bytes.wide` again. In a large arena, each object on the way to a record is a wait. */
+  private readonly buffers: WideBytes[] = [NO_PAGE.bytes];
   private readonly views: DataView[] = [NO_PAGE.bytes.wide];
   private readonly vacantIds: number[] = [];
   private readonly spares: Page[] = [];
@@ -101,7 +102,7 @@ export class Arena {
 
   /** The buffer that holds the record. */
   bytes(handle: Handle): Buffer {
-    return this.pages[handle >>> OFFSET_BITS].bytes;
+    return this.buffers[handle >>> OFFSET_BITS];
   }
 
   /** Where the record starts in its buffer. */
@@ -132,9 +133,11 @@ export class Arena {
     this.views[handle >>> OFFSET_BITS].setFloat64(((handle & OFFSET_MASK) + index) << ALIGNMENT_BITS, value, true);
   }
 
-  /** Reads a word from each end of the record's first 64 bytes, which may straddle two of the processor's cache lines. */
+  /** Reads a byte from each end of the record's first 64 bytes, which may straddle two of the processor's cache lines. */
   touch(handle: Handle): void {
-    this.keep(this.word(handle, 0) ^ this.word(handle, (Math.min(this.capacity(handle), 64) >> 2) - 1));
+    const { wide, length } = this.buffers[handle >>> OFFSET_BITS];
+    const start = this.offset(handle);
+    this.keep(wide.getInt8(start) ^ wide.getInt8(Math.min(start + 63, length - 1)));
   }
 
   /** Makes use of a number that was read only to draw it into the cache, or the compiler would drop the read. */
@@ -248,21 +251,25 @@ export class Arena {
     page.slotBytes = slotBytes;
     page.untouched = 0;
     page.firstFree = NONE;
-    this.pages[id] = page;
-    this.views[id] = page.bytes.wide;
+    this.setPage(id, page);
     this.pageBytes += page.bytes.length;
     return page;
   }
 
   private removePage(page: Page): void {
-    this.pages[page.id] = NO_PAGE;
-    this.views[page.id] = NO_PAGE.bytes.wide;
+    this.setPage(page.id, NO_PAGE);
     this.vacantIds.push(page.id);
     this.pageBytes -= page.bytes.length;
     if (page.sizeClass === OWN_PAGE) return;
     if (!page.isEvacuating) this.close(page);
     page.isEvacuating = false;
     if (this.spares.length < SPARE_PAGES) this.spares.push(page);
+  }
+
+  private setPage(id: number, page: Page): void {
+    this.pages[id] = page;
+    this.buffers[id] = page.bytes;
+    this.views[id] = page.bytes.wide;
   }
 
   private open(page: Page): void {
