@@ -1,4 +1,5 @@
 /** `resplica run`: a server that lives as long as one command does, such as a test suite in any language. */
+
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { Config } from '../config/config.ts';
@@ -7,6 +8,7 @@ import { Network } from '../net/index.ts';
 import { formatAddress } from '../net/listeners.ts';
 import { Server } from '../server.ts';
 import { loadBuiltin } from '../util/builtins.ts';
+import { codeOf } from '../util/errors.ts';
 import { toText } from '../util/slice.ts';
 import { flagLines } from './arguments.ts';
 
@@ -53,7 +55,7 @@ async function runCommand([file, ...args]: readonly string[], variables: NodeJS.
     const [code, signal] = await once(child, 'exit');
     return code ?? Exit.signalled + constants.signals[signal as NodeJS.Signals];
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
+    const code = codeOf(error);
     console.error(`resplica: ${file}: ${code === 'ENOENT' ? 'command not found' : `cannot be run (${code})`}`);
     return code === 'ENOENT' ? Exit.notFound : Exit.notRunnable;
   } finally {

@@ -39,8 +39,10 @@ export function int32(initial: number, min = 0): Kind<number> {
   return integer(initial, min, INT32_MAX);
 }
 
+export const MAX_PORT = 65535;
+
 export function port(initial: number): Kind<number> {
-  return integer(initial, 0, 65535);
+  return integer(initial, 0, MAX_PORT);
 }
 
 /** A number of bytes, with or without a unit. */

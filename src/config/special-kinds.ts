@@ -10,6 +10,7 @@ import {
   formatMemory,
   int32,
   type Kind,
+  MAX_PORT,
   MB,
   parseMemory,
   refuse,
@@ -196,7 +197,7 @@ export const primary: Kind<Endpoint | undefined> = {
     if (words.length !== 2) refuse('wrong number of arguments');
     if (value.toLowerCase() === 'no one') return undefined;
     const port = looseInteger(words[1]);
-    return port >= 0 && port <= 65535 ? { host: words[0], port } : refuse('Invalid master port');
+    return port >= 0 && port <= MAX_PORT ? { host: words[0], port } : refuse('Invalid master port');
   },
   format: (value) => (value === undefined ? '' : `${value.host} ${value.port}`),
   lines: (value) => (value === undefined ? [] : [`${quoteIfNeeded(value.host)} ${value.port}`]),

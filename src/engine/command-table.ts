@@ -1,5 +1,6 @@
 import { cString, ReplyError, wrongArity } from '../util/reply-error.ts';
 import { type Slice, toUpper } from '../util/slice.ts';
+import { lowerCase, upperCase } from '../util/text.ts';
 import { Command, type CommandSpec, type Declaration, type Family } from './command.ts';
 import { containerSpec, helpSpec } from './help.ts';
 
@@ -61,10 +62,10 @@ export class CommandTable {
   rename(from: Slice, to: Slice): string | undefined {
     const entry = this.calledBy(from);
     if (entry === undefined) return 'No such command in rename-command';
-    this.renamed.set(lowerCase(from), undefined);
+    this.renamed.set(lowerCase(from.toString()), undefined);
     this.buckets.fill(undefined);
     if (this.calledBy(to) !== undefined) return 'Target command name already exists';
-    if (to.length > 0) this.renamed.set(lowerCase(to), entry);
+    if (to.length > 0) this.renamed.set(lowerCase(to.toString()), entry);
     this.longestName = Math.max(this.longestName, to.length);
     return undefined;
   }
@@ -110,14 +111,14 @@ export class CommandTable {
   private index(name: Slice, hash: number): Named | undefined {
     const entry = this.calledBy(name);
     if (entry === undefined) return undefined;
-    const upperName = name.toString().replace(/[a-z]+/g, (letters) => letters.toUpperCase());
+    const upperName = upperCase(name.toString());
     this.buckets[hash] = { upperName, command: commandOf(entry), members: entry.members, next: this.buckets[hash] };
     return this.buckets[hash];
   }
 
   private calledBy(word: Slice): Entry | undefined {
     if (word.length > this.longestName) return undefined;
-    const name = lowerCase(word);
+    const name = lowerCase(word.toString());
     if (this.renamed.has(name)) return this.renamed.get(name);
     return name.includes('|') ? undefined : this.byName.get(name);
   }
@@ -161,10 +162,6 @@ function commandOf(entry: Entry): Command {
 
 function isSubcommand({ declaration }: Entry): boolean {
   return declaration.name.includes('|');
-}
-
-function lowerCase(name: Slice): string {
-  return name.toString().replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
 }
 
 function mix(hash: number, byte: number): number {

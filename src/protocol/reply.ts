@@ -230,6 +230,13 @@ export class Reply {
   }
 }
 
+/** A command in the form in which it is sent to another server. */
+export function encodeCommand(words: readonly Word[]): Buffer {
+  const request = new Reply();
+  request.bulks(words);
+  return request.take();
+}
+
 function endLine(buffer: Buffer, at: number): number {
   buffer[at] = CR;
   buffer[at + 1] = LF;
@@ -237,6 +244,6 @@ function endLine(buffer: Buffer, at: number): number {
 }
 
 /** A line break in a user's text would end the reply early, and the rest would pass for another. */
-function oneLine(text: string): string {
+export function oneLine(text: string): string {
   return replaceEach(text, /[\r\n]/g, () => ' ');
 }

@@ -1,4 +1,5 @@
 /** The commands with which an operator, or Sentinel, asks for a server's role and changes it. */
+import { MAX_PORT } from '../config/kinds.ts';
 import type { Args } from '../engine/args.ts';
 import type { Call } from '../engine/call.ts';
 import { command } from '../engine/command.ts';
@@ -6,8 +7,6 @@ import { ReplyError, SYNTAX } from '../util/reply-error.ts';
 import { Failover, type FailoverPlan, isAt } from './failover.ts';
 import type { Replicas } from './replicas.ts';
 import { Replication } from './replication.ts';
-
-const MAX_PORT = 65535;
 
 export const replicaof = command({
   syntax: 'REPLICAOF <host port | NO ONE>',

@@ -3,7 +3,7 @@ import { connect, isIP, type Socket } from 'node:net';
 import type { Config } from '../config/config.ts';
 import type { Endpoint } from '../config/special-kinds.ts';
 import { secureContextOptions } from '../config/tls.ts';
-import { Reply } from '../protocol/reply.ts';
+import { encodeCommand } from '../protocol/reply.ts';
 import { loadBuiltin } from '../util/builtins.ts';
 import { stopwatch } from '../util/clock.ts';
 import { toText, type Word } from '../util/slice.ts';
@@ -37,9 +37,7 @@ export class Wire {
   }
 
   send(words: readonly Word[]): void {
-    const request = new Reply();
-    request.bulks(words);
-    this.socket.write(request.take());
+    this.socket.write(encodeCommand(words));
   }
 
   async chunk(): Promise<Buffer> {

@@ -1,7 +1,6 @@
 /** What a script's caller gets: the value that the script returned, as a reply. */
 import type { Call } from '../engine/call.ts';
-import type { Protocol } from '../protocol/reply.ts';
-import { replaceEach } from '../util/text.ts';
+import { oneLine, type Protocol } from '../protocol/reply.ts';
 import { asString, truncate } from './lua/numbers.ts';
 import { LuaTable } from './lua/table.ts';
 import { beforeZero, isTruthy, type LuaValue } from './lua/values.ts';
@@ -94,7 +93,7 @@ function writeWrappedScalar(call: Call, table: LuaTable): boolean {
   if (typeof table.get('err') === 'string') writeError(call, table);
   else if (typeof status === 'string') reply.status(beforeZero(status));
   else if (typeof double === 'number') reply.double(double);
-  else if (typeof digits === 'string') reply.bigNumber(replaceEach(digits, /[\r\n]/g, () => ' '));
+  else if (typeof digits === 'string') reply.bigNumber(oneLine(digits));
   else return writeVerbatim(call, table.get('verbatim_string'));
   return true;
 }

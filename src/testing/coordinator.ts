@@ -2,7 +2,9 @@
  * What the servers of one topology have in common: a clock, settings, and an order of events. Failovers, slot moves and
  * outages take turns, so each starts from a settled state and none needs to expect another.
  */
+
 import { Config, type Directives, type OptionName } from '../config/config.ts';
+import { MAX_PORT } from '../config/kinds.ts';
 import { ConfigError } from '../config/lines.ts';
 import { setTimeout, stopwatch } from '../util/clock.ts';
 import { toText } from '../util/slice.ts';
@@ -25,7 +27,6 @@ export const TOPOLOGY_OPTIONS: readonly string[] = ['port', 'config', 'seed', 'n
 
 /** Each takes a port and several sockets, all within one process's limit on open files. */
 const MAX_SERVERS = 200;
-const MAX_PORT = 65535;
 const PATIENCE_MS = 30_000;
 
 /** The coordinator sets these, or the servers would all claim the one thing that they name. */

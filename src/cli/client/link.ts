@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { connect, isIP, type Socket } from 'node:net';
 import { getSystemErrorMap } from 'node:util';
 import { formatAddress } from '../../net/listeners.ts';
-import { Reply } from '../../protocol/reply.ts';
+import { encodeCommand } from '../../protocol/reply.ts';
 import { loadReplyParser } from '../../protocol/reply-parser.cjs';
 import { loadBuiltin } from '../../util/builtins.ts';
 import { toByteString } from '../../util/slice.ts';
@@ -58,9 +58,7 @@ export class Link {
   }
 
   send(words: readonly string[]): void {
-    const request = new Reply();
-    request.bulks(words);
-    this.socket.write(request.take());
+    this.socket.write(encodeCommand(words));
   }
 
   close(): void {

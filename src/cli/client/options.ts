@@ -1,5 +1,6 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import { parseArgs } from 'node:util';
+import { MAX_PORT } from '../../config/kinds.ts';
 
 export const USAGE = `Usage: resplica cli [options] [command [argument ...]]
 
@@ -21,7 +22,6 @@ piped input, or else shows a prompt.
 
 const VALUED = ['h', 'p', 's', 'u', 'a', 'n', 'user', 'cacert', 'cert', 'key'] as const;
 const SWITCHES = ['c', 'x', 'e', 'tls', 'raw', 'no-raw', 'no-auth-warning', 'help'] as const;
-const MAX_PORT = 65535;
 
 type Flags = { [Name in (typeof VALUED)[number]]?: string } & { [Name in (typeof SWITCHES)[number]]?: boolean };
 

@@ -1,5 +1,5 @@
 /** A line of MONITOR. Quoting makes a word up to four times as long, which no string could hold, so it is done in bytes. */
-import type { Reply } from '../../protocol/reply.ts';
+import { oneLine, type Reply } from '../../protocol/reply.ts';
 import { Slice } from '../../util/slice.ts';
 import { quote } from '../../util/split-words.ts';
 
@@ -15,7 +15,7 @@ export class LineWriter {
   private readonly scratch = Buffer.allocUnsafe(BYTES_AT_ONCE * LONGEST_ESCAPE);
 
   write(reply: Reply, heading: string, words: readonly Slice[]): void {
-    reply.raw(Slice.from(`+${heading.replace(/[\r\n]/g, ' ')}`));
+    reply.raw(Slice.from(`+${oneLine(heading)}`));
     for (const word of words) {
       reply.raw(OPEN_WORD);
       for (let from = 0; from < word.length; from += BYTES_AT_ONCE) {

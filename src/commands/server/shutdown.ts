@@ -2,6 +2,7 @@ import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
 import { Shutdown, type ShutdownRequest } from '../../engine/shutdown.ts';
 import type { Reply } from '../../protocol/reply.ts';
+import { messageOf } from '../../util/errors.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
 
 const NOT_SHUT_DOWN = new ReplyError('ERR Errors trying to SHUTDOWN. Check logs.');
@@ -34,7 +35,7 @@ function shutDown(call: Call, request: ShutdownRequest): void {
   // Beside a busy script, the wait could not end before the script does.
   const now = request.now === true || engine.dispatcher.isBusy;
   service.request({ ...request, now }, (error) => {
-    engine.log.warning(`Not shutting down: ${error instanceof ReplyError ? error.text : (error as Error).message}`);
+    engine.log.warning(`Not shutting down: ${messageOf(error)}`);
     for (const [blocked, wait] of engine.blocking.entries()) {
       if (blocked === client && wait.onTimeout === onTimeout) engine.blocking.unblock(client, NOT_SHUT_DOWN);
     }
