@@ -9,8 +9,9 @@ import type { Engine } from '../engine/engine.ts';
 import type { GuardName } from '../engine/guards.ts';
 import type { Protocol } from '../protocol/reply.ts';
 import { formatDouble } from '../util/double.ts';
+import { writeDecimal } from '../util/int64.ts';
 import { ReplyError } from '../util/reply-error.ts';
-import { NO_BYTES, Slice } from '../util/slice.ts';
+import { NO_BYTES, Slice, widen } from '../util/slice.ts';
 import { ScriptFlag } from './flags.ts';
 import { LuaError } from './lua/errors.ts';
 import type { LuaValue, Values } from './lua/values.ts';
@@ -19,6 +20,7 @@ import { errorTable, LuaReplyReader } from './reply-to-lua.ts';
 const SCRATCH_BYTES = 32 * 1024;
 /** Text up to this long is quicker to copy in a loop than through Node. */
 const SHORT_TEXT = 64;
+const LONGEST_INTEGER = 17;
 const ERROR_TYPE = 0x2d;
 
 const UNKNOWN_COMMAND = new ReplyError('ERR Unknown Redis command called from script');
@@ -36,14 +38,16 @@ export class Bridge {
   /** Once a script has written, it cannot be stopped: half of it would stay. */
   hasWritten = false;
   private readonly client: Client;
+  private readonly reader: LuaReplyReader;
   private caller: Call | undefined = undefined;
   private flags = 0;
-  /** Where the words of commands are laid. The log borrows them until the unit ends, so no byte is used twice. */
+  /** Where the words of commands are laid. A log borrows them until the unit ends, so with one no byte is used twice. */
   private scratch: Buffer = NO_BYTES;
   private scratchUsed = 0;
 
   constructor(private readonly engine: Engine) {
     this.client = engine.internalClient('script');
+    this.reader = new LuaReplyReader(this.client.reply);
   }
 
   get protocol(): Protocol {
@@ -71,7 +75,7 @@ export class Bridge {
 
   /** Runs a command. An error reply is raised as a table. */
   call(args: Values): LuaValue {
-    const { engine, client } = this;
+    const { engine, client, scratchUsed } = this;
     const argv = this.words(args);
     const command = engine.commands.find(argv);
     if (command === undefined) throw this.rejection(command, UNKNOWN_COMMAND);
@@ -82,7 +86,8 @@ export class Bridge {
     const { reply } = client;
     reply.length = 0;
     engine.dispatcher.execute(call);
-    const value = reply.length === 0 ? undefined : new LuaReplyReader(reply).read();
+    if (!engine.propagation.isActive) this.scratchUsed = scratchUsed;
+    const value = reply.length === 0 ? undefined : this.reader.read();
     if (reply.length > 0 && reply.buffer[0] === ERROR_TYPE) throw new LuaError(value);
     return value;
   }
@@ -138,7 +143,7 @@ export class Bridge {
     for (let i = 0; i < args.length; i++) {
       const value = args[i];
       if (typeof value === 'string') argv[i] = this.word(value);
-      else if (typeof value === 'number') argv[i] = this.word(numberWord(value));
+      else if (typeof value === 'number') argv[i] = this.numberWord(value);
       else throw raised('Lua redis lib command arguments must be strings or integers');
     }
     return argv;
@@ -146,20 +151,26 @@ export class Bridge {
 
   private word(text: string): Slice {
     const { length } = text;
-    if (this.scratchUsed + length > this.scratch.length) {
-      this.scratch = Buffer.allocUnsafeSlow(Math.max(length, SCRATCH_BYTES));
-      this.scratchUsed = 0;
-    }
-    const { scratch, scratchUsed: start } = this;
+    const start = this.reserve(length);
+    const { scratch } = this;
     if (length > SHORT_TEXT) scratch.write(text, start, 'latin1');
     else for (let i = 0; i < length; i++) scratch[start + i] = text.charCodeAt(i);
-    this.scratchUsed += length;
+    this.scratchUsed = start + length;
     return new Slice(scratch, start, start + length);
   }
-}
 
-/** Unlike `tostring`, which keeps 14 digits, this loses nothing. */
-function numberWord(value: number): string {
-  if (Number.isSafeInteger(value)) return String(value);
-  return Number.isNaN(value) ? '-nan' : formatDouble(value);
+  /** Unlike `tostring`, which keeps 14 digits, this loses nothing. */
+  private numberWord(value: number): Slice {
+    if (!Number.isSafeInteger(value)) return this.word(Number.isNaN(value) ? '-nan' : formatDouble(value));
+    const start = this.reserve(LONGEST_INTEGER);
+    this.scratchUsed = writeDecimal(this.scratch, start, value);
+    return new Slice(this.scratch, start, this.scratchUsed);
+  }
+
+  /** Where in the scratch buffer there is room for so many bytes. */
+  private reserve(length: number): number {
+    if (this.scratchUsed + length <= this.scratch.length) return this.scratchUsed;
+    this.scratch = widen(Buffer.allocUnsafeSlow(Math.max(length, SCRATCH_BYTES)));
+    return 0;
+  }
 }

@@ -8,7 +8,9 @@ import type { LuaValue } from './lua/values.ts';
 const CR = 0x0d;
 const O = 0x4f;
 const K = 0x4b;
-const TRUE = 0x74;
+const STATUS = 0x2b;
+const INTEGER = 0x3a;
+const BULK = 0x24;
 const ARRAY = 0x2a;
 const SMALL_REPLY = 64 * 1024;
 const FORMAT_LENGTH = 3;
@@ -40,58 +42,69 @@ export function wrapped(field: string, value: LuaValue): LuaTable {
 
 export class LuaReplyReader {
   private position = 0;
-  private readonly bytes: Buffer;
   /** A small aggregate as one string. Cutting pieces from it is far quicker than asking Node for each. */
-  private readonly whole: string | undefined;
+  private whole: string | undefined = undefined;
 
-  constructor({ buffer, length }: Reply) {
-    this.bytes = buffer;
-    this.whole = buffer[0] === ARRAY && length <= SMALL_REPLY ? buffer.toString('latin1', 0, length) : undefined;
+  constructor(private readonly reply: Reply) {}
+
+  /** All that the reply holds now. */
+  read(): LuaValue {
+    this.position = 0;
+    const value = this.value();
+    this.whole = undefined;
+    return value;
   }
 
-  read(): LuaValue {
-    const { bytes } = this;
-    const type = String.fromCharCode(bytes[this.position]);
+  private value(): LuaValue {
+    const bytes = this.reply.buffer;
+    const type = bytes[this.position];
     const start = this.position + 1;
     let end = start;
     while (bytes[end] !== CR) end++;
     this.position = end + 2;
-    if (type === '+' && end - start === 2 && bytes[start] === O && bytes[start + 1] === K) return wrapped('ok', 'OK');
-    if (type === '_') return undefined;
-    if (type === '#') return bytes[start] === TRUE;
-    if (type === '+' || type === '-' || type === ',' || type === '(')
-      return line(type, bytes.toString('latin1', start, end));
-    const number = Number(parseInt64At(bytes, start, end));
-    if (type === ':') return number;
-    return number < 0 ? false : this.sized(type, number);
+    if (type === INTEGER || type === BULK || type === ARRAY) {
+      const number = Number(parseInt64At(bytes, start, end));
+      if (type === INTEGER) return number;
+      if (number < 0) return false;
+      return type === BULK ? this.text(number) : this.list(number);
+    }
+    if (type === STATUS && end - start === 2 && bytes[start] === O && bytes[start + 1] === K)
+      return wrapped('ok', 'OK');
+    return this.uncommon(String.fromCharCode(type), bytes.toString('latin1', start, end));
   }
 
-  private sized(type: string, size: number): LuaValue {
-    if (type === '$') return this.text(size);
+  private uncommon(type: string, line: string): LuaValue {
+    if (type === '+') return wrapped('ok', line);
+    if (type === '-') return errorTable(`-${line}`, true);
+    if (type === '_') return undefined;
+    if (type === '#') return line === 't';
+    if (type === ',') return wrapped('double', parseNumber(line));
+    if (type === '(') return wrapped('big_number', line);
+    const size = Number(line);
+    if (type === '>') return this.list(size);
     if (type === '=') {
       const text = this.text(size);
       const fields = { string: text.slice(FORMAT_LENGTH + 1), format: text.slice(0, FORMAT_LENGTH) };
       return wrapped('verbatim_string', LuaTable.of(fields));
     }
     const table = new LuaTable();
-    if (type === '*' || type === '>') {
-      for (let i = 1; i <= size; i++) table.put(i, this.read());
-      return table;
-    }
-    for (let i = 0; i < size; i++) table.set(this.read(), type === '~' ? true : this.read());
+    for (let i = 0; i < size; i++) table.set(this.value(), type === '~' ? true : this.value());
     // Attributes are dropped, and the reply that they describe follows them.
-    return type === '|' ? this.read() : wrapped(type === '~' ? 'set' : 'map', table);
+    return type === '|' ? this.value() : wrapped(type === '~' ? 'set' : 'map', table);
+  }
+
+  private list(size: number): LuaTable {
+    const items: LuaValue[] = [];
+    while (items.length < size) items.push(this.value());
+    return LuaTable.ofSequence(items);
   }
 
   private text(length: number): string {
+    const { buffer, length: end } = this.reply;
     const start = this.position;
     this.position += length + 2;
-    return this.whole?.slice(start, start + length) ?? this.bytes.toString('latin1', start, start + length);
+    if (buffer[0] !== ARRAY || end > SMALL_REPLY) return buffer.toString('latin1', start, start + length);
+    this.whole ??= buffer.toString('latin1', 0, end);
+    return this.whole.slice(start, start + length);
   }
-}
-
-function line(type: string, text: string): LuaTable {
-  if (type === '+') return wrapped('ok', text);
-  if (type === '-') return errorTable(`-${text}`, true);
-  return type === ',' ? wrapped('double', parseNumber(text)) : wrapped('big_number', text);
 }

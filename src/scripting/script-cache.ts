@@ -5,11 +5,12 @@
  */
 import type { Engine } from '../engine/engine.ts';
 import { ReplyError } from '../util/reply-error.ts';
-import type { Slice } from '../util/slice.ts';
+import { Slice } from '../util/slice.ts';
 import { parseScript } from './flags.ts';
 import { compile } from './lua/compiler.ts';
 import { caught } from './lua/errors.ts';
 import type { Machine } from './lua/machine.ts';
+import type { LuaTable } from './lua/table.ts';
 import { evalMembers, sha1 } from './redis-library.ts';
 import { type Runnable, Runner } from './runner.ts';
 import { SEAL } from './sandbox.ts';
@@ -18,6 +19,7 @@ const MAX_EVICTABLE = 500;
 
 interface Script extends Runnable {
   readonly source: Slice;
+  readonly sha: Slice;
   lastUse: number;
 }
 
@@ -27,6 +29,8 @@ export class ScriptCache {
   private readonly bySha = new Map<string, Script>();
   /** The latest script of each length. Comparing a text with that one is far quicker than working out its SHA-1. */
   private readonly byLength = new Map<number, Script>();
+  /** Likewise the latest for each beginning of a SHA-1, which spares making and hashing a string. */
+  private readonly byPrefix = new Map<number, Script>();
   private readonly evictable = new Set<Script>();
   private uses = 0;
   private state: Machine | undefined = undefined;
@@ -47,8 +51,12 @@ export class ScriptCache {
     return this.state;
   }
 
-  find(sha: string): Script | undefined {
-    return this.bySha.get(sha) ?? this.bySha.get(sha.toLowerCase());
+  find(sha: Slice): Script | undefined {
+    const latest = this.byPrefix.get(prefixOf(sha));
+    if (latest?.sha.equals(sha)) return latest;
+    const script = this.bySha.get(sha.toString().toLowerCase());
+    if (script !== undefined) this.byPrefix.set(prefixOf(script.sha), script);
+    return script;
   }
 
   /** Compiles the script, unless it is here already. */
@@ -69,6 +77,7 @@ export class ScriptCache {
   clear(): void {
     this.bySha.clear();
     this.byLength.clear();
+    this.byPrefix.clear();
     this.evictable.clear();
     this.sourceBytes = 0;
     this.state = undefined;
@@ -76,8 +85,13 @@ export class ScriptCache {
 
   private compile(name: string, source: Slice, isEvictable: boolean): Script {
     const { flags, code } = parseScript(source.toString());
-    const body = compileOrRefuse(code, '@user_script', 'ERR Error compiling script (new function)');
-    const script: Script = { kind: 'SCRIPT', name, flags, body, source, lastUse: ++this.uses };
+    const body = compileOrRefuse(
+      code,
+      '@user_script',
+      'ERR Error compiling script (new function)',
+      this.machine.globals,
+    );
+    const script: Script = { kind: 'SCRIPT', name, flags, body, source, sha: Slice.from(name), lastUse: ++this.uses };
     if (isEvictable && this.evictable.size >= MAX_EVICTABLE) this.evict();
     if (isEvictable) this.evictable.add(script);
     this.bySha.set(name, script);
@@ -91,14 +105,24 @@ export class ScriptCache {
     this.evictable.delete(oldest);
     this.bySha.delete(oldest.name);
     this.byLength.delete(oldest.source.length);
+    this.byPrefix.delete(prefixOf(oldest.sha));
     this.sourceBytes -= oldest.source.length;
     this.evictions++;
   }
 }
 
-export function compileOrRefuse(code: string, chunkName: string, refusal: string): Runnable['body'] {
+function prefixOf(sha: Slice): number {
+  return (sha.at(0) << 16) | (sha.at(1) << 8) | sha.at(2);
+}
+
+export function compileOrRefuse(
+  code: string,
+  chunkName: string,
+  refusal: string,
+  globals?: LuaTable,
+): Runnable['body'] {
   try {
-    return compile(code, chunkName, SEAL);
+    return compile(code, chunkName, { ...SEAL, globals });
   } catch (thrown) {
     throw new ReplyError(`${refusal}: ${caught(thrown)}`);
   }

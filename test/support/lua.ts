@@ -20,10 +20,17 @@ export function runLua(source, args = [], machine = luaMachine()) {
   return result;
 }
 
+/** As `runLua`, but compiled as a server does it: for read-only globals that are known beforehand. */
+export function runSealed(source, machine = luaMachine()) {
+  let result = machine.start(compile(source, '=test', { libraries: [], globals: machine.globals.freeze() }), []);
+  while (result === PAUSED) result = machine.run();
+  return result;
+}
+
 /** The value of the error that the chunk ends with. */
-export function luaError(source) {
+export function luaError(source, run = runLua) {
   try {
-    runLua(source);
+    run(source);
   } catch (error) {
     return error.value;
   }

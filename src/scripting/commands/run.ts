@@ -4,7 +4,6 @@ import type { Call } from '../../engine/call.ts';
 import { type CommandSpec, command, type Unfinished } from '../../engine/command.ts';
 import { countedKeys } from '../../engine/key-specs.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
 import { commandFlags, parseScript } from '../flags.ts';
 import { FunctionRegistry } from '../function-registry.ts';
 import { LuaTable } from '../lua/table.ts';
@@ -53,13 +52,13 @@ const BY_SOURCE: Behaviour = {
 };
 
 const BY_SHA: Behaviour = {
-  flagsFor: (call) => flagsOf(call, call.engine.service(ScriptCache).find(call.argv[1].toString())),
+  flagsFor: (call) => flagsOf(call, call.engine.service(ScriptCache).find(call.argv[1])),
   run(call, args) {
     const cache = call.engine.service(ScriptCache);
     const sha = args.next();
     if (sha.length !== SHA_LENGTH) throw NO_SCRIPT;
     const keyCount = readKeyCount(args);
-    const script = cache.find(sha.toString());
+    const script = cache.find(sha);
     if (script === undefined) throw NO_SCRIPT;
     return runScript(call, cache, cache.touch(script), keyCount, args);
   },
@@ -133,20 +132,19 @@ function readKeyCount(args: Args, notAnInteger?: ReplyError): number {
 }
 
 /** The keys and the other arguments, as two tables. */
-function operands(args: Args, keyCount: number): [keys: LuaTable, others: LuaTable] {
-  const texts = textsOf(args.rest());
-  return [new LuaTable(texts.slice(0, keyCount)), new LuaTable(texts.slice(keyCount))];
-}
-
-/** The words of a request usually lie side by side, and then one call into Node decodes them all. */
-function textsOf(words: readonly Slice[]): LuaValue[] {
-  if (words.length === 0) return [];
-  const { buffer, start } = words[0];
-  const { end } = words[words.length - 1];
-  const isOneRun =
-    end - start <= SHORT_RUN && words.every((word) => word.buffer === buffer && word.start >= start && word.end <= end);
-  const run = isOneRun ? buffer.toString('latin1', start, end) : undefined;
-  return words.map((word) => run?.slice(word.start - start, word.end - start) ?? word.toString());
+function operands({ argv, position }: Args, keyCount: number): [keys: LuaTable, others: LuaTable] {
+  const keys: LuaValue[] = [];
+  const others: LuaValue[] = [];
+  // The words of a request usually lie side by side, and then one call into Node decodes them all.
+  const last = argv[argv.length - 1];
+  const from = (argv[position] ?? last).start;
+  const run = last.end - from <= SHORT_RUN ? last.buffer.toString('latin1', from, last.end) : '';
+  for (let i = position; i < argv.length; i++) {
+    const { buffer, start, end } = argv[i];
+    const isInRun = buffer === last.buffer && start >= from && end - from <= run.length;
+    (i - position < keyCount ? keys : others).push(isInRun ? run.slice(start - from, end - from) : argv[i].toString());
+  }
+  return [new LuaTable(keys), new LuaTable(others)];
 }
 
 function runScript(
@@ -156,8 +154,8 @@ function runScript(
   keyCount: number,
   args: Args,
 ): Unfinished | undefined {
-  const [keys, others] = operands(args, keyCount);
-  machine.globals.put('KEYS', keys);
-  machine.globals.put('ARGV', others);
+  const tables = operands(args, keyCount);
+  machine.globals.put('KEYS', tables[0]);
+  machine.globals.put('ARGV', tables[1]);
   return call.engine.service(Runner).run(call, machine, script, NOTHING);
 }

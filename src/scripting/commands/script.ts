@@ -24,7 +24,7 @@ export const exists = subcommand({
   tips: ['request_policy:all_shards', 'response_policy:agg_logical_and'],
   run({ engine, reply }, args) {
     reply.array(args.remaining);
-    for (const sha of args.rest()) reply.integer(engine.service(ScriptCache).find(sha.toString()) !== undefined);
+    for (const sha of args.rest()) reply.integer(engine.service(ScriptCache).find(sha) !== undefined);
   },
 });
 

@@ -1,70 +1,78 @@
 /**
  * Compiles Lua to JavaScript: each function to a generator, for the machine to drive. `return t.n + 1` becomes
  *
- *     if ((t0 = field(m, v0, k[0], 143, 1)) === PENDING) t0 = yield;
+ *     if ((t0 = field(m, v0, k0, 143, 1)) === PENDING) t0 = yield;
  *     t0 = typeof t0 === 'number' ? t0 + 1 : yield arithmetic(m, 0, t0, 1, 2);
  *     return t0;
  *
- * The generated code is the edge of the sandbox, and no text of the script crosses it. Variables are numbered, strings
- * stay in the table `k`, and what error messages need stays in a table of sites. Only numbers are written out.
+ * With `foresight.ts`, most functions of a real script turn out to have no `yield` at all. Such a function is *plain*.
+ * It becomes an ordinary JavaScript function, and a call by its name needs no generator, frame or list of arguments.
  *
  * Inner functions are not nested in the output. V8 makes a new prototype for each generator function that is created,
  * which is slow, so each is created once and a Lua closure carries its upvalues by itself.
  */
-import { compileFunction } from 'node:vm';
-import { type Chunk, ExpressionCompiler, isBoxed, isMultiple } from './expression-compiler.ts';
+import { Chunk, type Compiled } from './chunk.ts';
+import { ExpressionCompiler, isBoxed } from './expression-compiler.ts';
 import { Foresight, type Seal } from './foresight.ts';
 import { Want } from './machine.ts';
-import * as operators from './operators.ts';
 import { parse } from './parser.ts';
-import type { Assignment, Block, Branch, Expression, ForLoop, Statement, Target, Variable } from './syntax.ts';
-import { Closure, NOTHING, type Prototype, type Site } from './values.ts';
+import type {
+  Assignment,
+  Block,
+  Branch,
+  Expression,
+  ForLoop,
+  FunctionDefinition,
+  Statement,
+  Target,
+  Variable,
+} from './syntax.ts';
+import { Closure, NOTHING } from './values.ts';
 
 /** Throws a LuaError if the source is faulty. */
 export function compile(source: string, chunkName: string, seal?: Seal): Closure {
-  const { main, usedGlobals } = parse(source, chunkName);
-  const strings = new Map<string, number>();
-  const sites: Site[] = [{ line: 1, operands: [] }];
-  const functions: string[] = [];
-  const chunk: Chunk = {
-    foresight: new Foresight(seal, usedGlobals),
-    string(text) {
-      if (!strings.has(text)) strings.set(text, strings.size);
-      return `k[${strings.get(text)}]`;
-    },
-    site: (line, ...operands) => sites.push({ line, operands }) - 1,
-    prototype: (definition) => `prototypes[${functions.push(new FunctionCompiler(chunk, definition).compile()) - 1}]`,
-  };
-  chunk.prototype(main);
-
-  const prototypes: Prototype[] = [];
-  const scope = { ...operators, prototypes, k: Array.from(strings.keys(), intern) };
-  const link = compileFunction(`'use strict'; return [${functions.join(',\n')}];`, Object.keys(scope));
-  for (const code of link(...Object.values(scope))) prototypes.push({ code, chunkName, sites });
-  return new Closure(prototypes[prototypes.length - 1], NOTHING);
+  const { chunk, main } = translate(source, chunkName, seal);
+  chunk.link();
+  return new Closure(main.prototype, NOTHING);
 }
 
-/** V8 keeps one copy of each property name, and compares such strings by their address. */
-function intern(text: string): string {
-  return Object.keys({ [text]: true })[0];
+export function translate(source: string, chunkName: string, seal?: Seal): { chunk: Chunk; main: Compiled } {
+  const { main, usedGlobals } = parse(source, chunkName);
+  const chunk = new Chunk(chunkName, new Foresight(seal, usedGlobals));
+  return { chunk, main: new FunctionCompiler(chunk, main, seal !== undefined).compile() };
 }
 
 class FunctionCompiler extends ExpressionCompiler {
   private labels = 0;
 
-  compile(): string {
+  compile(): Compiled {
+    const { chunk } = this;
     const { parameters, usesVarargs, argumentTable, body } = this.definition;
+    const cells = parameters.map((parameter) => this.cell(parameter));
     const extra = `args.slice(${parameters.length})`;
-    for (const [i, parameter] of parameters.entries()) this.declare(parameter, `args[${i}]`);
+    for (const [i, parameter] of parameters.entries()) if (isBoxed(parameter)) this.declare(parameter, cells[i]);
     if (usesVarargs) this.emit(`const varargs = ${extra};`);
     if (argumentTable !== undefined) this.declare(argumentTable, usesVarargs ? 'undefined' : `argumentTable(${extra})`);
     this.block(body);
     const declarations = this.names.size > 0 ? `var ${[...this.names].join(', ')};` : '';
-    return `function* (m, up, args) {\n${declarations}\n${this.lines.join('\n')}\nreturn NOTHING;\n}`;
+    const code = `${declarations}\n${this.lines.join('\n')}\nreturn NOTHING;`;
+    if (this.needsFrame || this.definition.isVararg || code.includes('yield')) {
+      const unpacking = cells.map((cell, i) => `${cell} = args[${i}];`).join(' ');
+      return { prototype: chunk.addGenerator(`${unpacking}\n${code}`), plain: undefined };
+    }
+    const name = chunk.addPlainFunction(['m', 'up', ...cells].join(', '), `m.fuel--;\n${code}`);
+    const operands = ['m', 'up', ...cells.map((_, i) => `args[${i}]`)].join(', ');
+    return { prototype: chunk.addGenerator(`return ${name}(${operands});`), plain: { name, cost: this.cost } };
   }
 
+  protected inner(definition: FunctionDefinition): Compiled {
+    return new FunctionCompiler(this.chunk, definition, false).compile();
+  }
+
+  /** A variable that holds a constant for good takes no room: its uses get the constant. */
   private declare(variable: Variable, code: string): void {
-    this.emit(`${this.cell(variable)} = ${isBoxed(variable) ? `{ value: ${code} }` : code};`);
+    if (!variable.isReassigned && this.chunk.valueFor(code) !== undefined) this.chunk.foresight.settle(variable, code);
+    else this.emit(`${this.cell(variable)} = ${isBoxed(variable) ? `{ value: ${code} }` : code};`);
   }
 
   private block(block: Block): void {
@@ -84,8 +92,7 @@ class FunctionCompiler extends ExpressionCompiler {
       case 'local':
         return this.local(statement.variables, statement.values);
       case 'local-function':
-        if (isBoxed(statement.variable)) this.declare(statement.variable, 'undefined');
-        return this.emit(`${this.place(statement.variable)} = ${this.closure(statement.definition)};`);
+        return this.localFunction(statement.variable, statement.definition);
       case 'do':
         return this.block(statement.body);
       case 'if':
@@ -116,17 +123,17 @@ class FunctionCompiler extends ExpressionCompiler {
     for (const [i, variable] of variables.entries()) this.chunk.foresight.noteDeclaration(variable, values[i]);
   }
 
-  private declareAll(variables: readonly Variable[], atoms: readonly string[]): void {
-    for (const [i, variable] of variables.entries()) this.declare(variable, atoms[i] ?? 'undefined');
+  private localFunction(variable: Variable, definition: FunctionDefinition): void {
+    if (isBoxed(variable)) {
+      this.declare(variable, 'undefined');
+      this.emit(`${this.place(variable)} = ${this.closure(definition)};`);
+    } else {
+      this.local([variable], [{ kind: 'function', definition }]);
+    }
   }
 
-  /** Evaluates all the expressions, and gives `count` atoms: padded with nil, or with the results of a last call. */
-  private exactly(count: number, expressions: readonly Expression[]): string[] {
-    const last = expressions.at(-1);
-    const isSpread = last !== undefined && isMultiple(last) && count > expressions.length;
-    const atoms = expressions.slice(0, isSpread ? -1 : undefined).map((expression) => this.steadyValue(expression));
-    const rest = isSpread ? this.store(`listOf(${this.results(last)})`) : undefined;
-    return Array.from({ length: count }, (_, i) => atoms[i] ?? (rest ? `${rest}[${i - atoms.length}]` : 'undefined'));
+  private declareAll(variables: readonly Variable[], atoms: readonly string[]): void {
+    for (const [i, variable] of variables.entries()) this.declare(variable, atoms[i] ?? 'undefined');
   }
 
   /** Everything is evaluated before anything is assigned, so that `a, b = b, a` swaps. */
@@ -141,7 +148,7 @@ class FunctionCompiler extends ExpressionCompiler {
     if (target.kind === 'variable') return (atom) => `${this.place(target.variable)} = ${atom};`;
     const [subject, key, site] =
       target.kind === 'global'
-        ? ['m.globals', this.chunk.string(target.name), this.chunk.site(line)]
+        ? ['m.globals', this.chunk.constant(target.name), this.chunk.site(line)]
         : [
             hold(this.value(target.subject)),
             hold(this.value(target.key)),
@@ -167,8 +174,11 @@ class FunctionCompiler extends ExpressionCompiler {
   }
 
   private loop(header: string, line: number, compileBody: () => void): void {
+    const { runsOnce } = this;
+    this.runsOnce = false;
     this.emit(`for (${header}) {`);
     compileBody();
+    this.runsOnce = runsOnce;
     this.emit(`if (--m.fuel < 0) yield pauseAt(m, ${this.chunk.site(line)}); }`);
   }
 

@@ -1,8 +1,8 @@
 /**
  * The expression half of the compiler. An expression becomes a run of flat JavaScript statements, and an *atom* that
- * stands for its value: a literal, a local, or a temporary. Temporaries are taken and given back like a stack.
+ * stands for its value: a literal, a constant, a local, or a temporary. Temporaries are taken and given back like a stack.
  */
-import type { Foresight } from './foresight.ts';
+import type { Chunk, Compiled } from './chunk.ts';
 import { Want } from './machine.ts';
 import { COMPARISONS, operatorCode } from './operator-code.ts';
 import type {
@@ -14,34 +14,39 @@ import type {
   FunctionDefinition,
   Variable,
 } from './syntax.ts';
-import { hashString } from './table.ts';
-import { beforeZero, type Naming } from './values.ts';
-
-/** What the functions of one chunk share. Each method returns the code that refers to what it was given. */
-export interface Chunk {
-  readonly foresight: Foresight;
-  string(text: string): string;
-  site(line: number, ...operands: (Naming | undefined)[]): number;
-  prototype(definition: FunctionDefinition): string;
-}
+import { hashString, LuaTable } from './table.ts';
+import { beforeZero, Closure, type Naming, NOTHING } from './values.ts';
 
 /** An expression that applies something to the one on its left. */
 type Link = Extract<Expression, { subject: Expression }>;
 
 /** A constructor stores its items in batches, which decides who wins in `{[1] = 'a', 'b'}`. */
 const ITEMS_PER_BATCH = 50;
+/** A script cannot pause inside a plain function, so calls go to them directly only up to this many lines. */
+const MAX_DIRECT_COST = 10_000;
 
-export class ExpressionCompiler {
+export abstract class ExpressionCompiler {
   protected readonly lines: string[] = [];
   /** The JavaScript variables to declare. */
   protected readonly names = new Set<string>();
   /** The number of temporaries in use. */
   protected top = 0;
+  /** It asks who its callers are, so it cannot borrow the frame of one. */
+  protected needsFrame = false;
+  private calleesCost = 0;
 
   constructor(
     protected readonly chunk: Chunk,
     protected readonly definition: FunctionDefinition,
+    /** The code at hand runs at most once in a run of the script. */
+    protected runsOnce: boolean,
   ) {}
+
+  protected abstract inner(definition: FunctionDefinition): Compiled;
+
+  protected get cost(): number {
+    return this.lines.length + this.calleesCost;
+  }
 
   protected get mayMeetMetamethods(): boolean {
     return this.chunk.foresight.mayMeetMetamethods;
@@ -74,14 +79,14 @@ export class ExpressionCompiler {
 
   /** Where the variable, or its box, is kept. */
   protected cell(variable: Variable): string {
-    const upvalue = this.definition.upvalues.indexOf(variable);
+    const upvalue = this.captures(this.definition).indexOf(variable);
     if (upvalue !== -1) return `up[${upvalue}]`;
     this.names.add(`v${variable.slot}`);
     return `v${variable.slot}`;
   }
 
   protected place(variable: Variable): string {
-    return this.cell(variable) + (isBoxed(variable) ? '.value' : '');
+    return this.chunk.foresight.constantIn(variable) ?? this.cell(variable) + (isBoxed(variable) ? '.value' : '');
   }
 
   /** A chain such as `a.b:c() + 1 + 2` can be of any length, so it is walked in a loop, from its far left. */
@@ -117,6 +122,15 @@ export class ExpressionCompiler {
     return atoms.length === 0 ? `listOf(${rest})` : `append([${atoms.join(', ')}], ${rest})`;
   }
 
+  /** Evaluates all the expressions, and gives `count` atoms: padded with nil, or with the results of a last call. */
+  protected exactly(count: number, expressions: readonly Expression[]): string[] {
+    const last = expressions.at(-1);
+    const isSpread = last !== undefined && isMultiple(last) && count > expressions.length;
+    const atoms = expressions.slice(0, isSpread ? -1 : undefined).map((expression) => this.steadyValue(expression));
+    const rest = isSpread ? this.store(`listOf(${this.results(last)})`) : undefined;
+    return Array.from({ length: count }, (_, i) => atoms[i] ?? (rest ? `${rest}[${i - atoms.length}]` : 'undefined'));
+  }
+
   /** An atom for all the results of a call or of `...`. */
   protected results(expression: Expression): string {
     return expression.kind === 'call' ? this.call(expression, Want.all) : 'varargs';
@@ -127,9 +141,15 @@ export class ExpressionCompiler {
     return this.callOn(call, this.value(call.subject), base, want);
   }
 
+  /** One that captures nothing, and is made only once in a run, may as well be the same one in every run. */
   protected closure(definition: FunctionDefinition): string {
-    const upvalues = definition.upvalues.map((variable) => this.cell(variable));
-    return `closure(${this.chunk.prototype(definition)}, ${upvalues.length > 0 ? `[${upvalues.join(', ')}]` : 'NOTHING'})`;
+    const { chunk } = this;
+    const compiled = this.inner(definition);
+    chunk.compiled.set(definition, compiled);
+    const cells = this.captures(definition).map((variable) => this.cell(variable));
+    if (cells.length === 0 && this.runsOnce) return chunk.constant(new Closure(compiled.prototype, NOTHING));
+    const upvalues = cells.length > 0 ? `[${cells.join(', ')}]` : 'NOTHING';
+    return this.store(`closure(${chunk.constant(compiled.prototype)}, ${upvalues})`);
   }
 
   protected naming(expression: Expression): Naming | undefined {
@@ -138,6 +158,10 @@ export class ExpressionCompiler {
     if (bare.kind === 'index') return { kind: 'field', name: beforeZero(constantString(bare.key) ?? '?') };
     if (bare.kind !== 'variable') return undefined;
     return { kind: this.definition.upvalues.includes(bare.variable) ? 'upvalue' : 'local', name: bare.variable.name };
+  }
+
+  private captures({ upvalues }: FunctionDefinition): Variable[] {
+    return upvalues.filter((variable) => this.chunk.foresight.constantIn(variable) === undefined);
   }
 
   private steady(expression: Expression, atom: string, base: number): string {
@@ -155,11 +179,11 @@ export class ExpressionCompiler {
         return mayChange ? this.store(this.place(variable)) : this.place(variable);
       }
       case 'global':
-        return this.field('m.globals', expression.name, this.chunk.site(expression.line), this.top);
+        return this.global(expression.name, expression.line);
       case 'vararg':
         return 'varargs[0]';
       case 'function':
-        return this.store(this.closure(expression.definition));
+        return this.closure(expression.definition);
       case 'table':
         return this.table(expression.fields);
       case 'parentheses':
@@ -170,7 +194,12 @@ export class ExpressionCompiler {
   }
 
   private constant(value: Constant): string {
-    return typeof value === 'string' ? this.chunk.string(value) : String(value);
+    return typeof value === 'string' ? this.chunk.constant(value) : String(value);
+  }
+
+  private global(name: string, line: number): string {
+    const { globals } = this.chunk.foresight;
+    return this.field(globals ? this.chunk.constant(globals) : 'm.globals', name, this.chunk.site(line), this.top);
   }
 
   private link(link: Link, subject: string, base: number): string {
@@ -183,12 +212,23 @@ export class ExpressionCompiler {
   }
 
   private field(subject: string, name: string, site: number, base: number): string {
-    return this.storeOutcome(`field(m, ${subject}, ${this.chunk.string(name)}, ${hashString(name)}, ${site})`, base);
+    const holder = this.chunk.valueFor(subject);
+    const member = holder instanceof LuaTable ? holder.get(name) : undefined;
+    // The only tables among the constants are read-only libraries, whose functions and read-only tables never change.
+    if (typeof member === 'function' || (member instanceof LuaTable && member.isReadOnly)) {
+      return this.chunk.constant(member);
+    }
+    return this.storeOutcome(`field(m, ${subject}, ${this.chunk.constant(name)}, ${hashString(name)}, ${site})`, base);
   }
 
   private callOn(call: CallExpression, atom: string, base: number, want: number | 'tail'): string {
     const { method, line } = call;
     const subject = this.steady(call.subject, atom, base);
+    const direct = method === undefined ? this.directCall(call, subject) : undefined;
+    if (direct !== undefined) return this.store(want === Want.first ? `firstOf(${direct})` : direct, base);
+    const [message, level] = call.args;
+    const mayNameLevel = level !== undefined || (message !== undefined && isMultiple(message));
+    if (mayNameLevel && this.chunk.foresight.libraryName(call.subject) === 'error') this.needsFrame = true;
     const subjectSite = this.chunk.site(line, this.naming(call.subject));
     const callee = method === undefined ? subject : this.field(subject, method, subjectSite, this.top);
     const site = method === undefined ? subjectSite : this.chunk.site(line, { kind: 'method', name: method });
@@ -199,6 +239,16 @@ export class ExpressionCompiler {
       base,
       mayWait,
     );
+  }
+
+  /** The code of the call, if it is sure to go to a plain function. That one notes its sites in the caller's frame. */
+  private directCall({ subject, args }: CallExpression, closure: string): string | undefined {
+    const definition = this.chunk.foresight.definitionOf(subject);
+    const plain = definition && this.chunk.compiled.get(definition)?.plain;
+    if (definition === undefined || plain === undefined || this.cost + plain.cost > MAX_DIRECT_COST) return undefined;
+    this.calleesCost += plain.cost + 1;
+    const upvalues = this.captures(definition).length > 0 ? `${closure}.upvalues` : 'undefined';
+    return `${plain.name}(${['m', upvalues, ...this.exactly(definition.parameters.length, args)].join(', ')})`;
   }
 
   private unary(operator: string, operand: Expression, line: number): string {

@@ -69,6 +69,7 @@ export function isNegative(value: number): boolean {
 
 /** `%.14g`, unless another precision is given. */
 export function formatNumber(value: number, digits = LUA_DIGITS): string {
+  if (Object.is(value, 0)) return '0';
   const magnitude = Math.abs(value);
   if (digits === LUA_DIGITS && magnitude >= PLAIN_FROM && magnitude < PLAIN_BELOW) {
     const shortest = String(value);

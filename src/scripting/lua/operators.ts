@@ -18,7 +18,7 @@ import {
 } from './values.ts';
 
 export { power } from './numbers.ts';
-export { listOf, NOTHING, PENDING } from './values.ts';
+export { firstOf, listOf, NOTHING, PENDING } from './values.ts';
 
 const MAX_METATABLE_CHAIN = 100;
 const NO_OPERAND = -1;

@@ -49,6 +49,17 @@ export class LuaTable {
     return table;
   }
 
+  /** Takes `items` as its own, and is laid out as if they had been assigned one by one. */
+  static ofSequence(items: LuaValue[]): LuaTable {
+    if (items.includes(undefined)) {
+      const table = new LuaTable();
+      for (let i = 0; i < items.length; i++) table.put(i + 1, items[i]);
+      return table;
+    }
+    while (items.length & (items.length - 1)) items.push(undefined);
+    return new LuaTable(items);
+  }
+
   get hasHashPart(): boolean {
     return this.nodes !== NO_NODES;
   }
@@ -107,9 +118,14 @@ export class LuaTable {
       this.array[(key as number) - 1] = value;
       return;
     }
-    const node = this.find(key);
-    if (node !== NONE) this.nodes[node + VALUE] = value;
-    else if (!this.insert(key, value)) this.growFor(key, value);
+    if (this.nodes !== NO_NODES) {
+      if (typeof key === 'object' || typeof key === 'function') this.identify(key);
+      const home = this.home(key);
+      const node = this.follow(home, key);
+      if (node !== NONE) this.nodes[node + VALUE] = value;
+      if (node !== NONE || this.insert(home, key, value)) return;
+    }
+    this.growFor(key, value);
   }
 
   /** Stores a constructor's items after the first `offset`. They all go to the array, nils too. */
@@ -177,9 +193,12 @@ export class LuaTable {
   }
 
   private find(key: LuaValue): number {
+    return this.nodes === NO_NODES || key === undefined ? NONE : this.follow(this.home(key), key);
+  }
+
+  private follow(home: number, key: LuaValue): number {
     const { nodes } = this;
-    if (nodes === NO_NODES || key === undefined) return NONE;
-    let node = this.home(key);
+    let node = home;
     while (node !== NONE && nodes[node] !== key) node = nodes[node + NEXT] as number;
     return node;
   }
@@ -191,11 +210,9 @@ export class LuaTable {
   }
 
   /** False if there is no room. */
-  private insert(key: LuaValue, value: LuaValue): boolean {
+  private insert(home: number, key: LuaValue, value: LuaValue): boolean {
     const { nodes } = this;
-    if (nodes === NO_NODES) return false;
-    if (typeof key === 'object' || typeof key === 'function') this.identify(key);
-    let node = this.home(key);
+    let node = home;
     if (nodes[node + VALUE] !== undefined) {
       const free = this.takeFreeNode();
       if (free === NONE) return false;
@@ -232,14 +249,23 @@ export class LuaTable {
 
   private growFor(key: LuaValue, value: LuaValue): void {
     const { array, nodes } = this;
-    if (nodes === NO_NODES && array.length === 0 && key !== 1) {
-      this.allocateNodes(1);
+    if (array.length === 0 && typeof key !== 'number' && this.isFullOfNames()) {
+      this.resize(0, nodes.length / NODE + 1);
     } else if (nodes === NO_NODES && key === array.length + 1 && !array.includes(undefined)) {
-      this.resize(2 ** bitsFor(key), 0);
+      this.resize(1 << bitsFor(key), 0);
     } else {
       this.rebalance(key);
     }
     this.put(key, value);
+  }
+
+  /** Whether every node holds a string's value, so that there are no keys to count. */
+  private isFullOfNames(): boolean {
+    const { nodes } = this;
+    for (let node = 0; node < nodes.length; node += NODE) {
+      if (typeof nodes[node] !== 'string' || nodes[node + VALUE] === undefined) return false;
+    }
+    return true;
   }
 
   private rebalance(newKey: LuaValue): void {

@@ -39,7 +39,7 @@ export interface Site {
 
 /** A compiled function, shared by all the closures that are made from it. */
 export interface Prototype {
-  readonly code: (machine: Machine, upvalues: readonly unknown[], args: Values) => Routine;
+  code: (machine: Machine, upvalues: readonly unknown[], args: Values) => Routine;
   readonly chunkName: string;
   readonly sites: readonly Site[];
 }

@@ -1,12 +1,15 @@
 import { expect, test } from 'vitest';
-import { compile } from '../../../src/scripting/lua/compiler.ts';
+import { compile, translate } from '../../../src/scripting/lua/compiler.ts';
 import { PAUSED } from '../../../src/scripting/lua/machine.ts';
-import { luaError, luaMachine, runLua } from '../../support/lua.ts';
+import { luaError, luaMachine, runLua, runSealed } from '../../support/lua.ts';
 
 test('no name or string of a script appears in the generated code', () => {
   const source = `local secretLocal = {secretField = 'secretText'}
-    for secretKey in pairs(secretLocal) do secretGlobal = secretLocal:secretMethod(secretKey, [[secretLong]]) end`;
-  expect(String(compile(source, '=secretChunk').prototype.code)).not.toContain('secret');
+    for secretKey in pairs(secretLocal) do secretGlobal = secretLocal:secretMethod(secretKey, [[secretLong]]) end
+    local function secretFunction(secretParameter) return secretParameter .. 'secretSuffix' end secretFunction(1)`;
+  for (const seal of [undefined, { libraries: [], globals: luaMachine().globals.freeze() }]) {
+    expect(translate(source, '=secretChunk', seal).chunk.source).not.toContain('secret');
+  }
 });
 
 test('words that mean something to JavaScript are ordinary names and keys', () => {
@@ -53,12 +56,43 @@ test.each([
 });
 
 test('a sealed chunk yields only where it may call Lua', () => {
-  const yields = (source) =>
-    String(compile(source, '=test', { libraries: [] }).prototype.code).match(/yield/g)?.length ?? 0;
+  const yields = (source) => translate(source, '=test', { libraries: [] }).chunk.source.match(/yield/g)?.length ?? 0;
   expect(yields('local floor = math.floor local t = ... t.x = floor(t.y + 1) .. tostring(t)')).toBe(0);
   expect(yields('local floor = math.floor floor = ... floor(1)')).toBe(1);
   expect(yields('table.sort(...) string.gsub(...)')).toBe(2);
   expect(yields('return _G.x')).toBe(2);
+  expect(yields('local function f(x) return x + 1 end local g = function(x) return f(x) end g(1)')).toBe(0);
+  expect(yields('local function f() while true do end end f()')).toBe(2);
+});
+
+test('a script with no loop, whose calls multiply, can be paused', () => {
+  const doublings = Array.from({ length: 60 }, (_, i) => `local function f${i + 1}() f${i}() f${i}() end`);
+  const body = compile(`local function f0() end ${doublings.join(' ')} f60()`, '=test', { libraries: [] });
+  expect(luaMachine(() => true).start(body, [])).toBe(PAUSED);
+});
+
+test('a function that is called directly takes and gives values as any other', () => {
+  const source = `local count = 0
+    local function pair(a, b) count = count + 1 return a, b end
+    local function keeper(x) return function() x = x + 1 return x end end
+    local next = keeper(5)
+    local a, b, c = pair(pair(1, 2, pair()))
+    return table.concat({a, b, tostring(c), select('#', pair(1)), (pair(7, 8)), count, next(), next()}, ' ')`;
+  expect(runSealed(source)).toBe('1 2 nil 2 7 5 6 7');
+});
+
+test('an error in a function that is called directly names the right line', () => {
+  const failing = (statement) => luaError(`local function f(t)\n${statement}\nend\nf()`, runSealed);
+  expect(failing('return t.x')).toBe("test:2: attempt to index local 't' (a nil value)");
+  expect(failing("error('here')")).toBe('test:2: here');
+  expect(failing("error('there', 2)")).toBe('test:4: there');
+  expect(failing("error(unpack({'there', 2}))")).toBe('test:4: there');
+});
+
+test('each evaluation of a function expression gives a new function', () => {
+  expect(runSealed('local t = {} for i = 1, 2 do t[i] = function() end end return t[1] == t[2]')).toBe(false);
+  expect(runSealed('local function make() return function() end end return make() == make()')).toBe(false);
+  expect(runSealed("local make = loadstring('return function() end') return make() == make()")).toBe(false);
 });
 
 test("JavaScript's own limits surface as Lua errors", () => {

@@ -5,7 +5,7 @@ import { compile } from '../../../src/scripting/lua/compiler.ts';
 import { LuaError } from '../../../src/scripting/lua/errors.ts';
 import { Draw } from '../../reference/draw.ts';
 import { FUZZ_TIMEOUT, fuzz } from '../../support/fuzz.ts';
-import { luaMachine, runLua } from '../../support/lua.ts';
+import { luaMachine, runLua, runSealed } from '../../support/lua.ts';
 import {
   damagedSource,
   formatSnippet,
@@ -57,7 +57,7 @@ test('a program gives the same result however often it is paused', { timeout: FU
 test('a program gives the same result whether or not it is compiled as sealed', { timeout: FUZZ_TIMEOUT }, () => {
   fuzz(
     fc.property(draws.map(program), (source) => {
-      const sealed = outcome(() => luaMachine().start(compile(source, '=test', { libraries: [] }), []));
+      const sealed = outcome(() => runSealed(source));
       expect(sealed).toBe(outcome(() => runLua(source)));
     }),
     100,

@@ -4,6 +4,7 @@ import { toUnsigned } from '../numbers.ts';
 /** Up to this many bytes, an integer is exact in a double all the way. */
 const EXACT_BYTES = 6;
 const SIGN_BIT = 0x80;
+const FLOAT = new DataView(new ArrayBuffer(8));
 
 /** The low bytes of the value's 64 bits. Any further bytes are zero. */
 export function integerBytes(value: number, size: number, isLittleEndian: boolean): string {
@@ -44,7 +45,6 @@ export function floatBytes(value: number, size: number, isLittleEndian: boolean)
 }
 
 export function readFloat(data: string, start: number, size: number, isLittleEndian: boolean): number {
-  const bytes = Buffer.from(data.slice(start, start + size), 'latin1');
-  if (isLittleEndian) bytes.reverse();
-  return size === 4 ? bytes.readFloatBE() : bytes.readDoubleBE();
+  for (let i = 0; i < size; i++) FLOAT.setUint8(i, data.charCodeAt(start + i));
+  return size === 4 ? FLOAT.getFloat32(0, isLittleEndian) : FLOAT.getFloat64(0, isLittleEndian);
 }

@@ -148,9 +148,9 @@ class Unpacker {
   }
 
   private array(count: number, held: number): LuaTable {
-    const table = new LuaTable();
-    for (let i = 1; i <= count; i++) table.put(i, this.value(held + 2));
-    return table;
+    const items: LuaValue[] = [];
+    while (items.length < count) items.push(this.value(held + 2));
+    return LuaTable.ofSequence(items);
   }
 
   private map(count: number, held: number): LuaTable {
