@@ -19,7 +19,7 @@ import { errorTable, LuaReplyReader } from './reply-to-lua.ts';
 
 const SCRATCH_BYTES = 32 * 1024;
 /** Text up to this long is quicker to copy in a loop than through Node. */
-const SHORT_TEXT = 64;
+const SHORT_TEXT = 24;
 const LONGEST_INTEGER = 17;
 const ERROR_TYPE = 0x2d;
 

@@ -11,8 +11,8 @@ const MINUS = 0x2d;
 const POINT = 0x2e;
 const ZERO = 0x30;
 
-/** This many digits, and the power of ten that divides them, are exact as doubles. */
-const EXACT_DIGITS = 15;
+/** The power of ten that divides this many digits is exact as a double. */
+const PLAIN_DIGITS = 20;
 /** No double needs a literal this long, and the text of a far longer one would not fit a string. */
 const MAX_LITERAL_BYTES = 2 ** 24;
 const SIGNIFICAND_BITS = 53;
@@ -84,7 +84,7 @@ function layOut({ digits, exponent }: Decimal): string {
 /** The usual case, such as `42` or `-3.25`, read without making a string. One division of exact numbers rounds right. */
 function parsePlain({ buffer, start, end }: Slice): number | undefined {
   const first = buffer[start] === MINUS ? start + 1 : start;
-  if (first >= end || end - first > EXACT_DIGITS) return undefined;
+  if (first >= end || end - first > PLAIN_DIGITS) return undefined;
   let digits = 0;
   let divisor = 0;
   for (let i = first; i < end; i++) {
@@ -98,6 +98,7 @@ function parsePlain({ buffer, start, end }: Slice): number | undefined {
       return undefined;
     }
   }
+  if (digits > Number.MAX_SAFE_INTEGER) return undefined;
   const magnitude = divisor === 0 ? digits : digits / divisor;
   return first === start ? magnitude : -magnitude;
 }

@@ -133,8 +133,9 @@ function readKeyCount(args: Args, notAnInteger?: ReplyError): number {
 
 /** The keys and the other arguments, as two tables. */
 function operands({ argv, position }: Args, keyCount: number): [keys: LuaTable, others: LuaTable] {
-  const keys: LuaValue[] = [];
-  const others: LuaValue[] = [];
+  const firstOther = position + keyCount;
+  const keys = new Array<LuaValue>(keyCount);
+  const others = new Array<LuaValue>(argv.length - firstOther);
   // The words of a request usually lie side by side, and then one call into Node decodes them all.
   const last = argv[argv.length - 1];
   const from = (argv[position] ?? last).start;
@@ -142,7 +143,9 @@ function operands({ argv, position }: Args, keyCount: number): [keys: LuaTable, 
   for (let i = position; i < argv.length; i++) {
     const { buffer, start, end } = argv[i];
     const isInRun = buffer === last.buffer && start >= from && end - from <= run.length;
-    (i - position < keyCount ? keys : others).push(isInRun ? run.slice(start - from, end - from) : argv[i].toString());
+    const text = isInRun ? run.slice(start - from, end - from) : argv[i].toString();
+    if (i < firstOther) keys[i - position] = text;
+    else others[i - firstOther] = text;
   }
   return [new LuaTable(keys), new LuaTable(others)];
 }

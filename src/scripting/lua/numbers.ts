@@ -2,6 +2,8 @@
 import { formatMagnitude } from '../../util/printf.ts';
 import { beforeZero, type LuaValue } from './values.ts';
 
+const ZERO = 0x30;
+const EXACT_DIGITS = 15;
 const LUA_DIGITS = 14;
 /** Between these, neither C nor JavaScript uses an exponent. */
 const PLAIN_FROM = 1e-4;
@@ -34,9 +36,23 @@ export function scaleByTwo(value: number, exponent: number): number {
 }
 
 export function parseNumber(text: string): number | undefined {
+  const count = parseCount(text);
+  if (count !== undefined) return count;
   if (PLAIN_DECIMAL.test(text)) return Number(text);
   const scanned = scanNumber(text, 0);
   return scanned !== undefined && BLANK.test(beforeZero(text.slice(scanned.end))) ? scanned.value : undefined;
+}
+
+/** Most of what scripts convert is a few digits, for which a loop is several times as quick as `Number`. */
+function parseCount(text: string): number | undefined {
+  if (text.length === 0 || text.length > EXACT_DIGITS) return undefined;
+  let value = 0;
+  for (let i = 0; i < text.length; i++) {
+    const digit = text.charCodeAt(i) - ZERO;
+    if (digit < 0 || digit > 9) return undefined;
+    value = value * 10 + digit;
+  }
+  return value;
 }
 
 /** A number, or a string that spells one. */

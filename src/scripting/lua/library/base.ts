@@ -135,7 +135,7 @@ function select(args: Values): Results {
 }
 
 function tonumber(args: Values): Results {
-  const base = int32At(args, 1, 10);
+  const base = args.length === 1 ? 10 : int32At(args, 1, 10);
   if (base === 10) return asNumber(anyAt(args, 0));
   const text = beforeZero(stringAt(args, 0));
   if (base < 2 || base > 36) throw new Complaint('base out of range', 1);
