@@ -12,25 +12,26 @@ const chunks = {
   },
 
   /** Stands for a module of a chunk. The first read of an export loads it, and leaves a plain property behind. */
-  module(name, path) {
-    const get = (_, key, standIn) => Object.defineProperty(standIn, key, { value: chunks.load(name)[path][key] })[key];
-    return Object.create(new Proxy({}, { get }));
+  module($chunk, $path) {
+    return { __proto__: UNLOADED, $chunk, $path };
   },
 
-  /** Stands for a command module. Its declarations know their names, and load it when asked for a `spec`. */
-  commands(name, path, commandNames) {
-    return commandNames.split(' ').map((command) => new Declaration(command, name, path));
+  /** Stands for a family of commands. It knows their names, and loads their chunk when asked for more. */
+  family(group, chunk, names) {
+    const specOf = (name) => {
+      const declarations = chunks.load(chunk).commandModules.flatMap(Object.values);
+      return declarations.find((each) => each.name === name).spec;
+    };
+    return { group, names: names.split(' '), specOf };
   },
 };
 
-class Declaration {
-  constructor(name, chunk, path) {
-    this.name = name;
-    this.chunk = chunk;
-    this.path = path;
-  }
-
-  get spec() {
-    return Object.values(chunks.load(this.chunk)[this.path]).find(({ name }) => name === this.name).spec;
-  }
-}
+const UNLOADED = new Proxy(
+  {},
+  {
+    get(_, key, standIn) {
+      const value = chunks.load(standIn.$chunk)[standIn.$path][key];
+      return Object.defineProperty(standIn, key, { value })[key];
+    },
+  },
+);

@@ -10,6 +10,7 @@ import { build } from 'esbuild';
  * the imported name is used. What they import in turn, if it is neither listed nor in the core, is loaded with them.
  */
 const DEFERRED = {
+  options: ['config/options', 'config/sections/', 'config/kinds', 'config/special-kinds', 'config/lines'],
   info: [
     ...['commands/server/info', 'commands/memory/report', 'commands/acl/refusal-log', 'commands/operator/slow-log'],
     ...['commands/tracking/tracking', 'commands/transactions/watches'],
@@ -29,8 +30,11 @@ const DEFERRED = {
   links: ['replication/link', 'replication/replica.', 'replication/full-sync', 'replication/local-expiry'],
   pubsub: ['engine/pubsub'],
   pause: ['engine/pause'],
-  acl: ['commands/acl/sources', 'commands/acl/denial'],
+  acl: ['commands/acl/sources', 'commands/acl/denial', 'commands/acl/enforcement'],
+  faults: ['testing/faults'],
   eviction: ['commands/memory/cap'],
+  timers: ['util/spare-time'],
+  builtins: ['util/builtins'],
   doubles: ['util/grisu'],
   tls: ['net/tls-gate'],
   call: ['testing/embedded-client'],
@@ -42,12 +46,18 @@ const DEFERRED = {
 /** Command modules need no entry above: each feature's make a chunk. But every client greets the server with these. */
 const CORE_COMMANDS = ['src/commands/connection/session.ts', 'src/commands/connection/own-client.ts'];
 
+/** These export only plain data that is the same everywhere. Their values take the place of their code and imports. */
+const PRECOMPUTED = ['src/config/defaults.ts', 'src/util/version.ts'];
+
 export const ROOT = 'src/index.ts';
 /** How a feature's index.ts imports a command module. */
 export const COMMAND_IMPORT = /^import \* as (\w+) from '(\..*)';$/gm;
 const ONE_FILE = { bundle: true, platform: 'node' };
 
-/** `chunkOf` has each module that a chunk must export, and `commandsOf` the names that each command module declares. */
+/**
+ * `chunkOf` has each module that a chunk must export, `commandsOf` the names that each command module declares, and
+ * `valuesOf` the exports of each precomputed module.
+ */
 export async function planChunks(scratchFolder) {
   const { metafile } = await build({ ...ONE_FILE, entryPoints: [ROOT], write: false, metafile: true });
   const chunkOf = new Map();
@@ -63,7 +73,13 @@ export async function planChunks(scratchFolder) {
       chunkOf.set(path, listedChunk(path) ?? `${posix.basename(folder)}-commands`);
     }
   }
-  return { chunkOf, commandsOf: await declaredNames(commandModules, scratchFolder) };
+  // Some declarations are computed, so the way to learn their names is to run the modules.
+  const modules = await run([...commandModules, ...PRECOMPUTED], scratchFolder);
+  return {
+    chunkOf,
+    commandsOf: new Map(commandModules.map((path) => [path, Object.values(modules[path]).map(({ name }) => name)])),
+    valuesOf: new Map(PRECOMPUTED.map((path) => [path, modules[path]])),
+  };
 }
 
 export function isDeferred(importer, path) {
@@ -79,11 +95,10 @@ function listedChunk(path) {
   return Object.keys(DEFERRED).find((chunk) => DEFERRED[chunk].some((start) => path.startsWith(`src/${start}`)));
 }
 
-/** Some declarations are computed, so the way to learn their names is to run the modules. */
-async function declaredNames(paths, scratchFolder) {
-  const outfile = resolve(scratchFolder, 'commands.cjs');
+async function run(paths, scratchFolder) {
+  const outfile = resolve(scratchFolder, 'planning.cjs');
   await build({ ...ONE_FILE, stdin: { contents: gathering(paths), resolveDir: '.' }, outfile });
   const modules = createRequire(import.meta.url)(outfile);
   rmSync(outfile);
-  return new Map(paths.map((path) => [path, Object.values(modules[path]).map(({ name }) => name)]));
+  return modules;
 }

@@ -5,11 +5,16 @@
 // chunk-plan.mjs defers and lets esbuild split the rest, and the second turns each piece into CommonJS for chunk-loader.cjs.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join, posix, relative, sep } from 'node:path';
+import { inspect } from 'node:util';
 import { build, transform } from 'esbuild';
 import { COMMAND_IMPORT, gathering, isDeferred, planChunks, ROOT } from './chunk-plan.mjs';
 
 // minifySyntax inlines constants, which V8 would otherwise load from a variable in every hot loop.
 export const BUNDLING = { bundle: true, platform: 'node', target: 'node20', packages: 'external', minifySyntax: true };
+
+/** How a feature's index.ts lists its command modules. Those of each chunk become a family of their own. */
+const FAMILY = /\bfamily\(('[\w-]+'), ([\w, ]+)\)/g;
+const IN_FULL = { depth: null, maxArrayLength: null, maxStringLength: null };
 
 export async function buildLibrary(folder) {
   const plan = await planChunks(folder);
@@ -27,27 +32,39 @@ export async function buildLibrary(folder) {
   });
   const pieces = new Map(outputFiles.map(({ path, text }) => [basename(path, '.js'), text]));
   const fileOf = (chunk) => [...pieces.keys()].find((name) => name.startsWith(`${chunk}.`));
+  const makerOf = (name) => toMaker(pieces.get(name), fileOf);
+  // The entry is no more than an import of the core. They go into one file, since each file takes time to find.
+  const entry = fileOf('index');
+  const [, core] = pieces.get(entry).match(/ from "\.\/(.*)\.js"/);
+  const index = [
+    readFileSync(new URL('chunk-loader.cjs', import.meta.url), 'utf8'),
+    `made.set('${core}', ${await makerOf(core)}(chunks));`,
+    `module.exports = ${await makerOf(entry)}(chunks);\n`,
+  ];
   mkdirSync(join(folder, 'chunks'), { recursive: true });
-  for (const [name, text] of pieces) {
-    const maker = await toMaker(text, fileOf);
-    if (name === fileOf('index')) {
-      const loader = readFileSync(new URL('chunk-loader.cjs', import.meta.url), 'utf8');
-      writeFileSync(join(folder, 'index.cjs'), `${loader}\nmodule.exports = ${maker}(chunks);\n`);
-    } else {
-      writeFileSync(join(folder, 'chunks', `${name}.cjs`), `'use strict';\nmodule.exports = ${maker};\n`);
-    }
+  writeFileSync(join(folder, 'index.cjs'), index.join('\n'));
+  for (const name of pieces.keys()) {
+    if (name === entry || name === core) continue;
+    writeFileSync(join(folder, 'chunks', `${name}.cjs`), `'use strict';\nmodule.exports = ${await makerOf(name)};\n`);
   }
 }
 
-function cutImports(bundler, { chunkOf, commandsOf }) {
+function cutImports(bundler, { chunkOf, commandsOf, valuesOf }) {
   const sourcePath = (path) => relative('.', path).replaceAll(sep, '/');
   const target = (importer, path) => posix.join(posix.dirname(sourcePath(importer)), path);
 
   bundler.onResolve({ filter: /^chunk:/ }, ({ path }) => ({ path: path.slice('chunk:'.length), namespace: 'chunk' }));
   bundler.onLoad({ filter: /./, namespace: 'chunk' }, ({ path: name }) => {
+    if (name === 'index') return { contents: `export * from './${ROOT}';`, resolveDir: '.' };
     const modules = [...chunkOf.keys()].filter((path) => chunkOf.get(path) === name);
-    // esbuild groups files by the entries that reach them. As all reach the core, it stays in one piece.
-    const contents = name === 'index' ? `export * from './${ROOT}';` : `import './${ROOT}';\n${gathering(modules)}`;
+    const commandModules = modules.filter((path) => commandsOf.has(path));
+    const contents = [
+      // esbuild groups files by the entries that reach them. As all reach the core, it stays in one piece.
+      `import './${ROOT}';`,
+      gathering(modules.filter((path) => !commandsOf.has(path))),
+      ...commandModules.map((path, i) => `import * as module${i} from './${path}';`),
+      `export const commandModules = [${commandModules.map((_, i) => `module${i}`)}];`,
+    ].join('\n');
     return { contents, resolveDir: '.' };
   });
 
@@ -57,13 +74,30 @@ function cutImports(bundler, { chunkOf, commandsOf }) {
     return { path: `chunk:${chunkOf.get(module)}:${module}`, external: true };
   });
 
+  bundler.onLoad({ filter: /\.ts$/, namespace: 'file' }, ({ path }) => {
+    const values = valuesOf.get(sourcePath(path));
+    const declare = ([name, value]) => `export const ${name} = ${inspect(value, IN_FULL)};`;
+    return values && { contents: Object.entries(values).map(declare).join('\n') };
+  });
+
   bundler.onLoad({ filter: /index\.ts$/, namespace: 'file' }, ({ path }) => {
-    const contents = readFileSync(path, 'utf8').replace(COMMAND_IMPORT, (line, local, from) => {
-      const module = target(path, from);
-      if (!commandsOf.has(module)) return line;
-      const names = commandsOf.get(module).join(' ');
-      return `const ${local} = $chunks.commands('chunk:${chunkOf.get(module)}', '${module}', '${names}');`;
-    });
+    const deferred = new Map();
+    const contents = readFileSync(path, 'utf8')
+      .replace(COMMAND_IMPORT, (line, local, from) => {
+        if (!commandsOf.has(target(path, from))) return line;
+        deferred.set(local, target(path, from));
+        return '';
+      })
+      .replace(FAMILY, (_, group, list) => {
+        const locals = list.split(', ');
+        const modules = locals.flatMap((local) => deferred.get(local) ?? []);
+        const standIns = [...new Set(modules.map((module) => chunkOf.get(module)))].map((chunk) => {
+          const names = modules.flatMap((module) => (chunkOf.get(module) === chunk ? commandsOf.get(module) : []));
+          return `$chunks.family(${group}, 'chunk:${chunk}', '${names.join(' ')}')`;
+        });
+        const resident = locals.filter((local) => !deferred.has(local));
+        return [...(resident.length > 0 ? [`family(${group}, ${resident})`] : []), ...standIns].join(', ');
+      });
     return { contents, loader: 'ts' };
   });
 }

@@ -2,9 +2,10 @@ import { resolve } from 'node:path';
 import { ReplyError } from '../util/reply-error.ts';
 import { Signal } from '../util/signal.ts';
 import { toByteString, toText } from '../util/slice.ts';
+import { DEFAULTS } from './defaults.ts';
 import { BadValue, refuse, wordsOf } from './kinds.ts';
 import { ConfigError, type Directives, includedFiles, type Line, linesOf, readLines } from './lines.ts';
-import { findOption, OPTION_NAMES, OPTIONS, type OptionName, type Settings } from './options.ts';
+import { findOption, OPTIONS, type OptionName, type Settings } from './options.ts';
 import { quoteIfNeeded } from './special-kinds.ts';
 
 export type { Directives, OptionName, Settings };
@@ -41,11 +42,13 @@ export class Refusal {
 const MAX_INCLUDE_DEPTH = 16;
 /** Redis no longer has these, and skips them. */
 const RETIRED = ['list-max-ziplist-entries', 'list-max-ziplist-value', 'lua-replicate-commands', 'io-threads-do-reads'];
-const DEFAULTS = Object.fromEntries(OPTION_NAMES.map((name) => [name, OPTIONS[name].kind.initial]));
 
 /** One server's settings. */
 export class Config {
-  /** The same object for the server's whole life, so it can be kept and read again. */
+  /**
+   * The same object for the server's whole life, so it can be kept and read again. Its own properties are the options
+   * that were ever set. It inherits the defaults.
+   */
   readonly values: Settings;
   /** The names that CONFIG SET has just changed. A listener that throws refuses the change. */
   readonly changed = new Signal<ReadonlySet<OptionName>, Finish>();
@@ -60,14 +63,15 @@ export class Config {
   /** What was asked for and cannot be done, for the log. */
   readonly warnings: string[] = [];
   private readonly given = new Set<OptionName>();
-  private readonly editable: Record<string, unknown> = { ...DEFAULTS };
+  private readonly editable: Record<string, unknown> = Object.create(DEFAULTS);
 
   /** Throws a ConfigError. Without a command line, the server is an embedded one. */
   constructor(directives: Directives = {}, commandLine?: CommandLine) {
     this.values = this.editable as Settings;
     this.editable.dir = toByteString(process.cwd());
     this.file = commandLine?.file === '-' ? undefined : commandLine?.file;
-    this.load([...linesOf(directives), ...(commandLine?.lines ?? [])], 0);
+    if (Object.keys(directives).length > 0) this.load(linesOf(directives), 0);
+    if (commandLine !== undefined) this.load(commandLine.lines, 0);
     if (commandLine === undefined || commandLine.isEmbedded) {
       this.launch = 'embedded';
       if (!this.wasGiven('save')) this.editable.save = [];
@@ -83,6 +87,10 @@ export class Config {
   /** Whether the user set the option at start-up, as opposed to leaving its default. */
   wasGiven(name: OptionName): boolean {
     return this.given.has(name);
+  }
+
+  copyOfValues(): Settings {
+    return Object.assign(Object.create(DEFAULTS), this.values);
   }
 
   /** The value as CONFIG GET shows it. */
@@ -127,7 +135,7 @@ export class Config {
    * does, the outcome is a promise.
    */
   set(changes: readonly (readonly [OptionName, string])[]): Promise<void> | undefined {
-    const before = { ...this.editable };
+    const before = this.copyOfValues();
     const parsed = changes.map(([name, text]) => [name, this.parse(name, text)] as const);
     const changed = new Set<OptionName>();
     for (const [name, value] of parsed) {

@@ -2,9 +2,8 @@
 import { INT64_MAX, INT64_MIN, type Int64, parseInt64 } from '../util/int64.ts';
 import { Slice } from '../util/slice.ts';
 import { quote } from '../util/split-words.ts';
+import { KB, MB } from '../util/units.ts';
 
-export const KB = 1024;
-export const MB = 1024 * KB;
 export const INT32_MAX = 2 ** 31 - 1;
 export const UINT64_MAX = 2n ** 64n - 1n;
 

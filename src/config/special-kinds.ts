@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import { INT64_MAX } from '../util/int64.ts';
 import { toByteString, toText } from '../util/slice.ts';
 import { quote } from '../util/split-words.ts';
+import { MB } from '../util/units.ts';
 import {
   checked,
   formatInteger,
@@ -11,7 +12,6 @@ import {
   int32,
   type Kind,
   MAX_PORT,
-  MB,
   parseMemory,
   refuse,
   someOf,

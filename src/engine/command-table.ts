@@ -1,87 +1,95 @@
 import { cString, ReplyError, wrongArity } from '../util/reply-error.ts';
 import { type Slice, toUpper } from '../util/slice.ts';
 import { lowerCase, upperCase } from '../util/text.ts';
-import { Command, type CommandSpec, type Declaration, type Family } from './command.ts';
+import { Command, type Family } from './command.ts';
 import { containerSpec, helpSpec } from './help.ts';
 
 const BUCKETS = 1024;
 const QUOTED_BYTES = 128;
 
-interface Entry {
-  readonly id: number;
-  readonly group: string;
-  readonly declaration: Declaration;
-  command: Command | undefined;
-  /** A container's subcommands, by their own name. */
-  members: Map<string, Entry> | undefined;
-}
-
 interface Named {
   readonly upperName: string;
   readonly command: Command;
-  readonly members: Entry['members'];
+  /** A container's subcommands: their ids, by their own name. */
+  readonly members: Map<string, number> | undefined;
   readonly next: Named | undefined;
 }
 
 /**
  * Finds a command by the bytes of its name, in any letter case, without making a string of them.
  *
- * At first it knows only names. A declaration's `spec` is not read until its command is asked for, because in the
- * built library that is what loads the command's code.
+ * At first it knows only names. A command is made when it is first asked for, since in the built library that loads
+ * its code.
  */
 export class CommandTable {
-  private readonly entries: Entry[] = [];
-  private readonly byName = new Map<string, Entry>();
+  /** By id. */
+  private readonly names: readonly string[];
+  private readonly commands: (Command | undefined)[];
+  private readonly ids = new Map<string, number>();
+  /** The names that have subcommands. Each is a command too, and has a HELP, whether those are declared or not. */
+  private readonly containers = new Set<string>();
   /** What `rename-command` changed, by the name in lower case. A name that was taken away has undefined. */
-  private readonly renamed = new Map<string, Entry | undefined>();
+  private readonly renamed = new Map<string, number | undefined>();
   /** The names that requests have used so far. */
   private readonly buckets: (Named | undefined)[] = new Array(BUCKETS).fill(undefined);
   /** No name is longer, so a longer word need not be copied to be refused. */
   private longestName = QUOTED_BYTES;
 
-  constructor(families: readonly Family[]) {
-    for (const { group, declarations } of families) declarations.forEach((each) => void this.add(group, each));
-    for (const entry of this.entries.filter(isSubcommand)) this.addToContainer(entry);
+  constructor(private readonly families: readonly Family[]) {
+    const { ids, containers } = this;
+    for (const { names } of families) {
+      for (const name of names) {
+        if (ids.has(name)) throw new Error(`the command ${name} is declared twice`);
+        ids.set(name, ids.size);
+        if (name.includes('|')) containers.add(name.slice(0, name.indexOf('|')));
+      }
+    }
+    for (const container of containers) {
+      for (const name of [container, `${container}|help`]) if (!ids.has(name)) ids.set(name, ids.size);
+    }
+    this.names = [...ids.keys()];
+    this.commands = new Array(ids.size).fill(undefined);
   }
 
   /** How many commands and subcommands there are. Each has an `id` below this. */
   get size(): number {
-    return this.entries.length;
+    return this.names.length;
   }
 
   /** Commands and subcommands, each at its `id`. */
   get all(): Command[] {
-    return this.entries.map(commandOf);
+    return this.names.map((_, id) => this.at(id));
   }
 
   at(id: number): Command {
-    return commandOf(this.entries[id]);
+    this.commands[id] ??= this.make(id);
+    return this.commands[id];
   }
 
   /** `rename-command`: an empty new name takes the command away. Returns the reason if it cannot be done. */
   rename(from: Slice, to: Slice): string | undefined {
-    const entry = this.calledBy(from);
-    if (entry === undefined) return 'No such command in rename-command';
+    const id = this.calledBy(from);
+    if (id === undefined) return 'No such command in rename-command';
     this.renamed.set(lowerCase(from.toString()), undefined);
     this.buckets.fill(undefined);
     if (this.calledBy(to) !== undefined) return 'Target command name already exists';
-    if (to.length > 0) this.renamed.set(lowerCase(to.toString()), entry);
+    if (to.length > 0) this.renamed.set(lowerCase(to.toString()), id);
     this.longestName = Math.max(this.longestName, to.length);
     return undefined;
   }
 
   /** By its declared name in lower case, such as `get` or `client|list`. */
   named(name: string): Command | undefined {
-    const entry = this.byName.get(name);
-    return entry && commandOf(entry);
+    const id = this.ids.get(name);
+    return id === undefined ? undefined : this.at(id);
   }
 
   /** The command or subcommand that the request names, whatever its arity. */
   find(argv: readonly Slice[]): Command | undefined {
     const named = this.findName(argv[0]);
     if (named?.members === undefined || argv.length === 1) return named?.command;
-    const entry = named.members.get(cString(argv[1], QUOTED_BYTES).toLowerCase());
-    return entry && commandOf(entry);
+    const id = named.members.get(cString(argv[1], QUOTED_BYTES).toLowerCase());
+    return id === undefined ? undefined : this.at(id);
   }
 
   /** The error for a request that `find` found nothing for, or that has the wrong number of words. */
@@ -109,59 +117,42 @@ export class CommandTable {
   }
 
   private index(name: Slice, hash: number): Named | undefined {
-    const entry = this.calledBy(name);
-    if (entry === undefined) return undefined;
+    const id = this.calledBy(name);
+    if (id === undefined) return undefined;
     const upperName = upperCase(name.toString());
-    this.buckets[hash] = { upperName, command: commandOf(entry), members: entry.members, next: this.buckets[hash] };
+    this.buckets[hash] = { upperName, command: this.at(id), members: this.membersOf(id), next: this.buckets[hash] };
     return this.buckets[hash];
   }
 
-  private calledBy(word: Slice): Entry | undefined {
+  private calledBy(word: Slice): number | undefined {
     if (word.length > this.longestName) return undefined;
     const name = lowerCase(word.toString());
     if (this.renamed.has(name)) return this.renamed.get(name);
-    return name.includes('|') ? undefined : this.byName.get(name);
+    return name.includes('|') ? undefined : this.ids.get(name);
   }
 
-  private add(group: string, declaration: Declaration): Entry {
-    const { name } = declaration;
-    if (this.byName.has(name)) throw new Error(`the command ${name} is declared twice`);
-    const entry = { id: this.entries.length, group, declaration, command: undefined, members: undefined };
-    this.entries.push(entry);
-    this.byName.set(name, entry);
-    return entry;
+  private make(id: number): Command {
+    const name = this.names[id];
+    const members = this.membersOf(id);
+    const subcommands = members && (() => new Map([...members].map(([own, member]) => [own, this.at(member)])));
+    const family = this.families.find(({ names }) => names.includes(name));
+    if (family !== undefined) return new Command(id, name, family.group, family.specOf(name), subcommands);
+    // A container follows from its first subcommand, and a HELP from its container.
+    const source = this.named(members ? this.namesUnder(name)[0] : name.split('|')[0]) as Command;
+    return new Command(id, name, source.group, members ? containerSpec(source) : helpSpec(source), subcommands);
   }
 
-  private addToContainer(entry: Entry): void {
-    const words = entry.declaration.name.split('|');
-    const container = this.byName.get(words[0]) ?? this.derive(words[0], entry, containerSpec);
-    if (container.members === undefined) {
-      const help = `${words[0]}|help`;
-      container.members = new Map().set('help', this.byName.get(help) ?? this.derive(help, container, helpSpec));
-    }
-    container.members.set(words[1], entry);
+  private membersOf(id: number): Map<string, number> | undefined {
+    const container = this.names[id];
+    if (!this.containers.has(container)) return undefined;
+    const names = [`${container}|help`, ...this.namesUnder(container)];
+    return new Map(names.map((name) => [name.slice(container.length + 1), this.ids.get(name) as number]));
   }
 
-  private derive(name: string, source: Entry, specOf: (source: Command) => CommandSpec): Entry {
-    return this.add(source.group, {
-      name,
-      get spec() {
-        return specOf(commandOf(source));
-      },
-    });
+  private namesUnder(container: string): string[] {
+    const prefix = `${container}|`;
+    return this.names.filter((name) => name.startsWith(prefix));
   }
-}
-
-function commandOf(entry: Entry): Command {
-  if (entry.command !== undefined) return entry.command;
-  const { id, group, declaration, members } = entry;
-  const subcommands = members && (() => new Map([...members].map(([name, member]) => [name, commandOf(member)])));
-  entry.command = new Command(id, declaration.name, group, declaration.spec, subcommands);
-  return entry.command;
-}
-
-function isSubcommand({ declaration }: Entry): boolean {
-  return declaration.name.includes('|');
 }
 
 function mix(hash: number, byte: number): number {

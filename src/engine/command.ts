@@ -88,15 +88,19 @@ export function subcommand(spec: CommandSpec): Declaration {
   return { name: spec.syntax.split(' ', 2).join('|').toLowerCase(), spec };
 }
 
-/** The commands of one of Redis's documentation groups. */
+/** Commands of one of Redis's documentation groups. */
 export interface Family {
   readonly group: string;
-  readonly declarations: readonly Declaration[];
+  readonly names: readonly string[];
+  /** In the built library, this is what loads the commands' code. */
+  specOf(name: string): CommandSpec;
 }
 
 /** Gathers modules that export nothing but commands, imported with `import * as`. */
 export function family(group: string, ...modules: Readonly<Record<string, Declaration>>[]): Family {
-  return { group, declarations: modules.flatMap((module) => Object.values(module)) };
+  const declarations = modules.flatMap((module) => Object.values(module));
+  const names = declarations.map(({ name }) => name);
+  return { group, names, specOf: (name) => declarations[names.indexOf(name)].spec };
 }
 
 /** A declaration, ready for dispatch. It is never changed afterwards, so servers can share it. */

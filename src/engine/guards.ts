@@ -39,6 +39,7 @@ export class Guards {
 
   /** Undefined removes the guard. */
   set(name: GuardName, guard: Guard | undefined): void {
+    if (guard === this.installed.get(name)) return;
     if (guard === undefined) this.installed.delete(name);
     else this.installed.set(name, guard);
     this.ordered = ORDER.flatMap((each) => this.installed.get(each) ?? []);

@@ -1,7 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Settings } from '../config/config.ts';
-import { LOG_LEVELS } from '../config/sections/general.ts';
+import { LOG_LEVELS } from '../config/defaults.ts';
 import { toText } from '../util/slice.ts';
 import { replaceEach } from '../util/text.ts';
 

@@ -6,10 +6,10 @@
  * the input is `client-query-buffer-limit`, and what bounds the output is the outbox.
  */
 import type { Socket } from 'node:net';
-import { MB } from '../config/kinds.ts';
 import type { Client, Transport } from '../engine/client.ts';
 import type { Engine } from '../engine/engine.ts';
 import { type Slice, toByteString } from '../util/slice.ts';
+import { MB } from '../util/units.ts';
 import { formatAddress } from './listeners.ts';
 import { Lookahead } from './lookahead.ts';
 import { Outbox } from './outbox.ts';

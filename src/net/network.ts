@@ -5,7 +5,7 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
 import type { OptionName } from '../config/config.ts';
-import { TLS } from '../config/sections/network.ts';
+import { TLS_OPTIONS } from '../config/defaults.ts';
 import type { Engine } from '../engine/engine.ts';
 import { Connections } from './connections.ts';
 import { configuredPlaces, listenAt, nameOf, type Place, placesOnPort } from './listeners.ts';
@@ -16,7 +16,6 @@ interface Listener {
   readonly server: Server;
 }
 
-const TLS_OPTIONS = Object.keys(TLS) as OptionName[];
 const LOOPBACK_OF: Readonly<Record<string, string>> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
 /** The longest that Linux takes. */
 const MAX_KEEPALIVE_SECONDS = 32767;

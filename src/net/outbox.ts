@@ -9,12 +9,12 @@
  * commands wait until it reads. Messages pushed to it cannot wait, so they get an allowance on top.
  */
 import type { Socket } from 'node:net';
-import { KB, MB } from '../config/kinds.ts';
 import type { OutputLimit } from '../config/special-kinds.ts';
 import type { Client } from '../engine/client.ts';
 import type { Engine } from '../engine/engine.ts';
 import { MAX_REPLY_BYTES } from '../protocol/reply.ts';
 import { NO_BYTES } from '../util/slice.ts';
+import { KB, MB } from '../util/units.ts';
 
 export const HIGH_WATER_BYTES = 8 * MB;
 export const PUSH_ALLOWANCE_BYTES = 128 * MB;

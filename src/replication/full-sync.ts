@@ -4,13 +4,14 @@
  * The file has two framings. `$EOF:<mark>` opens one that ends with the same mark, so it can leave while it is being
  * encoded. `$<length>` opens one that must be whole first: Redis writes it to disk, and here it waits in memory.
  */
-import { MB } from '../config/kinds.ts';
+
 import { Durability } from '../engine/durability.ts';
 import type { Engine } from '../engine/engine.ts';
 import { FunctionLibraries } from '../engine/function-libraries.ts';
 import { type SnapshotJob, Snapshots } from '../engine/snapshots.ts';
 import { type Encoder, RdbEncoder } from '../rdb/encoder.ts';
 import { messageOf } from '../util/errors.ts';
+import { MB } from '../util/units.ts';
 import { type History, NO_DATABASE, uniqueId } from './history.ts';
 import type { Introduction, Replica } from './replica.ts';
 

@@ -6,13 +6,13 @@
  * and asked for again.
  */
 import Denque from 'denque';
-import { MB } from '../config/kinds.ts';
 import type { Call } from '../engine/call.ts';
 import type { Client, Transport } from '../engine/client.ts';
 import type { Engine } from '../engine/engine.ts';
 import { RequestParser } from '../protocol/request-parser.ts';
 import { cString, ReplyError } from '../util/reply-error.ts';
 import { Slice } from '../util/slice.ts';
+import { MB } from '../util/units.ts';
 import type { History } from './history.ts';
 import type { Wire } from './wire.ts';
 

@@ -4,12 +4,12 @@
  * against `client-output-buffer-limit`.
  */
 import Denque from 'denque';
-import { KB, MB } from '../config/kinds.ts';
 import type { Client } from '../engine/client.ts';
 import type { Engine } from '../engine/engine.ts';
 import { MAX_REPLY_BYTES } from '../protocol/reply.ts';
 import { stopwatch } from '../util/clock.ts';
 import { Slice } from '../util/slice.ts';
+import { KB, MB } from '../util/units.ts';
 import type { History } from './history.ts';
 
 const SMALLEST_PIECE_BYTES = 4 * KB;

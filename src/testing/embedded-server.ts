@@ -38,9 +38,9 @@ export interface CommandEvent {
 export class EmbeddedServer {
   host = '';
   port = 0;
-  readonly faults = new Faults();
   private readonly random: Random;
   private readonly listeners = new Set<(event: CommandEvent) => void>();
+  private faultsInUse: Faults | undefined = undefined;
   // A restart replaces these two.
   private server!: Server;
   private startingSettings!: Config['values'];
@@ -61,6 +61,11 @@ export class EmbeddedServer {
 
   get url(): string {
     return `redis://${formatAddress(this.host, this.port)}`;
+  }
+
+  get faults(): Faults {
+    this.faultsInUse ??= new Faults(this.engine);
+    return this.faultsInUse;
   }
 
   /** @internal */
@@ -103,7 +108,7 @@ export class EmbeddedServer {
   reset(): void {
     const { engine } = this;
     emptyData(engine);
-    this.faults.clear();
+    this.faultsInUse?.clear();
     this.restoreSettings();
     engine.serverReset.emit();
     this.clock.reset();
@@ -170,17 +175,18 @@ export class EmbeddedServer {
   async start(): Promise<this> {
     const { options, clock, random } = this;
     const port = this.port || options.port;
-    const config = new Config(port === undefined ? { port: 0, ...options.config } : { ...options.config, port });
+    const config = new Config(port === undefined ? { ...options.config } : { ...options.config, port });
+    if (!config.wasGiven('port')) config.record('port', 0);
     this.server = new Server(config, { clock: clock.source, random, isSentinel: this.isSentinel });
     const { engine } = this;
-    this.faults.attach(engine);
+    this.faultsInUse?.attach(engine);
     clock.drive(engine);
     this.prepare?.(engine);
     await this.server.start();
     if (this.listeners.size > 0) engine.commandStarting.on(this.report);
     if (this.port === 0) this.reseed();
     ({ host: this.host, port: this.port } = engine.service(Network));
-    this.startingSettings = { ...config.values };
+    this.startingSettings = config.copyOfValues();
     return this;
   }
 
@@ -194,6 +200,7 @@ export class EmbeddedServer {
     const changed = (Object.keys(config.values) as OptionName[]).filter(
       (name) => name !== 'replicaof' && config.values[name] !== this.startingSettings[name],
     );
+    if (changed.length === 0) return;
     const pending = config.set(changed.map((name) => [name, OPTIONS[name].kind.format(this.startingSettings[name])]));
     if (pending !== undefined) void this.inTurn(() => pending);
   }

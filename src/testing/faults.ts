@@ -44,7 +44,9 @@ export class Faults {
   private readonly delayed = new Map<Client, { readonly rules: Rule[]; timer: NodeJS.Timeout | undefined }>();
   /** The clients whose reply is to be dropped, and how much of their output came before it. */
   private readonly doomed = new Map<Client, number>();
-  private engine!: Engine;
+
+  /** @internal */
+  constructor(private engine: Engine) {}
 
   /** Answers with the error, such as `LOADING not now`, and does not run the command. */
   fail(options: FaultFilter & { readonly error: string }): Fault {

@@ -5,58 +5,15 @@
  */
 import { performance } from 'node:perf_hooks';
 import timers from 'node:timers';
-import { scheduler } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { runInNewContext } from 'node:vm';
+import { SPARE_TIMERS, spareWallClock, type Timers } from './spare-time.ts';
 
-type Timers = Pick<typeof timers, 'setTimeout' | 'clearTimeout' | 'setImmediate'>;
-
-/** A new context has a `Date` of its own. */
-export const wallClock: () => number = String(Date.now).includes('[native code]')
-  ? Date.now
-  : runInNewContext('Date.now');
+export const wallClock: () => number = String(Date.now).includes('[native code]') ? Date.now : spareWallClock();
 
 /** Milliseconds of real time, for measuring work. Unlike a `Clock`, it never jumps or stands still. */
 export const stopwatch: () => number = Object.hasOwn(performance, 'now')
   ? () => process.uptime() * 1000
   : performance.now.bind(performance);
-
-/** As much of Node's `Timeout` as the server uses, on top of the scheduler. */
-class ScheduledTimeout {
-  private waiting = new AbortController();
-  private ref = true;
-
-  constructor(
-    private readonly callback: () => void,
-    private readonly milliseconds: number,
-  ) {}
-
-  refresh(): this {
-    this.close();
-    this.waiting = new AbortController();
-    const { ref, waiting } = this;
-    // node:test puts its fake on the scheduler itself, and leaves the prototype alone.
-    Object.getPrototypeOf(scheduler)
-      .wait.call(scheduler, this.milliseconds, { ref, signal: waiting.signal })
-      .then(this.callback, () => undefined);
-    return this;
-  }
-
-  unref(): this {
-    this.ref = false;
-    return this.refresh();
-  }
-
-  close(): void {
-    this.waiting.abort();
-  }
-}
-
-const SCHEDULED = {
-  setTimeout: (callback: () => void, milliseconds: number) => new ScheduledTimeout(callback, milliseconds).refresh(),
-  clearTimeout: (timeout?: ScheduledTimeout) => timeout?.close(),
-  setImmediate: (callback: () => void) => void scheduler.yield().then(callback),
-} as unknown as Timers;
 
 /** Node's own have a getter for their promise form, which no fake copies. */
 function isNodesOwn(timer: unknown): boolean {
@@ -67,4 +24,4 @@ export const { setTimeout, clearTimeout, setImmediate }: Timers = [timers.setTim
   isNodesOwn,
 )
   ? timers
-  : SCHEDULED;
+  : SPARE_TIMERS;

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Config } from '../../src/config/config.ts';
+import { DEFAULTS } from '../../src/config/defaults.ts';
 import { ConfigError, parseLines, readLines, splitLines } from '../../src/config/lines.ts';
 import { ALIASES, OPTION_NAMES } from '../../src/config/options.ts';
 import { rewritten } from '../../src/config/rewrite.ts';
@@ -94,7 +95,8 @@ describe('redis.conf', () => {
         const text = candidates.filter(loads).join('\n');
         const config = load(text);
         for (const old of [[], splitLines(Buffer.from(text))]) {
-          expect(load(rewritten(config, old), 'latin1').values).toEqual(config.values);
+          const reread = load(rewritten(config, old), 'latin1');
+          expect({ ...DEFAULTS, ...reread.values }).toEqual({ ...DEFAULTS, ...config.values });
         }
       }),
       100,

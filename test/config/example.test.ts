@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Config } from '../../src/config/config.ts';
+import { DEFAULTS } from '../../src/config/defaults.ts';
 import { parseLines } from '../../src/config/lines.ts';
 import { ALIASES, OPTION_NAMES, SECTIONS } from '../../src/config/options.ts';
 import { linesFor } from '../../src/config/rewrite.ts';
@@ -46,5 +47,5 @@ test('the example with its comment marks removed gives the defaults', () => {
     .filter((line) => OPTION_NAMES.includes(line.split(' ')[0]) && !line.includes('<host>'));
   const load = (text) => new Config({}, { file: '-', lines: parseLines(Buffer.from(text), 'example') });
   expect(lines.length).toBeGreaterThan(200);
-  expect(load(lines.join('\n')).values).toEqual(load('').values);
+  expect({ ...DEFAULTS, ...load(lines.join('\n')).values }).toEqual({ ...DEFAULTS, ...load('').values });
 });

@@ -28,7 +28,7 @@ function freshLibrary() {
   const files = [];
   const run = compileFunction(`${readFileSync(index, 'utf8')}\nreturn chunks;`, ['module', 'require']);
   const chunks = run(module, (path) => {
-    files.push(join(folder, path));
+    if (path.startsWith('.')) files.push(join(folder, path));
     return require(path);
   });
   const start = async (options?, how = 'startServer') => {
@@ -39,16 +39,14 @@ function freshLibrary() {
   return { chunks, files, start };
 }
 
-const sizeOf = (files) => files.reduce((sum, file) => sum + readFileSync(file).length, 0);
-
 describe('the built library', () => {
   it('starts, ticks and closes a plain server with the core alone', async () => {
     const { files, start } = freshLibrary();
     const server = await start();
     server.engine.tick.emit();
     await server.close();
-    expect(files).toHaveLength(1);
-    expect(sizeOf(files)).toBeLessThan(200_000);
+    expect(files).toEqual([]);
+    expect(readFileSync(join(folder, 'index.cjs')).length).toBeLessThan(150_000);
   });
 
   it('serves a client that connects, sets and gets without Lua, RDB or the collections', async () => {
@@ -57,7 +55,7 @@ describe('the built library', () => {
     await client.set('key', 'value');
     expect(await client.get('key')).toBe('value');
     await client.quit();
-    const loaded = files.map((file) => readFileSync(file, 'utf8')).join('');
+    const loaded = [join(folder, 'index.cjs'), ...files].map((file) => readFileSync(file, 'utf8')).join('');
     const all = readdirSync(join(folder, 'chunks')).map((file) => readFileSync(join(folder, 'chunks', file), 'utf8'));
     for (const name of ['Lexer', 'RdbLoader', 'Skiplist', 'Quicklist']) {
       const declaration = new RegExp(`\\b${name} ?= ?class`, 'i');

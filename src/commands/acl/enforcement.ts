@@ -8,10 +8,9 @@
 import type { Call } from '../../engine/call.ts';
 import type { Client } from '../../engine/client.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { KeyPatterns } from '../../engine/key-patterns.ts';
 import { PubSub } from '../../engine/pubsub.ts';
 import type { User } from '../../engine/user.ts';
-import { DEFAULT_USER, Users } from '../../engine/users.ts';
+import { Users } from '../../engine/users.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { Slice } from '../../util/slice.ts';
 import { COMMAND_DENIED, type Denial, denialFor, explanation, objectOf, selectorDenial } from './denial.ts';
@@ -33,16 +32,13 @@ export class Enforcement {
 
   constructor(private readonly engine: Engine) {
     this.users = engine.service(Users);
-    this.users.changed.on((name) => this.follow(name));
-    this.users.loginFailed.on((client, username, reason) => this.logFailedLogin(client, username, reason));
-    engine.service(KeyPatterns).requested.on((call, option) => this.checkKeyPattern(call, option));
     engine.clientClosed.on((client) => {
       if (this.orphans.delete(client)) this.updateGuard();
     });
-    this.follow(DEFAULT_USER);
   }
 
-  private follow(name: string): void {
+  /** The user of this name was added, replaced or deleted. */
+  follow(name: string): void {
     const { engine, restricted } = this;
     const user = this.users.named(name);
     if (user === undefined || user.root.allowsEverything) restricted.delete(name);
@@ -85,7 +81,7 @@ export class Enforcement {
   }
 
   /** A pattern of SORT could name any key, so it takes the right to read them all. */
-  private checkKeyPattern({ client, caller, command, argv }: Call, option: string): void {
+  checkKeyPattern({ client, caller, command, argv }: Call, option: string): void {
     const user = this.restricted.get(client.user);
     if (user === undefined || caller.isReplaying) return;
     if (user.selectors.some((each) => each.readsEveryKey && !selectorDenial(each, command, argv))) return;
@@ -101,7 +97,7 @@ export class Enforcement {
     );
   }
 
-  private logFailedLogin(client: Client, username: string, reason: Refusal['reason']): void {
+  logFailedLogin(client: Client, username: string, reason: Refusal['reason']): void {
     const call = reason === 'auth' ? this.engine.dispatcher.current : undefined;
     const context = call === undefined ? 'toplevel' : contextOf(call);
     this.log(client, { reason, context, object: call?.argv[0].toString() ?? '', username });

@@ -1,6 +1,7 @@
 import { family } from '../../engine/command.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Feature } from '../../engine/feature.ts';
+import { KeyPatterns } from '../../engine/key-patterns.ts';
 import { Users } from '../../engine/users.ts';
 import { toText } from '../../util/slice.ts';
 import * as editing from './editing.ts';
@@ -15,7 +16,7 @@ export const acl: Feature = {
     const users = engine.service(Users);
     const hasSources = engine.config.users.length > 0 || engine.settings.aclfile !== '';
     const atStart = hasSources ? configuredUsers(engine) : [];
-    engine.service(Enforcement);
+    enforce(engine, users);
     if (atStart.length > 0) users.replaceAll(atStart);
     warnOfSurprises(engine, users);
     engine.serverReset.on(() => users.replaceAll(atStart));
@@ -25,6 +26,13 @@ export const acl: Feature = {
     });
   },
 };
+
+/** The stock default user may do everything, so there is nothing to enforce until one of these happens. */
+function enforce(engine: Engine, users: Users): void {
+  users.changed.on((name) => engine.service(Enforcement).follow(name));
+  users.loginFailed.on((client, name, way) => engine.service(Enforcement).logFailedLogin(client, name, way));
+  engine.service(KeyPatterns).requested.on((call, option) => engine.service(Enforcement).checkKeyPattern(call, option));
+}
 
 function warnOfSurprises({ settings, log }: Engine, users: Users): void {
   if (settings.requirepass !== '' && users.isDefaultOpen) {

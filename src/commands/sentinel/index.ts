@@ -22,6 +22,6 @@ export function asSentinel(features: readonly Feature[]): Feature[] {
   return [sentinel, ...features.map((feature) => ({ ...feature, families: feature.families?.map(shared) ?? [] }))];
 }
 
-function shared({ group, declarations }: Family): Family {
-  return { group, declarations: declarations.filter(({ name }) => SHARED_COMMAND.test(name)) };
+function shared(all: Family): Family {
+  return { ...all, names: all.names.filter((name) => SHARED_COMMAND.test(name)) };
 }

@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
-import { int32, integer, MB, memory, oneOf, port, text, yesNo } from '../kinds.ts';
+import { MB } from '../../util/units.ts';
+import { int32, integer, memory, oneOf, port, text, yesNo } from '../kinds.ts';
 import { option } from '../option.ts';
 import { hostname, primary } from '../special-kinds.ts';
 
