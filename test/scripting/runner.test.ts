@@ -110,6 +110,14 @@ test('EVAL keeps the 500 scripts used last, and never evicts a loaded one', asyn
   expect(await call('INFO')).toMatch(/number_of_cached_scripts:501\r.*evicted_scripts:1\r/s);
 });
 
+test('EVALSHA tells apart scripts whose SHA-1s begin alike', async () => {
+  const { call } = await observed();
+  const shas = [];
+  for (let n = 0; n < 300; n++) shas.push(await call('SCRIPT', 'LOAD', `return ${n}`));
+  expect(new Set(shas.map((sha) => sha.slice(0, 3))).size).toBeLessThan(shas.length);
+  for (const [n, sha] of shas.entries()) expect(await call('EVALSHA', n % 5 ? sha : sha.toUpperCase(), 0)).toBe(n);
+});
+
 test('FUNCTION RESTORE takes all of a dump or none of it', async () => {
   const server = await testServer();
   for (const name of ['one', 'two']) await server.call('FUNCTION', 'LOAD', library(name));

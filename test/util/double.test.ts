@@ -34,6 +34,13 @@ test('every double reads back from its text', () => {
   );
 });
 
+test('integers on either side of 2^53 are read to the nearest double', () => {
+  for (let n = 2n ** 53n - 3n; n < 2n ** 53n + 30n; n++) {
+    for (const text of [`${n}`, `${n}7`, `${n / 10n}.${n % 10n}`])
+      expect(parseDouble(Slice.from(text))).toBe(Number(text));
+  }
+});
+
 test('short decimals are read to the nearest double', () => {
   fc.assert(
     fc.property(fc.integer(), fc.nat(), (whole, fraction) => {

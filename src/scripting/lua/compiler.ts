@@ -7,12 +7,14 @@
  *
  * With `foresight.ts`, most functions of a real script turn out to have no `yield` at all. Such a function is *plain*.
  * It becomes an ordinary JavaScript function, and a call by its name needs no generator, frame or list of arguments.
+ * For all other callers, a generator of one line stands in front of it.
  *
  * Inner functions are not nested in the output. V8 makes a new prototype for each generator function that is created,
  * which is slow, so each is created once and a Lua closure carries its upvalues by itself.
  */
 import { Chunk, type Compiled } from './chunk.ts';
-import { ExpressionCompiler, isBoxed } from './expression-compiler.ts';
+import { isBoxed } from './emitter.ts';
+import { ExpressionCompiler } from './expression-compiler.ts';
 import { Foresight, type Seal } from './foresight.ts';
 import { Want } from './machine.ts';
 import { parse } from './parser.ts';

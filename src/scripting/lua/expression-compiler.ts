@@ -1,19 +1,12 @@
 /**
  * The expression half of the compiler. An expression becomes a run of flat JavaScript statements, and an *atom* that
- * stands for its value: a literal, a constant, a local, or a temporary. Temporaries are taken and given back like a stack.
+ * stands for its value: a literal, a constant, a local, or a temporary.
  */
 import type { Chunk, Compiled } from './chunk.ts';
+import { Emitter, isBoxed } from './emitter.ts';
 import { Want } from './machine.ts';
 import { COMPARISONS, operatorCode } from './operator-code.ts';
-import type {
-  BinaryExpression,
-  CallExpression,
-  Constant,
-  Expression,
-  Field,
-  FunctionDefinition,
-  Variable,
-} from './syntax.ts';
+import type { BinaryExpression, CallExpression, Constant, Expression, Field, FunctionDefinition } from './syntax.ts';
 import { hashString, LuaTable } from './table.ts';
 import { beforeZero, Closure, type Naming, NOTHING } from './values.ts';
 
@@ -25,68 +18,24 @@ const ITEMS_PER_BATCH = 50;
 /** A script cannot pause inside a plain function, so calls go to them directly only up to this many lines. */
 const MAX_DIRECT_COST = 10_000;
 
-export abstract class ExpressionCompiler {
-  protected readonly lines: string[] = [];
-  /** The JavaScript variables to declare. */
-  protected readonly names = new Set<string>();
-  /** The number of temporaries in use. */
-  protected top = 0;
+export abstract class ExpressionCompiler extends Emitter {
   /** It asks who its callers are, so it cannot borrow the frame of one. */
   protected needsFrame = false;
   private calleesCost = 0;
 
   constructor(
-    protected readonly chunk: Chunk,
-    protected readonly definition: FunctionDefinition,
+    chunk: Chunk,
+    definition: FunctionDefinition,
     /** The code at hand runs at most once in a run of the script. */
     protected runsOnce: boolean,
-  ) {}
+  ) {
+    super(chunk, definition);
+  }
 
   protected abstract inner(definition: FunctionDefinition): Compiled;
 
   protected get cost(): number {
     return this.lines.length + this.calleesCost;
-  }
-
-  protected get mayMeetMetamethods(): boolean {
-    return this.chunk.foresight.mayMeetMetamethods;
-  }
-
-  protected emit(line: string): void {
-    this.lines.push(line);
-  }
-
-  /** Gives back the temporaries from `base` on, and takes the first of them again. */
-  protected temporary(base: number = this.top): string {
-    this.top = base + 1;
-    this.names.add(`t${base}`);
-    return `t${base}`;
-  }
-
-  protected store(code: string, base: number = this.top): string {
-    const target = this.temporary(base);
-    if (target !== code) this.emit(`${target} = ${code};`);
-    return target;
-  }
-
-  /** Stores the outcome of an operation that may have to wait for a call. */
-  protected storeOutcome(code: string, base: number = this.top, mayWait: boolean = this.mayMeetMetamethods): string {
-    if (!mayWait) return this.store(code, base);
-    const target = this.temporary(base);
-    this.emit(`if ((${target} = ${code}) === PENDING) ${target} = yield;`);
-    return target;
-  }
-
-  /** Where the variable, or its box, is kept. */
-  protected cell(variable: Variable): string {
-    const upvalue = this.captures(this.definition).indexOf(variable);
-    if (upvalue !== -1) return `up[${upvalue}]`;
-    this.names.add(`v${variable.slot}`);
-    return `v${variable.slot}`;
-  }
-
-  protected place(variable: Variable): string {
-    return this.chunk.foresight.constantIn(variable) ?? this.cell(variable) + (isBoxed(variable) ? '.value' : '');
   }
 
   /** A chain such as `a.b:c() + 1 + 2` can be of any length, so it is walked in a loop, from its far left. */
@@ -158,10 +107,6 @@ export abstract class ExpressionCompiler {
     if (bare.kind === 'index') return { kind: 'field', name: beforeZero(constantString(bare.key) ?? '?') };
     if (bare.kind !== 'variable') return undefined;
     return { kind: this.definition.upvalues.includes(bare.variable) ? 'upvalue' : 'local', name: bare.variable.name };
-  }
-
-  private captures({ upvalues }: FunctionDefinition): Variable[] {
-    return upvalues.filter((variable) => this.chunk.foresight.constantIn(variable) === undefined);
   }
 
   private steady(expression: Expression, atom: string, base: number): string {
@@ -314,11 +259,6 @@ export abstract class ExpressionCompiler {
     this.emit(`assign(m, ${table}, ${this.value(key)}, ${this.value(value)}, ${this.chunk.site(line)});`);
     this.top = base;
   }
-}
-
-/** A closure copies the variables it captures. Only one that can still change must be shared, through a box. */
-export function isBoxed({ isCaptured, isReassigned }: Variable): boolean {
-  return isCaptured && isReassigned;
 }
 
 export function isMultiple({ kind }: Expression): boolean {

@@ -2,9 +2,9 @@
  * What the compiler can tell before a chunk runs, which spares it most of its yields. Each possible yield makes V8 save
  * and restore all of a generator's variables, and a large script would otherwise have thousands.
  *
- * Most of it holds only for a *sealed* chunk: one whose globals and libraries are read-only, and that gets no table or function
- * from other code. There, `math.floor` is always the built-in one, and no metamethod written in Lua can exist unless
- * the chunk itself names a way to `setmetatable`.
+ * Most of it holds only for a *sealed* chunk: one whose globals and libraries are read-only, and that gets no table or
+ * function from other code. There, `math.floor` is always the built-in one, and no metamethod written in Lua can exist
+ * unless the chunk itself names a way to `setmetatable`.
  */
 import type { Expression, FunctionDefinition, Variable } from './syntax.ts';
 import type { LuaTable } from './table.ts';

@@ -1,12 +1,13 @@
 /**
  * The trampoline that runs compiled Lua.
  *
- * Every Lua function is a generator, and none calls another. To call, it pushes a frame on the machine's own stack and
+ * A Lua function is a generator, and none calls another. To call, it pushes a frame on the machine's own stack and
  * yields; the loop in `run` always resumes whichever frame is on top, and passes results down. That buys three things.
  * Recursion is bounded by a count and not by JavaScript's stack. A coroutine is just a piece of the stack set aside.
  * And the whole script can stop between any two steps, even inside `pcall` or a sort, so that its host can breathe.
  *
- * A built-in function that calls nothing back, which is nearly all of them, runs at once and needs no frame.
+ * A built-in function that calls nothing back, which is nearly all of them, runs at once and needs no frame. Nor does
+ * a Lua function that the compiler has found to be short and never to wait: its callers run it on their own frame.
  */
 import { Complaint, displayName, type Location, LuaError } from './errors.ts';
 import { LuaTable } from './table.ts';

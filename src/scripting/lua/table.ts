@@ -19,7 +19,7 @@ const NEXT = 2;
 const NODE = 3;
 const NONE = -1;
 const NO_NODES: LuaValue[] = [];
-const MAX_ARRAY_BITS = 26;
+const MAX_ARRAY = 2 ** 26;
 const MAX_NODES = 2 ** 24;
 
 export const READ_ONLY = 'Attempt to modify a readonly table';
@@ -274,7 +274,7 @@ export class LuaTable {
     let total = 0;
     const count = (key: LuaValue): void => {
       total++;
-      if (typeof key !== 'number' || (key | 0) !== key || key < 1 || key > 2 ** MAX_ARRAY_BITS) return;
+      if (typeof key !== 'number' || (key | 0) !== key || key < 1 || key > MAX_ARRAY) return;
       const bits = bitsFor(key);
       while (census.length <= bits) census.push(0);
       census[bits]++;
@@ -293,7 +293,7 @@ export class LuaTable {
   }
 
   private resize(arraySize: number, hashSize: number): void {
-    if (arraySize > 2 ** MAX_ARRAY_BITS || hashSize > MAX_NODES) throw new LuaError('table overflow');
+    if (arraySize > MAX_ARRAY || hashSize > MAX_NODES) throw new LuaError('table overflow');
     const { array, nodes } = this;
     while (array.length < arraySize) array.push(undefined);
     this.allocateNodes(hashSize);

@@ -39,3 +39,19 @@ test('a table holds what a Map holds, and its length is a border', () => {
     }),
   );
 });
+
+test('a table made of a whole sequence behaves as one that was filled item by item', () => {
+  const items = fc.array(fc.option(fc.nat(), { nil: undefined, freq: 20 }), { maxLength: 20 });
+  fc.assert(
+    fc.property(items, assignments, (values, steps) => {
+      const [whole, filled] = [LuaTable.ofSequence([...values]), new LuaTable()];
+      for (const [i, value] of values.entries()) filled.set(i + 1, value);
+      for (const [k, value] of steps) {
+        whole.set(k, value);
+        filled.set(k, value);
+        expect([whole.length, whole.positionAfter(k)]).toEqual([filled.length, filled.positionAfter(k)]);
+      }
+    }),
+    { seed: 1, numRuns: 50 },
+  );
+});
