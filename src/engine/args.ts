@@ -35,8 +35,11 @@ export class Args {
 
   take(count: number): Slice[] {
     if (count > this.remaining) throw SYNTAX;
+    const { argv, position } = this;
+    const words: Slice[] = new Array(count);
+    for (let i = 0; i < count; i++) words[i] = argv[position + i];
     this.position += count;
-    return this.argv.slice(this.position - count, this.position);
+    return words;
   }
 
   rest(): Slice[] {
@@ -59,7 +62,14 @@ export class Args {
 
   /** Consumes the next word if it is one of the keywords, and says which. */
   oneOf<const K extends string>(keywords: readonly K[]): K | undefined {
-    for (const keyword of keywords) if (this.accept(keyword)) return keyword;
+    if (this.isDone) return undefined;
+    const word = this.argv[this.position];
+    const { length } = word;
+    for (let i = 0; i < keywords.length; i++) {
+      if (keywords[i].length !== length || !word.is(keywords[i])) continue;
+      this.position++;
+      return keywords[i];
+    }
     return undefined;
   }
 

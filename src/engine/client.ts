@@ -1,7 +1,6 @@
 import { Reply } from '../protocol/reply.ts';
 import type { Database } from '../store/database.ts';
 import type { Slice } from '../util/slice.ts';
-import type { Call } from './call.ts';
 import type { Command } from './command.ts';
 import type { Transaction } from './transaction.ts';
 
@@ -21,6 +20,8 @@ export interface Transport {
   readonly pendingOutput: number;
   /** The next request, if one is ready. A malformed one throws a ReplyError. */
   nextRequest(): readonly Slice[] | undefined;
+  /** Hears of a request that names no command. True if that made it close the client. */
+  dropsFor?(name: Slice): boolean;
   /** Takes what is in the reply buffer and sends it. */
   flush(reply: Reply): void;
   /** `graceful` lets flushed replies arrive first. */
@@ -66,8 +67,8 @@ export class Client {
   suspensions = 0;
   /** A request to dispatch before any newer one: see `Guard`. */
   heldRequest: readonly Slice[] | undefined = undefined;
-  /** The top-level command that it is running. */
-  running: Call | undefined = undefined;
+  /** Whether a command of its own has begun and not ended. */
+  isRunning = false;
   /** Messages that arrived during that command, and must not land in the middle of its reply. */
   deferredPushes: Reply | undefined = undefined;
   isFlushScheduled = false;

@@ -1,6 +1,6 @@
 import { cString, ReplyError, wrongArity } from '../util/reply-error.ts';
-import { type Slice, toUpper } from '../util/slice.ts';
-import { lowerCase, upperCase } from '../util/text.ts';
+import { Slice, widen } from '../util/slice.ts';
+import { lowerCase } from '../util/text.ts';
 import { Command, type Family } from './command.ts';
 import { containerSpec, helpSpec } from './help.ts';
 
@@ -8,7 +8,7 @@ const BUCKETS = 1024;
 const QUOTED_BYTES = 128;
 
 interface Named {
-  readonly upperName: string;
+  readonly spelling: Slice;
   readonly command: Command;
   /** A container's subcommands: their ids, by their own name. */
   readonly members: Map<string, number> | undefined;
@@ -30,7 +30,7 @@ export class CommandTable {
   private readonly containers = new Set<string>();
   /** What `rename-command` changed, by the name in lower case. A name that was taken away has undefined. */
   private readonly renamed = new Map<string, number | undefined>();
-  /** The names that requests have used so far. */
+  /** The names that requests have used so far, as they spelled them. */
   private readonly buckets: (Named | undefined)[] = new Array(BUCKETS).fill(undefined);
   /** No name is longer, so a longer word need not be copied to be refused. */
   private longestName = QUOTED_BYTES;
@@ -109,19 +109,21 @@ export class CommandTable {
   }
 
   private findName(name: Slice): Named | undefined {
-    let hash = 0;
-    for (let i = Math.min(name.length, QUOTED_BYTES) - 1; i >= 0; i--) hash = mix(hash, name.at(i));
-    let named = this.buckets[hash];
-    while (named !== undefined && !name.is(named.upperName)) named = named.next;
-    return named ?? this.index(name, hash);
+    const bucket = bucketOf(name);
+    let named = this.buckets[bucket];
+    while (named !== undefined && !named.spelling.equals(name)) named = named.next;
+    return named ?? this.index(name, bucket);
   }
 
-  private index(name: Slice, hash: number): Named | undefined {
+  private index(name: Slice, bucket: number): Named | undefined {
     const id = this.calledBy(name);
     if (id === undefined) return undefined;
-    const upperName = upperCase(name.toString());
-    this.buckets[hash] = { upperName, command: this.at(id), members: this.membersOf(id), next: this.buckets[hash] };
-    return this.buckets[hash];
+    const spelling = Slice.of(widen(name.copy().buffer));
+    const named = { spelling, command: this.at(id), members: this.membersOf(id), next: this.buckets[bucket] };
+    // Mixed case is not remembered, or a client could fill the table with it.
+    const text = name.toString();
+    if (text === text.toLowerCase() || text === text.toUpperCase()) this.buckets[bucket] = named;
+    return named;
   }
 
   private calledBy(word: Slice): number | undefined {
@@ -155,6 +157,8 @@ export class CommandTable {
   }
 }
 
-function mix(hash: number, byte: number): number {
-  return (hash * 33 + toUpper(byte)) & (BUCKETS - 1);
+/** Three bytes and the length tell nearly all names apart. */
+function bucketOf({ buffer, start, end }: Slice): number {
+  if (end - start < 2) return 0;
+  return (buffer[start] * 67 + buffer[start + 1] * 17 + buffer[end - 1] * 5 + (end - start) * 131) & (BUCKETS - 1);
 }

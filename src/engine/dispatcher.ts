@@ -9,6 +9,7 @@
 import { REPLY_TOO_LARGE } from '../protocol/reply.ts';
 import { setImmediate, stopwatch } from '../util/clock.ts';
 import { ReplyError } from '../util/reply-error.ts';
+import { Signal } from '../util/signal.ts';
 import { ownedSlices, Slice } from '../util/slice.ts';
 import { Args } from './args.ts';
 import { Call } from './call.ts';
@@ -23,6 +24,10 @@ const NOT_IN_TRANSACTION = new ReplyError('ERR Command not allowed inside a tran
 export class Dispatcher {
   /** The innermost command that is running. */
   current: Call | undefined = undefined;
+  tracksDurations = false;
+  /** A command that takes this long is told of, with its duration. */
+  slowMicroseconds = Infinity;
+  readonly wasSlow = new Signal<Call, number>();
   /** Units begun and not ended. Above one only when a command is let in beside an unfinished one. */
   private openUnits = 0;
   private isServingWaiters = false;
@@ -60,13 +65,13 @@ export class Dispatcher {
     const command = engine.commands.find(argv);
     client.lastCommand = command;
     if (command === undefined || !command.accepts(argv.length)) {
-      this.reject(client, command, engine.commands.refusal(argv));
+      if (!client.transport.dropsFor?.(argv[0])) this.reject(client, command, engine.commands.refusal(argv));
     } else {
       const call = new Call(engine, client, command, argv, undefined);
       if (this.admit(call)) this.start(call);
     }
     if (client.replyMode !== 'on') this.silence(client, replyStart);
-    if (client.deferredPushes !== undefined && client.running === undefined) this.deliverPushes(client);
+    if (client.deferredPushes !== undefined && !client.isRunning) this.deliverPushes(client);
     if (engine.blocking.hasReadyKeys) this.serveWaiters();
   }
 
@@ -148,7 +153,7 @@ export class Dispatcher {
     const { client } = call;
     const { dirty } = this.engine.store;
     this.beginUnit();
-    client.running = call;
+    client.isRunning = true;
     this.engine.store.recordsUse = !client.leavesNoTrace;
     const rest = this.execute(call);
     if (rest === undefined) {
@@ -164,7 +169,7 @@ export class Dispatcher {
     if (call.wait !== undefined) this.engine.blocking.add(call, call.wait);
     this.engine.store.recordsUse = true;
     this.endUnit();
-    call.client.running = undefined;
+    call.client.isRunning = false;
   }
 
   private driveLater(call: Call, rest: Unfinished): void {
@@ -213,16 +218,27 @@ export class Dispatcher {
   }
 
   private account(call: Call, outer: Call | undefined, dirtyBefore: number, startedAt: number): void {
-    const { store, propagation, stats } = this.engine;
+    const { engine } = this;
     this.current = outer;
-    if (call.replacements !== undefined) for (const argv of call.replacements) propagation.add(call.db.id, argv);
-    else if (store.dirty !== dirtyBefore) propagation.add(call.db.id, call.argv);
+    if (engine.propagation.isActive) this.propagate(call, dirtyBefore);
     this.lap = stopwatch();
     if (call.wait !== undefined) return;
     const microseconds = (this.lap - startedAt) * 1000;
-    stats.countCall(call.command.id, microseconds);
+    const stats = engine.stats.countCall(call.command.id, microseconds);
+    if (this.tracksDurations) stats.trackDuration(microseconds);
     call.client.commandCount++;
+    if (microseconds >= this.slowMicroseconds || engine.commandEnded.isHeard) this.announceEnd(call, microseconds);
+  }
+
+  private propagate(call: Call, dirtyBefore: number): void {
+    const { store, propagation } = this.engine;
+    if (call.replacements !== undefined) for (const argv of call.replacements) propagation.add(call.db.id, argv);
+    else if (store.dirty !== dirtyBefore) propagation.add(call.db.id, call.argv);
+  }
+
+  private announceEnd(call: Call, microseconds: number): void {
     try {
+      if (microseconds >= this.slowMicroseconds) this.wasSlow.emit(call, microseconds);
       this.engine.commandEnded.emit(call, microseconds);
     } catch (error) {
       // The command has run and been answered, and its unit must still end.

@@ -53,7 +53,7 @@ export class Output {
   push(client: Client, write: (reply: Reply) => void): void {
     if (client.state !== 'open') return;
     let { reply } = client;
-    if (client.running !== undefined) {
+    if (client.isRunning) {
       client.deferredPushes ??= new Reply();
       reply = client.deferredPushes;
       reply.protocol = client.reply.protocol;
@@ -84,7 +84,7 @@ export class Output {
     for (const client of clients) {
       client.isFlushScheduled = false;
       // The reply of an unfinished command is not whole yet. It is scheduled again when the command ends.
-      if (client.state === 'closed' || client.running !== undefined) continue;
+      if (client.state === 'closed' || client.isRunning) continue;
       if (client.reply.length > 0) client.transport.flush(client.reply);
       // A transport that still has bytes to send schedules the client again once they have left.
       if (client.state === 'closing' && client.transport.pendingOutput === 0) this.engine.closeClient(client, true);

@@ -123,7 +123,7 @@ export class PubSub {
       reply.bulk(topic);
       reply.integer(counted.reduce((sum, each) => sum + each.topicsOf(client).size, 0));
     };
-    if (client.running !== undefined && client.replyMode === 'on') write(client.reply);
+    if (client.isRunning && client.replyMode === 'on') write(client.reply);
     else this.engine.output.push(client, write);
   }
 

@@ -1,8 +1,11 @@
 /** The counters behind INFO, which CONFIG RESETSTAT replaces with new ones. */
+import { DurationHistogram } from '../structures/duration-histogram.ts';
 
 export class CommandStats {
   calls = 0;
   microseconds = 0;
+  /** Of the calls made while `latency-tracking` was on. */
+  durations: DurationHistogram | undefined = undefined;
   /** Refused before running, and failed while running. */
   rejected = 0;
   failed = 0;
@@ -10,6 +13,11 @@ export class CommandStats {
   slowCalls = 0;
   slowMicroseconds = 0;
   slowestMicroseconds = 0;
+
+  trackDuration(microseconds: number): void {
+    this.durations ??= new DurationHistogram();
+    this.durations.record(microseconds * 1000);
+  }
 
   countSlow(microseconds: number): void {
     this.slowCalls++;
@@ -43,11 +51,12 @@ export class Stats {
     return this.byCommand[commandId];
   }
 
-  countCall(commandId: number, microseconds: number): void {
+  countCall(commandId: number, microseconds: number): CommandStats {
     const stats = this.of(commandId);
     stats.calls++;
     stats.microseconds += microseconds;
     this.commands++;
+    return stats;
   }
 
   countFailure(commandId: number, text: string): void {

@@ -66,9 +66,14 @@ export class Connection implements Transport {
     this.outbox.renewAllowance();
     const argv = this.input.next(this.client);
     this.waitingFor = argv === undefined ? 'input' : undefined;
-    if (argv === undefined || !isHttp(argv[0])) return argv;
-    this.drop('Possible SECURITY ATTACK detected: it sent HTTP, as a web page would to smuggle in commands');
-    return undefined;
+    return argv;
+  }
+
+  dropsFor(name: Slice): boolean {
+    const isHttp = name.is('POST') || name.is('HOST:');
+    if (isHttp)
+      this.drop('Possible SECURITY ATTACK detected: it sent HTTP, as a web page would to smuggle in commands');
+    return isHttp;
   }
 
   flush(): void {
@@ -162,8 +167,4 @@ export class Connection implements Transport {
     client.reply.length = answered;
     engine.closeAfterReply(client);
   };
-}
-
-function isHttp(firstWord: Slice): boolean {
-  return firstWord.is('POST') || firstWord.is('HOST:');
 }

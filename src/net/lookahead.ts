@@ -10,25 +10,31 @@ import type { Client } from '../engine/client.ts';
 import { RequestParser } from '../protocol/request-parser.ts';
 import type { Keyspace } from '../store/keyspace.ts';
 import { NONE } from '../structures/arena.ts';
-import type { Slice } from '../util/slice.ts';
+import { EMPTY, type Slice } from '../util/slice.ts';
 
 const DEPTH = 32;
 /** A longer word is not worth hashing on a guess. */
 const LONGEST_GUESS = 128;
+const NO_REQUESTS: readonly Slice[][] = [];
 
 export class Lookahead {
   private readonly parser = new RequestParser();
-  /** Parsed and not yet handed out, the next one last. */
-  private requests: Slice[][] = [];
+  /** Parsed ahead. Those from `handedOut` on have yet to run. */
+  private requests = NO_REQUESTS;
+  private handedOut = 0;
   /** What was wrong with the request after those. It is thrown in its turn. */
   private failure: unknown = undefined;
+  /** Where a prefetch works. */
+  private scratch: Int32Array | undefined = undefined;
 
   constructor(private readonly settings: Settings) {}
 
   /** Bytes received and not yet handed out as a request. */
   get pendingBytes(): number {
     let bytes = this.parser.pendingBytes + (this.failure === undefined ? 0 : 1);
-    for (const argv of this.requests) for (const word of argv) bytes += word.length + 1;
+    for (let i = this.handedOut; i < this.requests.length; i++) {
+      for (const word of this.requests[i]) bytes += word.length + 1;
+    }
     return bytes;
   }
 
@@ -38,16 +44,20 @@ export class Lookahead {
 
   /** The next whole request, if there is one. A malformed one throws. */
   next(client: Client): Slice[] | undefined {
-    if (this.requests.length > 0) return this.requests.pop();
+    return this.handedOut < this.requests.length ? this.requests[this.handedOut++] : this.read(client);
+  }
+
+  private read(client: Client): Slice[] | undefined {
+    this.requests = NO_REQUESTS;
     if (this.failure !== undefined) throw this.failure;
     const argv = this.parse(client);
     // Before AUTH the limits are tighter, and the very next command may lift them.
-    if (argv !== undefined && this.parser.pendingBytes > 0 && client.isAuthenticated) this.readAhead(client);
+    if (argv !== undefined && this.parser.pendingBytes > 0 && client.isAuthenticated) this.readAhead(client, argv);
     return argv;
   }
 
-  private readAhead(client: Client): void {
-    const requests: Slice[][] = [];
+  private readAhead(client: Client, first: Slice[]): void {
+    const requests = [first];
     try {
       for (let argv = this.parse(client); argv !== undefined; argv = this.parse(client)) {
         if (requests.push(argv) === DEPTH) break;
@@ -55,31 +65,33 @@ export class Lookahead {
     } catch (error) {
       this.failure = error;
     }
-    prefetch(client.db.keyspace, requests);
-    this.requests = requests.reverse();
+    this.requests = requests;
+    this.handedOut = 1;
+    if (requests.length > 1) this.prefetch(client.db.keyspace, requests);
   }
 
   private parse({ isAuthenticated }: Client): Slice[] | undefined {
     return this.parser.next(this.settings['proto-max-bulk-len'], isAuthenticated);
   }
+
+  /** It guesses from the first request which word is a key, or a member. A wrong guess costs only a little time. */
+  private prefetch(keyspace: Keyspace, requests: readonly Slice[][]): void {
+    const [name, key] = requests[0];
+    this.scratch ??= new Int32Array(DEPTH);
+    if (keyspace.dict.isLarge) keyspace.prefetch(wordsAt(requests, runsScript(name) ? 3 : 1), this.scratch);
+    // A pipeline that starts on a large collection is probably filling or querying it.
+    if (key === undefined || key.length > LONGEST_GUESS || !requests[1][1]?.equals(key)) return;
+    const entry = keyspace.dict.find(key);
+    const members = entry !== NONE && keyspace.isObject(entry) ? keyspace.object(entry).index : undefined;
+    if (members?.isLarge) members.prefetch(wordsAt(requests, name.is('ZADD') ? 3 : 2), this.scratch);
+  }
 }
 
-/** A wrong guess about which word is a key, or a member, costs a little time and nothing else. */
-function prefetch(keyspace: Keyspace, requests: readonly Slice[][]): void {
-  if (keyspace.dict.isLarge) keyspace.prefetch(wordsAt(requests, ([name]) => (runsScript(name) ? 3 : 1)));
-  // A pipeline that starts on a large collection is probably filling or querying it.
-  const key = requests[0]?.[1];
-  if (key === undefined || key.length > LONGEST_GUESS || !requests[1]?.[1]?.equals(key)) return;
-  const entry = keyspace.dict.find(key);
-  const members = entry !== NONE && keyspace.isObject(entry) ? keyspace.object(entry).index : undefined;
-  if (members?.isLarge) members.prefetch(wordsAt(requests, (argv) => (argv[0].is('ZADD') ? 3 : 2)));
-}
-
-function wordsAt(requests: readonly Slice[][], position: (argv: readonly Slice[]) => number): Slice[] {
-  const words: Slice[] = [];
-  for (const argv of requests) {
-    const at = position(argv);
-    if (at < argv.length && argv[at].length <= LONGEST_GUESS) words.push(argv[at]);
+function wordsAt(requests: readonly Slice[][], position: number): Slice[] {
+  const words: Slice[] = new Array(requests.length);
+  for (let i = 0; i < requests.length; i++) {
+    const argv = requests[i];
+    words[i] = position < argv.length && argv[position].length <= LONGEST_GUESS ? argv[position] : EMPTY;
   }
   return words;
 }

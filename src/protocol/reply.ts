@@ -5,9 +5,9 @@
  * each, while RESP2 makes do with arrays, strings and integers. An aggregate is its header, then its elements.
  */
 import { formatDouble } from '../util/double.ts';
-import { decimalLength, type Int64, writeDecimal } from '../util/int64.ts';
+import { type Int64, writeDecimal } from '../util/int64.ts';
 import { ReplyError } from '../util/reply-error.ts';
-import { copyBytes, NO_BYTES, Slice, type Word, widen } from '../util/slice.ts';
+import { copyBytes, NO_BYTES, Slice, type WideBytes, type Word, widen } from '../util/slice.ts';
 import { replaceEach } from '../util/text.ts';
 
 export type Protocol = 2 | 3;
@@ -15,8 +15,7 @@ export type Protocol = 2 | 3;
 /** A function stands for whatever it writes. An object's field names must be the server's own, never a user's. */
 export type Tree = Word | undefined | ((reply: Reply) => void) | readonly Tree[] | { readonly [field: string]: Tree };
 
-const CR = 0x0d;
-const LF = 0x0a;
+const CR_LF = 0x0a0d;
 const DASH = 0x2d;
 const BULK = 0x24;
 const INTEGER = 0x3a;
@@ -26,8 +25,13 @@ const SET = 0x7e;
 const PUSH = 0x3e;
 const ATTRIBUTE = 0x7c;
 
-/** A type byte, a 64-bit integer and CR LF. */
+const OK = widen(Buffer.from('+OK\r\n'));
+const NULL_BULK = widen(Buffer.from('$-1\r\n'));
+
+/** A type byte, a 64-bit integer and CR LF, and what `writeDecimal` may write beyond. */
 const MAX_HEADER_BYTES = 24;
+/** `$`, two digits and CR LF. */
+const TWO_DIGIT_HEADER_BYTES = 5;
 const MIN_CAPACITY = 512;
 /** Text up to this long is quicker to copy in a loop than through Node. */
 const SHORT_TEXT = 32;
@@ -37,14 +41,14 @@ export const REPLY_TOO_LARGE = new ReplyError('ERR the reply would be larger tha
 
 export class Reply {
   protocol: Protocol = 2;
-  buffer: Buffer = NO_BYTES;
+  buffer: WideBytes = NO_BYTES;
   /** Bytes written. Setting it back takes back what was written since. */
   length = 0;
   /** Growing past this throws REPLY_TOO_LARGE. */
   limit = MAX_REPLY_BYTES;
 
   ok(): void {
-    this.text('+OK\r\n');
+    this.copy(OK, 0, OK.length);
   }
 
   status(text: string): void {
@@ -77,11 +81,19 @@ export class Reply {
 
   /** The string `first-second`, which is how a stream's ids are written. */
   bulkPair(first: Int64, second: Int64): void {
-    this.header(BULK, decimalLength(first) + 1 + decimalLength(second));
-    this.reserve(2 * MAX_HEADER_BYTES);
-    const dash = writeDecimal(this.buffer, this.length, first);
-    this.buffer[dash] = DASH;
-    this.length = endLine(this.buffer, writeDecimal(this.buffer, dash + 1, second));
+    if (first < 1e9) {
+      this.bulk(`${first}-${second}`);
+      return;
+    }
+    // The length has two digits, so the string can be written first and measured afterwards.
+    this.reserve(2 * MAX_HEADER_BYTES + TWO_DIGIT_HEADER_BYTES);
+    const { buffer, length } = this;
+    const body = length + TWO_DIGIT_HEADER_BYTES;
+    const dash = writeDecimal(buffer, body, first);
+    buffer[dash] = DASH;
+    const end = writeDecimal(buffer, dash + 1, second);
+    writeLine(buffer, length, BULK, end - body);
+    this.length = endLine(buffer, end);
   }
 
   /** An array of strings. A command on its way to a log or a replica has this form too. */
@@ -91,7 +103,8 @@ export class Reply {
   }
 
   null(): void {
-    this.text(this.protocol === 2 ? '$-1\r\n' : '_\r\n');
+    if (this.protocol === 2) this.copy(NULL_BULK, 0, NULL_BULK.length);
+    else this.text('_\r\n');
   }
 
   nullArray(): void {
@@ -176,10 +189,8 @@ export class Reply {
   }
 
   /** Bytes that are RESP already. */
-  raw(bytes: Slice): void {
-    this.reserve(bytes.length);
-    bytes.copyTo(this.buffer, this.length);
-    this.length += bytes.length;
+  raw({ buffer, start, end }: Slice): void {
+    this.copy(buffer, start, end);
   }
 
   /** Hands over what was written. The bytes last until the next write, or for good after `release`. */
@@ -198,16 +209,21 @@ export class Reply {
     const length = end - start;
     this.reserve(length + MAX_HEADER_BYTES);
     const { buffer } = this;
-    buffer[this.length] = BULK;
-    const body = endLine(buffer, writeDecimal(buffer, this.length + 1, length));
+    const body = writeLine(buffer, this.length, BULK, length);
     copyBytes(source, start, end, buffer, body);
     this.length = endLine(buffer, body + length);
   }
 
   private header(type: number, value: Int64): void {
     this.reserve(MAX_HEADER_BYTES);
-    this.buffer[this.length] = type;
-    this.length = endLine(this.buffer, writeDecimal(this.buffer, this.length + 1, value));
+    this.length = writeLine(this.buffer, this.length, type, value);
+  }
+
+  private copy(source: Buffer, start: number, end: number): void {
+    this.reserve(end - start);
+    const { length } = this;
+    copyBytes(source, start, end, this.buffer, length);
+    this.length = length + end - start;
   }
 
   private text(text: string): void {
@@ -237,13 +253,17 @@ export function encodeCommand(words: readonly Word[]): Buffer {
   return request.take();
 }
 
-function endLine(buffer: Buffer, at: number): number {
-  buffer[at] = CR;
-  buffer[at + 1] = LF;
+function writeLine(buffer: WideBytes, at: number, type: number, value: Int64): number {
+  buffer[at] = type;
+  return endLine(buffer, writeDecimal(buffer, at + 1, value));
+}
+
+function endLine(buffer: WideBytes, at: number): number {
+  buffer.wide.setUint16(at, CR_LF, true);
   return at + 2;
 }
 
 /** A line break in a user's text would end the reply early, and the rest would pass for another. */
 export function oneLine(text: string): string {
-  return replaceEach(text, /[\r\n]/g, () => ' ');
+  return /[\r\n]/.test(text) ? replaceEach(text, /[\r\n]/g, () => ' ') : text;
 }

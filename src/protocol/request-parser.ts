@@ -7,7 +7,7 @@
  */
 import { parseInt64At } from '../util/int64.ts';
 import { ReplyError } from '../util/reply-error.ts';
-import { NO_BYTES, Slice, widen } from '../util/slice.ts';
+import { NO_BYTES, Slice, type WideBytes, widen } from '../util/slice.ts';
 import { splitWords } from '../util/split-words.ts';
 
 const CR = 0x0d;
@@ -27,7 +27,7 @@ const ARGUMENT_OVERHEAD = 56;
 const UNKNOWN = -1;
 
 export class RequestParser {
-  private buffer: Buffer = NO_BYTES;
+  private buffer: WideBytes = NO_BYTES;
   private position = 0;
   private end = 0;
   /** The arguments so far of the request being read, and how many it still lacks. */
@@ -59,6 +59,32 @@ export class RequestParser {
 
   /** The next whole request, if there is one. A malformed one throws, and the stream cannot be read further. */
   next(maxBulkBytes: number, authenticated: boolean): Slice[] | undefined {
+    return (this.missing === 0 && authenticated && this.readUsual()) || this.readAny(maxBulkBytes, authenticated);
+  }
+
+  /** Nearly every request has arrived whole, and has so few and so short words that no limit can apply. */
+  private readUsual(): Slice[] | undefined {
+    const { buffer, end } = this;
+    const view = buffer.wide;
+    let at = this.position;
+    const count = shortNumber(view, at, end, ARRAY);
+    if (count <= 0 || count > MAX_RESERVED_ARGUMENTS) return undefined;
+    at += lineBytes(count);
+    const argv: Slice[] = new Array(count);
+    for (let i = 0; i < count; i++) {
+      const length = shortNumber(view, at, end, BULK);
+      if (length === UNKNOWN) return undefined;
+      const start = at + lineBytes(length);
+      argv[i] = new Slice(buffer, start, start + length);
+      at = start + length + 2;
+    }
+    if (at > end) return undefined;
+    this.position = at;
+    return argv;
+  }
+
+  /** Goes as far as the input does, and keeps its place for the next chunk. */
+  private readAny(maxBulkBytes: number, authenticated: boolean): Slice[] | undefined {
     while (this.missing === 0) {
       if (this.position === this.end) {
         this.adopt(NO_BYTES, 0);
@@ -87,7 +113,7 @@ export class RequestParser {
     return argv;
   }
 
-  private adopt(buffer: Buffer, length: number): void {
+  private adopt(buffer: WideBytes, length: number): void {
     this.buffer = buffer;
     this.position = 0;
     this.end = length;
@@ -119,19 +145,6 @@ export class RequestParser {
   /** Consumes a line of a type byte and a number. NaN if it is no number, undefined if the line is not all here. */
   private readNumber(tooLong: string): number | undefined {
     const { buffer, position, end } = this;
-    // Nearly every length has one digit or two, and is worth reading without a search.
-    if (position + 4 < end && buffer[position] !== CR) {
-      const first = buffer[position + 1] - ZERO;
-      const second = buffer[position + 2] - ZERO;
-      if (first > 0 && first <= 9 && second === CR - ZERO) {
-        this.position = position + 4;
-        return first;
-      }
-      if (first > 0 && first <= 9 && second >= 0 && second <= 9 && buffer[position + 3] === CR) {
-        this.position = position + 5;
-        return first * 10 + second;
-      }
-    }
     const lineEnd = this.find(CR, tooLong);
     if (lineEnd + 1 >= end) return undefined;
     this.position = lineEnd + 2;
@@ -155,6 +168,28 @@ export class RequestParser {
     if (at - position > MAX_LINE_BYTES) throw protocolError(tooLong);
     return at;
   }
+}
+
+/** The number on a line of `type` and up to three digits, or UNKNOWN for any other line. */
+function shortNumber(view: DataView, at: number, end: number, type: number): number {
+  if (at + 6 > end) return UNKNOWN;
+  const head = view.getInt32(at, true);
+  const first = ((head >> 8) & 0xff) - ZERO;
+  const second = ((head >> 16) & 0xff) - ZERO;
+  const third = (head >>> 24) - ZERO;
+  if ((head & 0xff) !== type || !isDigit(first)) return UNKNOWN;
+  if (second === CR - ZERO) return first;
+  if (first === 0 || !isDigit(second)) return UNKNOWN;
+  if (third === CR - ZERO) return first * 10 + second;
+  return isDigit(third) && view.getUint8(at + 4) === CR ? first * 100 + second * 10 + third : UNKNOWN;
+}
+
+function isDigit(value: number): boolean {
+  return value >>> 0 <= 9;
+}
+
+function lineBytes(number: number): number {
+  return number < 10 ? 4 : number < 100 ? 5 : 6;
 }
 
 function protocolError(cause: string): ReplyError {

@@ -6,7 +6,7 @@
  * is thrown through it, it frees what it had built.
  */
 import { type Int64, toInt64, writeDecimal } from '../util/int64.ts';
-import { NO_BYTES, Slice } from '../util/slice.ts';
+import { NO_BYTES, Slice, type WideBytes, widen } from '../util/slice.ts';
 import { check, LengthTag, RdbError } from './format.ts';
 import { decompress, MAX_EXPANSION } from './lzf.ts';
 
@@ -24,7 +24,7 @@ export class RdbReader {
   readonly buffer: Buffer;
   private readonly end: number;
   /** Decoded strings are cut from this one after another, which is cheaper than a Buffer for each. */
-  private scratch: Buffer = NO_BYTES;
+  private scratch: WideBytes = NO_BYTES;
   private scratchUsed = 0;
 
   constructor(input: Slice) {
@@ -101,8 +101,8 @@ export class RdbReader {
 
   private digits(width: number): Slice {
     const value = this.buffer.readIntLE(this.skip(width), width);
-    const { buffer, start } = this.allocate(LONGEST_INT32_TEXT);
-    return new Slice(buffer, start, writeDecimal(buffer, start, value));
+    const { start } = this.allocate(LONGEST_INT32_TEXT);
+    return new Slice(this.scratch, start, writeDecimal(this.scratch, start, value));
   }
 
   private decompressed(): Slice {
@@ -117,7 +117,7 @@ export class RdbReader {
 
   private allocate(length: number): Slice {
     if (this.scratchUsed + length > this.scratch.length) {
-      this.scratch = Buffer.allocUnsafe(Math.max(length, Math.min(SCRATCH_BYTES, this.scratch.length * 2)));
+      this.scratch = widen(Buffer.allocUnsafe(Math.max(length, Math.min(SCRATCH_BYTES, this.scratch.length * 2))));
       this.scratchUsed = 0;
     }
     this.scratchUsed += length;

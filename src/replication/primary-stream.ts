@@ -91,7 +91,7 @@ export class PrimaryStream implements Transport {
   }
 
   close(): void {
-    if (this.client.running !== undefined) this.engine.store.expiry = 'hide';
+    if (this.client.isRunning) this.engine.store.expiry = 'hide';
     this.listen('off');
     this.wire.close('the connection was closed at this end');
   }

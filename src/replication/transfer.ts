@@ -50,7 +50,7 @@ export class Transfer {
 
   /** The last bytes to have come may be the mark, so they are always kept back from the loader. */
   private async readMarked(loader: RdbLoader, mark: Buffer): Promise<void> {
-    for (let tail = NO_BYTES; !tail.equals(mark); ) {
+    for (let tail: Buffer = NO_BYTES; !tail.equals(mark); ) {
       if (loader.isDone) throw new Error('its snapshot does not end with the mark that it announced');
       const bytes = Buffer.concat([tail, await this.wire.chunk()]);
       tail = bytes.subarray(-mark.length);

@@ -11,7 +11,7 @@ import type { Protocol } from '../protocol/reply.ts';
 import { formatDouble } from '../util/double.ts';
 import { writeDecimal } from '../util/int64.ts';
 import { ReplyError } from '../util/reply-error.ts';
-import { NO_BYTES, Slice, widen } from '../util/slice.ts';
+import { NO_BYTES, Slice, type WideBytes, widen } from '../util/slice.ts';
 import { ScriptFlag } from './flags.ts';
 import { LuaError } from './lua/errors.ts';
 import type { LuaValue, Values } from './lua/values.ts';
@@ -42,7 +42,7 @@ export class Bridge {
   private caller: Call | undefined = undefined;
   private flags = 0;
   /** Where the words of commands are laid. A log borrows them until the unit ends, so with one no byte is used twice. */
-  private scratch: Buffer = NO_BYTES;
+  private scratch: WideBytes = NO_BYTES;
   private scratchUsed = 0;
 
   constructor(private readonly engine: Engine) {

@@ -56,6 +56,7 @@ export interface PutOptions {
 }
 
 const PLAIN: PutOptions = {};
+const REVISED: PutOptions = { deadline: 'keep', derived: true };
 
 export class Database {
   /** FLUSHDB and SWAPDB change the table under the database, so clients keep their database and number. */
@@ -166,20 +167,13 @@ export class Database {
       this.delete(key);
       return;
     }
-    const { keyspace } = this;
+    this.putAt(this.find(key, 'write'), key, value, events, options);
+  }
+
+  /** Puts the string that `revise` makes of the old one, with one lookup. The key keeps its deadline. */
+  reviseString(key: Slice, events: Announcements, revise: (old: Slice | undefined) => Slice): void {
     const found = this.find(key, 'write');
-    const entry = found === NONE ? this.create(key, value) : this.overwrite(found, key, value, options);
-    if (options.deadline !== 'keep') keyspace.setDeadline(entry, options.deadline);
-    if (options.raw) keyspace.setRaw(entry);
-    if (options.text) keyspace.setText(entry);
-    this.afterChange(entry, key, 1);
-    if (options.stamp !== undefined) keyspace.setStamp(entry, options.stamp);
-    if (!this.store.happened.isHeard) return;
-    this.announce(
-      key,
-      events,
-      value instanceof Slice ? EventClass.string : (value.constructor as ValueType<Value>).eventClass,
-    );
+    this.putAt(found, key, revise(found === NONE ? undefined : this.stringOf(found)), events, REVISED);
   }
 
   delete(key: Slice, event: KeyEvent = DELETED): boolean {
@@ -364,6 +358,22 @@ export class Database {
     }
   }
 
+  private putAt(found: Handle, key: Slice, value: Slice | Value, events: Announcements, options: PutOptions): void {
+    const { keyspace } = this;
+    const entry = found === NONE ? this.create(key, value) : this.overwrite(found, key, value, options);
+    if (options.deadline !== 'keep') keyspace.setDeadline(entry, options.deadline);
+    if (options.raw) keyspace.setRaw(entry);
+    if (options.text) keyspace.setText(entry);
+    this.afterChange(entry, key, 1);
+    if (options.stamp !== undefined) keyspace.setStamp(entry, options.stamp);
+    if (!this.store.happened.isHeard) return;
+    this.announce(
+      key,
+      events,
+      value instanceof Slice ? EventClass.string : (value.constructor as ValueType<Value>).eventClass,
+    );
+  }
+
   private create(key: Slice, value: Slice | Value): Handle {
     const entry = this.keyspace.add(key, value, this.store.usage.forNewKey());
     this.store.happened.emit(this, key, CREATED);
@@ -394,13 +404,17 @@ export class Database {
   private afterChange(entry: Handle, key: Slice, changes: number, isContent = true): void {
     const { keyspace, store } = this;
     store.dirty += changes;
-    if (store.recordsUse) keyspace.setStamp(entry, store.usage.afterChange(keyspace.stamp(entry)));
+    // Under the other policies, the lookup has done this.
+    if (store.usage.ignoresReads && store.recordsUse) keyspace.setStamp(entry, store.usage.withIdleMs(0));
     if (isContent) store.keyChanged.emit(this, key);
   }
 
   private announce(key: Slice, events: Announcements, eventClass: EventClass): void {
+    if (this.store.happened.isHeard) this.announceEach(key, events, eventClass);
+  }
+
+  private announceEach(key: Slice, events: Announcements, eventClass: EventClass): void {
     const { happened } = this.store;
-    if (!happened.isHeard) return;
     for (const event of [events].flat()) {
       happened.emit(this, key, typeof event === 'string' ? { name: event, eventClass } : event);
     }

@@ -110,11 +110,11 @@ export class Keyspace {
   }
 
   /** Draws what looking up the keys will read into the processor's cache. See `Dict.prefetch`. */
-  prefetch(keys: readonly Slice[]): void {
-    const entries = this.dict.prefetch(keys);
+  prefetch(keys: readonly Slice[], found: Int32Array): void {
+    this.dict.prefetch(keys, found);
     if (this.deadlines.size === 0) return;
-    for (const entry of entries) {
-      if (entry !== NONE) this.arena.keep(this.deadlines.deadlineAt(this.arena.word(entry, HEAP_POSITION)));
+    for (let i = 0; i < keys.length; i++) {
+      if (found[i] !== NONE) this.arena.keep(this.deadlines.deadlineAt(this.arena.word(found[i], HEAP_POSITION)));
     }
   }
 

@@ -20,7 +20,7 @@ const NEWCOMER_COUNT = 5;
 
 export class Usage {
   countsFrequency = false;
-  private ignoresReads = false;
+  ignoresReads = false;
   private step = 0;
   private minute = 0;
 
@@ -49,10 +49,6 @@ export class Usage {
     const count = this.frequency(stamp);
     const odds = Math.max(0, count - NEWCOMER_COUNT) * this.settings['lfu-log-factor'] + 1;
     return this.withFrequency(count < MAX_COUNT && this.random.fraction() * odds < 1 ? count + 1 : count);
-  }
-
-  afterChange(stamp: number): number {
-    return this.countsFrequency ? stamp : this.step;
   }
 
   idleMs(stamp: number): number {

@@ -68,7 +68,11 @@ class Page {
   openIndex = 0;
   isEvacuating = false;
 
-  constructor(readonly bytes: WideBytes) {}
+  readonly words: Int32Array;
+
+  constructor(readonly bytes: WideBytes) {
+    this.words = new Int32Array(bytes.buffer, 0, bytes.length >> 2);
+  }
 
   get isFull(): boolean {
     return this.firstFree === NONE && this.untouched + this.slotBytes > PAGE_BYTES;
@@ -85,9 +89,9 @@ export class Arena {
   private accountedBytes = 0;
   kept = 0;
   private readonly pages: Page[] = [NO_PAGE];
-  /** Each page's `bytes` and `bytes.wide` again. In a large arena, each object on the way to a record is a wait. */
+  /** Each page's `bytes` and `words` again. In a large arena, each object on the way to a record is a wait. */
   private readonly buffers: WideBytes[] = [NO_PAGE.bytes];
-  private readonly views: DataView[] = [NO_PAGE.bytes.wide];
+  private readonly words: Int32Array[] = [NO_PAGE.words];
   private readonly vacantIds: number[] = [];
   private readonly spares: Page[] = [];
   private readonly openPages: Page[][] = CLASS_BYTES.map(() => []);
@@ -101,7 +105,7 @@ export class Arena {
   }
 
   /** The buffer that holds the record. */
-  bytes(handle: Handle): Buffer {
+  bytes(handle: Handle): WideBytes {
     return this.buffers[handle >>> OFFSET_BITS];
   }
 
@@ -110,34 +114,54 @@ export class Arena {
     return (handle & OFFSET_MASK) << ALIGNMENT_BITS;
   }
 
+  /** The same two for its 32-bit words, for a loop that reads several. */
+  wordsOf(handle: Handle): Int32Array {
+    return this.words[handle >>> OFFSET_BITS];
+  }
+
+  firstWord(handle: Handle): number {
+    return (handle & OFFSET_MASK) << 1;
+  }
+
   /** How many bytes the record may use. */
   capacity(handle: Handle): number {
     return this.pages[handle >>> OFFSET_BITS].slotBytes;
   }
 
-  /** The record's `index`th 32-bit word. */
+  /** The record's `index`th word. */
   word(handle: Handle, index: number): number {
-    return this.views[handle >>> OFFSET_BITS].getInt32(((handle & OFFSET_MASK) << ALIGNMENT_BITS) + index * 4, true);
+    return this.words[handle >>> OFFSET_BITS][((handle & OFFSET_MASK) << 1) + index];
   }
 
   setWord(handle: Handle, index: number, value: number): void {
-    this.views[handle >>> OFFSET_BITS].setInt32(((handle & OFFSET_MASK) << ALIGNMENT_BITS) + index * 4, value, true);
+    this.words[handle >>> OFFSET_BITS][((handle & OFFSET_MASK) << 1) + index] = value;
+  }
+
+  addToWord(handle: Handle, index: number, amount: number): void {
+    this.words[handle >>> OFFSET_BITS][((handle & OFFSET_MASK) << 1) + index] += amount;
   }
 
   /** The record's `index`th double, which covers words `2 * index` and `2 * index + 1`. */
   float(handle: Handle, index: number): number {
-    return this.views[handle >>> OFFSET_BITS].getFloat64(((handle & OFFSET_MASK) + index) << ALIGNMENT_BITS, true);
+    return this.buffers[handle >>> OFFSET_BITS].wide.getFloat64(
+      ((handle & OFFSET_MASK) + index) << ALIGNMENT_BITS,
+      true,
+    );
   }
 
   setFloat(handle: Handle, index: number, value: number): void {
-    this.views[handle >>> OFFSET_BITS].setFloat64(((handle & OFFSET_MASK) + index) << ALIGNMENT_BITS, value, true);
+    this.buffers[handle >>> OFFSET_BITS].wide.setFloat64(
+      ((handle & OFFSET_MASK) + index) << ALIGNMENT_BITS,
+      value,
+      true,
+    );
   }
 
-  /** Reads a byte from each end of the record's first 64 bytes, which may straddle two of the processor's cache lines. */
-  touch(handle: Handle): void {
-    const { wide, length } = this.buffers[handle >>> OFFSET_BITS];
-    const start = this.offset(handle);
-    this.keep(wide.getInt8(start) ^ wide.getInt8(Math.min(start + 63, length - 1)));
+  /** Reads a word from each end of the record's first 64 bytes, which may straddle two of the processor's cache lines. */
+  touch(handle: Handle): number {
+    const words = this.words[handle >>> OFFSET_BITS];
+    const first = (handle & OFFSET_MASK) << 1;
+    return words[first] ^ words[Math.min(first + 15, words.length - 1)];
   }
 
   /** Makes use of a number that was read only to draw it into the cache, or the compiler would drop the read. */
@@ -269,7 +293,7 @@ export class Arena {
   private setPage(id: number, page: Page): void {
     this.pages[id] = page;
     this.buffers[id] = page.bytes;
-    this.views[id] = page.bytes.wide;
+    this.words[id] = page.words;
   }
 
   private open(page: Page): void {

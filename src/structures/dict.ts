@@ -82,16 +82,18 @@ export class Dict {
 
   /**
    * Reads what finding the keys would read, in loops so short that the processor overlaps their waits for memory.
-   * Returns the entries that are probably theirs.
+   * Leaves in `found` the entries that are probably theirs.
    */
-  prefetch(keys: readonly Slice[]): Handle[] {
+  prefetch(keys: readonly Slice[], found: Int32Array): void {
     const { table, arena } = this;
     const mask = slotCount(table) - 1;
-    const hashes = keys.map((key) => this.hash(key));
-    for (const hash of hashes) arena.keep(table[(hash & mask) * 2]);
-    const entries = hashes.map((hash) => firstWith(table, hash));
-    for (const entry of entries) if (entry !== NONE) arena.touch(entry);
-    return entries;
+    const count = keys.length;
+    let read = 0;
+    for (let i = 0; i < count; i++) found[i] = this.hash(keys[i]);
+    for (let i = 0; i < count; i++) read ^= table[(found[i] & mask) * 2];
+    for (let i = 0; i < count; i++) found[i] = firstWith(table, found[i]);
+    for (let i = 0; i < count; i++) if (found[i] !== NONE) read ^= arena.touch(found[i]);
+    arena.keep(read);
   }
 
   /** Adds a key that is not there yet. The caller fills in the payload and its own words. */

@@ -35,18 +35,12 @@ export class Hasher {
     let v2 = this.key0 ^ 0x6c796765;
     let v3 = this.key1 ^ 0x74656462;
     const { wide } = buffer;
-    const wholeWords = (end - start) >> 2;
-    // One round for each word, one for the last bytes with the length, then the final rounds.
-    for (let round = 0, at = start; round <= wholeWords + FINAL_ROUNDS; round++, at += 4) {
-      let word = 0;
-      if (round < wholeWords) {
-        word = wide === undefined ? buffer.readInt32LE(at) : wide.getInt32(at, true);
-      } else if (round === wholeWords) {
-        word = (end - start) << 24;
-        for (let i = at; i < end; i++) word |= buffer[i] << ((i - at) << 3);
-      } else if (round === wholeWords + 1) {
-        v2 ^= 0xff;
-      }
+    // One round for each word, and one for the last bytes with the length.
+    for (let at = start; at <= end; at += 4) {
+      const word =
+        at + 4 > end
+          ? lastBytes(buffer, at, end) | ((end - start) << 24)
+          : (wide?.getInt32(at, true) ?? lastBytes(buffer, at, at + 3) | (buffer[at + 3] << 24));
       v3 ^= word;
       v0 = (v0 + v1) | 0;
       v1 = rotate(v1, 5) ^ v0;
@@ -59,8 +53,27 @@ export class Hasher {
       v2 = rotate(v2, 16);
       v0 ^= word;
     }
+    v2 ^= 0xff;
+    // The same round again, since a function could not hand back four numbers without a trip through memory.
+    for (let round = 0; round < FINAL_ROUNDS; round++) {
+      v0 = (v0 + v1) | 0;
+      v1 = rotate(v1, 5) ^ v0;
+      v2 = (v2 + v3) | 0;
+      v3 = rotate(v3, 8) ^ v2;
+      v0 = (rotate(v0, 16) + v3) | 0;
+      v3 = rotate(v3, 7) ^ v0;
+      v2 = (v2 + v1) | 0;
+      v1 = rotate(v1, 13) ^ v2;
+      v2 = rotate(v2, 16);
+    }
     return v1 ^ v3;
   }
+}
+
+/** Up to three bytes as one word. */
+function lastBytes(buffer: Buffer, at: number, end: number): number {
+  if (at === end) return 0;
+  return buffer[at] | (at + 1 < end ? buffer[at + 1] << 8 : 0) | (at + 2 < end ? buffer[at + 2] << 16 : 0);
 }
 
 function rotate(word: number, bits: number): number {

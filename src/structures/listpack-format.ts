@@ -23,8 +23,11 @@ export const HEADER_BYTES = 6;
 export const TERMINATOR = 0xff;
 /** A count that does not fit the header is stored as this, and has to be found by walking. */
 export const UNKNOWN_COUNT = 0xffff;
+/** What an element can take beyond its text. An integer takes no more in all. */
+export const MAX_ELEMENT_OVERHEAD = 10;
 
 const SHORT_STRING = 0x80;
+const SHORT_STRING_LIMIT = 64;
 const INT13 = 0xc0;
 const MEDIUM_STRING = 0xe0;
 const LONG_STRING = 0xf0;
@@ -43,12 +46,31 @@ export function asSlice(element: Element): Slice {
 
 /** The bytes that the element will take. */
 export function encodedSize(element: Element): number {
+  if (isTiny(element)) return 2;
+  if (element instanceof Slice && element.length < SHORT_STRING_LIMIT) return element.length + 2;
   const size = bodySize(element);
   return size + backLengthSize(size);
 }
 
 /** Returns the offset after the element. */
 export function writeElement(buffer: Buffer, at: number, element: Element): number {
+  // Most elements have one of the first two tags, and need none of the general arithmetic.
+  if (isTiny(element)) {
+    buffer[at] = element;
+    buffer[at + 1] = 1;
+    return at + 2;
+  }
+  if (element instanceof Slice && element.length < SHORT_STRING_LIMIT) {
+    const { length } = element;
+    buffer[at] = SHORT_STRING | length;
+    buffer[at + 1 + length] = 1 + length;
+    element.copyTo(buffer, at + 1);
+    return at + length + 2;
+  }
+  return writeLongElement(buffer, at, element);
+}
+
+function writeLongElement(buffer: Buffer, at: number, element: Element): number {
   const size = bodySize(element);
   if (element instanceof Slice) writeString(buffer, at, element, size - element.length);
   else writeInteger(buffer, at, element, size);
@@ -78,6 +100,8 @@ export function elementEquals(buffer: Buffer, at: number, wanted: Element): bool
 
 /** Where the element after the one at `at` starts. NaN if the tag is not one of the format's. */
 export function skipElement(buffer: Buffer, at: number): number {
+  const tag = buffer[at];
+  if (tag < INT13) return at + 2 + (tag < SHORT_STRING ? 0 : tag & 0x3f);
   const size = bodySizeAt(buffer, at);
   return at + size + backLengthSize(size);
 }
@@ -85,27 +109,31 @@ export function skipElement(buffer: Buffer, at: number): number {
 /** Where the element that ends at `end` starts. */
 export function skipBack(buffer: Buffer, end: number): number {
   let at = end - 1;
+  if (buffer[at] < 0x80) return at - buffer[at];
   let size = buffer[at] & 0x7f;
   for (let shift = 7; buffer[at] >= 0x80; shift += 7) size |= (buffer[--at] & 0x7f) << shift;
   return at - size;
+}
+
+function isTiny(element: Element): element is number {
+  return typeof element === 'number' && element >= 0 && element < SHORT_STRING;
 }
 
 function isStringTag(tag: number): boolean {
   return (tag >= SHORT_STRING && tag < INT13) || (tag >= MEDIUM_STRING && tag <= LONG_STRING);
 }
 
+/** For an element that is neither tiny nor a short string. */
 function bodySize(element: Element): number {
-  if (element instanceof Slice) return element.length + (element.length < 64 ? 1 : element.length < 4096 ? 2 : 5);
+  if (element instanceof Slice) return element.length + (element.length < 4096 ? 2 : 5);
   if (typeof element === 'bigint') return 9;
-  if (element >= 0 && element < 128) return 1;
   const magnitude = element < 0 ? -element - 1 : element;
   return magnitude < 2 ** 12 ? 2 : magnitude < 2 ** 15 ? 3 : magnitude < 2 ** 23 ? 4 : magnitude < 2 ** 31 ? 5 : 9;
 }
 
+/** For the tags from INT13 on. */
 function bodySizeAt(buffer: Buffer, at: number): number {
   const tag = buffer[at];
-  if (tag < SHORT_STRING) return 1;
-  if (tag < INT13) return 1 + (tag & 0x3f);
   if (tag < MEDIUM_STRING) return 2;
   if (tag < LONG_STRING) return 2 + (((tag & 0x0f) << 8) | buffer[at + 1]);
   return tag === LONG_STRING ? 5 + buffer.readUInt32LE(at + 1) : 1 + INTEGER_WIDTHS[tag - INT16];
@@ -117,9 +145,7 @@ function backLengthSize(size: number): number {
 }
 
 function writeString(buffer: Buffer, at: number, text: Slice, tagBytes: number): void {
-  if (tagBytes === 1) {
-    buffer[at] = SHORT_STRING | text.length;
-  } else if (tagBytes === 2) {
+  if (tagBytes === 2) {
     buffer.writeUInt16BE((MEDIUM_STRING << 8) | text.length, at);
   } else {
     buffer[at] = LONG_STRING;
@@ -129,10 +155,9 @@ function writeString(buffer: Buffer, at: number, text: Slice, tagBytes: number):
 }
 
 function writeInteger(buffer: Buffer, at: number, value: Int64, size: number): void {
-  if (size === 1) {
-    buffer[at] = Number(value);
-  } else if (size === 2) {
-    buffer.writeUInt16BE((INT13 << 8) | (Number(value) & 0x1fff), at);
+  if (size === 2) {
+    buffer[at] = INT13 | ((Number(value) >> 8) & 0x1f);
+    buffer[at + 1] = Number(value);
   } else if (size === 9) {
     buffer[at] = INT64;
     buffer.writeBigInt64LE(BigInt(value), at + 1);

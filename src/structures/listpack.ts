@@ -16,6 +16,7 @@ import {
   elementEquals,
   encodedSize,
   HEADER_BYTES,
+  MAX_ELEMENT_OVERHEAD,
   packed,
   readElement,
   skipBack,
@@ -29,14 +30,16 @@ export const FIRST = HEADER_BYTES;
 export const ABSENT = -1;
 
 /** What the object itself takes on the JavaScript heap. */
-const OBJECT_BYTES = 64;
+const OBJECT_BYTES = 72;
 
 export class Listpack {
   count = 0;
   byteLength = HEADER_BYTES + 1;
   private handle: Handle;
-  /** Spare bytes before the header. A push or a pop at the front takes from them or adds to them, and shifts nothing. */
-  private lead = 0;
+  /** The arena's buffer that holds the record. */
+  private buffer: Buffer;
+  /** Where position 0 is in that buffer. A push or a pop at the front moves it, and shifts nothing. */
+  private base: number;
 
   /** Empty, or a copy of a well-formed listpack of `count` elements whose integers are stored as integers. */
   constructor(
@@ -48,7 +51,9 @@ export class Listpack {
       this.byteLength = source.bytes.length;
     }
     this.handle = arena.allocate(this.byteLength);
-    source?.bytes.copyTo(arena.bytes(this.handle), arena.offset(this.handle));
+    this.buffer = arena.bytes(this.handle);
+    this.base = arena.offset(this.handle);
+    source?.bytes.copyTo(this.buffer, this.base);
     arena.account(OBJECT_BYTES);
   }
 
@@ -62,8 +67,7 @@ export class Listpack {
 
   /** The whole listpack as Redis stores it. Nothing else reads the header, so it is filled in only here. */
   serialized(): Slice {
-    const buffer = this.arena.bytes(this.handle);
-    const base = this.base;
+    const { buffer, base } = this;
     buffer.writeUInt32LE(this.byteLength, base);
     buffer.writeUInt16LE(Math.min(this.count, UNKNOWN_COUNT), base + 4);
     buffer[base + this.end] = TERMINATOR;
@@ -72,7 +76,7 @@ export class Listpack {
 
   /** The element as it is stored, which spares an integer the trip through text. */
   element(position: number): Element {
-    return readElement(this.arena.bytes(this.handle), this.base + position);
+    return readElement(this.buffer, this.base + position);
   }
 
   get(position: number): Slice {
@@ -80,17 +84,17 @@ export class Listpack {
   }
 
   next(position: number, steps = 1): number {
-    const buffer = this.arena.bytes(this.handle);
-    const base = this.base;
+    const { buffer, base } = this;
     let at = base + position;
+    if (steps === 1) return skipElement(buffer, at) - base;
     for (let i = 0; i < steps; i++) at = skipElement(buffer, at);
     return at - base;
   }
 
   previous(position: number, steps = 1): number {
-    const buffer = this.arena.bytes(this.handle);
-    const base = this.base;
+    const { buffer, base } = this;
     let at = base + position;
+    if (steps === 1) return skipBack(buffer, at) - base;
     for (let i = 0; i < steps; i++) at = skipBack(buffer, at);
     return at - base;
   }
@@ -103,8 +107,7 @@ export class Listpack {
   /** Looks at every `stride`th element, as a hash does to skip its values. ABSENT if none is equal. */
   find(element: Element, stride = 1, from: number = FIRST): number {
     const wanted = packed(element);
-    const buffer = this.arena.bytes(this.handle);
-    const base = this.base;
+    const { buffer, base } = this;
     for (let at = base + from, end = base + this.end; at < end; ) {
       if (elementEquals(buffer, at, wanted)) return at - base;
       for (let i = 0; i < stride; i++) at = skipElement(buffer, at);
@@ -116,16 +119,13 @@ export class Listpack {
     this.insert(this.end, element);
   }
 
-  /** Makes room once for them all. They must be in the form that `packed` gives. */
-  appendAll(elements: readonly Element[]): void {
-    const { end } = this;
-    let size = 0;
-    for (const element of elements) size += encodedSize(element);
-    this.reshape(end, end, size);
-    const buffer = this.arena.bytes(this.handle);
-    let at = this.base + end;
-    for (const element of elements) at = writeElement(buffer, at, element);
-    this.count += elements.length;
+  /** Makes room once for `count` elements with at most `textBytes` of text. `write` returns the offset after them. */
+  appendAll(count: number, textBytes: number, write: (buffer: Buffer, at: number) => number): void {
+    const most = this.byteLength + textBytes + count * MAX_ELEMENT_OVERHEAD;
+    if (this.lead + most > this.arena.capacity(this.handle)) this.makeRoom(most, 'after');
+    const at = this.base + this.end;
+    this.byteLength += write(this.buffer, at) - at;
+    this.count += count;
   }
 
   /** Puts the element, which must not be borrowed from this listpack, at `position`. Returns the position after it. */
@@ -145,6 +145,20 @@ export class Listpack {
     this.count -= count;
   }
 
+  /** Removes the last `count` elements. */
+  truncate(count: number): void {
+    this.reshape(this.previous(this.end, count), this.end, 0);
+    this.count -= count;
+  }
+
+  /** Takes a record of just this size, or of the size needed. One that grows step by step is copied at each step. */
+  reserve(bytes = 0): void {
+    this.slideTo(0);
+    this.handle = this.arena.resize(this.handle, Math.max(bytes, this.byteLength), this.end);
+    this.buffer = this.arena.bytes(this.handle);
+    this.base = this.arena.offset(this.handle);
+  }
+
   clone(): Listpack {
     return new Listpack(this.arena, { bytes: this.serialized(), count: this.count });
   }
@@ -157,48 +171,42 @@ export class Listpack {
   private overwrite(from: number, to: number, element: Element): number {
     const size = encodedSize(element);
     this.reshape(from, to, size);
-    writeElement(this.arena.bytes(this.handle), this.base + from, element);
+    writeElement(this.buffer, this.base + from, element);
     return from + size;
   }
 
-  /** Where position 0 is in the arena's buffer. */
-  private get base(): number {
-    return this.arena.offset(this.handle) + this.lead;
+  /** The spare bytes before the header. */
+  private get lead(): number {
+    return this.base - this.arena.offset(this.handle);
   }
 
   /** Makes the bytes between two positions `size` long, by shifting what follows them or by moving the start. */
   private reshape(from: number, to: number, size: number): void {
-    const { arena, end } = this;
+    const { arena, end, lead } = this;
     const growth = size - (to - from);
     if (growth === 0) return;
     const needed = this.byteLength + growth;
     if (from === FIRST && to < end) {
-      if (growth > this.lead) this.makeRoom(needed, 'before');
-      this.lead -= growth;
+      if (growth > lead) this.makeRoom(needed, 'before');
+      this.base -= growth;
     } else {
-      if (this.lead + needed > arena.capacity(this.handle)) this.makeRoom(needed, 'after');
-      const { base } = this;
-      if (to < end) arena.bytes(this.handle).copyWithin(base + from + size, base + to, base + end);
+      if (growth > 0 && lead + needed > arena.capacity(this.handle)) this.makeRoom(needed, 'after');
+      if (to < end) this.buffer.copyWithin(this.base + from + size, this.base + to, this.base + end);
     }
     this.byteLength = needed;
     // Shrinking only at half spares a queue that pushes and pops from moving each time.
-    if (needed < arena.capacity(this.handle) / 2) this.resize(needed);
+    if (growth < 0 && needed < arena.capacity(this.handle) >>> 1) this.reserve();
   }
 
   /** Gathers the record's spare bytes on one side, after taking a larger record if need be. */
   private makeRoom(needed: number, side: 'before' | 'after'): void {
-    if (needed > this.arena.capacity(this.handle)) this.resize(needed);
+    if (needed > this.arena.capacity(this.handle)) this.reserve(needed);
     this.slideTo(side === 'before' ? this.arena.capacity(this.handle) - this.byteLength : 0);
   }
 
-  private resize(size: number): void {
-    this.slideTo(0);
-    this.handle = this.arena.resize(this.handle, size, this.end);
-  }
-
   private slideTo(lead: number): void {
-    const { base } = this;
-    if (lead !== this.lead) this.arena.bytes(this.handle).copyWithin(base - this.lead + lead, base, base + this.end);
-    this.lead = lead;
+    const base = this.arena.offset(this.handle) + lead;
+    if (base !== this.base) this.buffer.copyWithin(base, this.base, this.base + this.end);
+    this.base = base;
   }
 }

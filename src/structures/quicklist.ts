@@ -130,8 +130,16 @@ export class Quicklist {
 
   /** Here and below, the element must not be borrowed from this list. */
   push(end: End, element: Slice): void {
-    this.insertBetween(end === 'LEFT' ? 0 : this.blockCount, element);
+    const outer = this.outerBlock(end);
+    const block = outer !== undefined && this.hasRoom(outer, element) ? outer : this.extend(end, outer);
+    block.insert(end === 'LEFT' ? FIRST : block.end, element);
     this.length++;
+  }
+
+  /** The element at that end, which must exist. */
+  peek(end: End): Element {
+    const block = this.outerBlock(end) as Listpack;
+    return block.element(end === 'LEFT' ? FIRST : block.previous(block.end));
   }
 
   /** Puts the element beside the one at `index`. */
@@ -169,11 +177,11 @@ export class Quicklist {
   drop(end: End, count: number): void {
     this.length -= count;
     for (let left = count; left > 0; ) {
-      const number = end === 'LEFT' ? 0 : this.blockCount - 1;
-      const block = this.blockAt(number);
+      const block = this.outerBlock(end) as Listpack;
       const taken = Math.min(left, block.count);
-      if (taken === block.count && this.isChained) this.unlink(number);
-      else block.remove(end === 'LEFT' ? FIRST : block.previous(block.end, taken), taken);
+      if (taken === block.count && this.isChained) this.unlink(end === 'LEFT' ? 0 : this.blockCount - 1);
+      else if (end === 'LEFT') block.remove(FIRST, taken);
+      else block.truncate(taken);
       left -= taken;
     }
   }
@@ -221,6 +229,20 @@ export class Quicklist {
 
   private blockAt(number: number): Listpack {
     return this.block(number) as Listpack;
+  }
+
+  private outerBlock(end: End): Listpack | undefined {
+    const { blocks } = this;
+    if (blocks instanceof Listpack) return blocks;
+    return end === 'LEFT' ? blocks.peekFront() : blocks.peekBack();
+  }
+
+  /** Adds a block at one end. It will probably grow as large as the full one beside it, so it starts with that room. */
+  private extend(end: End, full: Listpack | undefined): Listpack {
+    const block = this.link(end === 'LEFT' ? 0 : this.blockCount, new Listpack(this.arena));
+    full?.reserve();
+    block.reserve(Math.min(full?.byteLength ?? 0, byteLimit(this.fill)));
+    return block;
   }
 
   /** Counts blocks off from the nearer end. */

@@ -155,18 +155,24 @@ export class Skiplist implements Ranking {
   /** Leaves the trail just before the place of this score and member, and returns the rank of that place. */
   private seekMember(member: Slice, score: number, ownNode: Handle = NONE, lowest = 0): number {
     // Every write comes this way, so it is `seek` spelled out. A node that was not passed is not judged again below.
+    const { arena } = this;
     let node = this.head;
+    let words = arena.wordsOf(node);
     let position = 0;
-    let barrier = ownNode;
+    let barrier = NONE;
     for (let level = this.height - 1; level >= lowest; level--) {
-      let next = this.next(node, level);
-      for (; next !== NONE && next !== barrier && next !== ownNode; next = this.next(node, level)) {
-        const nextScore = this.scoreOf(next);
-        if (nextScore > score || (nextScore === score && this.memberOf(next).compare(member) >= 0)) break;
-        position += this.span(node, level);
+      const row = level * WORDS_PER_LEVEL;
+      for (let at = arena.firstWord(node) + row; words[at + NEXT] !== barrier; at = arena.firstWord(node) + row) {
+        const next = words[at + NEXT];
+        const nextScore = arena.float(next, SCORE);
+        if (nextScore > score || (nextScore === score && (next === ownNode || !this.sortsBefore(next, member)))) {
+          barrier = next;
+          break;
+        }
+        position += words[at + SPAN];
         node = next;
+        words = arena.wordsOf(next);
       }
-      barrier = next;
       this.trail[level] = node;
       this.trailPositions[level] = position;
     }
@@ -239,18 +245,13 @@ export class Skiplist implements Ranking {
       trail[this.height] = this.head;
       trailPositions[this.height] = 0;
     }
-    for (let level = 0; level < this.height; level++) {
+    for (let level = 0; level < height; level++) {
       const before = trail[level];
-      const after = this.next(before, level);
-      const span = this.span(before, level) + 1;
-      if (level < height) {
-        const distance = trailPositions[0] + 1 - trailPositions[level];
-        this.setLink(before, level, node, distance);
-        this.setLink(node, level, after, span - distance);
-      } else {
-        this.setLink(before, level, after, span);
-      }
+      const distance = trailPositions[0] + 1 - trailPositions[level];
+      this.setLink(node, level, this.next(before, level), this.span(before, level) + 1 - distance);
+      this.setLink(before, level, node, distance);
     }
+    this.stretchLinks(height, 1);
     this.setPrevious(node, trail[0]);
     this.setPrevious(this.next(node, 0), node);
   }
@@ -259,19 +260,24 @@ export class Skiplist implements Ranking {
   private unlink(): Handle {
     const { arena, trail } = this;
     const node = this.next(trail[0], 0);
-    for (let level = 0; level < this.height; level++) {
+    let level = 0;
+    for (; level < this.height && this.next(trail[level], level) === node; level++) {
       const before = trail[level];
-      const after = this.next(before, level);
-      const span = this.span(before, level) - 1;
-      if (after === node) this.setLink(before, level, this.next(node, level), span + this.span(node, level));
-      else this.setLink(before, level, after, span);
+      this.setLink(before, level, this.next(node, level), this.span(before, level) + this.span(node, level) - 1);
     }
+    this.stretchLinks(level, -1);
     this.setPrevious(this.next(node, 0), trail[0]);
     while (this.height > 1 && this.next(this.head, this.height - 1) === NONE) this.height--;
     const entry = arena.word(node, ENTRY);
     this.recordBytes -= arena.capacity(node);
     arena.free(node);
     return entry;
+  }
+
+  /** The trail's links from this level up pass over a node that came or went. */
+  private stretchLinks(lowest: number, by: number): void {
+    const { arena, trail, height } = this;
+    for (let level = lowest; level < height; level++) arena.addToWord(trail[level], SPAN + level * WORDS_PER_LEVEL, by);
   }
 
   private forget(entry: Handle): void {
@@ -295,6 +301,10 @@ export class Skiplist implements Ranking {
 
   private scoreOf(node: Handle): number {
     return this.arena.float(node, SCORE);
+  }
+
+  private sortsBefore(node: Handle, member: Slice): boolean {
+    return this.memberOf(node).compare(member) < 0;
   }
 
   private memberOf(node: Handle): Slice {

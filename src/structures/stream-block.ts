@@ -13,7 +13,7 @@ import type { Int64 } from '../util/int64.ts';
 import { Slice } from '../util/slice.ts';
 import type { Arena } from './arena.ts';
 import { FIRST, Listpack } from './listpack.ts';
-import { type Element, packed } from './listpack-format.ts';
+import { type Element, packed, writeElement } from './listpack-format.ts';
 import { difference, offsetBy, StreamId } from './stream-id.ts';
 
 const DELETED = 1;
@@ -96,7 +96,8 @@ export class StreamBlock {
   }
 
   get fieldsStart(): number {
-    return this.pack.next(FIRST, 3);
+    const { pack } = this;
+    return pack.next(pack.next(pack.next(FIRST)));
   }
 
   /** The first live entry, or else the last. Here and below, deleted entries are otherwise included. */
@@ -121,22 +122,20 @@ export class StreamBlock {
     return this.endingAt(entry.position);
   }
 
-  append(id: StreamId, words: readonly Slice[]): void {
+  /** `textBytes` is the length of all the words. */
+  append(id: StreamId, words: readonly Slice[], textBytes: number): void {
     const { pack, baseId } = this;
     const isShared = this.hasFieldsOf(words);
-    const elements: Element[] = [
-      isShared ? SAME_FIELDS : 0,
-      difference(id.ms, baseId.ms),
-      difference(id.seq, baseId.seq),
-    ];
-    if (isShared) {
-      for (let i = 1; i < words.length; i += 2) elements.push(packed(words[i]));
-    } else {
-      elements.push(words.length / 2);
-      for (const word of words) elements.push(packed(word));
-    }
-    elements.push(elements.length);
-    pack.appendAll(elements);
+    const count = PREFIX_ELEMENTS + (isShared ? words.length >> 1 : 1 + words.length);
+    pack.appendAll(count + 1, textBytes, (buffer, start) => {
+      let at = writeElement(buffer, start, isShared ? SAME_FIELDS : 0);
+      at = writeElement(buffer, at, difference(id.ms, baseId.ms));
+      at = writeElement(buffer, at, difference(id.seq, baseId.seq));
+      if (!isShared) at = writeElement(buffer, at, words.length >> 1);
+      const step = isShared ? 2 : 1;
+      for (let i = step - 1; i < words.length; i += step) at = writeElement(buffer, at, packed(words[i]));
+      return writeElement(buffer, at, count);
+    });
     pack.replace(FIRST, ++this.liveCount);
   }
 

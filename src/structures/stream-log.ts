@@ -17,6 +17,7 @@ import { compareIds, MAX_ID, MIN_ID, StreamId } from './stream-id.ts';
 /** The most that a block, and so an entry, may hold. */
 export const MAX_BLOCK_BYTES = 2 ** 30;
 
+const MAX_RESERVED_BYTES = 4096;
 /** A block's object and id, and its share of the tree. */
 const BLOCK_OVERHEAD = 128;
 const BLOCKS_FREED_AT_ONCE = 1024;
@@ -59,16 +60,21 @@ export class StreamLog {
   /** The id must be past all live ones. A limit of zero is none. */
   append(id: StreamId, words: readonly Slice[], maxBytes: number, maxEntries: number): void {
     while (this.tail?.liveCount === 0 && !this.isPastEnd(id)) this.remove(this.tail);
+    const textBytes = totalLength(words);
     let block = this.tail;
     if (
       block === undefined ||
-      block.pack.byteLength + totalLength(words) >= Math.min(maxBytes || Infinity, MAX_BLOCK_BYTES) ||
+      block.pack.byteLength + textBytes >= Math.min(maxBytes || Infinity, MAX_BLOCK_BYTES) ||
       block.liveCount + block.deletedCount >= (maxEntries || Infinity)
     ) {
+      const full = block?.pack;
       block = StreamBlock.startingWith(this.arena, id, words);
+      // It will probably grow as large as the one before, so it starts with that room.
+      full?.reserve();
+      block.pack.reserve(Math.min(full?.byteLength ?? 0, MAX_RESERVED_BYTES));
       this.appendBlock(block);
     }
-    block.append(id, words);
+    block.append(id, words, textBytes);
     this.length++;
   }
 
@@ -215,6 +221,6 @@ export class StreamLog {
 
 export function totalLength(words: readonly Slice[]): number {
   let length = 0;
-  for (const word of words) length += word.length;
+  for (let i = 0; i < words.length; i++) length += words[i].length;
   return length;
 }

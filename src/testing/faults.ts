@@ -157,7 +157,7 @@ export class Faults {
   /** A blocking command gets to wait and be served first. The replies before it leave meanwhile. */
   private readonly dropReplies = (): void => {
     for (const [client, earlierBytes] of this.doomed) {
-      if (client.running !== undefined) continue;
+      if (client.isRunning) continue;
       if (this.engine.blocking.isBlocked(client)) {
         this.doomed.set(client, 0);
       } else {

@@ -1,4 +1,4 @@
-import type { Slice } from './slice.ts';
+import type { Slice, WideBytes } from './slice.ts';
 
 /**
  * A signed 64-bit integer: a number whenever a number is exact, and a bigint only beyond 2^53.
@@ -13,7 +13,8 @@ const MINUS = 0x2d;
 const ZERO = 0x30;
 const LONGEST_TEXT = 20;
 const ALWAYS_EXACT_DIGITS = 15;
-const BILLION = 1e9;
+/** Digits are written four at a time. */
+const GROUP = 10_000;
 
 /** The value in its one form, or undefined if it does not fit in 64 bits. */
 export function toInt64(value: bigint): Int64 | undefined {
@@ -49,42 +50,43 @@ export function parseInt64At(buffer: Buffer, start: number, end: number): Int64 
   return negative ? -value : value;
 }
 
-/** Writes the integer in decimal and returns the offset after it. */
-export function writeDecimal(buffer: Buffer, offset: number, value: Int64): number {
-  // Most lengths and counts are this small, and a function this short is inlined.
-  if (typeof value !== 'number' || value < 0 || value > 99) return writeLongDecimal(buffer, offset, value);
-  const tens = (value / 10) | 0;
-  if (tens > 0) buffer[offset++] = ZERO + tens;
-  buffer[offset] = ZERO + value - tens * 10;
-  return offset + 1;
-}
-
-function writeLongDecimal(buffer: Buffer, offset: number, value: Int64): number {
-  if (!isCount(value)) return offset + buffer.write(String(value), offset, 'latin1');
-  const end = offset + decimalLength(value);
-  if (value < BILLION) return writeDigits(buffer, offset, end, value);
-  // In two parts, since only 32-bit integers divide quickly.
-  const billions = Math.floor(value / BILLION);
-  return writeDigits(buffer, writeDigits(buffer, offset, end - 9, billions), end, value - billions * BILLION);
-}
-
-/** How many characters `writeDecimal` writes. */
-export function decimalLength(value: Int64): number {
-  if (!isCount(value)) return String(value).length;
-  let length = 1;
-  for (let bound = 10; bound <= value; bound *= 10) length++;
-  return length;
-}
-
-function writeDigits(buffer: Buffer, offset: number, end: number, value: number): number {
-  for (let i = end - 1, rest = value | 0; i >= offset; i--) {
-    const tens = (rest / 10) | 0;
-    buffer[i] = ZERO + rest - tens * 10;
-    rest = tens;
+/** Writes the integer in decimal and returns the offset after it. Up to three bytes past that may be overwritten. */
+export function writeDecimal(buffer: WideBytes, offset: number, value: Int64): number {
+  if (typeof value === 'number' && value >= 0 && value <= Number.MAX_SAFE_INTEGER) {
+    return value < GROUP * GROUP
+      ? writeUpToEight(buffer.wide, offset, value | 0)
+      : writeLong(buffer.wide, offset, value);
   }
-  return end;
+  return offset + buffer.write(String(value), offset, 'latin1');
 }
 
-function isCount(value: Int64): value is number {
-  return typeof value === 'number' && value >= 0 && value <= Number.MAX_SAFE_INTEGER;
+/** In two parts, since only 32-bit integers divide quickly. */
+function writeLong(view: DataView, offset: number, value: number): number {
+  const upper = Math.floor(value / (GROUP * GROUP));
+  const lower = (value - upper * GROUP * GROUP) | 0;
+  const at = writeUpToEight(view, offset, upper | 0);
+  view.setInt32(at, fourDigits((lower / GROUP) | 0), true);
+  view.setInt32(at + 4, fourDigits(lower % GROUP), true);
+  return at + 8;
+}
+
+function writeUpToEight(view: DataView, offset: number, value: number): number {
+  if (value < GROUP) return writeFirstGroup(view, offset, value);
+  const at = writeFirstGroup(view, offset, (value / GROUP) | 0);
+  view.setInt32(at, fourDigits(value % GROUP), true);
+  return at + 4;
+}
+
+function writeFirstGroup(view: DataView, offset: number, group: number): number {
+  const leadingZeros = group < 10 ? 3 : group < 100 ? 2 : group < 1000 ? 1 : 0;
+  view.setInt32(offset, fourDigits(group) >> (leadingZeros << 3), true);
+  return offset + 4 - leadingZeros;
+}
+
+/** The four characters as one word, the first in its lowest byte. Each multiplication and shift is a division. */
+function fourDigits(group: number): number {
+  const hundreds = Math.imul(group, 5243) >> 19;
+  const pairs = hundreds | ((group - Math.imul(hundreds, 100)) << 16);
+  const tens = (Math.imul(pairs, 103) >> 10) & 0x000f000f;
+  return tens | ((pairs - Math.imul(tens, 10)) << 8) | 0x30303030;
 }

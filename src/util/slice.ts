@@ -47,27 +47,22 @@ export class Slice {
   /** Whether the same bytes stand in `buffer` at `offset`. */
   isAt(buffer: Bytes, offset: number): boolean {
     const { buffer: own, start, end } = this;
-    if (end - start > SHORT) return own.compare(buffer, offset, offset + end - start, start, end) === 0;
     const ours = own.wide;
     const theirs = buffer.wide;
-    let i = start;
-    if (ours !== undefined && theirs !== undefined) {
-      for (; i + 4 <= end; i += 4, offset += 4)
-        if (ours.getInt32(i, true) !== theirs.getInt32(offset, true)) return false;
+    const shift = offset - start;
+    if (ours === undefined || theirs === undefined || end - start < 4 || end - start > SHORT) {
+      return compareBytes(own, start, end, buffer, offset, end + shift) === 0;
     }
-    for (; i < end; i++) if (own[i] !== buffer[offset++]) return false;
+    // The last four go first, since keys tend to differ there. The steps before them may overlap them.
+    const last = end - 4;
+    if (ours.getInt32(last, true) !== theirs.getInt32(last + shift, true)) return false;
+    for (let i = start; i < last; i += 4) if (ours.getInt32(i, true) !== theirs.getInt32(i + shift, true)) return false;
     return true;
   }
 
   /** Orders by byte, a prefix first. */
   compare(other: Slice): number {
-    const shared = Math.min(this.length, other.length);
-    if (shared > SHORT) return this.buffer.compare(other.buffer, other.start, other.end, this.start, this.end);
-    for (let i = 0; i < shared; i++) {
-      const difference = this.at(i) - other.at(i);
-      if (difference !== 0) return difference;
-    }
-    return this.length - other.length;
+    return compareBytes(this.buffer, this.start, this.end, other.buffer, other.start, other.end);
   }
 
   /** Whether this spells the upper-case `keyword`, in any letter case. */
@@ -99,9 +94,9 @@ export class Slice {
 }
 
 /** Up to this many bytes, a plain loop beats the cost of calling into Node. */
-const SHORT = 80;
+const SHORT = 96;
 
-/** A buffer that `widen` has been through can be compared and copied four bytes at a step, which is three times as fast. */
+/** A buffer that `widen` has been through can be compared and copied several bytes at a step. */
 export type Bytes = Buffer & { wide?: DataView };
 export type WideBytes = Buffer & { wide: DataView };
 
@@ -111,7 +106,7 @@ export function widen(buffer: Bytes): WideBytes {
   return buffer as WideBytes;
 }
 
-export const NO_BYTES: Buffer = widen(Buffer.alloc(0));
+export const NO_BYTES: WideBytes = widen(Buffer.alloc(0));
 export const EMPTY: Slice = Slice.of(NO_BYTES);
 
 /** What can stand as an argument of a command that the server itself composes. */
@@ -126,16 +121,46 @@ export function toUpper(byte: number): number {
   return byte >= 0x61 && byte <= 0x7a ? byte - 0x20 : byte;
 }
 
+function compareBytes(a: Bytes, aStart: number, aEnd: number, b: Bytes, bStart: number, bEnd: number): number {
+  const shared = Math.min(aEnd - aStart, bEnd - bStart);
+  if (shared > SHORT) return a.compare(b, bStart, bEnd, aStart, aEnd);
+  const ours = a.wide;
+  const theirs = b.wide;
+  let i = 0;
+  if (ours !== undefined && theirs !== undefined) {
+    while (i + 4 <= shared && ours.getInt32(aStart + i, true) === theirs.getInt32(bStart + i, true)) i += 4;
+  }
+  for (; i < shared; i++) {
+    const difference = a[aStart + i] - b[bStart + i];
+    if (difference !== 0) return difference;
+  }
+  return aEnd - aStart - (bEnd - bStart);
+}
+
 /** The two ranges must not overlap. */
 export function copyBytes(source: Bytes, start: number, end: number, target: Bytes, offset: number): void {
   const from = source.wide;
   const to = target.wide;
-  let i = start;
-  if (end - start > SHORT) i += source.copy(target, offset, start, end);
-  else if (from !== undefined && to !== undefined) {
-    for (; i + 4 <= end; i += 4, offset += 4) to.setInt32(offset, from.getInt32(i, true), true);
+  const shift = offset - start;
+  if (from === undefined || to === undefined || end - start < 4 || end - start > 2 * SHORT) {
+    copyPlainly(source, start, end, target, offset);
+  } else if (end - start <= 8) {
+    to.setInt32(offset, from.getInt32(start, true), true);
+    to.setInt32(end - 4 + shift, from.getInt32(end - 4, true), true);
+  } else {
+    // A double carries eight bytes unchanged, unless they spell a NaN. The last step may overlap the one before.
+    for (let i = start; i < end; i += 8) {
+      const at = Math.min(i, end - 8);
+      const eight = from.getFloat64(at, true);
+      if (Number.isNaN(eight)) copyPlainly(source, at, at + 8, target, at + shift);
+      else to.setFloat64(at + shift, eight, true);
+    }
   }
-  for (; i < end; i++) target[offset++] = source[i];
+}
+
+function copyPlainly(source: Buffer, start: number, end: number, target: Buffer, offset: number): void {
+  if (end - start > SHORT / 2) source.copy(target, offset, start, end);
+  else for (let i = start; i < end; i++) target[offset++] = source[i];
 }
 
 /** Human text, such as a path, as the byte string of its UTF-8 form. */

@@ -1,22 +1,14 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import {
-  addInt64,
-  decimalLength,
-  INT64_MAX,
-  INT64_MIN,
-  parseInt64,
-  toInt64,
-  writeDecimal,
-} from '../../src/util/int64.ts';
-import { Slice } from '../../src/util/slice.ts';
+import { addInt64, INT64_MAX, INT64_MIN, parseInt64, toInt64, writeDecimal } from '../../src/util/int64.ts';
+import { Slice, widen } from '../../src/util/slice.ts';
 
 const int64 = fc.oneof(fc.bigInt(INT64_MIN, INT64_MAX), fc.maxSafeInteger().map(BigInt), fc.integer().map(BigInt));
 
 it('reads back what it writes, as a number wherever that is exact', () => {
   fc.assert(
     fc.property(int64, (value) => {
-      const buffer = Buffer.alloc(20);
+      const buffer = widen(Buffer.alloc(20));
       const text = new Slice(buffer, 0, writeDecimal(buffer, 0, toInt64(value)));
       expect(text.toString()).toBe(String(value));
       expect(parseInt64(text)).toBe(Number.isSafeInteger(Number(value)) ? Number(value) : value);
@@ -37,12 +29,18 @@ it.each(['', '-', '+1', '01', '-0', ' 1', '1 ', '1.0', '9223372036854775808', '-
   },
 );
 
-it('writes the integers around each power of ten, and knows their length', () => {
-  const buffer = Buffer.alloc(21);
+it('writes the integers around each power of ten', () => {
+  const buffer = widen(Buffer.alloc(21));
   for (let power = 1n; power < INT64_MAX; power *= 10n) {
     for (const value of [power - 1n, power, power * 9n - 1n, -power].map(toInt64)) {
       expect(buffer.toString('latin1', 1, writeDecimal(buffer, 1, value))).toBe(String(value));
-      expect(decimalLength(value)).toBe(String(value).length);
     }
   }
+});
+
+it('writes every group of four digits, first in a number and later in it', () => {
+  const buffer = widen(Buffer.alloc(20));
+  const values = Array.from({ length: 10_000 }, (_, group) => [group, group * 100_010_001 + 1e12]).flat();
+  const written = values.map((value) => buffer.toString('latin1', 0, writeDecimal(buffer, 0, value)));
+  expect(written).toEqual(values.map(String));
 });

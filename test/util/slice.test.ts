@@ -8,7 +8,11 @@ const placed = (bytes, offset, isWide) => {
   buffer.set(bytes, offset);
   return new Slice(isWide ? widen(buffer) : buffer, offset, offset + bytes.length);
 };
-const bytes = fc.uint8Array({ maxLength: 100, size: 'max' });
+/** Eight of the second kind often spell a NaN or a zero, which a double need not carry or compare exactly. */
+const bytes = fc.oneof(
+  fc.uint8Array({ maxLength: 220, size: 'max' }),
+  fc.array(fc.constantFrom(0, 1, 0x7f, 0x80, 0xf0, 0xf7, 0xff), { maxLength: 220, size: 'max' }),
+);
 const place = fc.tuple(fc.nat(7), fc.boolean());
 
 it('copies just the bytes asked for, whatever their length and alignment', () => {

@@ -45,7 +45,7 @@ export class Enforcement {
     else restricted.set(name, user);
     for (const client of engine.clients.values()) {
       if (client.user !== name || client.isReplaying || (user && this.keepsSubscriptions(client, user))) continue;
-      if (client.running === undefined) {
+      if (!client.isRunning) {
         engine.closeClient(client);
       } else {
         if (user === undefined) this.orphans.add(client);

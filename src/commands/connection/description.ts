@@ -29,6 +29,7 @@ export function describeClient(engine: Engine, client: Client): string {
   const { channels, patterns, shardChannels } = engine.service(PubSub);
   const details: ClientDetails = { flags: ownFlags(engine, client), watchedKeys: 0, redirect: -1 };
   engine.describingClient.emit(client, details);
+  const { current } = engine.dispatcher;
   const fields = {
     id: client.id,
     addr: transport.address,
@@ -47,7 +48,7 @@ export function describeClient(engine: Engine, client: Client): string {
     watch: details.watchedKeys,
     qbuf: transport.pendingInput,
     'qbuf-free': 0,
-    'argv-mem': client.running?.argv.reduce((sum, word) => sum + word.length, 0) ?? 0,
+    'argv-mem': current?.caller === client ? current.argv.reduce((sum, word) => sum + word.length, 0) : 0,
     'multi-mem': transaction?.bytes ?? 0,
     rbs: reply.buffer.length,
     rbp: reply.buffer.length,

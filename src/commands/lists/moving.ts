@@ -82,7 +82,7 @@ function moveOrWait(call: Call, route: Route, timeout: Slice): boolean {
 function move({ db, reply }: Call, { source, destination, from, to }: Route): boolean {
   const list = db.read(source, List, 'silent');
   if (list === undefined) return false;
-  const element = list.get(list.indexAt(from));
+  const element = list.peek(from);
   reply.bulk(element);
   if (source.equals(destination)) {
     db.update(source, List, [pushEvent(to), popEvent(from)], (same) => same.rotate(from, to));

@@ -104,7 +104,7 @@ function popFromFirst(call: Call, keys: readonly Slice[], end: End, count: numbe
 function pop(reply: Reply, list: List, end: End, count: number | undefined): number {
   const taken = Math.min(count ?? 1, list.size);
   if (count === undefined) {
-    reply.bulk(list.get(list.indexAt(end)));
+    reply.bulk(list.peek(end));
   } else {
     reply.array(taken);
     list.walk(list.indexAt(end), taken, end === 'RIGHT', (element) => reply.bulk(element));

@@ -5,7 +5,6 @@ import type { DurationHistogram } from '../../structures/duration-histogram.ts';
 import { cString, ReplyError } from '../../util/reply-error.ts';
 import { FOR_ADMINS } from '../shared/traits.ts';
 import { diagnosis, graphOf } from './latency-reports.ts';
-import { Timing } from './timing.ts';
 
 const REPORT = {
   since: '2.8.13',
@@ -86,7 +85,7 @@ export const histogram = subcommand({
   since: '7.0.0',
   run({ engine, reply }, args) {
     const { commands } = engine;
-    const { histograms } = engine.service(Timing);
+    const histograms = engine.stats.byCommand.map((counters) => counters?.durations);
     const withSubcommands = (command?: Command): Command[] =>
       command ? [command, ...(command.subcommands?.values() ?? [])] : [];
     const asked = args.isDone

@@ -1,43 +1,23 @@
-/**
- * What becomes of each command's duration. This runs after every command, so the usual case is one increment in a
- * histogram and one comparison; only a slow command goes on to the slow log and the latency monitor.
- */
+/** What becomes of commands' durations: INFO's percentiles, and for a slow one the slow log and the latency monitor. */
 import type { Call } from '../../engine/call.ts';
 import { Flag } from '../../engine/command.ts';
 import type { Engine, InfoFields } from '../../engine/engine.ts';
 import { LatencyEvents } from '../../engine/latency-events.ts';
-import { DurationHistogram } from '../../structures/duration-histogram.ts';
 import { SlowLog } from './slow-log.ts';
 
 export class Timing {
-  /** By command id. */
-  readonly histograms: (DurationHistogram | undefined)[];
-  private isTracking = false;
-  /** Below this many microseconds, neither the slow log nor the latency monitor cares. */
-  private notable = Infinity;
-
   constructor(private readonly engine: Engine) {
-    const { settings } = engine;
-    this.histograms = new Array(engine.commands.size).fill(undefined);
+    const { settings, dispatcher } = engine;
     engine.config.follow(['latency-tracking', 'slowlog-log-slower-than', 'latency-monitor-threshold'], () => {
       const slow = settings['slowlog-log-slower-than'];
-      this.isTracking = settings['latency-tracking'];
-      this.notable = Math.min(slow < 0 ? Infinity : slow, settings['latency-monitor-threshold'] * 1000 || Infinity);
+      const monitored = settings['latency-monitor-threshold'] * 1000 || Infinity;
+      dispatcher.tracksDurations = settings['latency-tracking'];
+      dispatcher.slowMicroseconds = Math.min(slow < 0 ? Infinity : slow, monitored);
     });
-    engine.commandEnded.on((call, microseconds) => {
-      if (this.isTracking) (this.histograms[call.command.id] ?? this.startHistogram(call)).record(microseconds * 1000);
-      if (microseconds >= this.notable) this.noteSlow(call, microseconds);
-    });
-    engine.statsReset.on(() => this.histograms.fill(undefined));
+    dispatcher.wasSlow.on((call, microseconds) => this.noteSlow(call, microseconds));
     engine.describing.on((section, add) => {
-      if (section === 'latencystats' && this.isTracking) add(this.percentiles());
+      if (section === 'latencystats' && dispatcher.tracksDurations) add(this.percentiles());
     });
-  }
-
-  private startHistogram({ command }: Call): DurationHistogram {
-    const histogram = new DurationHistogram();
-    this.histograms[command.id] = histogram;
-    return histogram;
   }
 
   private noteSlow(call: Call, microseconds: number): void {
@@ -51,10 +31,11 @@ export class Timing {
   }
 
   private percentiles(): InfoFields {
-    const { commands, settings } = this.engine;
+    const { commands, settings, stats } = this.engine;
     const wanted = settings['latency-tracking-info-percentiles'];
     const fields: Record<string, string> = {};
-    for (const [id, histogram] of this.histograms.entries()) {
+    for (const [id, counters] of stats.byCommand.entries()) {
+      const histogram = counters?.durations;
       if (histogram === undefined) continue;
       fields[`latency_percentiles_usec_${commands.at(id).name}`] = wanted
         .map((percent) => `p${Number(percent.toFixed(6))}=${(histogram.percentile(percent) / 1000).toFixed(3)}`)

@@ -10,8 +10,7 @@ import { Slice } from '../../util/slice.ts';
 import { floatSum, integerSum, longDoubleOf } from '../shared/increments.ts';
 
 const COUNTER_KEY = [keyAt(1, 'RW', 'access', 'update')];
-const AS_INTEGER: PutOptions = { deadline: 'keep', derived: true };
-const AS_FLOAT: PutOptions = { ...AS_INTEGER, text: true };
+const AS_FLOAT: PutOptions = { deadline: 'keep', derived: true, text: true };
 const DECREMENT_OVERFLOW = new ReplyError('ERR decrement would overflow');
 
 export const incr = command({
@@ -77,10 +76,10 @@ export const incrbyfloat = command({
 });
 
 function add({ db, reply }: Call, key: Slice, increment: Int64): void {
-  const old = db.readString(key, 'silent');
-  const sum = integerSum(old === undefined ? 0 : int64Of(old), increment);
-  // The reply `:<digits>\r\n` already spells the new value, so storing it from there takes no buffer of its own.
-  const start = reply.length;
-  reply.integer(sum);
-  db.put(key, new Slice(reply.buffer, start + 1, reply.length - 2), 'incrby', AS_INTEGER);
+  db.reviseString(key, 'incrby', (old) => {
+    // The reply `:<digits>\r\n` spells the new value, so storing it from there takes no buffer of its own.
+    const start = reply.length;
+    reply.integer(integerSum(old === undefined ? 0 : int64Of(old), increment));
+    return new Slice(reply.buffer, start + 1, reply.length - 2);
+  });
 }

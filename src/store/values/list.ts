@@ -74,6 +74,10 @@ export class List extends Value {
     return this.items.get(index);
   }
 
+  peek(end: End): Element {
+    return this.items.peek(end);
+  }
+
   /** The index of the element at that end. */
   indexAt(end: End): number {
     return end === 'LEFT' ? 0 : this.size - 1;
@@ -102,8 +106,8 @@ export class List extends Value {
   /** Converts now if the elements from `first` on would not fit. Like Redis, it judges by their length as text. */
   makeRoom(elements: readonly Slice[], first = 0): void {
     const { items, fill } = this;
-    const lone = items.block(0);
-    if (items.isChained || lone === undefined) return;
+    const lone = items.isChained ? undefined : items.block(0);
+    if (lone === undefined) return;
     let bytes = lone.byteLength;
     for (let i = first; i < elements.length; i++) bytes += elements[i].length;
     if (!fitsBlock(fill, bytes, lone.count + elements.length - first)) items.chain(fill);
@@ -123,7 +127,7 @@ export class List extends Value {
 
   /** Pops an element and pushes it again. */
   rotate(from: End, to: End): void {
-    const element = asSlice(this.get(this.indexAt(from))).copy();
+    const element = asSlice(this.peek(from)).copy();
     this.items.drop(from, 1);
     this.push(to, [element]);
     this.shrink();
