@@ -18,11 +18,7 @@ const chunks = {
 
   /** Stands for a family of commands. It knows their names, and loads their chunk when asked for more. */
   family(group, chunk, names) {
-    const specOf = (name) => {
-      const declarations = chunks.load(chunk).commandModules.flatMap(Object.values);
-      return declarations.find((each) => each.name === name).spec;
-    };
-    return { group, names: names.split(' '), specOf };
+    return { group, names: names.split(' '), specOf: (name) => chunks.load(chunk)[name].spec };
   },
 };
 

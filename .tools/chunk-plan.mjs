@@ -14,10 +14,11 @@ const DEFERRED = {
   info: [
     ...['commands/server/info', 'commands/memory/report', 'commands/acl/refusal-log', 'commands/operator/slow-log'],
     ...['commands/tracking/tracking', 'commands/transactions/watches'],
-    ...['persistence/info', 'persistence/dump-file', 'persistence/append-log'],
+    ...['persistence/info', 'persistence/persistence', 'persistence/dump-file', 'persistence/append-log'],
     ...['replication/info', 'replication/replication', 'replication/failover', 'replication/history'],
     ...['scripting/info', 'scripting/script-cache', 'scripting/function-registry'],
   ],
+  data: ['store/keyspace', 'store/stored-key', 'store/expiry', 'engine/pubsub'],
   lua: [
     ...['scripting/lua', 'scripting/runner', 'scripting/sandbox', 'scripting/bridge', 'scripting/reply-to-lua'],
     ...['scripting/library-loader', 'scripting/redis-library'],
@@ -28,23 +29,41 @@ const DEFERRED = {
     ...['persistence/manifest', 'persistence/dataset-file', 'persistence/command-encoder', 'util/files'],
   ],
   links: ['replication/link', 'replication/replica.', 'replication/full-sync', 'replication/local-expiry'],
-  pubsub: ['engine/pubsub'],
   pause: ['engine/pause'],
   acl: ['commands/acl/sources', 'commands/acl/denial', 'commands/acl/enforcement'],
   faults: ['testing/faults'],
   eviction: ['commands/memory/cap'],
   timers: ['util/spare-time'],
   builtins: ['util/builtins'],
+  'connection-commands': ['commands/connection/description'],
   doubles: ['util/grisu'],
   tls: ['net/tls-gate'],
   call: ['testing/embedded-client'],
   cluster: ['commands/cluster/router', 'commands/cluster/membership', 'commands/cluster/channels'],
-  sentinel: ['commands/sentinel/watch', 'commands/sentinel/description'],
+  sentinel: ['commands/sentinel/'],
   topologies: ['testing/embedded-cluster', 'testing/sentinel-group'],
 };
 
-/** Command modules need no entry above: each feature's make a chunk. But every client greets the server with these. */
-const CORE_COMMANDS = ['src/commands/connection/session.ts', 'src/commands/connection/own-client.ts'];
+/**
+ * Code that two chunks share gets a file of its own, and opening a file costs as much as reading several kilobytes.
+ * Nearly every client needs these, so every chunk is made to import them, which keeps them together in one.
+ */
+export const COMMON = [
+  ...['store/keyspace', 'store/stored-key', 'store/expiry', 'engine/pubsub', 'engine/snapshots', 'engine/key-specs'],
+  ...[
+    'util/errors',
+    'util/long-double',
+    'commands/operator/redaction',
+    'commands/shared/deadline',
+    'commands/shared/increments',
+    'commands/shared/string-limit',
+    'commands/shared/string-range',
+    'scripting/flags',
+  ],
+].map((name) => `src/${name}.ts`);
+
+/** Command modules need no entry above: each feature's make a chunk. But a session begins with these. */
+const CORE_COMMANDS = ['src/commands/connection/session.ts'];
 
 /** These export only plain data that is the same everywhere. Their values take the place of their code and imports. */
 const PRECOMPUTED = ['src/config/defaults.ts', 'src/util/version.ts'];
@@ -55,7 +74,7 @@ export const COMMAND_IMPORT = /^import \* as (\w+) from '(\..*)';$/gm;
 const ONE_FILE = { bundle: true, platform: 'node' };
 
 /**
- * `chunkOf` has each module that a chunk must export, `commandsOf` the names that each command module declares, and
+ * `chunkOf` has each module that a chunk must export, `commandsOf` each command module's declarations, and
  * `valuesOf` the exports of each precomputed module.
  */
 export async function planChunks(scratchFolder) {
@@ -68,16 +87,15 @@ export async function planChunks(scratchFolder) {
     const folder = posix.dirname(importer);
     for (const [, , from] of readFileSync(importer, 'utf8').matchAll(COMMAND_IMPORT)) {
       const path = posix.join(folder, from);
-      if (CORE_COMMANDS.includes(path)) continue;
       commandModules.push(path);
-      chunkOf.set(path, listedChunk(path) ?? `${posix.basename(folder)}-commands`);
+      if (!CORE_COMMANDS.includes(path)) chunkOf.set(path, listedChunk(path) ?? `${posix.basename(folder)}-commands`);
     }
   }
   // Some declarations are computed, so the way to learn their names is to run the modules.
   const modules = await run([...commandModules, ...PRECOMPUTED], scratchFolder);
   return {
     chunkOf,
-    commandsOf: new Map(commandModules.map((path) => [path, Object.values(modules[path]).map(({ name }) => name)])),
+    commandsOf: new Map(commandModules.map((path) => [path, modules[path]])),
     valuesOf: new Map(PRECOMPUTED.map((path) => [path, modules[path]])),
   };
 }

@@ -7,7 +7,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join, posix, relative, sep } from 'node:path';
 import { inspect } from 'node:util';
 import { build, transform } from 'esbuild';
-import { COMMAND_IMPORT, gathering, isDeferred, planChunks, ROOT } from './chunk-plan.mjs';
+import { COMMAND_IMPORT, COMMON, gathering, isDeferred, planChunks, ROOT } from './chunk-plan.mjs';
 
 // minifySyntax inlines constants, which V8 would otherwise load from a variable in every hot loop.
 export const BUNDLING = { bundle: true, platform: 'node', target: 'node20', packages: 'external', minifySyntax: true };
@@ -57,13 +57,16 @@ function cutImports(bundler, { chunkOf, commandsOf, valuesOf }) {
   bundler.onLoad({ filter: /./, namespace: 'chunk' }, ({ path: name }) => {
     if (name === 'index') return { contents: `export * from './${ROOT}';`, resolveDir: '.' };
     const modules = [...chunkOf.keys()].filter((path) => chunkOf.get(path) === name);
-    const commandModules = modules.filter((path) => commandsOf.has(path));
+    const declarations = modules.flatMap((path) =>
+      Object.entries(commandsOf.get(path) ?? {}).map(
+        ([key, { name }]) => `export { ${key} as '${name}' } from './${path}';`,
+      ),
+    );
     const contents = [
       // esbuild groups files by the entries that reach them. As all reach the core, it stays in one piece.
-      `import './${ROOT}';`,
+      ...[ROOT, ...COMMON].map((path) => `import './${path}';`),
       gathering(modules.filter((path) => !commandsOf.has(path))),
-      ...commandModules.map((path, i) => `import * as module${i} from './${path}';`),
-      `export const commandModules = [${commandModules.map((_, i) => `module${i}`)}];`,
+      ...declarations,
     ].join('\n');
     return { contents, resolveDir: '.' };
   });
@@ -84,15 +87,21 @@ function cutImports(bundler, { chunkOf, commandsOf, valuesOf }) {
     const deferred = new Map();
     const contents = readFileSync(path, 'utf8')
       .replace(COMMAND_IMPORT, (line, local, from) => {
-        if (!commandsOf.has(target(path, from))) return line;
-        deferred.set(local, target(path, from));
+        const module = target(path, from);
+        if (!commandsOf.has(module)) return line;
+        // An object is quicker to make than a module's namespace, which has a getter for each export.
+        const keys = Object.keys(commandsOf.get(module));
+        if (!chunkOf.has(module)) return `import { ${keys} } from '${from}'; const ${local} = { ${keys} };`;
+        deferred.set(local, module);
         return '';
       })
       .replace(FAMILY, (_, group, list) => {
         const locals = list.split(', ');
         const modules = locals.flatMap((local) => deferred.get(local) ?? []);
         const standIns = [...new Set(modules.map((module) => chunkOf.get(module)))].map((chunk) => {
-          const names = modules.flatMap((module) => (chunkOf.get(module) === chunk ? commandsOf.get(module) : []));
+          const names = modules
+            .filter((module) => chunkOf.get(module) === chunk)
+            .flatMap((module) => Object.values(commandsOf.get(module)).map(({ name }) => name));
           return `$chunks.family(${group}, 'chunk:${chunk}', '${names.join(' ')}')`;
         });
         const resident = locals.filter((local) => !deferred.has(local));

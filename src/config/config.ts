@@ -50,6 +50,8 @@ export class Config {
    * that were ever set. It inherits the defaults.
    */
   readonly values: Settings;
+  /** CONFIG SET is about to change something. It is not too late to begin listening to `changed`. */
+  readonly changing = new Signal();
   /** The names that CONFIG SET has just changed. A listener that throws refuses the change. */
   readonly changed = new Signal<ReadonlySet<OptionName>, Finish>();
   /** CONFIG REWRITE asks for the `user` lines as they should be now, each as the words after `user`. */
@@ -135,6 +137,7 @@ export class Config {
    * does, the outcome is a promise.
    */
   set(changes: readonly (readonly [OptionName, string])[]): Promise<void> | undefined {
+    this.changing.emit();
     const before = this.copyOfValues();
     const parsed = changes.map(([name, text]) => [name, this.parse(name, text)] as const);
     const changed = new Set<OptionName>();

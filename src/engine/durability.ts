@@ -69,7 +69,7 @@ export interface ReplicaProgress {
 
 export class Durability {
   /** Set when persistence is attached, which is before any feature starts. */
-  disk!: Disk;
+  findDisk!: () => Disk;
   replicas: ReplicaProgress | undefined = undefined;
   /** `disk.fsyncedPosition` has grown. */
   readonly fsynced = new Signal();
@@ -81,6 +81,10 @@ export class Durability {
   verifiesPayloads = true;
 
   constructor(private readonly engine: Engine) {}
+
+  get disk(): Disk {
+    return this.findDisk();
+  }
 
   /** From the first report until the one of `undefined`, clients are told `-LOADING`. */
   reportLoading(progress: LoadProgress | undefined): void {

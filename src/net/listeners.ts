@@ -36,11 +36,12 @@ export function placesOnPort(kind: 'tcp' | 'tls', port: number, { bind }: Settin
 
 export function configuredPlaces(config: Config): Place[] {
   const { port, 'tls-port': tlsPort, unixsocket } = config.values;
-  const unix = { kind: 'unix', host: config.path(unixsocket), port: 0, isOptional: false } as const;
   return [
     ...(port === 0 ? [] : placesOnPort('tcp', port, config.values)),
     ...(tlsPort === 0 ? [] : placesOnPort('tls', tlsPort, config.values)),
-    ...(unixsocket === '' ? [] : [unix]),
+    ...(unixsocket === ''
+      ? []
+      : [{ kind: 'unix', host: config.path(unixsocket), port: 0, isOptional: false } as const]),
   ];
 }
 

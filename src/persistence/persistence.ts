@@ -3,13 +3,13 @@ import type { Call } from '../engine/call.ts';
 import { Flag } from '../engine/command.ts';
 import { type Disk, Durability, type ReloadOptions } from '../engine/durability.ts';
 import type { Engine, ShutdownOptions } from '../engine/engine.ts';
-import { Pause } from '../engine/pause.ts';
 import { RdbLoader } from '../rdb/loader.ts';
 import { messageOf } from '../util/errors.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import { AppendLog } from './append-log.ts';
 import { DumpFile } from './dump-file.ts';
 import { Load, type Steps } from './load.ts';
+import { hasPlace, usesDisk } from './on-demand.ts';
 import { loadAtStart } from './start-up.ts';
 
 const SAVES_ARE_FAILING =
@@ -25,14 +25,14 @@ export class Persistence implements Disk {
   private readonly durability: Durability;
   private hasPlace: boolean;
   /** Until the files have been loaded, the data is not fit to replace them. */
-  private hasStarted = false;
+  private hasStarted: boolean;
   /** Most embedded servers never do, and are spared the dump and the AOF altogether. */
   private hasUsedDisk = false;
 
   constructor(private readonly engine: Engine) {
-    const { config } = engine;
     this.durability = engine.service(Durability);
-    this.hasPlace = config.launch !== 'embedded' || config.wasGiven('dir') || config.wasGiven('dbfilename');
+    this.hasPlace = hasPlace(engine.config);
+    this.hasStarted = !this.usesDisk;
   }
 
   private get dump(): DumpFile {
@@ -43,9 +43,8 @@ export class Persistence implements Disk {
     return this.engine.service(AppendLog);
   }
 
-  /** An embedded server stays off the disk unless its settings ask for it. */
   get usesDisk(): boolean {
-    return this.hasPlace || this.engine.settings.appendonly || this.engine.settings.save.length > 0;
+    return this.hasPlace || usesDisk(this.engine.config);
   }
 
   get refusal(): string | undefined {
@@ -64,8 +63,6 @@ export class Persistence implements Disk {
 
   attach(): void {
     const { engine, durability } = this;
-    durability.disk = this;
-    durability.progressed.on(() => engine.service(Pause).settleExpiry());
     durability.fsynced.on(() => engine.blocking.review());
     if (this.usesDisk) durability.reportLoading({ loadedBytes: 0, totalBytes: 0 });
     engine.config.onChange(['dir', 'dbfilename'], () => {
@@ -76,7 +73,6 @@ export class Persistence implements Disk {
     engine.config.onChange(['dir', 'appendonly'], () => this.switchLog());
     engine.config.onChange(['appendonly'], () => engine.blocking.review());
     engine.config.onChange(['save', 'stop-writes-on-bgsave-error'], this.updateGuard);
-    engine.shuttingDown.on((options) => this.prepareToShutDown(options));
   }
 
   private watchFiles(): void {
@@ -108,11 +104,9 @@ export class Persistence implements Disk {
   }
 
   stop(): void {
-    if (this.hasUsedDisk) {
-      this.appendLog.stop();
-      this.dump.close();
-    }
-    if (this.durability.loading !== undefined) this.durability.reportLoading(undefined);
+    if (!this.hasUsedDisk) return;
+    this.appendLog.stop();
+    this.dump.close();
   }
 
   save(): void {
@@ -202,7 +196,7 @@ export class Persistence implements Disk {
     }
   }
 
-  private prepareToShutDown({ save = this.engine.settings.save.length > 0, force = false }: ShutdownOptions): void {
+  prepareToShutDown({ save = this.engine.settings.save.length > 0, force = false }: ShutdownOptions): void {
     if (!this.hasStarted || !(this.hasUsedDisk || save)) return;
     try {
       const needsBase = this.appendLog.state === 'starting';

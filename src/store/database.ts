@@ -59,18 +59,29 @@ const PLAIN: PutOptions = {};
 const REVISED: PutOptions = { deadline: 'keep', derived: true };
 
 export class Database {
-  /** FLUSHDB and SWAPDB change the table under the database, so clients keep their database and number. */
-  keyspace: Keyspace;
+  /** Most databases are never used, so the table is made when it is first asked for. */
+  private table: Keyspace | undefined = undefined;
 
   constructor(
     readonly id: number,
     private readonly store: Store,
-  ) {
-    this.keyspace = new Keyspace(store.arena, store.hasher);
+  ) {}
+
+  get keyspace(): Keyspace {
+    return this.table ?? this.makeTable();
+  }
+
+  /** FLUSHDB and SWAPDB change the table under the database, so clients keep their database and number. */
+  set keyspace(table: Keyspace) {
+    this.table = table;
+  }
+
+  get wasUsed(): boolean {
+    return this.table !== undefined;
   }
 
   get size(): number {
-    return this.keyspace.dict.size;
+    return this.table?.dict.size ?? 0;
   }
 
   /** The key, whatever its type. */
@@ -356,6 +367,11 @@ export class Database {
         if (value.isEmpty) this.remove(entry, key, DELETED);
       }
     }
+  }
+
+  private makeTable(): Keyspace {
+    this.table = new Keyspace(this.store.arena, this.store.hasher);
+    return this.table;
   }
 
   private putAt(found: Handle, key: Slice, value: Slice | Value, events: Announcements, options: PutOptions): void {

@@ -10,7 +10,7 @@ export class Random {
   }
 
   reseed(seed?: number): void {
-    if (seed === undefined) this.state.set(this.state.map(() => Math.random() * 2 ** 32));
+    if (seed === undefined) for (let i = 0; i < this.state.length; i++) this.state[i] = Math.random() * 2 ** 32;
     else this.state.set([seed, seed / 2 ** 32, 0x9e3779b9, 1]);
     for (let i = 0; i < WARM_UP_ROUNDS; i++) this.int32();
   }
@@ -36,7 +36,9 @@ export class Random {
 
   /** An identifier, such as a run id. Not for secrets. */
   hex(digits: number): string {
-    return Array.from({ length: digits }, () => this.below(16).toString(16)).join('');
+    let text = '';
+    while (text.length < digits) text += (this.int32() >>> 16).toString(16).padStart(4, '0');
+    return text.slice(0, digits);
   }
 }
 

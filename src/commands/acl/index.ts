@@ -18,7 +18,7 @@ export const acl: Feature = {
     const atStart = hasSources ? configuredUsers(engine) : [];
     enforce(engine, users);
     if (atStart.length > 0) users.replaceAll(atStart);
-    warnOfSurprises(engine, users);
+    if (hasSources) warnOfSurprises(engine, users);
     engine.serverReset.on(() => users.replaceAll(atStart));
     if (engine.settings.aclfile === '') engine.config.listingUsers.on((take) => take(userLines(engine)));
     engine.describing.on((section, add) => {
