@@ -8,6 +8,7 @@
 import type { Socket } from 'node:net';
 import type { Client, Transport } from '../engine/client.ts';
 import type { Engine } from '../engine/engine.ts';
+import { setImmediate } from '../util/clock.ts';
 import { type Slice, toByteString } from '../util/slice.ts';
 import { MB } from '../util/units.ts';
 import { formatAddress } from './listeners.ts';
@@ -59,7 +60,7 @@ export class Connection implements Transport {
   }
 
   nextRequest(): Slice[] | undefined {
-    if (this.outbox.isFull) {
+    if (this.outbox.holdsBack) {
       this.waitingFor = 'room';
       return undefined;
     }
@@ -77,17 +78,17 @@ export class Connection implements Transport {
   }
 
   flush(): void {
-    if (this.enforceOutputLimit()) this.outbox.flush();
+    if (!this.enforceOutputLimit()) return;
+    this.outbox.flush();
+    // Not at once: its commands could add to other clients' replies, which are about to leave ahead of the log.
+    if (this.waitingFor === 'room' && !this.outbox.holdsBack) setImmediate(() => this.engine.serve(this.client));
   }
 
   close(graceful: boolean): void {
     this.engine.output.beforeFlush.off(this.leaveWhenDone);
-    if (graceful) {
-      this.outbox.flushAll();
-      this.socket.destroySoon();
-    } else {
-      this.socket.destroy();
-    }
+    this.outbox.close(graceful);
+    if (graceful) this.socket.destroySoon();
+    else this.socket.destroy();
   }
 
   /** Closes the client at once, and logs why. */

@@ -1,8 +1,8 @@
 /**
  * A connection's replies on their way out, and the limits on them.
  *
- * The socket is given one piece at a time. While it has one, newer replies stay in the client's reply buffer, so a
- * backlog takes the memory of its bytes however small the replies are.
+ * The socket is given one piece at a time. While it has one, newer replies collect in the client's reply buffer and
+ * move to a spool in batches, so a backlog takes the memory of its bytes however small the replies are.
  *
  * Where `client-output-buffer-limit` sets a limit, a backlog beyond it closes the client, as in Redis. Where it sets
  * none, Redis lets the backlog grow for ever. Here the outbox is *full* at a high-water mark, and the client's
@@ -15,10 +15,12 @@ import type { Engine } from '../engine/engine.ts';
 import { MAX_REPLY_BYTES } from '../protocol/reply.ts';
 import { NO_BYTES } from '../util/slice.ts';
 import { KB, MB } from '../util/units.ts';
+import { discard, PIECE_BYTES, Spool } from './spool.ts';
 
 export const HIGH_WATER_BYTES = 8 * MB;
 export const PUSH_ALLOWANCE_BYTES = 128 * MB;
-const PIECE_BYTES = MB;
+/** Replies that are worth flushing before more of a pipeline runs. */
+const BATCH_BYTES = 128 * KB;
 /** A reply buffer larger than this is not kept for the next reply. */
 const KEPT_BUFFER_BYTES = MB;
 /** How far past its hard limit a reply may grow before it is cut short. */
@@ -29,7 +31,7 @@ const NEVER = Infinity;
 
 export class Outbox {
   /** Taken from the reply buffer, and not yet given to the socket. */
-  private unsent: Buffer = NO_BYTES;
+  private readonly unsent = new Spool();
   /** Whether the socket could not take the latest piece at once. */
   private isWaiting = false;
   private overSoftLimitSince = NEVER;
@@ -53,24 +55,35 @@ export class Outbox {
     return this.pendingBytes + this.client.reply.length;
   }
 
-  get isFull(): boolean {
-    return this.backlog >= HIGH_WATER_BYTES && this.isPaced();
+  /** Whether the client's commands must wait: for the next flush, or until it reads. */
+  get holdsBack(): boolean {
+    const { length } = this.client.reply;
+    return (length >= BATCH_BYTES && this.isPaced()) || (this.isWaiting && this.isFull);
   }
 
   flush(): void {
-    const { reply } = this.client;
+    const { reply, kind } = this.client;
+    const { unsent } = this;
+    const isIdle = this.pendingBytes === 0;
     this.followLimit();
-    if (this.pendingBytes > 0) return;
-    this.unsent = reply.take();
-    this.sendPiece(this.unsent.length > PIECE_BYTES);
+    // A replica's buffer is topped up from the history whenever it has room, so it must stay there.
+    if (!isIdle && (reply.length < BATCH_BYTES || kind === 'replica')) return;
+    const bytes = reply.take();
+    if (bytes.length > PIECE_BYTES) unsent.adopt(bytes);
+    else if (isIdle) this.send(bytes);
+    else unsent.append(bytes);
     // Unless the system took all the bytes at once, the socket still reads from the buffer.
-    if (this.pendingBytes > 0 || reply.buffer.length > KEPT_BUFFER_BYTES) reply.release();
+    if (reply.buffer.length > KEPT_BUFFER_BYTES || (isIdle && this.isWaiting)) reply.release();
+    if (isIdle && unsent.length > 0) this.sendUnsent();
   }
 
-  /** Hands the socket all that is left, before it is closed. */
-  flushAll(): void {
-    for (const bytes of [this.unsent, this.client.reply.take()]) if (bytes.length > 0) this.socket.write(bytes);
-    this.unsent = NO_BYTES;
+  /** Before the socket is closed: hands it all that is left, or else forgets that. */
+  close(graceful: boolean): void {
+    for (let piece = this.unsent.shift(); piece !== undefined; piece = this.unsent.shift()) {
+      if (graceful) this.socket.write(piece);
+      else discard(piece);
+    }
+    if (graceful && this.client.reply.length > 0) this.socket.write(this.client.reply.take());
   }
 
   /** Stops even a single reply soon after the hard limit. The client's class or the setting may have changed. */
@@ -101,6 +114,10 @@ export class Outbox {
     this.ceiling = Infinity;
   }
 
+  private get isFull(): boolean {
+    return this.backlog >= HIGH_WATER_BYTES && this.isPaced();
+  }
+
   private limit(): OutputLimit {
     const limits = this.engine.settings['client-output-buffer-limit'];
     const { kind } = this.client;
@@ -113,17 +130,26 @@ export class Outbox {
     return hard === 0 && soft === 0 && this.client.kind !== 'replica';
   }
 
-  private sendPiece(isOneOfMany: boolean): void {
-    const { unsent } = this;
-    const isLast = unsent.length <= PIECE_BYTES;
-    const piece = isLast ? unsent : unsent.subarray(0, PIECE_BYTES);
-    this.unsent = isLast ? NO_BYTES : unsent.subarray(PIECE_BYTES);
-    this.engine.stats.outputBytes += piece.length;
-    this.client.outputBytes += piece.length;
-    this.socket.write(piece);
-    this.isWaiting = this.socket.writableLength > 0;
+  private send(bytes: Buffer): void {
+    this.write(bytes);
     // A callback costs a tick, so it is asked for only if there is something to come back to.
-    if (this.isWaiting || isOneOfMany) this.socket.write(NO_BYTES, this.afterPiece);
+    if (this.isWaiting) this.socket.write(NO_BYTES, this.afterPiece);
+  }
+
+  private sendUnsent(): void {
+    const piece = this.unsent.shift() as Buffer;
+    this.write(piece);
+    this.socket.write(NO_BYTES, (error) => {
+      discard(piece);
+      this.afterPiece(error);
+    });
+  }
+
+  private write(bytes: Buffer): void {
+    this.engine.stats.outputBytes += bytes.length;
+    this.client.outputBytes += bytes.length;
+    this.socket.write(bytes);
+    this.isWaiting = this.socket.writableLength > 0;
   }
 
   private readonly afterPiece = (error?: Error | null): void => {
@@ -131,7 +157,7 @@ export class Outbox {
     // A client that is working its way through a long reply is not idle.
     if (this.isWaiting) this.client.lastActiveAt = this.engine.clock.now();
     this.isWaiting = false;
-    if (this.unsent.length > 0) this.sendPiece(true);
+    if (this.unsent.length > 0) this.sendUnsent();
     else this.onEmptied();
   };
 }

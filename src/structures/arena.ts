@@ -28,8 +28,8 @@ const OFFSET_MASK = (1 << OFFSET_BITS) - 1;
 const MAX_PAGES = 2 ** (32 - OFFSET_BITS);
 const LARGEST_CLASS = PAGE_BYTES / 2;
 const OWN_PAGE = -1;
-/** Empty pages kept for reuse, so that a queue that fills and drains does not churn buffers. */
-const SPARE_PAGES = 8;
+/** Empty pages kept for reuse, so that values that grow through the size classes and go do not churn buffers. */
+const SPARE_PAGES = 64;
 
 const CLASS_BYTES: readonly number[] = sizeClasses();
 const CLASS_BY_UNITS: Uint8Array = classLookup();

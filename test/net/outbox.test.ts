@@ -85,3 +85,19 @@ test('pushes to a client without a limit have a ceiling too', async () => {
   expect(served.state).toBe('closed');
   expect(pushed).toBeGreaterThan(PUSH_ALLOWANCE_BYTES);
 });
+
+test('a pipeline with large replies runs to its end in batches', async () => {
+  const { dial, run, engine } = await networkedServer();
+  await run(`SET wide ${'w'.repeat(50_000)}`);
+  const client = await dial();
+  const flushes = [];
+  engine.output.beforeFlush.on(() =>
+    flushes.push(Math.max(...[...engine.clients.values()].map((c) => c.reply.length))),
+  );
+  client.socket.end('GET wide\r\nINCR n\r\n'.repeat(40));
+  await client.closed;
+  expect(client.frames.filter((_, i) => i % 2).map(({ raw }) => raw)).toEqual(
+    Array.from({ length: 40 }, (_, i) => `:${i + 1}\r\n`),
+  );
+  expect(Math.max(...flushes)).toBeLessThan(200_000);
+});

@@ -16,8 +16,15 @@ import { startProcess } from '../support/redis-process.ts';
 import { CHANNELS, LARGE, ROLES, shared, tally } from './roles.ts';
 
 const MEGABYTE = 2 ** 20;
-/** For compiled code and pooled buffers, which a server gains under load and keeps. */
-const ALLOWANCE = { used_memory: MEGABYTE / 16, heapUsed: 4 * MEGABYTE, arrayBuffers: 8 * MEGABYTE };
+/** For compiled code, spare pages and malloc's free lists, which a server gains under load and keeps for the next. */
+const ALLOWANCE = {
+  used_memory: MEGABYTE / 16,
+  heapUsed: 4 * MEGABYTE,
+  arrayBuffers: 8 * MEGABYTE,
+  rss: 64 * MEGABYTE,
+};
+/** V8 shrinks its heap once it has been idle for a while. */
+const SETTLING_SECONDS = 20;
 const IDLE = { connected_clients: 1, blocked_clients: 0, watching_clients: 0, pubsub_channels: 0, pubsub_patterns: 0 };
 /** For connecting, and for the last rounds to end. Past it, a reply counts as lost. */
 const GRACE_SECONDS = 120;
@@ -93,7 +100,8 @@ await admin.call('EVAL', 'return 1', 0);
 const before = await memory();
 const connected = await soak();
 for (let tries = 0; tries < 100 && (await info()).connected_clients > 1; tries++) await sleep(100);
-await sleep(1000);
+await memory();
+await sleep(SETTLING_SECONDS * 1000);
 const [after, state, keys] = [await memory(), await info(), await admin.call('DBSIZE')];
 admin.close();
 await server.close();
@@ -105,6 +113,4 @@ assert.equal(keys, ':1\r\n', 'a request that was never finished has run');
 for (const [name, value] of Object.entries(IDLE)) assert.equal(state[name], value, `${name} is ${state[name]}`);
 for (const [name, allowed] of Object.entries(ALLOWANCE))
   assert.ok(after[name] - before[name] <= allowed, `${name} grew`);
-console.log(
-  'Every reply was right, and the memory in use is back at its level. rss is not checked: malloc keeps some.',
-);
+console.log('Every reply was right, and the memory is back within its allowance.');
