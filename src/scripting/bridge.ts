@@ -34,6 +34,12 @@ export function raised(message: string): LuaError {
   return new LuaError(errorTable(message));
 }
 
+/** What is the same each time that one `redis.call` of a script runs. */
+export interface KnownWords {
+  readonly words: readonly (Slice | undefined)[];
+  readonly command: Command | undefined;
+}
+
 export class Bridge {
   /** Once a script has written, it cannot be stopped: half of it would stay. */
   hasWritten = false;
@@ -73,11 +79,19 @@ export class Bridge {
     if (this.scratch.length > SCRATCH_BYTES) this.scratch = NO_BYTES;
   }
 
+  prepare(literals: Values): KnownWords {
+    const words = literals.map((value) =>
+      typeof value === 'string' ? Slice.of(widen(Buffer.from(value, 'latin1'))) : undefined,
+    );
+    const command = words[0] && this.engine.commands.find([words[0]]);
+    return { words, command: command?.subcommands === undefined ? command : undefined };
+  }
+
   /** Runs a command. An error reply is raised as a table. */
-  call(args: Values): LuaValue {
+  call(args: Values, known: KnownWords): LuaValue {
     const { engine, client, scratchUsed } = this;
-    const argv = this.words(args);
-    const command = engine.commands.find(argv);
+    const argv = this.words(args, known.words);
+    const command = known.command ?? engine.commands.find(argv);
     if (command === undefined) throw this.rejection(command, UNKNOWN_COMMAND);
     const call = new Call(engine, client, command, argv, this.caller);
     const refusal = this.refusal(call);
@@ -95,7 +109,7 @@ export class Bridge {
   /** Whether the caller's user may run the command. The call has no parent, which tells the guard that it is only a question. */
   permits(args: Values): boolean {
     const { engine } = this;
-    const argv = this.words(args);
+    const argv = this.words(args, []);
     const command = engine.commands.find(argv);
     if (command === undefined) throw raised('Invalid command passed to redis.acl_check_cmd()');
     if (!command.accepts(argv.length)) throw raised('Wrong number of args for redis.acl_check_cmd()');
@@ -137,12 +151,14 @@ export class Bridge {
     return new LuaError(errorTable(`-${text}`, true));
   }
 
-  private words(args: Values): Slice[] {
+  private words(args: Values, known: KnownWords['words']): Slice[] {
     if (args.length === 0) throw raised('Please specify at least one argument for this redis lib call');
     const argv = new Array<Slice>(args.length);
     for (let i = 0; i < args.length; i++) {
       const value = args[i];
-      if (typeof value === 'string') argv[i] = this.word(value);
+      const word = i < known.length ? known[i] : undefined;
+      if (word !== undefined) argv[i] = word;
+      else if (typeof value === 'string') argv[i] = this.word(value);
       else if (typeof value === 'number') argv[i] = this.numberWord(value);
       else throw raised('Lua redis lib command arguments must be strings or integers');
     }

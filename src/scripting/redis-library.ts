@@ -4,10 +4,10 @@ import { Audience } from '../engine/propagation.ts';
 import { loadBuiltin } from '../util/builtins.ts';
 import { toText } from '../util/slice.ts';
 import { REDIS_VERSION } from '../util/version.ts';
-import { type Bridge, raised } from './bridge.ts';
+import { type Bridge, type KnownWords, raised } from './bridge.ts';
 import { caught } from './lua/errors.ts';
 import { asNumber, asString } from './lua/numbers.ts';
-import { beforeZero, type LuaValue, NOTHING, type Values } from './lua/values.ts';
+import { type Builtin, beforeZero, type LuaValue, NOTHING, type Values } from './lua/values.ts';
 import { errorTable, wrapped } from './reply-to-lua.ts';
 
 const LOG_LEVELS = ['debug', 'verbose', 'notice', 'warning'] as const;
@@ -40,18 +40,8 @@ export function commonMembers(engine: Engine): Record<string, LuaValue> {
 export function redisMembers(engine: Engine, bridge: Bridge): Record<string, LuaValue> {
   return {
     ...commonMembers(engine),
-    call(args, machine) {
-      machine.fuel -= FUEL_PER_COMMAND;
-      return bridge.call(args);
-    },
-    pcall(args, machine) {
-      machine.fuel -= FUEL_PER_COMMAND;
-      try {
-        return bridge.call(args);
-      } catch (thrown) {
-        return caught(thrown);
-      }
-    },
+    call: commandRunner(bridge, false),
+    pcall: commandRunner(bridge, true),
     acl_check_cmd: (args) => bridge.permits(args),
     error_reply: (args) => replyOf(args, (text) => errorTable(`-${beforeZero(text).replace(/^-/, '')}`)),
     status_reply: (args) => replyOf(args, (text) => wrapped('ok', text)),
@@ -79,6 +69,23 @@ export function redisMembers(engine: Engine, bridge: Bridge): Record<string, Lua
     REPL_REPLICA: Audience.replicas,
     REPL_ALL: Audience.all,
   };
+}
+
+/** `redis.call`, or `redis.pcall`. The one for a place in the source encodes its literal words only once. */
+function commandRunner(bridge: Bridge, isProtected: boolean, literals: Values = NOTHING): Builtin {
+  let known: KnownWords | undefined;
+  const run: Builtin = (args, machine) => {
+    machine.fuel -= FUEL_PER_COMMAND;
+    known ??= bridge.prepare(literals);
+    try {
+      return bridge.call(args, known);
+    } catch (thrown) {
+      if (isProtected) return caught(thrown);
+      throw thrown;
+    }
+  };
+  run.specialize = (written) => commandRunner(bridge, isProtected, written);
+  return run;
 }
 
 /** Only EVAL has these. Effects are always what is replicated, and no debugger is ever attached. */

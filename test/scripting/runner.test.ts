@@ -118,6 +118,15 @@ test('EVALSHA tells apart scripts whose SHA-1s begin alike', async () => {
   for (const [n, sha] of shas.entries()) expect(await call('EVALSHA', n % 5 ? sha : sha.toUpperCase(), 0)).toBe(n);
 });
 
+test('one redis.call in the source follows the arguments that change from run to run', async () => {
+  const { call, log } = await observed();
+  const script = `redis.call('RPUSH', 'list', ARGV[1], 'end')
+    return {redis.call('OBJECT', ARGV[2], 'list'), redis.call(ARGV[3], 'list')}`;
+  expect(await call('EVAL', script, 0, 'a', 'ENCODING', 'LLEN')).toEqual(['listpack', 2]);
+  expect(await call('EVAL', script, 0, 'b', 'REFCOUNT', 'EXISTS')).toEqual([1, 1]);
+  expect(log).toEqual(['RPUSH list a end', 'RPUSH list b end']);
+});
+
 test('FUNCTION RESTORE takes all of a dump or none of it', async () => {
   const server = await testServer();
   for (const name of ['one', 'two']) await server.call('FUNCTION', 'LOAD', library(name));

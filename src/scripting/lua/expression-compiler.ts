@@ -8,7 +8,7 @@ import { Want } from './machine.ts';
 import { COMPARISONS, operatorCode } from './operator-code.ts';
 import type { BinaryExpression, CallExpression, Constant, Expression, Field, FunctionDefinition } from './syntax.ts';
 import { hashString, LuaTable } from './table.ts';
-import { beforeZero, Closure, type Naming, NOTHING } from './values.ts';
+import { type Builtin, beforeZero, Closure, type Naming, NOTHING } from './values.ts';
 
 /** An expression that applies something to the one on its left. */
 type Link = Extract<Expression, { subject: Expression }>;
@@ -175,7 +175,8 @@ export abstract class ExpressionCompiler extends Emitter {
     const mayNameLevel = level !== undefined || (message !== undefined && isMultiple(message));
     if (mayNameLevel && this.chunk.foresight.libraryName(call.subject) === 'error') this.needsFrame = true;
     const subjectSite = this.chunk.site(line, this.naming(call.subject));
-    const callee = method === undefined ? subject : this.field(subject, method, subjectSite, this.top);
+    const callee =
+      method === undefined ? this.specialized(subject, call) : this.field(subject, method, subjectSite, this.top);
     const site = method === undefined ? subjectSite : this.chunk.site(line, { kind: 'method', name: method });
     const operands = `${callee}, ${this.list(call.args, method === undefined ? [] : [subject])}, ${site}`;
     const mayWait = method !== undefined || !this.chunk.foresight.isImmediate(call.subject);
@@ -194,6 +195,12 @@ export abstract class ExpressionCompiler extends Emitter {
     this.calleesCost += plain.cost + 1;
     const upvalues = this.captures(definition).length > 0 ? `${closure}.upvalues` : 'undefined';
     return `${plain.name}(${['m', upvalues, ...this.exactly(definition.parameters.length, args)].join(', ')})`;
+  }
+
+  private specialized(callee: string, { args }: CallExpression): string {
+    const specialize = (this.chunk.valueFor(callee) as Builtin | undefined)?.specialize;
+    if (specialize === undefined) return callee;
+    return this.chunk.constant(specialize(args.map((each) => (each.kind === 'constant' ? each.value : undefined))));
   }
 
   private unary(operator: string, operand: Expression, line: number): string {

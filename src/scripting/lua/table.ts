@@ -13,10 +13,12 @@
 import { LuaError } from './errors.ts';
 import type { LuaValue } from './values.ts';
 
-/** A node is three neighbouring elements, and is known by the index of the first. */
+/** A node is four neighbouring elements, and is known by the index of the first, which holds the key. */
 const VALUE = 1;
 const NEXT = 2;
-const NODE = 3;
+/** Kept, so that moving a key does not read its string again. */
+const HASH = 3;
+const NODE = 4;
 const NONE = -1;
 const NO_NODES: LuaValue[] = [];
 const MAX_ARRAY = 2 ** 26;
@@ -120,10 +122,10 @@ export class LuaTable {
     }
     if (this.nodes !== NO_NODES) {
       if (typeof key === 'object' || typeof key === 'function') this.identify(key);
-      const home = this.home(key);
-      const node = this.follow(home, key);
+      const hash = this.hash(key);
+      const node = this.follow(key, hash);
       if (node !== NONE) this.nodes[node + VALUE] = value;
-      if (node !== NONE || this.insert(home, key, value)) return;
+      if (node !== NONE || this.insert(key, hash, value)) return;
     }
     this.growFor(key, value);
   }
@@ -193,30 +195,34 @@ export class LuaTable {
   }
 
   private find(key: LuaValue): number {
-    return this.nodes === NO_NODES || key === undefined ? NONE : this.follow(this.home(key), key);
+    return this.nodes === NO_NODES || key === undefined ? NONE : this.follow(key, this.hash(key));
   }
 
-  private follow(home: number, key: LuaValue): number {
+  private follow(key: LuaValue, hash: number): number {
     const { nodes } = this;
-    let node = home;
-    while (node !== NONE && nodes[node] !== key) node = nodes[node + NEXT] as number;
+    let node = this.home(key, hash);
+    while (node !== NONE && (nodes[node + HASH] !== hash || nodes[node] !== key)) node = nodes[node + NEXT] as number;
     return node;
   }
 
-  private home(key: LuaValue): number {
-    if (typeof key === 'string') return (hashString(key) & this.mask) * NODE;
-    if (typeof key === 'number') return (hashNumber(key) % (this.mask | 1)) * NODE;
-    return ((typeof key === 'boolean' ? Number(key) : (this.identities?.get(key) ?? 0)) & this.mask) * NODE;
+  private hash(key: LuaValue): number {
+    if (typeof key === 'string') return hashString(key);
+    if (typeof key === 'number') return hashNumber(key);
+    return typeof key === 'boolean' ? Number(key) : (this.identities?.get(key) ?? 0);
+  }
+
+  private home(key: LuaValue, hash: number): number {
+    return (typeof key === 'number' ? (hash >>> 0) % (this.mask | 1) : hash & this.mask) * NODE;
   }
 
   /** False if there is no room. */
-  private insert(home: number, key: LuaValue, value: LuaValue): boolean {
+  private insert(key: LuaValue, hash: number, value: LuaValue): boolean {
     const { nodes } = this;
-    let node = home;
+    let node = this.home(key, hash);
     if (nodes[node + VALUE] !== undefined) {
       const free = this.takeFreeNode();
       if (free === NONE) return false;
-      let previous = this.home(nodes[node]);
+      let previous = this.home(nodes[node], nodes[node + HASH] as number);
       nodes[free + NEXT] = nodes[node + NEXT];
       if (previous === node) {
         nodes[node + NEXT] = free;
@@ -226,10 +232,12 @@ export class LuaTable {
         nodes[previous + NEXT] = free;
         nodes[free] = nodes[node];
         nodes[free + VALUE] = nodes[node + VALUE];
+        nodes[free + HASH] = nodes[node + HASH];
         nodes[node + NEXT] = NONE;
       }
     }
     nodes[node] = key;
+    nodes[node + HASH] = hash;
     nodes[node + VALUE] = value;
     return true;
   }
@@ -303,7 +311,11 @@ export class LuaTable {
       });
     }
     for (let node = nodes.length - NODE; node >= 0; node -= NODE) {
-      if (nodes[node + VALUE] !== undefined) this.put(nodes[node], nodes[node + VALUE]);
+      const key = nodes[node];
+      const value = nodes[node + VALUE];
+      if (value === undefined) continue;
+      if (typeof key === 'string') this.insert(key, nodes[node + HASH] as number, value);
+      else this.put(key, value);
     }
   }
 
@@ -332,5 +344,5 @@ const HALVES = new Uint32Array(DOUBLE.buffer);
 
 function hashNumber(value: number): number {
   DOUBLE[0] = value;
-  return value === 0 ? 0 : (HALVES[0] + HALVES[1]) >>> 0;
+  return value === 0 ? 0 : (HALVES[0] + HALVES[1]) | 0;
 }

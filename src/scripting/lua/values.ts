@@ -20,7 +20,11 @@ export const NOTHING: Values = [];
 export const PENDING: unique symbol = Symbol('pending');
 export type Outcome = Results | typeof PENDING;
 
-export type Builtin = (args: Values, machine: Machine) => Outcome;
+export interface Builtin {
+  (args: Values, machine: Machine): Outcome;
+  /** Gives a quicker twin for one call in the source. `literals` has the arguments written out there, and nil for the rest. */
+  specialize?: (literals: Values) => Builtin;
+}
 
 /** The body of a frame. It yields the outcome of each call it makes, and is resumed with that call's results. */
 export type Routine<T = Results> = Generator<Outcome, T, Results>;
