@@ -30,8 +30,7 @@ const NULL_BULK = widen(Buffer.from('$-1\r\n'));
 
 /** A type byte, a 64-bit integer and CR LF, and what `writeDecimal` may write beyond. */
 const MAX_HEADER_BYTES = 24;
-/** `$`, two digits and CR LF. */
-const TWO_DIGIT_HEADER_BYTES = 5;
+const TEN_DIGITS = 1e9;
 const MIN_CAPACITY = 512;
 /** Text up to this long is quicker to copy in a loop than through Node. */
 const SHORT_TEXT = 32;
@@ -71,6 +70,8 @@ export class Reply {
       this.bytes(value);
     } else if (value === undefined) {
       this.null();
+    } else if (typeof value === 'number' && Number.isSafeInteger(value) && value >= 0) {
+      this.digits(value);
     } else {
       const text = String(value);
       this.header(BULK, text.length);
@@ -81,19 +82,8 @@ export class Reply {
 
   /** The string `first-second`, which is how a stream's ids are written. */
   bulkPair(first: Int64, second: Int64): void {
-    if (first < 1e9) {
-      this.bulk(`${first}-${second}`);
-      return;
-    }
-    // The length has two digits, so the string can be written first and measured afterwards.
-    this.reserve(2 * MAX_HEADER_BYTES + TWO_DIGIT_HEADER_BYTES);
-    const { buffer, length } = this;
-    const body = length + TWO_DIGIT_HEADER_BYTES;
-    const dash = writeDecimal(buffer, body, first);
-    buffer[dash] = DASH;
-    const end = writeDecimal(buffer, dash + 1, second);
-    writeLine(buffer, length, BULK, end - body);
-    this.length = endLine(buffer, end);
+    if (first < TEN_DIGITS) this.bulk(`${first}-${second}`);
+    else this.digits(first, second);
   }
 
   /** An array of strings. A command on its way to a log or a replica has this form too. */
@@ -212,6 +202,23 @@ export class Reply {
     const body = writeLine(buffer, this.length, BULK, length);
     copyBytes(source, start, end, buffer, body);
     this.length = endLine(buffer, body + length);
+  }
+
+  /** The first number tells how long the header is, so the string can be written first and measured afterwards. */
+  private digits(first: Int64, second?: Int64): void {
+    this.reserve(3 * MAX_HEADER_BYTES);
+    const { buffer, length } = this;
+    const body = length + (first < TEN_DIGITS ? '$9\r\n' : '$10\r\n').length;
+    let end = writeDecimal(buffer, body, first);
+    if (second !== undefined) {
+      buffer[end] = DASH;
+      end = writeDecimal(buffer, end + 1, second);
+    }
+    // The four bytes in which a one-digit length is written reach the string.
+    const firstByte = buffer[body];
+    writeLine(buffer, length, BULK, end - body);
+    buffer[body] = firstByte;
+    this.length = endLine(buffer, end);
   }
 
   private header(type: number, value: Int64): void {

@@ -13,7 +13,7 @@
  *
  * These functions work on any buffer, so the arena's listpacks and those inside an RDB file share them.
  */
-import { type Int64, parseInt64, toInt64 } from '../util/int64.ts';
+import { type Int64, parseInt64, readInt64, writeInt64 } from '../util/int64.ts';
 import { Slice } from '../util/slice.ts';
 
 /** A string, or the integer that it spells. */
@@ -87,7 +87,7 @@ export function readElement(buffer: Buffer, at: number): Element {
   if (tag < INT13) return new Slice(buffer, at + 1, at + 1 + (tag & 0x3f));
   if (tag < MEDIUM_STRING) return ((((tag & 0x1f) << 8) | buffer[at + 1]) << 19) >> 19;
   if (tag <= LONG_STRING) return new Slice(buffer, at + (tag === LONG_STRING ? 5 : 2), at + bodySizeAt(buffer, at));
-  if (tag === INT64) return toInt64(buffer.readBigInt64LE(at + 1)) as Int64;
+  if (tag === INT64) return readInt64(buffer, at + 1);
   return buffer.readIntLE(at + 1, INTEGER_WIDTHS[tag - INT16]);
 }
 
@@ -160,7 +160,7 @@ function writeInteger(buffer: Buffer, at: number, value: Int64, size: number): v
     buffer[at + 1] = Number(value);
   } else if (size === 9) {
     buffer[at] = INT64;
-    buffer.writeBigInt64LE(BigInt(value), at + 1);
+    writeInt64(buffer, at + 1, value);
   } else {
     buffer[at] = INT16 + size - 3;
     buffer.writeIntLE(Number(value), at + 1, size - 1);

@@ -50,6 +50,17 @@ export function parseInt64At(buffer: Buffer, start: number, end: number): Int64 
   return negative ? -value : value;
 }
 
+/** Eight bytes, the lowest first. A timestamp needs them all, but no bigint. */
+export function readInt64(buffer: Buffer, offset: number): Int64 {
+  const value = buffer.readInt32LE(offset + 4) * 2 ** 32 + buffer.readUInt32LE(offset);
+  return Number.isSafeInteger(value) ? value : buffer.readBigInt64LE(offset);
+}
+
+export function writeInt64(buffer: Buffer, offset: number, value: Int64): void {
+  if (typeof value === 'bigint') buffer.writeBigInt64LE(value, offset);
+  else buffer.writeInt32LE(Math.floor(value / 2 ** 32), buffer.writeUInt32LE(value >>> 0, offset));
+}
+
 /** Writes the integer in decimal and returns the offset after it. Up to three bytes past that may be overwritten. */
 export function writeDecimal(buffer: WideBytes, offset: number, value: Int64): number {
   if (typeof value === 'number' && value >= 0 && value <= Number.MAX_SAFE_INTEGER) {

@@ -1,6 +1,15 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { addInt64, INT64_MAX, INT64_MIN, parseInt64, toInt64, writeDecimal } from '../../src/util/int64.ts';
+import {
+  addInt64,
+  INT64_MAX,
+  INT64_MIN,
+  parseInt64,
+  readInt64,
+  toInt64,
+  writeDecimal,
+  writeInt64,
+} from '../../src/util/int64.ts';
 import { Slice, widen } from '../../src/util/slice.ts';
 
 const int64 = fc.oneof(fc.bigInt(INT64_MIN, INT64_MAX), fc.maxSafeInteger().map(BigInt), fc.integer().map(BigInt));
@@ -43,4 +52,16 @@ it('writes every group of four digits, first in a number and later in it', () =>
   const values = Array.from({ length: 10_000 }, (_, group) => [group, group * 100_010_001 + 1e12]).flat();
   const written = values.map((value) => buffer.toString('latin1', 0, writeDecimal(buffer, 0, value)));
   expect(written).toEqual(values.map(String));
+});
+
+it('stores an integer in eight bytes as a bigint is stored, and reads it back in its one form', () => {
+  const edges = [2n ** 53n - 1n, 2n ** 53n, 2n ** 53n + 1n].flatMap((value) => [[value], [-value]]);
+  fc.assert(
+    fc.property(int64, (value) => {
+      const buffer = Buffer.alloc(9);
+      writeInt64(buffer, 1, toInt64(value));
+      expect([buffer.readBigInt64LE(1), readInt64(buffer, 1)]).toEqual([value, toInt64(value)]);
+    }),
+    { examples: edges },
+  );
 });
