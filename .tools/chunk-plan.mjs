@@ -33,8 +33,6 @@ const DEFERRED = {
   acl: ['commands/acl/sources', 'commands/acl/denial', 'commands/acl/enforcement'],
   faults: ['testing/faults'],
   eviction: ['commands/memory/cap'],
-  timers: ['util/spare-time'],
-  builtins: ['util/builtins'],
   'connection-commands': ['commands/connection/description'],
   doubles: ['util/grisu'],
   tls: ['net/tls-gate'],

@@ -39,7 +39,7 @@ export async function buildLibrary(folder) {
   const index = [
     readFileSync(new URL('chunk-loader.cjs', import.meta.url), 'utf8'),
     `made.set('${core}', ${await makerOf(core)}(chunks));`,
-    `module.exports = ${await makerOf(entry)}(chunks);\n`,
+    `module.exports = { ...${await makerOf(entry)}(chunks) };\n`,
   ];
   mkdirSync(join(folder, 'chunks'), { recursive: true });
   writeFileSync(join(folder, 'index.cjs'), index.join('\n'));
@@ -122,7 +122,11 @@ async function toMaker(esm, fileOf) {
       return `const ${names.replaceAll(' as ', ': ')} = $chunks.load("${file}");`;
     })
     .replace(/^export (\{[^}]*\});\n$/m, (_, names) => {
-      exported = names.replace(/(\S+) as ([^\s,]+)/g, '$2: $1').replace(/\s+/g, ' ');
+      // Without a prototype, V8 makes it a dictionary, and spares itself a hidden class for each name.
+      exported = names
+        .replace(/(\S+) as ([^\s,]+)/g, '$2: $1')
+        .replace(/\s+/g, ' ')
+        .replace('{', '{ __proto__: null,');
       return '';
     });
   const { code } = await transform(withClassNames(linked), { format: 'cjs', platform: 'node' });

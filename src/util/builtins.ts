@@ -6,9 +6,11 @@ interface Builtins {
   'node:crypto': typeof import('node:crypto');
   'node:readline': typeof import('node:readline');
   'node:stream/consumers': typeof import('node:stream/consumers');
+  'node:timers/promises': typeof import('node:timers/promises');
   'node:tls': typeof import('node:tls');
   'node:tty': typeof import('node:tty');
   'node:v8': typeof import('node:v8');
+  'node:vm': typeof import('node:vm');
 }
 
 export const loadBuiltin: <Name extends keyof Builtins>(name: Name) => Builtins[Name] = createRequire(process.execPath);

@@ -6,14 +6,60 @@
 import { performance } from 'node:perf_hooks';
 import timers from 'node:timers';
 import { promisify } from 'node:util';
-import { SPARE_TIMERS, spareWallClock, type Timers } from './spare-time.ts';
+import { loadBuiltin } from './builtins.ts';
 
-export const wallClock: () => number = String(Date.now).includes('[native code]') ? Date.now : spareWallClock();
+type Timers = Pick<typeof timers, 'setTimeout' | 'clearTimeout' | 'setImmediate'>;
+
+/** A new context has a `Date` of its own. */
+export const wallClock: () => number = String(Date.now).includes('[native code]')
+  ? Date.now
+  : loadBuiltin('node:vm').runInNewContext('Date.now');
 
 /** Milliseconds of real time, for measuring work. Unlike a `Clock`, it never jumps or stands still. */
 export const stopwatch: () => number = Object.hasOwn(performance, 'now')
   ? () => process.uptime() * 1000
   : performance.now.bind(performance);
+
+/** As much of Node's `Timeout` as the server uses, on top of the scheduler. */
+class ScheduledTimeout {
+  private waiting = new AbortController();
+  private ref = true;
+
+  constructor(
+    private readonly scheduler: object,
+    private readonly callback: () => void,
+    private readonly milliseconds: number,
+  ) {}
+
+  refresh(): this {
+    this.close();
+    this.waiting = new AbortController();
+    const { ref, waiting, scheduler } = this;
+    // node:test puts its fake on the scheduler itself, and leaves the prototype alone.
+    Object.getPrototypeOf(scheduler)
+      .wait.call(scheduler, this.milliseconds, { ref, signal: waiting.signal })
+      .then(this.callback, () => undefined);
+    return this;
+  }
+
+  unref(): this {
+    this.ref = false;
+    return this.refresh();
+  }
+
+  close(): void {
+    this.waiting.abort();
+  }
+}
+
+function scheduledTimers(): Timers {
+  const { scheduler } = loadBuiltin('node:timers/promises');
+  return {
+    setTimeout: (callback: () => void, ms: number) => new ScheduledTimeout(scheduler, callback, ms).refresh(),
+    clearTimeout: (timeout?: ScheduledTimeout) => timeout?.close(),
+    setImmediate: (callback: () => void) => void scheduler.yield().then(callback),
+  } as unknown as Timers;
+}
 
 /** Node's own have a getter for their promise form, which no fake copies. */
 function isNodesOwn(timer: unknown): boolean {
@@ -24,4 +70,4 @@ export const { setTimeout, clearTimeout, setImmediate }: Timers = [timers.setTim
   isNodesOwn,
 )
   ? timers
-  : SPARE_TIMERS;
+  : scheduledTimers();

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { compileFunction } from 'node:vm';
 import { Redis } from 'ioredis';
-import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { buildLibrary } from '../../.tools/library.mjs';
 import { caseFiles, play, readCases } from '../conformance/cases.ts';
 import { folderWith } from '../support/files.ts';
@@ -62,6 +62,13 @@ describe('the built library', () => {
       expect(declaration.test(all.join('')), name).toBe(true);
       expect(declaration.test(loaded), name).toBe(false);
     }
+  });
+
+  it('loads and keeps the real time although the timers are already fake', async () => {
+    const before = Date.now();
+    vi.useFakeTimers({ now: 0 });
+    onTestFinished(() => void vi.useRealTimers());
+    expect((await freshLibrary().start()).clock.now()).toBeGreaterThanOrEqual(before);
   });
 
   it('can load any chunk first', () => {
