@@ -61,7 +61,7 @@ function damaged(original, random) {
 
 /** Runs `attempt` on a server that must log no internal error, and must end up holding no memory. */
 async function fuzz(quickRuns, prepare) {
-  const { engine, log } = await observedServer({ ...LOW_LIMITS, rdbchecksum: 'no', rdbcompression: 'no' });
+  const { engine, log, events } = await observedServer({ ...LOW_LIMITS, rdbchecksum: 'no', rdbcompression: 'no' });
   const bugs = [];
   engine.log.sink = (_, message) => message.includes(' failed: ') && bugs.push(message);
   const client = engine.internalClient('embedded');
@@ -77,7 +77,7 @@ async function fuzz(quickRuns, prepare) {
   for (; runs < quickRuns || Date.now() < stopAt; runs++) {
     attempt();
     run('FLUSHALL');
-    log.length = 0;
+    log.length = events.length = 0;
     if (bugs.length > 0 || liveBytes(engine.store) > 1000) break;
   }
   expect(bugs).toEqual([]);

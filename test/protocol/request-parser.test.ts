@@ -59,6 +59,20 @@ test('a declared length takes no memory', () => {
   expect(parse(`*2147483647\r\n$${MAX_BULK}\r\nabc`, [1])).toEqual([]);
 });
 
+test('a request that arrives whole is read as it is byte by byte, whatever its length lines hold', () => {
+  const characters = ['', '0', '1', '9', '-', ':', '\r'];
+  const pairs = characters.flatMap((first) => characters.map((second) => first + second));
+  for (const line of new Set(pairs.flatMap((first) => pairs.map((second) => first + second)))) {
+    const count = Math.min(Math.max(Number.parseInt(line, 10) || 0, 0), 1100);
+    for (const input of [
+      `*1\r\n$${line}\r\n${'x'.repeat(count)}\r\n`,
+      `*${line}\r\n${'$0\r\n\r\n'.repeat(count % 100)}`,
+    ]) {
+      expect(parse(input)).toEqual(parse(input, [1]));
+    }
+  }
+});
+
 const word = fc.uint8Array({ maxLength: 40 }).map((bytes) => Buffer.from(bytes).toString('latin1'));
 const chunkSizes = fc.array(fc.integer({ min: 1, max: 50 }), { minLength: 1 });
 
