@@ -18,7 +18,10 @@ const DEFERRED = {
     ...['replication/info', 'replication/replication', 'replication/failover', 'replication/history'],
     ...['scripting/info', 'scripting/script-cache', 'scripting/function-registry'],
   ],
-  data: ['store/keyspace', 'store/stored-key', 'store/expiry', 'engine/pubsub'],
+  common: [
+    ...['store/keyspace', 'store/stored-key', 'store/expiry', 'util/glob', 'util/split-words'],
+    ...['engine/pubsub', 'engine/categories', 'engine/help', 'engine/protection'],
+  ],
   lua: [
     ...['scripting/lua', 'scripting/runner', 'scripting/sandbox', 'scripting/bridge', 'scripting/reply-to-lua'],
     ...['scripting/library-loader', 'scripting/redis-library'],
@@ -47,7 +50,8 @@ const DEFERRED = {
  * Nearly every client needs these, so every chunk is made to import them, which keeps them together in one.
  */
 export const COMMON = [
-  ...['store/keyspace', 'store/stored-key', 'store/expiry', 'engine/pubsub', 'engine/snapshots', 'engine/key-specs'],
+  ...DEFERRED.common,
+  ...['engine/snapshots', 'engine/key-specs'],
   ...[
     'util/errors',
     'util/long-double',

@@ -25,9 +25,10 @@ export class CommandTable {
   /** By id. */
   private readonly names: readonly string[];
   private readonly commands: (Command | undefined)[];
+  /** Of the names asked for so far. To index them all would slow every start. */
   private readonly ids = new Map<string, number>();
   /** The names that have subcommands. Each is a command too, and has a HELP, whether those are declared or not. */
-  private readonly containers = new Set<string>();
+  private readonly containers: ReadonlySet<string>;
   /** What `rename-command` changed, by the name in lower case. A name that was taken away has undefined. */
   private readonly renamed = new Map<string, number | undefined>();
   /** The names that requests have used so far, as they spelled them. */
@@ -36,19 +37,15 @@ export class CommandTable {
   private longestName = QUOTED_BYTES;
 
   constructor(private readonly families: readonly Family[]) {
-    const { ids, containers } = this;
-    for (const { names } of families) {
-      for (const name of names) {
-        if (ids.has(name)) throw new Error(`the command ${name} is declared twice`);
-        ids.set(name, ids.size);
-        if (name.includes('|')) containers.add(name.slice(0, name.indexOf('|')));
-      }
+    const declared = ([] as string[]).concat(...families.map(({ names }) => names));
+    const names = new Set(declared);
+    if (names.size < declared.length) {
+      throw new Error(`the command ${declared.find((name, i) => declared.indexOf(name) < i)} is declared twice`);
     }
-    for (const container of containers) {
-      for (const name of [container, `${container}|help`]) if (!ids.has(name)) ids.set(name, ids.size);
-    }
-    this.names = [...ids.keys()];
-    this.commands = new Array(ids.size).fill(undefined);
+    this.containers = new Set(declared.filter(isSubcommand).map(containerOf));
+    for (const container of this.containers) names.add(container).add(`${container}|help`);
+    this.names = [...names];
+    this.commands = new Array(names.size).fill(undefined);
   }
 
   /** How many commands and subcommands there are. Each has an `id` below this. */
@@ -80,7 +77,7 @@ export class CommandTable {
 
   /** By its declared name in lower case, such as `get` or `client|list`. */
   named(name: string): Command | undefined {
-    const id = this.ids.get(name);
+    const id = this.idOf(name);
     return id === undefined ? undefined : this.at(id);
   }
 
@@ -130,7 +127,14 @@ export class CommandTable {
     if (word.length > this.longestName) return undefined;
     const name = lowerCase(word.toString());
     if (this.renamed.has(name)) return this.renamed.get(name);
-    return name.includes('|') ? undefined : this.ids.get(name);
+    return isSubcommand(name) ? undefined : this.idOf(name);
+  }
+
+  private idOf(name: string): number | undefined {
+    const id = this.ids.get(name) ?? this.names.indexOf(name);
+    if (id < 0) return undefined;
+    this.ids.set(name, id);
+    return id;
   }
 
   private make(id: number): Command {
@@ -140,7 +144,7 @@ export class CommandTable {
     const family = this.families.find(({ names }) => names.includes(name));
     if (family !== undefined) return new Command(id, name, family.group, family.specOf(name), subcommands);
     // A container follows from its first subcommand, and a HELP from its container.
-    const source = this.named(members ? this.namesUnder(name)[0] : name.split('|')[0]) as Command;
+    const source = this.named(members ? this.namesUnder(name)[0] : containerOf(name)) as Command;
     return new Command(id, name, source.group, members ? containerSpec(source) : helpSpec(source), subcommands);
   }
 
@@ -148,7 +152,7 @@ export class CommandTable {
     const container = this.names[id];
     if (!this.containers.has(container)) return undefined;
     const names = [`${container}|help`, ...this.namesUnder(container)];
-    return new Map(names.map((name) => [name.slice(container.length + 1), this.ids.get(name) as number]));
+    return new Map(names.map((name) => [name.slice(container.length + 1), this.names.indexOf(name)]));
   }
 
   private namesUnder(container: string): string[] {
@@ -161,4 +165,12 @@ export class CommandTable {
 function bucketOf({ buffer, start, end }: Slice): number {
   if (end - start < 2) return 0;
   return (buffer[start] * 67 + buffer[start + 1] * 17 + buffer[end - 1] * 5 + (end - start) * 131) & (BUCKETS - 1);
+}
+
+function isSubcommand(name: string): boolean {
+  return name.includes('|');
+}
+
+function containerOf(subcommand: string): string {
+  return subcommand.slice(0, subcommand.indexOf('|'));
 }

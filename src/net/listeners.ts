@@ -1,7 +1,7 @@
 /** Where the settings say to listen, and how each such place is opened. */
 import { once } from 'node:events';
 import { chmodSync, lstatSync, rmSync } from 'node:fs';
-import { connect, type Server } from 'node:net';
+import { connect, type ListenOptions, type Server } from 'node:net';
 import type { Config, Settings } from '../config/config.ts';
 
 export interface Place {
@@ -60,11 +60,11 @@ export async function listenAt(server: Server, place: Place, settings: Settings)
   try {
     if (place.kind === 'unix') {
       await clearSocketPath(host);
-      await once(server.listen({ path: host, backlog }), 'listening');
+      await listen(server, { path: host, backlog });
       if (settings.unixsocketperm !== 0) chmodSync(host, settings.unixsocketperm);
     } else {
       // In a worker of Node's cluster module, a port that is not exclusive would be shared with the other workers.
-      await once(server.listen({ host, port, backlog, ipv6Only: host === '::', exclusive: true }), 'listening');
+      await listen(server, { host, port, backlog, ipv6Only: host === '::', exclusive: true });
     }
     return true;
   } catch (error) {
@@ -73,6 +73,10 @@ export async function listenAt(server: Server, place: Place, settings: Settings)
     if (place.isOptional && NO_SUCH_ADDRESS.includes(code)) return false;
     throw Object.assign(new Error(`Cannot listen on ${nameOf(place)}: ${CAUSES[code] ?? message}`), { code });
   }
+}
+
+function listen(server: Server, options: ListenOptions): Promise<void> {
+  return new Promise((resolve, reject) => server.on('error', reject).listen(options, resolve));
 }
 
 /** Removes the socket that a killed server left behind. A live one, or any other file, stays and fails the start. */

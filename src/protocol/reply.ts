@@ -248,7 +248,7 @@ export class Reply {
   private grow(needed: number): void {
     if (needed > this.limit) throw REPLY_TOO_LARGE;
     const grown = Buffer.allocUnsafeSlow(Math.min(Math.max(needed, this.buffer.length * 2, MIN_CAPACITY), this.limit));
-    this.buffer.copy(grown, 0, 0, this.length);
+    if (this.length > 0) this.buffer.copy(grown, 0, 0, this.length);
     this.buffer = widen(grown);
   }
 }
