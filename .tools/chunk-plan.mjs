@@ -18,9 +18,14 @@ const DEFERRED = {
     ...['replication/info', 'replication/replication', 'replication/failover', 'replication/history'],
     ...['scripting/info', 'scripting/script-cache', 'scripting/function-registry'],
   ],
+  // What nearly every client needs. Each file costs as much to open as several kilobytes to read, so the small pieces
+  // that chunks share are here too. Every chunk imports all of these directly, which keeps them in one file.
   common: [
-    ...['store/keyspace', 'store/stored-key', 'store/expiry', 'util/glob', 'util/split-words'],
-    ...['engine/pubsub', 'engine/categories', 'engine/help', 'engine/protection'],
+    ...['store/keyspace', 'store/stored-key', 'structures/arena', 'scripting/flags', 'commands/operator/redaction'],
+    ...['engine/blocking', 'engine/housekeeping', 'engine/latency-events', 'engine/pubsub', 'engine/snapshots'],
+    ...['engine/categories', 'engine/help', 'engine/key-specs', 'engine/protection'],
+    ...['util/double', 'util/errors', 'util/glob', 'util/int64', 'util/long-double', 'util/split-words'],
+    ...['deadline', 'increments', 'string-limit', 'string-range'].map((name) => `commands/shared/${name}`),
   ],
   lua: [
     ...['scripting/lua', 'scripting/runner', 'scripting/sandbox', 'scripting/bridge', 'scripting/reply-to-lua'],
@@ -45,24 +50,7 @@ const DEFERRED = {
   topologies: ['testing/embedded-cluster', 'testing/sentinel-group'],
 };
 
-/**
- * Code that two chunks share gets a file of its own, and opening a file costs as much as reading several kilobytes.
- * Nearly every client needs these, so every chunk is made to import them, which keeps them together in one.
- */
-export const COMMON = [
-  ...DEFERRED.common,
-  ...['engine/snapshots', 'engine/key-specs'],
-  ...[
-    'util/errors',
-    'util/long-double',
-    'commands/operator/redaction',
-    'commands/shared/deadline',
-    'commands/shared/increments',
-    'commands/shared/string-limit',
-    'commands/shared/string-range',
-    'scripting/flags',
-  ],
-].map((name) => `src/${name}.ts`);
+export const COMMON = DEFERRED.common.map((name) => `src/${name}.ts`);
 
 /** Command modules need no entry above: each feature's make a chunk. But a session begins with these. */
 const CORE_COMMANDS = ['src/commands/connection/session.ts'];
@@ -76,15 +64,14 @@ export const COMMAND_IMPORT = /^import \* as (\w+) from '(\..*)';$/gm;
 const ONE_FILE = { bundle: true, platform: 'node' };
 
 /**
- * `chunkOf` has each module that a chunk must export, `commandsOf` each command module's declarations, and
- * `valuesOf` the exports of each precomputed module.
+ * `chunkOf` has each module that a chunk must export, `commandsOf` each command module's declarations, and `valuesOf`
+ * the exports of each precomputed module. `isDeferred` says which imports wait.
  */
 export async function planChunks(scratchFolder) {
   const { metafile } = await build({ ...ONE_FILE, entryPoints: [ROOT], write: false, metafile: true });
   const chunkOf = new Map();
   const commandModules = [];
-  for (const [importer, { imports }] of Object.entries(metafile.inputs)) {
-    for (const { path } of imports) if (isDeferred(importer, path)) chunkOf.set(path, listedChunk(path));
+  for (const importer of Object.keys(metafile.inputs)) {
     if (!importer.endsWith('/index.ts')) continue;
     const folder = posix.dirname(importer);
     for (const [, , from] of readFileSync(importer, 'utf8').matchAll(COMMAND_IMPORT)) {
@@ -93,17 +80,26 @@ export async function planChunks(scratchFolder) {
       if (!CORE_COMMANDS.includes(path)) chunkOf.set(path, listedChunk(path) ?? `${posix.basename(folder)}-commands`);
     }
   }
+  const core = new Set([ROOT]);
+  for (const importer of core) {
+    if (PRECOMPUTED.includes(importer)) continue;
+    for (const { path, external } of metafile.inputs[importer].imports) {
+      if (!external && !chunkOf.has(path) && listedChunk(path) === undefined) core.add(path);
+    }
+  }
+  const isDeferred = (importer, path) =>
+    COMMON.includes(path) ? core.has(importer) : ![undefined, listedChunk(importer)].includes(listedChunk(path));
+  for (const [importer, { imports }] of Object.entries(metafile.inputs)) {
+    for (const { path } of imports) if (isDeferred(importer, path)) chunkOf.set(path, listedChunk(path));
+  }
   // Some declarations are computed, so the way to learn their names is to run the modules.
   const modules = await run([...commandModules, ...PRECOMPUTED], scratchFolder);
   return {
     chunkOf,
+    isDeferred,
     commandsOf: new Map(commandModules.map((path) => [path, modules[path]])),
     valuesOf: new Map(PRECOMPUTED.map((path) => [path, modules[path]])),
   };
-}
-
-export function isDeferred(importer, path) {
-  return listedChunk(path) !== undefined && listedChunk(path) !== listedChunk(importer);
 }
 
 /** The source of a module that exports each of these modules under its path. */

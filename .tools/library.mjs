@@ -7,7 +7,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join, posix, relative, sep } from 'node:path';
 import { inspect } from 'node:util';
 import { build, transform } from 'esbuild';
-import { COMMAND_IMPORT, COMMON, gathering, isDeferred, planChunks, ROOT } from './chunk-plan.mjs';
+import { COMMAND_IMPORT, COMMON, gathering, planChunks, ROOT } from './chunk-plan.mjs';
 
 // minifySyntax inlines constants, which V8 would otherwise load from a variable in every hot loop.
 export const BUNDLING = { bundle: true, platform: 'node', target: 'node20', packages: 'external', minifySyntax: true };
@@ -49,7 +49,7 @@ export async function buildLibrary(folder) {
   }
 }
 
-function cutImports(bundler, { chunkOf, commandsOf, valuesOf }) {
+function cutImports(bundler, { chunkOf, commandsOf, isDeferred, valuesOf }) {
   const sourcePath = (path) => relative('.', path).replaceAll(sep, '/');
   const target = (importer, path) => posix.join(posix.dirname(sourcePath(importer)), path);
 

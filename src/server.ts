@@ -111,9 +111,9 @@ export class Server {
   private tick(): void {
     const { engine } = this;
     this.scheduleTick();
-    if (engine.dispatcher.isMidCommand || engine.service(Housekeeping).isTickPaused) return;
+    if (engine.dispatcher.isMidCommand || engine.isTickPaused) return;
     engine.store.usage.setTime(engine.clock.now());
-    engine.service(Housekeeping).start();
+    if (engine.store.wasUsed) engine.service(Housekeeping).start();
     engine.tick.emit();
     if (engine.propagation.isActive) engine.output.schedule();
   }

@@ -72,7 +72,7 @@ export class Dispatcher {
     }
     if (client.replyMode !== 'on') this.silence(client, replyStart);
     if (client.deferredPushes !== undefined && !client.isRunning) this.deliverPushes(client);
-    if (engine.blocking.hasReadyKeys) this.serveWaiters();
+    if (engine.hasReadyKeys) this.serveWaiters();
   }
 
   /** Runs a woken command. Its client's rights, or the server's role, may have changed while it waited. */
@@ -125,7 +125,7 @@ export class Dispatcher {
       return work();
     } finally {
       this.endUnit();
-      if (this.engine.blocking.hasReadyKeys) this.serveWaiters();
+      if (this.engine.hasReadyKeys) this.serveWaiters();
     }
   }
 

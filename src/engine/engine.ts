@@ -43,7 +43,6 @@ export class Engine {
   readonly store: Store;
   readonly log: Log;
   readonly dispatcher: Dispatcher;
-  readonly blocking: Blocking;
   readonly output: Output;
   readonly guards = new Guards();
   readonly propagation = new Propagation();
@@ -56,6 +55,8 @@ export class Engine {
   isStopped = false;
   /** DEBUG SET-DISABLE-DENY-SCRIPTS lifts the `noscript` flag. */
   scriptsMayRunAnything = false;
+  /** DEBUG PAUSE-CRON stops the server's tick, and with it the housekeeping. */
+  isTickPaused = false;
   /** What HELLO and INFO say that this server is. */
   mode: 'standalone' | 'cluster' | 'sentinel' = 'standalone';
   role: 'master' | 'replica' = 'master';
@@ -88,6 +89,7 @@ export class Engine {
   readonly shutDown = new Signal();
 
   private readonly services = new Map<unknown, unknown>();
+  private madeBlocking: Blocking | undefined = undefined;
   private nextClientId = 1;
 
   constructor(
@@ -103,11 +105,20 @@ export class Engine {
     this.log = new Log(config.values);
     this.stats = new Stats(commands.size);
     this.dispatcher = new Dispatcher(this);
-    this.blocking = new Blocking(this);
     this.output = new Output(this);
     this.store.acted.on((db, words) => {
       if (this.propagation.isActive) this.propagation.add(db.id, ownedSlices(words));
     });
+  }
+
+  get blocking(): Blocking {
+    this.madeBlocking ??= new Blocking(this);
+    return this.madeBlocking;
+  }
+
+  /** Whether a key that clients wait for has changed. */
+  get hasReadyKeys(): boolean {
+    return this.madeBlocking?.hasReadyKeys === true;
   }
 
   /** Whether `propagation-error-behavior` says to stop when a command from the AOF or from a primary fails. */

@@ -14,8 +14,6 @@ const SLICE_MS = 1;
 export class Housekeeping {
   /** DEBUG SET-ACTIVE-EXPIRE turns this off, to leave lazy expiry by itself. */
   expiresActively = true;
-  /** DEBUG PAUSE-CRON stops the server's tick, and with it all of this. */
-  isTickPaused = false;
   readonly compaction: Compaction;
   private isContinuing = false;
 

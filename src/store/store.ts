@@ -32,7 +32,6 @@ export class KeyspaceStats {
 }
 
 export class Store implements Resources {
-  readonly arena = new Arena();
   readonly hasher: Hasher;
   readonly settings: Settings;
   readonly usage: Usage;
@@ -60,6 +59,7 @@ export class Store implements Resources {
   /** The store changed data by itself, as this command would have. */
   readonly acted = new Signal<Database, readonly Word[]>();
 
+  private madeArena: Arena | undefined = undefined;
   private instant: number | undefined = undefined;
 
   constructor(
@@ -73,6 +73,16 @@ export class Store implements Resources {
     this.usage.setTime(clock.now());
     config.follow(['maxmemory-policy'], () => this.usage.followPolicy());
     this.databases = Array.from({ length: config.values.databases }, (_, id) => new Database(id, this));
+  }
+
+  get arena(): Arena {
+    this.madeArena ??= new Arena();
+    return this.madeArena;
+  }
+
+  /** False until something asks for the arena, as any key would. Till then there is nothing to count or tidy. */
+  get wasUsed(): boolean {
+    return this.madeArena !== undefined;
   }
 
   /** Time stands still for the length of a command, a transaction or a script, so no key expires under one. */

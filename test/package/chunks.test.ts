@@ -1,8 +1,10 @@
 // The library as it is built: a core, and chunks that are loaded on first use.
 import { mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { compileFunction } from 'node:vm';
 import { Redis } from 'ioredis';
 import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
@@ -40,13 +42,17 @@ function freshLibrary() {
 }
 
 describe('the built library', () => {
-  it('starts, ticks and closes a plain server with the core alone', async () => {
+  it('starts a plain server, answers PING, ticks and closes with the core alone', async () => {
     const { files, start } = freshLibrary();
     const server = await start();
-    server.engine.tick.emit();
+    // Or on a busy machine, PING could be slow enough for the slow log.
+    server.engine.dispatcher.slowMicroseconds = Infinity;
+    const socket = connect(server.port, server.host).end('*1\r\n$4\r\nPING\r\n');
+    expect(await text(socket)).toBe('+PONG\r\n');
+    server.server.tick();
     await server.close();
     expect(files).toEqual([]);
-    expect(readFileSync(join(folder, 'index.cjs')).length).toBeLessThan(150_000);
+    expect(readFileSync(join(folder, 'index.cjs')).length).toBeLessThan(125_000);
   });
 
   it('serves a client that connects, sets and gets without Lua, RDB or the collections', async () => {

@@ -4,7 +4,7 @@ import type { Engine } from '../../engine/engine.ts';
 export const STARTUP_BYTES = 64 * 1024;
 
 export function usedMemory({ store }: Engine): number {
-  return STARTUP_BYTES + store.arena.usedBytes;
+  return STARTUP_BYTES + (store.wasUsed ? store.arena.usedBytes : 0);
 }
 
 /** The most that `usedMemory` has been at a tick or a report. */

@@ -41,7 +41,7 @@ function startAfresh(engine: Engine): void {
   engine.service(SlowLog).entries.clear();
   engine.service(LatencyEvents).histories.clear();
   engine.service(Housekeeping).expiresActively = true;
-  engine.service(Housekeeping).isTickPaused = false;
+  engine.isTickPaused = false;
   engine.scriptsMayRunAnything = false;
   engine.service(Durability).verifiesPayloads = true;
 }

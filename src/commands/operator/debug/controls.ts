@@ -35,7 +35,7 @@ export const pauseCron: Action = {
   summary: "With 1, the server's periodic work stops.",
   takes: [1, 1],
   run({ engine }, args) {
-    engine.service(Housekeeping).isTickPaused = isOn(args.next());
+    engine.isTickPaused = isOn(args.next());
   },
 };
 
