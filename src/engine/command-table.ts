@@ -29,6 +29,8 @@ export class CommandTable {
   private readonly ids = new Map<string, number>();
   /** The names that have subcommands. Each is a command too, and has a HELP, whether those are declared or not. */
   private readonly containers: ReadonlySet<string>;
+  /** Of the containers made so far, by id. */
+  private readonly members = new Map<number, Named['members']>();
   /** What `rename-command` changed, by the name in lower case. A name that was taken away has undefined. */
   private readonly renamed = new Map<string, number | undefined>();
   /** The names that requests have used so far, as they spelled them. */
@@ -116,7 +118,7 @@ export class CommandTable {
     const id = this.calledBy(name);
     if (id === undefined) return undefined;
     const spelling = Slice.of(widen(name.copy().buffer));
-    const named = { spelling, command: this.at(id), members: this.membersOf(id), next: this.buckets[bucket] };
+    const named = { spelling, command: this.at(id), members: this.members.get(id), next: this.buckets[bucket] };
     // Mixed case is not remembered, or a client could fill the table with it.
     const text = name.toString();
     if (text === text.toLowerCase() || text === text.toUpperCase()) this.buckets[bucket] = named;
@@ -139,7 +141,8 @@ export class CommandTable {
 
   private make(id: number): Command {
     const name = this.names[id];
-    const members = this.membersOf(id);
+    const members = this.containers.has(name) ? this.listMembers(name) : undefined;
+    if (members !== undefined) this.members.set(id, members);
     const subcommands = members && (() => new Map([...members].map(([own, member]) => [own, this.at(member)])));
     const family = this.families.find(({ names }) => names.includes(name));
     if (family !== undefined) return new Command(id, name, family.group, family.specOf(name), subcommands);
@@ -148,9 +151,7 @@ export class CommandTable {
     return new Command(id, name, source.group, members ? containerSpec(source) : helpSpec(source), subcommands);
   }
 
-  private membersOf(id: number): Map<string, number> | undefined {
-    const container = this.names[id];
-    if (!this.containers.has(container)) return undefined;
+  private listMembers(container: string): Map<string, number> {
     const names = [`${container}|help`, ...this.namesUnder(container)];
     return new Map(names.map((name) => [name.slice(container.length + 1), this.names.indexOf(name)]));
   }

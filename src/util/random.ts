@@ -37,8 +37,8 @@ export class Random {
   /** An identifier, such as a run id. Not for secrets. */
   hex(digits: number): string {
     let text = '';
-    while (text.length < digits) text += (this.int32() >>> 16).toString(16).padStart(4, '0');
-    return text.slice(0, digits);
+    while (text.length < digits) text += '0123456789abcdef'[this.int32() >>> 28];
+    return text;
   }
 }
 

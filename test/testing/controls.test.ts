@@ -49,6 +49,18 @@ describe.each(Object.keys(CLIENTS))('through %s', (name) => {
     await expect.poll(() => redis.clock.now()).toBeGreaterThan(+NEW_YEAR + 32_000);
   });
 
+  it('gives a seed the picks and the ids that tests may have written down', async () => {
+    const redis = await testServer({ seed: 7 });
+    const members = Array.from({ length: 200 }, (_, i) => `m${i}`);
+    await redis.call('SADD', 's', ...members);
+    await redis.call('MSET', ...members);
+    await redis.call('ZADD', 'z', ...members.flatMap((member, i) => [i, member]));
+    expect(await redis.call('SPOP', 's', 3)).toEqual(['m153', 'm169', 'm107']);
+    expect((await redis.call('SMEMBERS', 's')).slice(0, 3)).toEqual(['m165', 'm182', 'm125']);
+    expect(await redis.call('RANDOMKEY')).toBe('m18');
+    expect(await redis.call('INFO', 'server')).toContain('run_id:b9a5e90a420996b124ba9285c7508c59cde6a1d9');
+  });
+
   it('repeats random choices and table orders under one seed, also after a reset', async () => {
     const outcome = async ({ send }) => {
       await send('SADD', 's', ...Array.from({ length: 300 }, (_, i) => `m${i}`));
