@@ -4,11 +4,13 @@ import { lowerCase } from '../util/text.ts';
 import { Command, type Family } from './command.ts';
 import { containerSpec, helpSpec } from './help.ts';
 
-const BUCKETS = 1024;
+const BUCKET_BITS = 10;
+const HEAD_BYTES = 4;
 const QUOTED_BYTES = 128;
 
 interface Named {
   readonly spelling: Slice;
+  readonly head: number;
   readonly command: Command;
   /** A container's subcommands: their ids, by their own name. */
   readonly members: Map<string, number> | undefined;
@@ -34,7 +36,7 @@ export class CommandTable {
   /** What `rename-command` changed, by the name in lower case. A name that was taken away has undefined. */
   private readonly renamed = new Map<string, number | undefined>();
   /** The names that requests have used so far, as they spelled them. */
-  private readonly buckets: (Named | undefined)[] = new Array(BUCKETS).fill(undefined);
+  private readonly buckets: (Named | undefined)[] = new Array(1 << BUCKET_BITS).fill(undefined);
   /** No name is longer, so a longer word need not be copied to be refused. */
   private longestName = QUOTED_BYTES;
 
@@ -108,17 +110,21 @@ export class CommandTable {
   }
 
   private findName(name: Slice): Named | undefined {
-    const bucket = bucketOf(name);
-    let named = this.buckets[bucket];
-    while (named !== undefined && !named.spelling.equals(name)) named = named.next;
-    return named ?? this.index(name, bucket);
+    const { length } = name;
+    const head = headOf(name);
+    const bucket = Math.imul(head + length, 0x9e3779b1) >>> (32 - BUCKET_BITS);
+    for (let named = this.buckets[bucket]; named !== undefined; named = named.next) {
+      const { spelling } = named;
+      if (named.head === head && spelling.length === length && (length <= HEAD_BYTES || spelling.equals(name))) return named;
+    }
+    return this.index(name, bucket);
   }
 
   private index(name: Slice, bucket: number): Named | undefined {
     const id = this.calledBy(name);
     if (id === undefined) return undefined;
     const spelling = Slice.of(widen(name.copy().buffer));
-    const named = { spelling, command: this.at(id), members: this.members.get(id), next: this.buckets[bucket] };
+    const named = { spelling, head: headOf(name), command: this.at(id), members: this.members.get(id), next: this.buckets[bucket] };
     // Mixed case is not remembered, or a client could fill the table with it.
     const text = name.toString();
     if (text === text.toLowerCase() || text === text.toUpperCase()) this.buckets[bucket] = named;
@@ -162,10 +168,10 @@ export class CommandTable {
   }
 }
 
-/** Three bytes and the length tell nearly all names apart. */
-function bucketOf({ buffer, start, end }: Slice): number {
-  if (end - start < 2) return 0;
-  return (buffer[start] * 67 + buffer[start + 1] * 17 + buffer[end - 1] * 5 + (end - start) * 131) & (BUCKETS - 1);
+/** The first three bytes and the last as one number, which for many names is all of them. */
+function headOf({ buffer, start, end }: Slice): number {
+  if (end - start < 3) return end - start === 0 ? 0 : buffer[start] | (buffer[end - 1] << 8);
+  return buffer[start] | (buffer[start + 1] << 8) | (buffer[start + 2] << 16) | (buffer[end - 1] << 24);
 }
 
 function isSubcommand(name: string): boolean {

@@ -300,19 +300,16 @@ export class Database {
     let entry = keyspace.dict.find(key);
     if (entry !== NONE && keyspace.hasDeadlines && !this.survivesExpiry(entry, lookup)) entry = NONE;
     if (lookup === 'read' || lookup === 'peek') {
-      if (entry !== NONE) {
-        store.stats.hits++;
-      } else {
-        store.stats.misses++;
-        store.happened.emit(this, key, MISSED);
-      }
+      if (entry !== NONE) store.stats.hits++;
+      else this.noteMiss(key);
     }
-    if (entry !== NONE && (lookup === 'read' || lookup === 'write') && store.recordsUse) {
-      const stamp = keyspace.stamp(entry);
-      const fresh = store.usage.afterLookup(stamp);
-      if (fresh !== stamp) keyspace.setStamp(entry, fresh);
-    }
+    if (entry !== NONE && (lookup === 'read' || lookup === 'write') && store.recordsUse) keyspace.noteUse(entry, store.usage);
     return entry;
+  }
+
+  private noteMiss(key: Slice): void {
+    this.store.stats.misses++;
+    this.store.happened.emit(this, key, MISSED);
   }
 
   private survivesExpiry(entry: Handle, lookup: Lookup): boolean {

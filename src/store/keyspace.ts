@@ -14,7 +14,7 @@ import { Dict, FIRST_OWN_WORD } from '../structures/dict.ts';
 import type { Hasher } from '../structures/hasher.ts';
 import type { Int64 } from '../util/int64.ts';
 import { Slice, type WideBytes } from '../util/slice.ts';
-import { STAMP_BITS } from './usage.ts';
+import { STAMP_BITS, type Usage } from './usage.ts';
 import type { Value } from './value.ts';
 
 const META = FIRST_OWN_WORD;
@@ -167,6 +167,13 @@ export class Keyspace {
 
   setStamp(entry: Handle, stamp: number): void {
     this.arena.setWord(entry, META, (stamp << STAMP_SHIFT) | (this.arena.word(entry, META) & FLAGS));
+  }
+
+  /** Gives the entry the stamp that it has after a lookup. */
+  noteUse(entry: Handle, usage: Usage): void {
+    const words = this.arena.wordsOf(entry);
+    const at = this.arena.firstWord(entry) + META;
+    words[at] = (usage.afterLookup(words[at] >>> STAMP_SHIFT) << STAMP_SHIFT) | (words[at] & FLAGS);
   }
 
   hasDeadline(entry: Handle): boolean {

@@ -63,8 +63,11 @@ export class Dict {
   }
 
   payload(entry: Handle): Slice {
-    const start = this.arena.offset(entry) + this.headerBytes + this.arena.word(entry, KEY_LENGTH);
-    return new Slice(this.arena.bytes(entry), start, start + this.arena.word(entry, PAYLOAD_LENGTH));
+    const { arena } = this;
+    const words = arena.wordsOf(entry);
+    const at = arena.firstWord(entry);
+    const start = at * 4 + this.headerBytes + words[at + KEY_LENGTH];
+    return new Slice(arena.bytes(entry), start, start + words[at + PAYLOAD_LENGTH]);
   }
 
   /** The key's entry, or NONE. */

@@ -145,6 +145,19 @@ export class Skiplist implements Ranking {
     this.visitEntry(this.index.randomEntry(random), visit);
   }
 
+  /** Goes on from `Dict.prefetch`: to the entries' nodes, and then to their neighbours. */
+  prefetch(entries: Int32Array, count: number): void {
+    const { arena } = this;
+    let read = 0;
+    for (let i = 0; i < count; i++) if (entries[i] !== NONE) read ^= this.previous(arena.word(entries[i], NODE));
+    for (let i = 0; i < count; i++) {
+      if (entries[i] === NONE) continue;
+      const node = arena.word(entries[i], NODE);
+      read ^= arena.word(this.previous(node), NEXT) ^ this.previous(this.next(node, 0) || node);
+    }
+    arena.keep(read);
+  }
+
   dispose(): void {
     const { arena } = this;
     this.index.dispose((entry) => arena.free(arena.word(entry, NODE)));
@@ -324,8 +337,10 @@ export class Skiplist implements Ranking {
   }
 
   private setLink(node: Handle, level: number, next: Handle, span: number): void {
-    this.arena.setWord(node, NEXT + level * WORDS_PER_LEVEL, next);
-    this.arena.setWord(node, SPAN + level * WORDS_PER_LEVEL, span);
+    const words = this.arena.wordsOf(node);
+    const at = this.arena.firstWord(node) + level * WORDS_PER_LEVEL;
+    words[at + NEXT] = next;
+    words[at + SPAN] = span;
   }
 
   private setPrevious(node: Handle, previous: Handle): void {

@@ -50,11 +50,6 @@ export class Slice {
     const ours = own.wide;
     const theirs = buffer.wide;
     const shift = offset - start;
-    if (end - start === 3) {
-      return (
-        own[start] === buffer[offset] && own[start + 1] === buffer[offset + 1] && own[start + 2] === buffer[offset + 2]
-      );
-    }
     if (ours === undefined || theirs === undefined || end - start < 4 || end - start > 2 * SHORT) {
       return compareBytes(own, start, end, buffer, offset, end + shift) === 0;
     }

@@ -45,7 +45,7 @@ export function addScores(db: Database, key: Slice, entries: readonly ScoredMemb
   return db.upsert(key, SortedSet, options.INCR ? 'zincr' : 'zadd', (zset) => {
     const outcome = new AddOutcome();
     zset.reserve(entries.length);
-    for (const entry of entries) addScore(zset, entry, options, outcome);
+    for (let i = 0; i < entries.length; i++) addScore(zset, entries[i], options, outcome);
     return outcome;
   });
 }

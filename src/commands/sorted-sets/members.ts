@@ -115,8 +115,8 @@ function add({ db, reply }: Call, args: Args, increments: boolean): void {
   if (NX && XX) throw NX_WITH_XX;
   if ((NX && (GT || LT)) || (GT && LT)) throw CONFLICTING_CONDITIONS;
   if (INCR && args.remaining > 2) throw ONE_INCREMENT_ONLY;
-  const entries: ScoredMember[] = [];
-  while (!args.isDone) entries.push({ score: args.double(), member: args.next() });
+  const entries: ScoredMember[] = new Array(args.remaining >> 1);
+  for (let i = 0; i < entries.length; i++) entries[i] = { score: args.double(), member: args.next() };
 
   const outcome = addScores(db, key, entries, options);
   if (INCR) replyWithScore(reply, outcome.score);
