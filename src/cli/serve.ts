@@ -9,7 +9,7 @@ import { readCommandLine } from './arguments.ts';
 import { VERSION } from './help.ts';
 import { showLoadProgress } from './progress.ts';
 import { stopOnSignals } from './signals.ts';
-import { tuneHeap } from './tuning.ts';
+import { tuneV8 } from './tuning.ts';
 
 const STANDARD_OUTPUT = 1;
 
@@ -18,7 +18,7 @@ export async function serve(words: readonly string[]): Promise<number> {
   const { engine } = server;
   openLog(engine);
   stopOnSignals(engine);
-  tuneHeap();
+  tuneV8();
   await start(server);
   if (!engine.isStopped) {
     const removePidFile = writePidFile(engine);

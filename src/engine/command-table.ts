@@ -115,7 +115,8 @@ export class CommandTable {
     const bucket = Math.imul(head + length, 0x9e3779b1) >>> (32 - BUCKET_BITS);
     for (let named = this.buckets[bucket]; named !== undefined; named = named.next) {
       const { spelling } = named;
-      if (named.head === head && spelling.length === length && (length <= HEAD_BYTES || spelling.equals(name))) return named;
+      if (named.head === head && spelling.length === length && (length <= HEAD_BYTES || spelling.equals(name)))
+        return named;
     }
     return this.index(name, bucket);
   }
@@ -124,7 +125,13 @@ export class CommandTable {
     const id = this.calledBy(name);
     if (id === undefined) return undefined;
     const spelling = Slice.of(widen(name.copy().buffer));
-    const named = { spelling, head: headOf(name), command: this.at(id), members: this.members.get(id), next: this.buckets[bucket] };
+    const named = {
+      spelling,
+      head: headOf(name),
+      command: this.at(id),
+      members: this.members.get(id),
+      next: this.buckets[bucket],
+    };
     // Mixed case is not remembered, or a client could fill the table with it.
     const text = name.toString();
     if (text === text.toLowerCase() || text === text.toUpperCase()) this.buckets[bucket] = named;

@@ -303,7 +303,8 @@ export class Database {
       if (entry !== NONE) store.stats.hits++;
       else this.noteMiss(key);
     }
-    if (entry !== NONE && (lookup === 'read' || lookup === 'write') && store.recordsUse) keyspace.noteUse(entry, store.usage);
+    if (entry !== NONE && (lookup === 'read' || lookup === 'write') && store.recordsUse)
+      keyspace.noteUse(entry, store.usage);
     return entry;
   }
 
