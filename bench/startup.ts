@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { inTurns, run } from './contenders.ts';
-import { median, spread, table } from './report.ts';
+import { median, ratios, spread, table } from './report.ts';
 
 const FURTHER_SERVERS = 50;
 const BARE = 'a bare `net` server';
@@ -55,16 +55,15 @@ export async function startup({ node, peer, rounds }) {
   const withClient = await inTurns(contenders, rounds * 3, async ([name, start]) =>
     name === BARE ? undefined : Number((await run(node, ['-e', programWithClient(start)])).stdout),
   );
+  const figures = contenders.map((_, i) => [
+    results[i].map(([first]) => first),
+    results[i].map((times) => median(times.slice(1))),
+    withClient[i],
+  ]);
   const row = table('ms', 'load, start and first reply', 'each further server', 'load, start and ioredis SET, GET');
   for (const [i, [name]] of contenders.entries()) {
-    row(
-      name,
-      spread(
-        results[i].map(([first]) => first),
-        1,
-      ),
-      spread(results[i].map((times) => median(times.slice(1)))),
-      name === BARE ? '' : spread(withClient[i], 1),
-    );
+    const [first, further, client] = figures[i];
+    row(name, spread(first, 1), spread(further), name === BARE ? '' : spread(client, 1));
   }
+  if (peer) row('resplica ÷ js-redis-server', ...figures[0].map((times, i) => spread(ratios(times, figures[1][i]))));
 }

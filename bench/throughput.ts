@@ -69,7 +69,7 @@ export async function latency(bench) {
   const unpipelined = MIX.map((workload) => ({
     ...workload,
     flags: UNPIPELINED,
-    requests: 60_000,
+    requests: 200_000,
     fillFlags: PIPELINED,
   }));
   await compare(bench, bench.pair, unpipelined, { showLatency: true });

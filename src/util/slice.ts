@@ -50,7 +50,7 @@ export class Slice {
     const ours = own.wide;
     const theirs = buffer.wide;
     const shift = offset - start;
-    if (ours === undefined || theirs === undefined || end - start < 4 || end - start > 2 * SHORT) {
+    if (ours === undefined || theirs === undefined || end - start < 4 || end - start > SHORT) {
       return compareBytes(own, start, end, buffer, offset, end + shift) === 0;
     }
     // The last four go first, since keys tend to differ there. The steps before them may overlap them.
