@@ -47,8 +47,7 @@ export class Stats {
   }
 
   of(commandId: number): CommandStats {
-    this.byCommand[commandId] ??= new CommandStats();
-    return this.byCommand[commandId];
+    return this.byCommand[commandId] ?? this.begin(commandId);
   }
 
   countCall(commandId: number, microseconds: number): CommandStats {
@@ -69,5 +68,11 @@ export class Stats {
     const code = /^[^ ]{1,31}(?= )/.exec(text)?.[0] ?? 'ERR';
     const count = this.errorsByCode.get(code) ?? 0;
     if (count > 0 || this.errorsByCode.size < MAX_ERROR_CODES) this.errorsByCode.set(code, count + 1);
+  }
+
+  private begin(commandId: number): CommandStats {
+    const stats = new CommandStats();
+    this.byCommand[commandId] = stats;
+    return stats;
   }
 }

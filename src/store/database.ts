@@ -333,14 +333,16 @@ export class Database {
   }
 
   private objectOf<T extends Value>(entry: Handle, type: ValueType<T>): T {
-    const value = this.keyspace.isObject(entry) ? this.keyspace.object(entry) : undefined;
+    const { keyspace } = this;
+    const value = keyspace.isObject(entry) ? keyspace.object(entry) : undefined;
     if (value?.constructor !== type) throw WRONG_TYPE;
     return value as T;
   }
 
   private stringOf(entry: Handle): Slice {
-    if (this.keyspace.isObject(entry)) throw WRONG_TYPE;
-    return this.keyspace.dict.payload(entry);
+    const { keyspace } = this;
+    if (keyspace.isObject(entry)) throw WRONG_TYPE;
+    return keyspace.dict.payload(entry);
   }
 
   private edit<T extends Value, R>(

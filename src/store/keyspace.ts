@@ -24,6 +24,7 @@ const IS_OBJECT = 1;
 const IS_RAW = 2;
 const MARK = 4;
 const IS_TEXT = 8;
+const FORMS = IS_OBJECT | IS_RAW | IS_TEXT;
 const STAMP_SHIFT = 32 - STAMP_BITS;
 const FLAGS = (1 << STAMP_SHIFT) - 1;
 
@@ -74,6 +75,14 @@ export class Keyspace {
 
   /** Swaps the value and keeps the rest. A string must not be borrowed from this entry, which may move. */
   replace(entry: Handle, key: Slice, value: Slice | Value): Handle {
+    if (value instanceof Slice && (this.arena.word(entry, META) & FORMS) === 0) {
+      const { buffer, start, end } = this.dict.payload(entry);
+      // Most often, one plain string gives way to another of its length.
+      if (end - start === value.length) {
+        value.copyTo(buffer, start);
+        return entry;
+      }
+    }
     if (this.isObject(entry)) this.takeObject(entry).dispose();
     const moved = this.resize(entry, key, value instanceof Slice ? value.length : INDEX_BYTES, 0);
     this.setFlag(moved, IS_RAW | IS_TEXT, 0);

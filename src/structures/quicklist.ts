@@ -52,6 +52,7 @@ export function fitsBlock(fill: number, bytes: number, count: number): boolean {
 
 export class Quicklist {
   length = 0;
+  isChained = false;
   private blocks: Listpack | Denque<Listpack>;
   private fill = 0;
   /** The most blocks that the deque has held, which its ring still has room for. */
@@ -59,10 +60,6 @@ export class Quicklist {
 
   constructor(private readonly arena: Arena) {
     this.blocks = new Listpack(arena);
-  }
-
-  get isChained(): boolean {
-    return !(this.blocks instanceof Listpack);
   }
 
   get blockCount(): number {
@@ -84,6 +81,7 @@ export class Quicklist {
     const lone = this.blocks;
     if (!(lone instanceof Listpack)) return;
     this.blocks = new Denque();
+    this.isChained = true;
     this.fill = fill;
     this.peak = 0;
     if (lone.count > 0) this.link(0, lone);
@@ -93,6 +91,7 @@ export class Quicklist {
   /** For a chain of one block. */
   unchain(): void {
     this.blocks = this.blockAt(0);
+    this.isChained = false;
   }
 
   /** Adds a copy of a block at the right end of a chain. */
@@ -232,8 +231,8 @@ export class Quicklist {
   }
 
   private outerBlock(end: End): Listpack | undefined {
-    const { blocks } = this;
-    if (blocks instanceof Listpack) return blocks;
+    if (!this.isChained) return this.blocks as Listpack;
+    const blocks = this.blocks as Denque<Listpack>;
     return end === 'LEFT' ? blocks.peekFront() : blocks.peekBack();
   }
 

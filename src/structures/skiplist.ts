@@ -14,10 +14,14 @@
  * spans along a search add up to a position: that is ZRANK, and ZRANGE by index. And the bottom level is linked
  * backwards too, for reading in reverse.
  *
+ * One more is ours. Removing a node edits a link on every level, and Redis searches for those from the top. Here each
+ * node names its *cover*, the nearest taller node before it (A for B, and the head for C), so they are found by
+ * climbing. A bottom link's span is always 1, which leaves a word free for that.
+ *
  * A dict finds a member by name. Its entry holds the member's bytes, once, and points at the node:
  *
  *     entry   | node | member |
- *     node    | score | entry | previous | next, span | next, span | ...       one pair for each of its levels
+ *     node    | score | entry | previous | next, cover | next, span | ...       one pair for each of its levels
  *
  * Invariants: nodes are in order of score, and then of member. The head is at position 0, the member of rank r at
  * r + 1, and the end at size + 1. On every level in use, a link's span is the difference of the positions it joins.
@@ -38,15 +42,16 @@ import {
   type ScoreVisitor,
 } from './ranking.ts';
 
-/** Enough for 4^16 members. */
-const MAX_HEIGHT = 16;
+/** Enough for 4^14 members. The arena has a size class for each height up to this, so a node's size tells its height. */
+const MAX_HEIGHT = 14;
 
-/** A node's score is its first double. The rest are indexes of words; NEXT and SPAN are those of level 0. */
+/** A node's score is its first double. The rest are indexes of words. A level adds WORDS_PER_LEVEL to NEXT and SPAN. */
 const SCORE = 0;
 const ENTRY = 2;
 const PREVIOUS = 3;
 const NEXT = 4;
 const SPAN = 5;
+const COVER = SPAN;
 const WORDS_PER_LEVEL = 2;
 /** The word of a dict entry that names its node. */
 const NODE = FIRST_OWN_WORD;
@@ -71,7 +76,7 @@ export class Skiplist implements Ranking {
   ) {
     this.index = new Dict(arena, hasher, 1);
     this.head = arena.allocate(nodeBytes(MAX_HEIGHT));
-    this.setLink(this.head, 0, NONE, 1);
+    arena.setWord(this.head, NEXT, NONE);
     arena.account(OBJECT_BYTES);
   }
 
@@ -90,7 +95,7 @@ export class Skiplist implements Ranking {
 
   rank(member: Slice): number | undefined {
     const node = this.find(member);
-    return node === NONE ? undefined : this.seekMember(member, this.scoreOf(node), node);
+    return node === NONE ? undefined : this.seekMember(member, this.scoreOf(node));
   }
 
   insert(member: Slice, score: number): void {
@@ -111,7 +116,7 @@ export class Skiplist implements Ranking {
   delete(member: Slice): boolean {
     const node = this.find(member);
     if (node === NONE) return false;
-    this.seekNode(node, member);
+    this.climbFrom(node);
     this.forget(this.unlink());
     return true;
   }
@@ -166,25 +171,25 @@ export class Skiplist implements Ranking {
   }
 
   /** Leaves the trail just before the place of this score and member, and returns the rank of that place. */
-  private seekMember(member: Slice, score: number, ownNode: Handle = NONE, lowest = 0): number {
+  private seekMember(member: Slice, score: number): number {
     // Every write comes this way, so it is `seek` spelled out. A node that was not passed is not judged again below.
     const { arena } = this;
     let node = this.head;
-    let words = arena.wordsOf(node);
     let position = 0;
     let barrier = NONE;
-    for (let level = this.height - 1; level >= lowest; level--) {
-      const row = level * WORDS_PER_LEVEL;
-      for (let at = arena.firstWord(node) + row; words[at + NEXT] !== barrier; at = arena.firstWord(node) + row) {
+    for (let level = this.height - 1; level >= 0; level--) {
+      for (;;) {
+        const words = arena.wordsOf(node);
+        const at = arena.firstWord(node) + level * WORDS_PER_LEVEL;
         const next = words[at + NEXT];
+        if (next === barrier) break;
         const nextScore = arena.float(next, SCORE);
-        if (nextScore > score || (nextScore === score && (next === ownNode || !this.sortsBefore(next, member)))) {
+        if (nextScore > score || (nextScore === score && !this.sortsBefore(next, member))) {
           barrier = next;
           break;
         }
-        position += words[at + SPAN];
+        position += level === 0 ? 1 : words[at + SPAN];
         node = next;
-        words = arena.wordsOf(next);
       }
       this.trail[level] = node;
       this.trailPositions[level] = position;
@@ -192,10 +197,13 @@ export class Skiplist implements Ranking {
     return position;
   }
 
-  /** Leaves the trail just before a node, for `unlink`. The bottom level, the costliest to walk, links back to it. */
-  private seekNode(node: Handle, member: Slice): void {
-    this.seekMember(member, this.scoreOf(node), node, 1);
-    this.trail[0] = this.previous(node);
+  /** Leaves the trail just before the node, without its positions. */
+  private climbFrom(node: Handle): void {
+    const { arena, trail, height } = this;
+    for (let level = 0, before = this.previous(node); ; before = arena.word(before, COVER)) {
+      for (const top = Math.min(this.heightOf(before), height); level < top; level++) trail[level] = before;
+      if (level === height) return;
+    }
   }
 
   /** Returns the number of members before the cut. */
@@ -237,7 +245,7 @@ export class Skiplist implements Ranking {
       this.arena.setFloat(node, SCORE, score);
       return;
     }
-    this.seekNode(node, member);
+    this.climbFrom(node);
     const entry = this.unlink();
     this.seekMember(member, score);
     this.link(entry, score);
@@ -248,7 +256,7 @@ export class Skiplist implements Ranking {
     const { arena, trail, trailPositions } = this;
     const height = this.drawHeight();
     const node = arena.allocate(nodeBytes(height));
-    this.recordBytes += arena.capacity(node);
+    this.recordBytes += nodeBytes(height);
     arena.setFloat(node, SCORE, score);
     arena.setWord(node, ENTRY, entry);
     arena.setWord(entry, NODE, node);
@@ -258,33 +266,50 @@ export class Skiplist implements Ranking {
       trail[this.height] = this.head;
       trailPositions[this.height] = 0;
     }
-    for (let level = 0; level < height; level++) {
+    for (let level = 1; level < height; level++) {
       const before = trail[level];
       const distance = trailPositions[0] + 1 - trailPositions[level];
       this.setLink(node, level, this.next(before, level), this.span(before, level) + 1 - distance);
       this.setLink(before, level, node, distance);
     }
     this.stretchLinks(height, 1);
-    this.setPrevious(node, trail[0]);
-    this.setPrevious(this.next(node, 0), node);
+    this.join(node, this.next(trail[0], 0));
+    this.join(trail[0], node);
+    arena.setWord(node, COVER, height < this.height ? trail[height] : this.head);
+    for (let level = 1; level < height; level++) this.coverBelow(node, level, node);
   }
 
   /** Removes the node just after the trail, and returns its entry. */
   private unlink(): Handle {
     const { arena, trail } = this;
     const node = this.next(trail[0], 0);
-    let level = 0;
-    for (; level < this.height && this.next(trail[level], level) === node; level++) {
+    const height = this.heightOf(node);
+    for (let level = 1; level < height; level++) {
       const before = trail[level];
+      this.coverBelow(node, level, before);
       this.setLink(before, level, this.next(node, level), this.span(before, level) + this.span(node, level) - 1);
     }
-    this.stretchLinks(level, -1);
-    this.setPrevious(this.next(node, 0), trail[0]);
+    this.stretchLinks(height, -1);
+    this.join(trail[0], this.next(node, 0));
     while (this.height > 1 && this.next(this.head, this.height - 1) === NONE) this.height--;
     const entry = arena.word(node, ENTRY);
-    this.recordBytes -= arena.capacity(node);
+    this.recordBytes -= nodeBytes(height);
     arena.free(node);
     return entry;
+  }
+
+  /** Makes two nodes neighbours on the bottom level. */
+  private join(left: Handle, right: Handle): void {
+    this.arena.setWord(left, NEXT, right);
+    if (right !== NONE) this.arena.setWord(right, PREVIOUS, left);
+  }
+
+  /** Gives a new cover to the nodes that stand just below the node's link on this level. */
+  private coverBelow(node: Handle, level: number, cover: Handle): void {
+    const end = this.next(node, level);
+    for (let each = this.next(node, level - 1); each !== end; each = this.next(each, level - 1)) {
+      this.arena.setWord(each, COVER, cover);
+    }
   }
 
   /** The trail's links from this level up pass over a node that came or went. */
@@ -300,7 +325,7 @@ export class Skiplist implements Ranking {
 
   /** Each two leading zeros of a random word, a chance of one in four, add a level. */
   private drawHeight(): number {
-    return 1 + (Math.clz32(this.random.int32() | 1) >> 1);
+    return Math.min(1 + (Math.clz32(this.random.int32()) >> 1), MAX_HEIGHT);
   }
 
   private find(member: Slice): Handle {
@@ -324,6 +349,10 @@ export class Skiplist implements Ranking {
     return this.index.key(this.arena.word(node, ENTRY));
   }
 
+  private heightOf(node: Handle): number {
+    return ((this.arena.capacity(node) >> 2) - NEXT) / WORDS_PER_LEVEL;
+  }
+
   private previous(node: Handle): Handle {
     return this.arena.word(node, PREVIOUS);
   }
@@ -333,21 +362,18 @@ export class Skiplist implements Ranking {
   }
 
   private span(node: Handle, level: number): number {
-    return this.arena.word(node, SPAN + level * WORDS_PER_LEVEL);
+    return level === 0 ? 1 : this.arena.word(node, SPAN + level * WORDS_PER_LEVEL);
   }
 
+  /** For the levels above the bottom one. */
   private setLink(node: Handle, level: number, next: Handle, span: number): void {
     const words = this.arena.wordsOf(node);
     const at = this.arena.firstWord(node) + level * WORDS_PER_LEVEL;
     words[at + NEXT] = next;
     words[at + SPAN] = span;
   }
-
-  private setPrevious(node: Handle, previous: Handle): void {
-    if (node !== NONE) this.arena.setWord(node, PREVIOUS, previous);
-  }
 }
 
 function nodeBytes(height: number): number {
-  return (NEXT + height * WORDS_PER_LEVEL) * Int32Array.BYTES_PER_ELEMENT;
+  return (NEXT + height * WORDS_PER_LEVEL) * 4;
 }

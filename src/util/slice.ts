@@ -149,7 +149,7 @@ export function copyBytes(source: Bytes, start: number, end: number, target: Byt
     to.setInt32(end - 4 + shift, from.getInt32(end - 4, true), true);
   } else {
     // A double carries eight bytes unchanged, unless they spell a NaN. The last step may overlap the one before.
-    for (let i = start; i < end; i += 8) {
+    for (let i = start | 0; i < end; i += 8) {
       const at = Math.min(i, end - 8);
       const eight = from.getFloat64(at, true);
       if (Number.isNaN(eight)) copyPlainly(source, at, at + 8, target, at + shift);

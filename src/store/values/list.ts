@@ -105,9 +105,10 @@ export class List extends Value {
 
   /** Converts now if the elements from `first` on would not fit. Like Redis, it judges by their length as text. */
   makeRoom(elements: readonly Slice[], first = 0): void {
-    const { items, fill } = this;
+    const { items } = this;
     const lone = items.isChained ? undefined : items.block(0);
     if (lone === undefined) return;
+    const { fill } = this;
     let bytes = lone.byteLength;
     for (let i = first; i < elements.length; i++) bytes += elements[i].length;
     if (!fitsBlock(fill, bytes, lone.count + elements.length - first)) items.chain(fill);

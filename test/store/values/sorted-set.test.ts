@@ -113,6 +113,35 @@ test('a tall skiplist keeps its ranks, is scanned whole, and gives all its memor
   expect(liveBytes(store)).toBe(0);
 });
 
+test('a tall skiplist keeps its ranks while its members move, leave and return', () => {
+  const store = testStore();
+  const zset = filled(store, 3000);
+  const model = new Map(entriesOf(zset));
+  for (let step = 0; step < 30_000; step++) {
+    const name = String(store.random.below(3000));
+    if (step % 4 === 0) {
+      expect(zset.delete(Slice.from(name))).toBe(model.delete(name));
+    } else {
+      model.set(name, store.random.below(3000));
+      zset.set(Slice.from(name), model.get(name));
+    }
+  }
+  const expected = inOrder(model);
+  expect(entriesOf(zset, undefined, true)).toEqual(expected.toReversed());
+  expect(expected.filter(([name], rank) => zset.rank(Slice.from(name)) !== rank)).toEqual([]);
+});
+
+test('a skiplist can remove a member of any height', () => {
+  const store = testStore(SKIPLIST);
+  let draws = 0;
+  store.random.int32 = () => (2 ** 30) >>> ((draws++ % 17) * 2);
+  const zset = filled(store, 200);
+  for (let name = 0; name < 200; name += 3) zset.delete(Slice.from(name));
+  const ranks = entriesOf(zset).map(([name]) => zset.rank(Slice.from(name)));
+  expect(ranks).toEqual(Array.from({ length: 133 }, (_, rank) => rank));
+  expect(zset.memoryUsage).toBe(liveBytes(store));
+});
+
 test('it turns into a skiplist past either threshold, and back only when compacted', () => {
   const zset = filled(testStore(), 128);
   expect(zset.encoding).toBe('listpack');
