@@ -272,5 +272,5 @@ function endLine(buffer: WideBytes, at: number): number {
 
 /** A line break in a user's text would end the reply early, and the rest would pass for another. */
 export function oneLine(text: string): string {
-  return /[\r\n]/.test(text) ? replaceEach(text, /[\r\n]/g, () => ' ') : text;
+  return replaceEach(text, /[\r\n]/g, () => ' ');
 }

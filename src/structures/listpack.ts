@@ -151,12 +151,13 @@ export class Listpack {
     this.count -= count;
   }
 
-  /** Takes a record of just this size, or of the size needed. One that grows step by step is copied at each step. */
-  reserve(bytes = 0): void {
-    this.slideTo(0);
-    this.handle = this.arena.resize(this.handle, Math.max(bytes, this.byteLength), this.end);
-    this.buffer = this.arena.bytes(this.handle);
-    this.base = this.arena.offset(this.handle);
+  /**
+   * For the next block of a chain. It will probably grow as large as the full one, so it starts with that room, up to
+   * `maxBytes`, and is not copied at each step on the way. The full one gives up its spare room.
+   */
+  succeed(full: Listpack, maxBytes: number): void {
+    full.reserve();
+    this.reserve(Math.min(full.byteLength, maxBytes));
   }
 
   clone(): Listpack {
@@ -202,6 +203,14 @@ export class Listpack {
   private makeRoom(needed: number, side: 'before' | 'after'): void {
     if (needed > this.arena.capacity(this.handle)) this.reserve(needed);
     this.slideTo(side === 'before' ? this.arena.capacity(this.handle) - this.byteLength : 0);
+  }
+
+  /** Takes a record of just this size, or of the size needed. */
+  private reserve(bytes = 0): void {
+    this.slideTo(0);
+    this.handle = this.arena.resize(this.handle, Math.max(bytes, this.byteLength), this.end);
+    this.buffer = this.arena.bytes(this.handle);
+    this.base = this.arena.offset(this.handle);
   }
 
   private slideTo(lead: number): void {

@@ -236,11 +236,10 @@ export class Quicklist {
     return end === 'LEFT' ? blocks.peekFront() : blocks.peekBack();
   }
 
-  /** Adds a block at one end. It will probably grow as large as the full one beside it, so it starts with that room. */
+  /** Adds a block at one end, beside the full one. */
   private extend(end: End, full: Listpack | undefined): Listpack {
     const block = this.link(end === 'LEFT' ? 0 : this.blockCount, new Listpack(this.arena));
-    full?.reserve();
-    block.reserve(Math.min(full?.byteLength ?? 0, byteLimit(this.fill)));
+    if (full !== undefined) block.succeed(full, byteLimit(this.fill));
     return block;
   }
 

@@ -67,11 +67,8 @@ export class StreamLog {
       block.pack.byteLength + textBytes >= Math.min(maxBytes || Infinity, MAX_BLOCK_BYTES) ||
       block.liveCount + block.deletedCount >= (maxEntries || Infinity)
     ) {
-      const full = block?.pack;
       block = StreamBlock.startingWith(this.arena, id, words);
-      // It will probably grow as large as the one before, so it starts with that room.
-      full?.reserve();
-      block.pack.reserve(Math.min(full?.byteLength ?? 0, MAX_RESERVED_BYTES));
+      if (this.tail !== undefined) block.pack.succeed(this.tail.pack, MAX_RESERVED_BYTES);
       this.appendBlock(block);
     }
     block.append(id, words, textBytes);

@@ -117,7 +117,7 @@ export function ownedSlices(words: readonly Word[]): Slice[] {
   return words.map((word) => (word instanceof Slice ? word.copy() : Slice.from(word)));
 }
 
-export function toUpper(byte: number): number {
+function toUpper(byte: number): number {
   return byte >= 0x61 && byte <= 0x7a ? byte - 0x20 : byte;
 }
 

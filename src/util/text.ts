@@ -28,6 +28,8 @@ export function replaceEach(
   pattern: RegExp,
   replace: (match: string, ...groups: string[]) => string,
 ): string {
+  // Most text has no match, and `search` finds that out far sooner than `replace` with a function does.
+  if (text.search(pattern) === -1) return text;
   if (text.length <= SHORT_TEXT) return text.replace(pattern, replace);
   const result = new TextBuilder();
   let copied = 0;

@@ -142,7 +142,7 @@ function encodeNumber({ encodesInvalidNumbers, precision }: Settings, value: num
 }
 
 function quote(text: string): string {
-  return `"${text.search(NEEDS_ESCAPE) === -1 ? text : replaceEach(text, NEEDS_ESCAPE, escapeCharacter)}"`;
+  return `"${replaceEach(text, NEEDS_ESCAPE, escapeCharacter)}"`;
 }
 
 function escapeCharacter(character: string): string {
