@@ -71,7 +71,7 @@ class Page {
   readonly words: Int32Array;
 
   constructor(readonly bytes: WideBytes) {
-    this.words = new Int32Array(bytes.buffer, 0, bytes.length >> 2);
+    this.words = new Int32Array(bytes.buffer, 0, bytes.length >>> 2);
   }
 
   get isFull(): boolean {

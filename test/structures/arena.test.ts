@@ -58,3 +58,10 @@ it('moves a record that grows by small steps only now and then', () => {
   }
   expect(moves).toBeLessThan(25);
 });
+
+it('holds a record of over 2 GB, as a raised proto-max-bulk-len allows', () => {
+  const arena = new Arena();
+  const record = arena.allocate(2 ** 31 + 64);
+  arena.setWord(record, 1, 7);
+  expect([arena.word(record, 1), arena.capacity(record)]).toEqual([7, 2 ** 31 + 64]);
+});
