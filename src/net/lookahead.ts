@@ -82,8 +82,8 @@ export class Lookahead {
     // A pipeline that starts on a large collection is probably filling or querying it.
     if (key === undefined || key.length > LONGEST_GUESS || !requests[1][1]?.equals(key)) return;
     const entry = keyspace.dict.find(key);
-    const value = entry !== NONE && keyspace.isObject(entry) ? keyspace.object(entry) : undefined;
-    if (value?.index?.isLarge) value.prefetch(wordsAt(requests, name.is('ZADD') ? 3 : 2), this.scratch);
+    const index = entry !== NONE && keyspace.isObject(entry) ? keyspace.object(entry).index : undefined;
+    if (index?.isLarge) index.prefetch(wordsAt(requests, name.is('ZADD') ? 3 : 2), this.scratch);
   }
 }
 

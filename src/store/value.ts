@@ -46,11 +46,6 @@ export abstract class Value {
     return undefined;
   }
 
-  /** See `Dict.prefetch`. */
-  prefetch(members: readonly Slice[], found: Int32Array): void {
-    this.index?.prefetch(members, found);
-  }
-
   /** When the first of the value's fields expires. */
   get nextFieldDeadline(): number {
     return Infinity;

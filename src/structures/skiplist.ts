@@ -6,25 +6,25 @@
  * until it would overshoot, drops a level, and goes on, which takes O(log n) steps in all. This is William Pugh's
  * skiplist. Unlike a tree it is never rebalanced: a node's height is drawn once, and an edit touches only neighbours.
  *
- *     level 2   head ------------------3-----------------> C -----------2-----------> end
- *     level 1   head ----1----> A -----------2-----------> C -----------2-----------> end
- *     level 0   head ----1----> A ----1----> B ----1-----> C ----1----> D ----1-----> end
+ *     level 2   [     ] ---------------7--------------> [     ] ----------5----------> end
+ *     level 1   [     ] ---3--> [   ] --------4-------> [     ] ----------5----------> end
+ *     level 0   [a b c] ---3--> [d e] --2--> [f g] -2-> [h i j] ---3--> [k l] ---2---> end
  *
- * Redis adds two things, and so do we. Each link records its *span*, the number of places that it advances, so the
- * spans along a search add up to a position: that is ZRANK, and ZRANGE by index. And the bottom level is linked
- * backwards too, for reading in reverse.
+ * Redis adds two things, and so do we. Each link records its *span*, the number of members that it passes, so the
+ * spans along a search add up to a rank: that is ZRANK, and ZRANGE by index. And the bottom level is linked backwards
+ * too, for reading in reverse.
  *
- * One more is ours. Removing a node edits a link on every level, and Redis searches for those from the top. Here each
- * node names its *cover*, the nearest taller node before it (A for B, and the head for C), so they are found by
- * climbing. A bottom link's span is always 1, which leaves a word free for that.
+ * One more is ours. Redis has a node for each member, so each step of a search is a wait for memory. Here a node
+ * holds a few dozen *rows* side by side. It splits when it is full, and joins a neighbour when it has become thin.
  *
- * A dict finds a member by name. Its entry holds the member's bytes, once, and points at the node:
+ * A dict finds a member by name. Its entry holds the member's bytes, once, and the score by which to seek its row:
  *
- *     entry   | node | member |
- *     node    | score | entry | previous | next, cover | next, span | ...       one pair for each of its levels
+ *     entry   | score | member |
+ *     node    | next, span | ... | next, span | previous | score, entry | score, entry | ...
  *
- * Invariants: nodes are in order of score, and then of member. The head is at position 0, the member of rank r at
- * r + 1, and the end at size + 1. On every level in use, a link's span is the difference of the positions it joins.
+ * Invariants: rows are in order of score, and then of member. The first node, the *head*, stands on every level. No
+ * node is full, and none is empty unless the set is. On every level in use, a link's span is the number of rows in its
+ * own node and in those that it jumps over. So the bottom span is the node's count of rows.
  */
 import type { Random } from '../util/random.ts';
 import type { Slice } from '../util/slice.ts';
@@ -41,42 +41,45 @@ import {
   type Run,
   type ScoreVisitor,
 } from './ranking.ts';
+import { MAX_ROWS, ScoreRows } from './score-rows.ts';
 
-/** Enough for 4^14 members. The arena has a size class for each height up to this, so a node's size tells its height. */
-const MAX_HEIGHT = 14;
+/** Enough for 4^12 nodes. */
+const MAX_HEIGHT = 12;
+const THIN_ROWS = MAX_ROWS / 4;
 
-/** A node's score is its first double. The rest are indexes of words. A level adds WORDS_PER_LEVEL to NEXT and SPAN. */
-const SCORE = 0;
-const ENTRY = 2;
-const PREVIOUS = 3;
-const NEXT = 4;
-const SPAN = 5;
-const COVER = SPAN;
-const WORDS_PER_LEVEL = 2;
-/** The word of a dict entry that names its node. */
-const NODE = FIRST_OWN_WORD;
+/** Indexes of a node's words. The higher a link the earlier it lies, so those most used are next to the first row. */
+const WORDS_PER_LINK = 2;
+const NEXT = (MAX_HEIGHT - 1) * WORDS_PER_LINK;
+const SPAN = NEXT + 1;
+const PREVIOUS = NEXT + 2;
+const HEADER_BYTES = (PREVIOUS + 2) * 4;
+/** The double of a dict entry that holds its score. */
+const SCORE = FIRST_OWN_WORD / 2;
 
 /** What the list and its dict take on the JavaScript heap. */
 const OBJECT_BYTES = 400;
 
 export class Skiplist implements Ranking {
   readonly index: Dict;
+  private readonly rows: ScoreRows;
   private readonly head: Handle;
   /** The levels in use. */
   private height = 1;
   private recordBytes = 0;
-  /** The trail of the last seek: on each level, the node at which it dropped down, and that node's position. */
+  /** The trail of the last seek: on each level, the node at which it dropped down, and the rank at which that starts. */
   private readonly trail: Handle[] = new Array(MAX_HEIGHT).fill(NONE);
-  private readonly trailPositions: number[] = new Array(MAX_HEIGHT).fill(0);
+  private readonly trailRanks: number[] = new Array(MAX_HEIGHT).fill(0);
 
   constructor(
     private readonly arena: Arena,
     hasher: Hasher,
     private readonly random: Random,
   ) {
-    this.index = new Dict(arena, hasher, 1);
-    this.head = arena.allocate(nodeBytes(MAX_HEIGHT));
-    arena.setWord(this.head, NEXT, NONE);
+    this.index = new Dict(arena, hasher, 2);
+    this.rows = new ScoreRows(arena, HEADER_BYTES);
+    this.head = this.allocateNode();
+    this.setLink(this.head, 0, NONE, 0);
+    arena.setWord(this.head, PREVIOUS, NONE);
     arena.account(OBJECT_BYTES);
   }
 
@@ -85,39 +88,40 @@ export class Skiplist implements Ranking {
   }
 
   get memoryUsage(): number {
-    return OBJECT_BYTES + this.arena.capacity(this.head) + this.index.tableBytes + this.recordBytes;
+    return OBJECT_BYTES + this.index.tableBytes + this.recordBytes;
   }
 
   score(member: Slice): number | undefined {
-    const node = this.find(member);
-    return node === NONE ? undefined : this.scoreOf(node);
+    const entry = this.index.find(member);
+    return entry === NONE ? undefined : this.arena.float(entry, SCORE);
   }
 
   rank(member: Slice): number | undefined {
-    const node = this.find(member);
-    return node === NONE ? undefined : this.seekMember(member, this.scoreOf(node));
+    const entry = this.index.find(member);
+    return entry === NONE ? undefined : this.seekEntry(entry) + this.trailRanks[0];
   }
 
   insert(member: Slice, score: number): void {
-    this.seekMember(member, score);
     const entry = this.index.add(member);
     this.recordBytes += this.index.entryBytes(entry);
-    this.link(entry, score);
+    this.arena.setFloat(entry, SCORE, score);
+    this.addRow(entry);
   }
 
   revise(member: Slice, choose: (old: number) => number): boolean {
-    const node = this.find(member);
-    if (node === NONE) return false;
-    const score = choose(this.scoreOf(node));
-    if (score !== this.scoreOf(node)) this.rescore(node, member, score);
+    const entry = this.index.find(member);
+    if (entry === NONE) return false;
+    const old = this.arena.float(entry, SCORE);
+    const score = choose(old);
+    if (score !== old) this.rescore(entry, score);
     return true;
   }
 
   delete(member: Slice): boolean {
-    const node = this.find(member);
-    if (node === NONE) return false;
-    this.climbFrom(node);
-    this.forget(this.unlink());
+    const entry = this.index.find(member);
+    if (entry === NONE) return false;
+    this.removeRows(this.seekEntry(entry), 1);
+    this.forget(entry);
     return true;
   }
 
@@ -128,18 +132,30 @@ export class Skiplist implements Ranking {
   }
 
   walk({ from, to }: Run, reverse: boolean, visit: ScoreVisitor): void {
-    const onward = reverse ? PREVIOUS : NEXT;
-    let node = this.seekPosition(reverse ? to : from + 1);
-    for (let left = to - from; left > 0; left--) {
-      if (visit(this.memberOf(node), this.scoreOf(node)) === false) return;
-      node = this.arena.word(node, onward);
+    const { rows, index } = this;
+    let row = this.seekRank(reverse ? to - 1 : from);
+    let node = this.trail[0];
+    for (let left = to - from; left > 0; left--, row += reverse ? -1 : 1) {
+      if (row < 0) {
+        node = this.previous(node);
+        row = this.rowCount(node) - 1;
+      } else if (row === this.rowCount(node)) {
+        node = this.next(node, 0);
+        row = 0;
+      }
+      if (visit(index.key(rows.entry(node, row)), rows.score(node, row)) === false) return;
     }
   }
 
   deleteRun({ from, to }: Run): void {
-    // Removing a node leaves the trail just before its successor, so one seek serves the whole run.
-    this.seekPosition(from);
-    for (let left = to - from; left > 0; left--) this.forget(this.unlink());
+    for (let left = to - from; left > 0; ) {
+      const row = this.seekRank(from);
+      const node = this.trail[0];
+      const count = Math.min(left, this.rowCount(node) - row);
+      for (let i = 0; i < count; i++) this.forget(this.rows.entry(node, row + i));
+      this.removeRows(row, count);
+      left -= count;
+    }
   }
 
   scan(cursor: number, visit: ScoreVisitor): number {
@@ -150,172 +166,212 @@ export class Skiplist implements Ranking {
     this.visitEntry(this.index.randomEntry(random), visit);
   }
 
-  /** Goes on from `Dict.prefetch`: to the entries' nodes, and then to their neighbours. */
-  prefetch(entries: Int32Array, count: number): void {
-    const { arena } = this;
-    let read = 0;
-    for (let i = 0; i < count; i++) if (entries[i] !== NONE) read ^= this.previous(arena.word(entries[i], NODE));
-    for (let i = 0; i < count; i++) {
-      if (entries[i] === NONE) continue;
-      const node = arena.word(entries[i], NODE);
-      read ^= arena.word(this.previous(node), NEXT) ^ this.previous(this.next(node, 0) || node);
-    }
-    arena.keep(read);
-  }
-
   dispose(): void {
-    const { arena } = this;
-    this.index.dispose((entry) => arena.free(arena.word(entry, NODE)));
-    arena.free(this.head);
-    arena.account(-OBJECT_BYTES);
+    // The dict frees a large set in the background. It has an entry for each node at least, so the nodes go with those.
+    let node = this.freeNode(this.head);
+    this.index.dispose(() => {
+      if (node !== NONE) node = this.freeNode(node);
+    });
+    this.arena.account(-OBJECT_BYTES);
   }
 
-  /** Leaves the trail just before the place of this score and member, and returns the rank of that place. */
-  private seekMember(member: Slice, score: number): number {
-    // Every write comes this way, so it is `seek` spelled out. A node that was not passed is not judged again below.
-    const { arena } = this;
+  /** The search itself: leaves the trail on the last node that `mayEnter` accepts, given the rank of its first row. */
+  private seek(mayEnter: (node: Handle, rank: number) => boolean): void {
     let node = this.head;
-    let position = 0;
-    let barrier = NONE;
+    let rank = 0;
     for (let level = this.height - 1; level >= 0; level--) {
-      for (;;) {
-        const words = arena.wordsOf(node);
-        const at = arena.firstWord(node) + level * WORDS_PER_LEVEL;
-        const next = words[at + NEXT];
-        if (next === barrier) break;
-        const nextScore = arena.float(next, SCORE);
-        if (nextScore > score || (nextScore === score && !this.sortsBefore(next, member))) {
-          barrier = next;
-          break;
-        }
-        position += level === 0 ? 1 : words[at + SPAN];
+      for (let next = this.next(node, level); next !== NONE; next = this.next(node, level)) {
+        const nextRank = rank + this.span(node, level);
+        if (!mayEnter(next, nextRank)) break;
         node = next;
+        rank = nextRank;
       }
       this.trail[level] = node;
-      this.trailPositions[level] = position;
+      this.trailRanks[level] = rank;
     }
-    return position;
   }
 
-  /** Leaves the trail just before the node, without its positions. */
-  private climbFrom(node: Handle): void {
-    const { arena, trail, height } = this;
-    for (let level = 0, before = this.previous(node); ; before = arena.word(before, COVER)) {
-      for (const top = Math.min(this.heightOf(before), height); level < top; level++) trail[level] = before;
-      if (level === height) return;
-    }
+  /** Leaves the trail on the node that holds the rank, and returns the row. */
+  private seekRank(wanted: number): number {
+    this.seek((_node, rank) => rank <= wanted);
+    return wanted - this.trailRanks[0];
   }
 
   /** Returns the number of members before the cut. */
   private seekCut(cut: Cut): number {
+    const { rows, index } = this;
     const { at } = cut;
-    return this.seek((node) =>
-      isBefore(cut, typeof at === 'number' ? compareScores(this.scoreOf(node), at) : this.memberOf(node).compare(at)),
+    const isPassed = (node: Handle, row: number): boolean =>
+      isBefore(
+        cut,
+        typeof at === 'number'
+          ? compareScores(rows.score(node, row), at)
+          : index.key(rows.entry(node, row)).compare(at),
+      );
+    this.seek((node) => isPassed(node, 0));
+    return this.bisect(0, isPassed) + this.trailRanks[0];
+  }
+
+  /** Leaves the trail on the node where the entry stands or belongs, and returns the row. */
+  private seekEntry(entry: Handle): number {
+    // Every write comes this way, so it is `seek` spelled out. A node that was not entered is not judged again below.
+    const { arena, rows } = this;
+    const score = arena.float(entry, SCORE);
+    let node = this.head;
+    let rank = 0;
+    let barrier = NONE;
+    for (let level = this.height - 1; level >= 0; level--) {
+      for (let next = this.next(node, level); next !== barrier; next = this.next(node, level)) {
+        const first = rows.score(next, 0);
+        if (first > score || (first === score && this.compareNames(rows.entry(next, 0), entry) > 0)) {
+          barrier = next;
+          break;
+        }
+        rank += this.span(node, level);
+        node = next;
+      }
+      this.trail[level] = node;
+      this.trailRanks[level] = rank;
+    }
+    const count = this.rowCount(node);
+    const row = rows.countBelow(node, count, score);
+    return row === count || rows.score(node, row) > score || rows.entry(node, row) === entry
+      ? row
+      : this.passTies(row, entry, score);
+  }
+
+  /** Among equal scores, names decide. */
+  private passTies(from: number, entry: Handle, score: number): number {
+    const { rows } = this;
+    return this.bisect(
+      from,
+      (node, row) => rows.score(node, row) === score && this.compareNames(rows.entry(node, row), entry) < 0,
     );
   }
 
-  /** Leaves the trail on the node at the position, and returns that node. */
-  private seekPosition(wanted: number): Handle {
-    this.seek((_node, position) => position <= wanted);
-    return this.trail[0];
-  }
-
-  /** The search itself: goes to the last node that `mayPass` accepts, and returns its position. */
-  private seek(mayPass: (node: Handle, position: number) => boolean): number {
-    let node = this.head;
-    let position = 0;
-    for (let level = this.height - 1; level >= 0; level--) {
-      for (let next = this.next(node, level); next !== NONE; next = this.next(node, level)) {
-        const nextPosition = position + this.span(node, level);
-        if (!mayPass(next, nextPosition)) break;
-        node = next;
-        position = nextPosition;
-      }
-      this.trail[level] = node;
-      this.trailPositions[level] = position;
+  /** The first row of the trail's node, from `from` on, that is not passed. */
+  private bisect(from: number, isPassed: (node: Handle, row: number) => boolean): number {
+    const node = this.trail[0];
+    let low = from;
+    for (let high = this.rowCount(node); low < high; ) {
+      const middle = (low + high) >> 1;
+      if (isPassed(node, middle)) low = middle + 1;
+      else high = middle;
     }
-    return position;
+    return low;
   }
 
-  private rescore(node: Handle, member: Slice, score: number): void {
-    const previous = this.previous(node);
-    const next = this.next(node, 0);
+  private rescore(entry: Handle, score: number): void {
+    const row = this.seekEntry(entry);
+    const node = this.trail[0];
+    this.arena.setFloat(entry, SCORE, score);
     // Most updates nudge a score without passing a neighbour, and then nothing has to move.
-    if ((previous === this.head || this.scoreOf(previous) < score) && (next === NONE || score < this.scoreOf(next))) {
-      this.arena.setFloat(node, SCORE, score);
-      return;
+    if (this.fitsAt(node, row, score)) {
+      this.rows.set(node, row, score, entry);
+    } else {
+      this.removeRows(row, 1);
+      this.addRow(entry);
     }
-    this.climbFrom(node);
-    const entry = this.unlink();
-    this.seekMember(member, score);
-    this.link(entry, score);
   }
 
-  /** Makes a node for the entry, just after the trail. */
-  private link(entry: Handle, score: number): void {
-    const { arena, trail, trailPositions } = this;
+  /** Whether the score lies between those of the row's two neighbours. */
+  private fitsAt(node: Handle, row: number, score: number): boolean {
+    const { rows } = this;
+    const left = row > 0 ? node : this.previous(node);
+    if (left !== NONE && rows.score(left, (left === node ? row : this.rowCount(left)) - 1) >= score) return false;
+    const right = row + 1 < this.rowCount(node) ? node : this.next(node, 0);
+    return right === NONE || score < rows.score(right, right === node ? row + 1 : 0);
+  }
+
+  private addRow(entry: Handle): void {
+    const row = this.seekEntry(entry);
+    const node = this.trail[0];
+    const count = this.rowCount(node);
+    this.rows.shift(node, row, count, row + 1);
+    this.rows.set(node, row, this.arena.float(entry, SCORE), entry);
+    this.stretchTrail(1);
+    // Drawn for every row, so that what a seeded server draws next does not depend on how full the nodes are.
     const height = this.drawHeight();
-    const node = arena.allocate(nodeBytes(height));
-    this.recordBytes += nodeBytes(height);
-    arena.setFloat(node, SCORE, score);
-    arena.setWord(node, ENTRY, entry);
-    arena.setWord(entry, NODE, node);
-    // A new level starts as one link from the head to the end. The size already counts the entry.
+    if (count + 1 < MAX_ROWS) return;
+    // Members often arrive in order. Cutting off only the newest then leaves full nodes behind, not half-empty ones.
+    this.split(row === count && this.next(node, 0) === NONE ? row : MAX_ROWS / 2, height);
+  }
+
+  /** Removes rows from the trail's node. Their entries stay. */
+  private removeRows(row: number, count: number): void {
+    const node = this.trail[0];
+    this.rows.shift(node, row + count, this.rowCount(node), row);
+    this.stretchTrail(-count);
+    if (this.rowCount(node) >= THIN_ROWS) return;
+    if (this.fitTogether(node, this.next(node, 0))) this.absorbNext();
+    if (!this.fitTogether(this.previous(node), node)) return;
+    this.seekRank(this.trailRanks[0] - 1);
+    this.absorbNext();
+  }
+
+  /** Moves the rows of the trail's full node, from this one on, to a new node of that height. */
+  private split(row: number, height: number): void {
+    const { trail, trailRanks } = this;
+    const node = this.allocateNode();
+    this.rows.copy(trail[0], row, MAX_ROWS, node, 0);
+    // A new level starts as one link from the head to the end.
     for (; this.height < height; this.height++) {
       this.setLink(this.head, this.height, NONE, this.size);
       trail[this.height] = this.head;
-      trailPositions[this.height] = 0;
+      trailRanks[this.height] = 0;
     }
-    for (let level = 1; level < height; level++) {
+    for (let level = 0; level < height; level++) {
       const before = trail[level];
-      const distance = trailPositions[0] + 1 - trailPositions[level];
-      this.setLink(node, level, this.next(before, level), this.span(before, level) + 1 - distance);
+      const distance = trailRanks[0] + row - trailRanks[level];
+      this.setLink(node, level, this.next(before, level), this.span(before, level) - distance);
       this.setLink(before, level, node, distance);
     }
-    this.stretchLinks(height, 1);
-    this.join(node, this.next(trail[0], 0));
-    this.join(trail[0], node);
-    arena.setWord(node, COVER, height < this.height ? trail[height] : this.head);
-    for (let level = 1; level < height; level++) this.coverBelow(node, level, node);
+    this.linkBack(trail[0]);
+    this.linkBack(node);
   }
 
-  /** Removes the node just after the trail, and returns its entry. */
-  private unlink(): Handle {
-    const { arena, trail } = this;
+  /** Moves the rows of the next node into the trail's node, and removes the next. */
+  private absorbNext(): void {
+    const { trail } = this;
     const node = this.next(trail[0], 0);
-    const height = this.heightOf(node);
-    for (let level = 1; level < height; level++) {
+    this.rows.copy(node, 0, this.rowCount(node), trail[0], this.rowCount(trail[0]));
+    for (let level = 0; level < this.height && this.next(trail[level], level) === node; level++) {
       const before = trail[level];
-      this.coverBelow(node, level, before);
-      this.setLink(before, level, this.next(node, level), this.span(before, level) + this.span(node, level) - 1);
+      this.setLink(before, level, this.next(node, level), this.span(before, level) + this.span(node, level));
     }
-    this.stretchLinks(height, -1);
-    this.join(trail[0], this.next(node, 0));
+    this.linkBack(trail[0]);
     while (this.height > 1 && this.next(this.head, this.height - 1) === NONE) this.height--;
-    const entry = arena.word(node, ENTRY);
-    this.recordBytes -= nodeBytes(height);
-    arena.free(node);
-    return entry;
+    this.freeNode(node);
   }
 
-  /** Makes two nodes neighbours on the bottom level. */
-  private join(left: Handle, right: Handle): void {
-    this.arena.setWord(left, NEXT, right);
-    if (right !== NONE) this.arena.setWord(right, PREVIOUS, left);
+  private fitTogether(left: Handle, right: Handle): boolean {
+    return left !== NONE && right !== NONE && this.rowCount(left) + this.rowCount(right) < MAX_ROWS;
   }
 
-  /** Gives a new cover to the nodes that stand just below the node's link on this level. */
-  private coverBelow(node: Handle, level: number, cover: Handle): void {
-    const end = this.next(node, level);
-    for (let each = this.next(node, level - 1); each !== end; each = this.next(each, level - 1)) {
-      this.arena.setWord(each, COVER, cover);
-    }
-  }
-
-  /** The trail's links from this level up pass over a node that came or went. */
-  private stretchLinks(lowest: number, by: number): void {
+  /** Every link of the trail passes rows that came or went. */
+  private stretchTrail(by: number): void {
     const { arena, trail, height } = this;
-    for (let level = lowest; level < height; level++) arena.addToWord(trail[level], SPAN + level * WORDS_PER_LEVEL, by);
+    for (let level = 0; level < height; level++) arena.addToWord(trail[level], SPAN - level * WORDS_PER_LINK, by);
+  }
+
+  /** Makes the node's successor point back at it. */
+  private linkBack(node: Handle): void {
+    const next = this.next(node, 0);
+    if (next !== NONE) this.arena.setWord(next, PREVIOUS, node);
+  }
+
+  private allocateNode(): Handle {
+    const node = this.arena.allocate(this.rows.recordBytes);
+    this.recordBytes += this.arena.capacity(node);
+    return node;
+  }
+
+  /** Returns the node after it. */
+  private freeNode(node: Handle): Handle {
+    const next = this.next(node, 0);
+    this.recordBytes -= this.arena.capacity(node);
+    this.arena.free(node);
+    return next;
   }
 
   private forget(entry: Handle): void {
@@ -328,29 +384,16 @@ export class Skiplist implements Ranking {
     return Math.min(1 + (Math.clz32(this.random.int32()) >> 1), MAX_HEIGHT);
   }
 
-  private find(member: Slice): Handle {
-    const entry = this.index.find(member);
-    return entry === NONE ? NONE : this.arena.word(entry, NODE);
-  }
-
   private visitEntry(entry: Handle, visit: ScoreVisitor): void {
-    visit(this.index.key(entry), this.scoreOf(this.arena.word(entry, NODE)));
+    visit(this.index.key(entry), this.arena.float(entry, SCORE));
   }
 
-  private scoreOf(node: Handle): number {
-    return this.arena.float(node, SCORE);
+  private compareNames(entry: Handle, other: Handle): number {
+    return this.index.key(entry).compare(this.index.key(other));
   }
 
-  private sortsBefore(node: Handle, member: Slice): boolean {
-    return this.memberOf(node).compare(member) < 0;
-  }
-
-  private memberOf(node: Handle): Slice {
-    return this.index.key(this.arena.word(node, ENTRY));
-  }
-
-  private heightOf(node: Handle): number {
-    return ((this.arena.capacity(node) >> 2) - NEXT) / WORDS_PER_LEVEL;
+  private rowCount(node: Handle): number {
+    return this.span(node, 0);
   }
 
   private previous(node: Handle): Handle {
@@ -358,22 +401,15 @@ export class Skiplist implements Ranking {
   }
 
   private next(node: Handle, level: number): Handle {
-    return this.arena.word(node, NEXT + level * WORDS_PER_LEVEL);
+    return this.arena.word(node, NEXT - level * WORDS_PER_LINK);
   }
 
   private span(node: Handle, level: number): number {
-    return level === 0 ? 1 : this.arena.word(node, SPAN + level * WORDS_PER_LEVEL);
+    return this.arena.word(node, SPAN - level * WORDS_PER_LINK);
   }
 
-  /** For the levels above the bottom one. */
   private setLink(node: Handle, level: number, next: Handle, span: number): void {
-    const words = this.arena.wordsOf(node);
-    const at = this.arena.firstWord(node) + level * WORDS_PER_LEVEL;
-    words[at + NEXT] = next;
-    words[at + SPAN] = span;
+    this.arena.setWord(node, NEXT - level * WORDS_PER_LINK, next);
+    this.arena.setWord(node, SPAN - level * WORDS_PER_LINK, span);
   }
-}
-
-function nodeBytes(height: number): number {
-  return (NEXT + height * WORDS_PER_LEVEL) * 4;
 }

@@ -48,11 +48,6 @@ export class SortedSet extends Value {
     return this.ranking instanceof Skiplist ? this.ranking.index : undefined;
   }
 
-  override prefetch(members: readonly Slice[], found: Int32Array): void {
-    super.prefetch(members, found);
-    if (this.ranking instanceof Skiplist) this.ranking.prefetch(found, members.length);
-  }
-
   /** The listpack as Redis stores it, while the set is one. */
   packedBytes(): Slice | undefined {
     return this.listpack?.serialized();

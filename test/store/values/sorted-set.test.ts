@@ -131,15 +131,54 @@ test('a tall skiplist keeps its ranks while its members move, leave and return',
   expect(expected.filter(([name], rank) => zset.rank(Slice.from(name)) !== rank)).toEqual([]);
 });
 
-test('a skiplist can remove a member of any height', () => {
+test.each([1, 5, 100_000])('nodes of any height split and join, among %i different scores', (scores) => {
   const store = testStore(SKIPLIST);
   let draws = 0;
   store.random.int32 = () => (2 ** 30) >>> ((draws++ % 17) * 2);
-  const zset = filled(store, 200);
-  for (let name = 0; name < 200; name += 3) zset.delete(Slice.from(name));
-  const ranks = entriesOf(zset).map(([name]) => zset.rank(Slice.from(name)));
-  expect(ranks).toEqual(Array.from({ length: 133 }, (_, rank) => rank));
-  expect(zset.memoryUsage).toBe(liveBytes(store));
+  const burst = fc.record({
+    kind: fc.constantFrom('scatter', 'scatter', 'append', 'remove', 'cut'),
+    start: fc.nat(1000),
+    stride: fc.integer({ min: 1, max: 7 }),
+    count: fc.nat(400),
+  });
+  const stepsOf = ({ kind, start, stride, count }) =>
+    kind === 'cut'
+      ? [{ from: start >> 1, count }]
+      : Array.from({ length: count }, (_, i) => {
+          const name = String(10_000 + start + i * stride);
+          if (kind === 'remove') return { remove: name };
+          return { set: name, score: kind === 'append' ? scores + start + i : (i * 7919 + start) % scores };
+        });
+  fc.assert(
+    fc.property(fc.array(burst, { minLength: 4, maxLength: 12 }), (bursts) => {
+      const { zset, expected } = build(store, bursts.flatMap(stepsOf));
+      expect(entriesOf(zset)).toEqual(expected);
+      expect(entriesOf(zset, undefined, true)).toEqual(expected.toReversed());
+      expect(expected.filter(([name], rank) => zset.rank(Slice.from(name)) !== rank)).toEqual([]);
+      const runOf = (at) => zset.locate({ min: { at, after: false }, max: { at, after: true } });
+      const runs = new Map();
+      expected.forEach(([, value], rank) => {
+        runs.set(value, { from: runs.get(value)?.from ?? rank, to: rank + 1 });
+      });
+      expect([...runs.keys()].map(runOf)).toEqual([...runs.values()]);
+      expect(zset.memoryUsage).toBe(liveBytes(store));
+      zset.dispose();
+      expect(liveBytes(store)).toBe(0);
+    }),
+    { numRuns: 25 },
+  );
+});
+
+test.each([
+  ['upwards', (i) => i],
+  ['downwards', (i) => 19_999 - i],
+  ['in no order', (i) => (i * 7919) % 20_000],
+])('a skiplist that is thinned %s takes memory only for what is left', (_, nth) => {
+  const zset = new SortedSet(testStore(SKIPLIST));
+  for (let i = 0; i < 20_000; i++) zset.set(Slice.from(i), i);
+  expect((zset.memoryUsage - zset.index.tableBytes) / zset.size).toBeLessThan(40);
+  for (let i = 0; i < 20_000; i++) if (nth(i) % 63 !== 0) zset.delete(Slice.from(nth(i)));
+  expect((zset.memoryUsage - zset.index.tableBytes) / zset.size).toBeLessThan(90);
 });
 
 test('it turns into a skiplist past either threshold, and back only when compacted', () => {
