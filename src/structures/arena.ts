@@ -91,6 +91,7 @@ export class Arena {
   private readonly pages: Page[] = [NO_PAGE];
   /** Each page's `bytes` and `words` again. In a large arena, each object on the way to a record is a wait. */
   private readonly buffers: WideBytes[] = [NO_PAGE.bytes];
+  private readonly views: DataView[] = [NO_PAGE.bytes.wide];
   private readonly words: Int32Array[] = [NO_PAGE.words];
   private readonly vacantIds: number[] = [];
   private readonly spares: Page[] = [];
@@ -107,6 +108,10 @@ export class Arena {
   /** The buffer that holds the record. */
   bytes(handle: Handle): WideBytes {
     return this.buffers[handle >>> OFFSET_BITS];
+  }
+
+  view(handle: Handle): DataView {
+    return this.views[handle >>> OFFSET_BITS];
   }
 
   /** Where the record starts in its buffer. */
@@ -143,18 +148,11 @@ export class Arena {
 
   /** The record's `index`th double, which covers words `2 * index` and `2 * index + 1`. */
   float(handle: Handle, index: number): number {
-    return this.buffers[handle >>> OFFSET_BITS].wide.getFloat64(
-      ((handle & OFFSET_MASK) + index) << ALIGNMENT_BITS,
-      true,
-    );
+    return this.views[handle >>> OFFSET_BITS].getFloat64(((handle & OFFSET_MASK) + index) << ALIGNMENT_BITS, true);
   }
 
   setFloat(handle: Handle, index: number, value: number): void {
-    this.buffers[handle >>> OFFSET_BITS].wide.setFloat64(
-      ((handle & OFFSET_MASK) + index) << ALIGNMENT_BITS,
-      value,
-      true,
-    );
+    this.views[handle >>> OFFSET_BITS].setFloat64(((handle & OFFSET_MASK) + index) << ALIGNMENT_BITS, value, true);
   }
 
   /** Reads a word from each end of the record's first 64 bytes, which may straddle two of the processor's cache lines. */
@@ -293,6 +291,7 @@ export class Arena {
   private setPage(id: number, page: Page): void {
     this.pages[id] = page;
     this.buffers[id] = page.bytes;
+    this.views[id] = page.bytes.wide;
     this.words[id] = page.words;
   }
 

@@ -4,10 +4,11 @@
  */
 import type { Arena, Handle } from './arena.ts';
 
-export const MAX_ROWS = 64;
+export const MAX_ROWS = 128;
 
 const SCORE_BYTES = 8;
 const ROW_BYTES = SCORE_BYTES + 4;
+const STRIDE = 8;
 
 export class ScoreRows {
   constructor(
@@ -15,36 +16,43 @@ export class ScoreRows {
     private readonly headerBytes: number,
   ) {}
 
-  get recordBytes(): number {
-    return this.headerBytes + MAX_ROWS * ROW_BYTES;
+  /** The size of a node with room for this many. */
+  bytesFor(count: number): number {
+    return this.headerBytes + count * ROW_BYTES;
   }
 
   score(node: Handle, row: number): number {
-    return this.arena.bytes(node).wide.getFloat64(this.offset(node, row), true);
+    return this.arena.view(node).getFloat64(this.offset(node, row), true);
   }
 
   entry(node: Handle, row: number): Handle {
-    return this.arena.bytes(node).wide.getInt32(this.offset(node, row) + SCORE_BYTES, true);
+    return this.arena.view(node).getInt32(this.offset(node, row) + SCORE_BYTES, true);
   }
 
   set(node: Handle, row: number, score: number, entry: Handle): void {
-    const { wide } = this.arena.bytes(node);
+    const view = this.arena.view(node);
     const at = this.offset(node, row);
-    wide.setFloat64(at, score, true);
-    wide.setInt32(at + SCORE_BYTES, entry, true);
+    view.setFloat64(at, score, true);
+    view.setInt32(at + SCORE_BYTES, entry, true);
   }
 
-  /** How many of the first `count` rows have a lower score, by bisection. */
+  /** The row of an entry that is in the node. */
+  rowOf(node: Handle, entry: Handle): number {
+    const words = this.arena.wordsOf(node);
+    const first = (this.offset(node, 0) + SCORE_BYTES) >> 2;
+    let row = 0;
+    while (words[first + row * (ROW_BYTES >> 2)] !== entry) row++;
+    return row;
+  }
+
+  /** How many of the first `count` rows have a lower score. Unlike a bisection's, its reads wait for memory together. */
   countBelow(node: Handle, count: number, score: number): number {
-    const { wide } = this.arena.bytes(node);
+    const view = this.arena.view(node);
     const start = this.offset(node, 0);
-    let low = 0;
-    for (let high = count; low < high; ) {
-      const middle = (low + high) >> 1;
-      if (wide.getFloat64(start + middle * ROW_BYTES, true) < score) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    let row = 0;
+    while (row + STRIDE < count && view.getFloat64(start + (row + STRIDE) * ROW_BYTES, true) < score) row += STRIDE;
+    while (row < count && view.getFloat64(start + row * ROW_BYTES, true) < score) row++;
+    return row;
   }
 
   /** Moves the rows from `from` up to `to` within their node, so that they start at `target`. */

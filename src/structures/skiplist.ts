@@ -14,13 +14,15 @@
  * spans along a search add up to a rank: that is ZRANK, and ZRANGE by index. And the bottom level is linked backwards
  * too, for reading in reverse.
  *
- * One more is ours. Redis has a node for each member, so each step of a search is a wait for memory. Here a node
+ * Two more are ours. Redis has a node for each member, so each step of a search is a wait for memory. Here a node
  * holds a few dozen *rows* side by side. It splits when it is full, and joins a neighbour when it has become thin.
+ * And removing a member changes a span on every level, for which Redis searches from the top. Here each node names its
+ * *cover*, the nearest taller node before it ([d e] for [f g]), so those links are found by climbing.
  *
- * A dict finds a member by name. Its entry holds the member's bytes, once, and the score by which to seek its row:
+ * A dict finds a member by name. Its entry holds the member's bytes, once, and points at the node:
  *
- *     entry   | score | member |
- *     node    | next, span | ... | next, span | previous | score, entry | score, entry | ...
+ *     entry   | score | node | member |
+ *     node    | next, span | ... | next, span | previous | cover | height | score, entry | score, entry | ...
  *
  * Invariants: rows are in order of score, and then of member. The first node, the *head*, stands on every level. No
  * node is full, and none is empty unless the set is. On every level in use, a link's span is the number of rows in its
@@ -45,6 +47,7 @@ import { MAX_ROWS, ScoreRows } from './score-rows.ts';
 
 /** Enough for 4^12 nodes. */
 const MAX_HEIGHT = 12;
+const FIRST_ROWS = 4;
 const THIN_ROWS = MAX_ROWS / 4;
 
 /** Indexes of a node's words. The higher a link the earlier it lies, so those most used are next to the first row. */
@@ -52,9 +55,12 @@ const WORDS_PER_LINK = 2;
 const NEXT = (MAX_HEIGHT - 1) * WORDS_PER_LINK;
 const SPAN = NEXT + 1;
 const PREVIOUS = NEXT + 2;
-const HEADER_BYTES = (PREVIOUS + 2) * 4;
-/** The double of a dict entry that holds its score. */
+const COVER = NEXT + 3;
+const HEIGHT = NEXT + 4;
+const HEADER_BYTES = (HEIGHT + 1) * 4;
+/** A dict entry's score is a double, and its node the word after. */
 const SCORE = FIRST_OWN_WORD / 2;
+const NODE = FIRST_OWN_WORD + 2;
 
 /** What the list and its dict take on the JavaScript heap. */
 const OBJECT_BYTES = 400;
@@ -62,7 +68,7 @@ const OBJECT_BYTES = 400;
 export class Skiplist implements Ranking {
   readonly index: Dict;
   private readonly rows: ScoreRows;
-  private readonly head: Handle;
+  private head: Handle;
   /** The levels in use. */
   private height = 1;
   private recordBytes = 0;
@@ -75,11 +81,10 @@ export class Skiplist implements Ranking {
     hasher: Hasher,
     private readonly random: Random,
   ) {
-    this.index = new Dict(arena, hasher, 2);
+    this.index = new Dict(arena, hasher, 3);
     this.rows = new ScoreRows(arena, HEADER_BYTES);
-    this.head = this.allocateNode();
+    this.head = this.allocateNode(MAX_HEIGHT, FIRST_ROWS);
     this.setLink(this.head, 0, NONE, 0);
-    arena.setWord(this.head, PREVIOUS, NONE);
     arena.account(OBJECT_BYTES);
   }
 
@@ -102,6 +107,7 @@ export class Skiplist implements Ranking {
   }
 
   insert(member: Slice, score: number): void {
+    this.growHead();
     const entry = this.index.add(member);
     this.recordBytes += this.index.entryBytes(entry);
     this.arena.setFloat(entry, SCORE, score);
@@ -120,7 +126,7 @@ export class Skiplist implements Ranking {
   delete(member: Slice): boolean {
     const entry = this.index.find(member);
     if (entry === NONE) return false;
-    this.removeRows(this.seekEntry(entry), 1);
+    this.removeRows(this.climbFromEntry(entry), 1);
     this.forget(entry);
     return true;
   }
@@ -209,7 +215,8 @@ export class Skiplist implements Ranking {
           : index.key(rows.entry(node, row)).compare(at),
       );
     this.seek((node) => isPassed(node, 0));
-    return this.bisect(0, isPassed) + this.trailRanks[0];
+    const node = this.trail[0];
+    return this.trailRanks[0] + bisect(0, this.rowCount(node), (row) => isPassed(node, row));
   }
 
   /** Leaves the trail on the node where the entry stands or belongs, and returns the row. */
@@ -221,48 +228,52 @@ export class Skiplist implements Ranking {
     let rank = 0;
     let barrier = NONE;
     for (let level = this.height - 1; level >= 0; level--) {
-      for (let next = this.next(node, level); next !== barrier; next = this.next(node, level)) {
+      for (;;) {
+        const words = arena.wordsOf(node);
+        const link = arena.firstWord(node) - level * WORDS_PER_LINK;
+        const next = words[link + NEXT];
+        if (next === barrier) break;
         const first = rows.score(next, 0);
-        if (first > score || (first === score && this.compareNames(rows.entry(next, 0), entry) > 0)) {
+        if (first > score || (first === score && this.compareNames(next, 0, entry) > 0)) {
           barrier = next;
           break;
         }
-        rank += this.span(node, level);
+        rank += words[link + SPAN];
         node = next;
       }
       this.trail[level] = node;
       this.trailRanks[level] = rank;
     }
-    const count = this.rowCount(node);
-    const row = rows.countBelow(node, count, score);
-    return row === count || rows.score(node, row) > score || rows.entry(node, row) === entry
-      ? row
-      : this.passTies(row, entry, score);
+    return this.rowFor(node, entry, score);
   }
 
   /** Among equal scores, names decide. */
-  private passTies(from: number, entry: Handle, score: number): number {
+  private rowFor(node: Handle, entry: Handle, score: number): number {
     const { rows } = this;
-    return this.bisect(
-      from,
-      (node, row) => rows.score(node, row) === score && this.compareNames(rows.entry(node, row), entry) < 0,
-    );
+    const count = this.rowCount(node);
+    const from = rows.countBelow(node, count, score);
+    let to = from;
+    while (to < count && rows.score(node, to) === score) to++;
+    return bisect(from, to, (row) => this.compareNames(node, row, entry) < 0);
   }
 
-  /** The first row of the trail's node, from `from` on, that is not passed. */
-  private bisect(from: number, isPassed: (node: Handle, row: number) => boolean): number {
-    const node = this.trail[0];
-    let low = from;
-    for (let high = this.rowCount(node); low < high; ) {
-      const middle = (low + high) >> 1;
-      if (isPassed(node, middle)) low = middle + 1;
-      else high = middle;
+  /** Leaves the trail on the node, without its ranks. */
+  private climbFrom(start: Handle): void {
+    const { arena, trail, height } = this;
+    for (let level = 0, node = start; level < height; node = arena.word(node, COVER)) {
+      for (const top = Math.min(arena.word(node, HEIGHT), height); level < top; level++) trail[level] = node;
     }
-    return low;
+  }
+
+  /** Leaves the trail on the entry's node, and returns the row. */
+  private climbFromEntry(entry: Handle): number {
+    const node = this.arena.word(entry, NODE);
+    this.climbFrom(node);
+    return this.rows.rowOf(node, entry);
   }
 
   private rescore(entry: Handle, score: number): void {
-    const row = this.seekEntry(entry);
+    const row = this.climbFromEntry(entry);
     const node = this.trail[0];
     this.arena.setFloat(entry, SCORE, score);
     // Most updates nudge a score without passing a neighbour, and then nothing has to move.
@@ -289,6 +300,7 @@ export class Skiplist implements Ranking {
     const count = this.rowCount(node);
     this.rows.shift(node, row, count, row + 1);
     this.rows.set(node, row, this.arena.float(entry, SCORE), entry);
+    this.arena.setWord(entry, NODE, node);
     this.stretchTrail(1);
     // Drawn for every row, so that what a seeded server draws next does not depend on how full the nodes are.
     const height = this.drawHeight();
@@ -305,15 +317,26 @@ export class Skiplist implements Ranking {
     if (this.rowCount(node) >= THIN_ROWS) return;
     if (this.fitTogether(node, this.next(node, 0))) this.absorbNext();
     if (!this.fitTogether(this.previous(node), node)) return;
-    this.seekRank(this.trailRanks[0] - 1);
+    this.climbFrom(this.previous(node));
     this.absorbNext();
+  }
+
+  /** One long member is enough to make a set a skiplist. So the head starts small, and doubles until it may split. */
+  private growHead(): void {
+    const { arena, head } = this;
+    const count = this.rowCount(head);
+    if (this.rows.bytesFor(count + 1) <= arena.capacity(head)) return;
+    this.head = this.allocateNode(MAX_HEIGHT, Math.min(count * 2, MAX_ROWS));
+    this.setLink(this.head, 0, NONE, count);
+    this.moveRows(head, 0, this.head, 0);
+    this.freeNode(head);
   }
 
   /** Moves the rows of the trail's full node, from this one on, to a new node of that height. */
   private split(row: number, height: number): void {
     const { trail, trailRanks } = this;
-    const node = this.allocateNode();
-    this.rows.copy(trail[0], row, MAX_ROWS, node, 0);
+    const node = this.allocateNode(height, MAX_ROWS);
+    this.moveRows(trail[0], row, node, 0);
     // A new level starts as one link from the head to the end.
     for (; this.height < height; this.height++) {
       this.setLink(this.head, this.height, NONE, this.size);
@@ -325,7 +348,9 @@ export class Skiplist implements Ranking {
       const distance = trailRanks[0] + row - trailRanks[level];
       this.setLink(node, level, this.next(before, level), this.span(before, level) - distance);
       this.setLink(before, level, node, distance);
+      this.coverBelow(node, level, node);
     }
+    this.arena.setWord(node, COVER, height < this.height ? trail[height] : this.head);
     this.linkBack(trail[0]);
     this.linkBack(node);
   }
@@ -334,14 +359,31 @@ export class Skiplist implements Ranking {
   private absorbNext(): void {
     const { trail } = this;
     const node = this.next(trail[0], 0);
-    this.rows.copy(node, 0, this.rowCount(node), trail[0], this.rowCount(trail[0]));
-    for (let level = 0; level < this.height && this.next(trail[level], level) === node; level++) {
+    this.moveRows(node, 0, trail[0], this.rowCount(trail[0]));
+    for (let level = 0; level < this.arena.word(node, HEIGHT); level++) {
       const before = trail[level];
+      this.coverBelow(node, level, before);
       this.setLink(before, level, this.next(node, level), this.span(before, level) + this.span(node, level));
     }
     this.linkBack(trail[0]);
     while (this.height > 1 && this.next(this.head, this.height - 1) === NONE) this.height--;
     this.freeNode(node);
+  }
+
+  /** Copies a node's rows, from this one on, into another, and points their entries there. */
+  private moveRows(node: Handle, from: number, other: Handle, target: number): void {
+    const count = this.rowCount(node);
+    this.rows.copy(node, from, count, other, target);
+    for (let row = from; row < count; row++) this.arena.setWord(this.rows.entry(node, row), NODE, other);
+  }
+
+  /** Gives a new cover to the nodes that stand just below the node's link on this level. */
+  private coverBelow(node: Handle, level: number, cover: Handle): void {
+    if (level === 0) return;
+    const end = this.next(node, level);
+    for (let each = this.next(node, level - 1); each !== end; each = this.next(each, level - 1)) {
+      this.arena.setWord(each, COVER, cover);
+    }
   }
 
   private fitTogether(left: Handle, right: Handle): boolean {
@@ -360,8 +402,10 @@ export class Skiplist implements Ranking {
     if (next !== NONE) this.arena.setWord(next, PREVIOUS, node);
   }
 
-  private allocateNode(): Handle {
-    const node = this.arena.allocate(this.rows.recordBytes);
+  private allocateNode(height: number, rowCount: number): Handle {
+    const node = this.arena.allocate(this.rows.bytesFor(rowCount));
+    this.arena.setWord(node, HEIGHT, height);
+    this.arena.setWord(node, PREVIOUS, NONE);
     this.recordBytes += this.arena.capacity(node);
     return node;
   }
@@ -388,8 +432,8 @@ export class Skiplist implements Ranking {
     visit(this.index.key(entry), this.arena.float(entry, SCORE));
   }
 
-  private compareNames(entry: Handle, other: Handle): number {
-    return this.index.key(entry).compare(this.index.key(other));
+  private compareNames(node: Handle, row: number, entry: Handle): number {
+    return this.index.key(this.rows.entry(node, row)).compare(this.index.key(entry));
   }
 
   private rowCount(node: Handle): number {
@@ -412,4 +456,15 @@ export class Skiplist implements Ranking {
     this.arena.setWord(node, NEXT - level * WORDS_PER_LINK, next);
     this.arena.setWord(node, SPAN - level * WORDS_PER_LINK, span);
   }
+}
+
+/** The first row from `from` up to `to` that is not passed, or else `to`. */
+function bisect(from: number, to: number, isPassed: (row: number) => boolean): number {
+  let low = from;
+  for (let high = to; low < high; ) {
+    const middle = (low + high) >> 1;
+    if (isPassed(middle)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }

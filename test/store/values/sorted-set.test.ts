@@ -176,9 +176,14 @@ test.each([
 ])('a skiplist that is thinned %s takes memory only for what is left', (_, nth) => {
   const zset = new SortedSet(testStore(SKIPLIST));
   for (let i = 0; i < 20_000; i++) zset.set(Slice.from(i), i);
-  expect((zset.memoryUsage - zset.index.tableBytes) / zset.size).toBeLessThan(40);
-  for (let i = 0; i < 20_000; i++) if (nth(i) % 63 !== 0) zset.delete(Slice.from(nth(i)));
+  expect((zset.memoryUsage - zset.index.tableBytes) / zset.size).toBeLessThan(45);
+  for (let i = 0; i < 20_000; i++) if (nth(i) % 127 !== 0) zset.delete(Slice.from(nth(i)));
   expect((zset.memoryUsage - zset.index.tableBytes) / zset.size).toBeLessThan(90);
+});
+
+test('a skiplist of a few members is small', () => {
+  const zset = filled(testStore(SKIPLIST), 3);
+  expect(zset.memoryUsage).toBeLessThan(750);
 });
 
 test('it turns into a skiplist past either threshold, and back only when compacted', () => {
