@@ -15,10 +15,15 @@ export const wallClock: () => number = String(Date.now).includes('[native code]'
   ? Date.now
   : loadBuiltin('node:vm').runInNewContext('Date.now');
 
-/** Milliseconds of real time, for measuring work. Unlike a `Clock`, it never jumps or stands still. */
-export const stopwatch: () => number = Object.hasOwn(performance, 'now')
-  ? () => process.uptime() * 1000
-  : performance.now.bind(performance);
+const { nodeTiming } = performance;
+
+/**
+ * Milliseconds of real time, for measuring work. Unlike a `Clock`, it never jumps or stands still. It is the same time
+ * as `performance.now()`, which runners do replace, and which checks its receiver on every call.
+ */
+export function stopwatch(): number {
+  return nodeTiming.duration;
+}
 
 /** As much of Node's `Timeout` as the server uses, on top of the scheduler. */
 class ScheduledTimeout {
