@@ -11,6 +11,7 @@ import type { Engine } from '../engine/engine.ts';
 import { setImmediate } from '../util/clock.ts';
 import { type Slice, toByteString } from '../util/slice.ts';
 import { MB } from '../util/units.ts';
+import { receiveFrom } from './direct-socket.ts';
 import { formatAddress } from './listeners.ts';
 import { Lookahead } from './lookahead.ts';
 import { Outbox } from './outbox.ts';
@@ -45,7 +46,7 @@ export class Connection implements Transport {
     this.client = engine.connect('network', this);
     this.outbox = new Outbox(engine, this.client, socket, () => this.afterSending());
     this.outbox.followLimit();
-    socket.on('data', (chunk: Buffer) => this.receive(chunk));
+    receiveFrom(socket, (chunk) => this.receive(chunk));
     socket.on('end', () => this.endOfInput());
     socket.on('error', () => engine.closeClient(this.client));
     socket.on('close', () => engine.closeClient(this.client));
@@ -108,6 +109,7 @@ export class Connection implements Transport {
       engine.closeClient(client);
     } else if (idleMs > BUFFER_IDLE_MS && client.reply.length === 0) {
       client.reply.release();
+      this.input.release();
     }
   }
 
@@ -120,13 +122,17 @@ export class Connection implements Transport {
     return !details.flags.includes(MONITOR_FLAG);
   }
 
-  private receive(chunk: Buffer): void {
+  private receive(chunk: Slice): void {
     const { client, engine } = this;
     if (client.state !== 'open') return;
     engine.stats.inputBytes += chunk.length;
     client.inputBytes += chunk.length;
+    if (this.waitingFor === 'input') {
+      // Every request so far has run to its end, so its bytes are free to be written over.
+      this.input.rewind();
+      this.waitingFor = undefined;
+    }
     this.input.feed(chunk);
-    if (this.waitingFor === 'input') this.waitingFor = undefined;
     const limit = client.isAuthenticated ? engine.settings['client-query-buffer-limit'] : MAX_INPUT_BEFORE_AUTH;
     if (this.pendingInput + (client.transaction?.bytes ?? 0) > limit) {
       engine.stats.inputLimitDisconnections++;

@@ -38,8 +38,16 @@ export class Lookahead {
     return bytes;
   }
 
-  feed(chunk: Buffer): void {
+  feed(chunk: Slice): void {
     this.parser.feed(chunk);
+  }
+
+  rewind(): void {
+    this.parser.rewind();
+  }
+
+  release(): void {
+    this.parser.release();
   }
 
   /** The next whole request, if there is one. A malformed one throws. */

@@ -8,6 +8,7 @@ import type { OptionName } from '../config/config.ts';
 import { TLS_OPTIONS } from '../config/defaults.ts';
 import type { Engine } from '../engine/engine.ts';
 import { Connections } from './connections.ts';
+import { DirectSockets } from './direct-socket.ts';
 import { configuredPlaces, listenAt, nameOf, type Place, placesOnPort } from './listeners.ts';
 import { TlsGate } from './tls-gate.ts';
 
@@ -125,8 +126,12 @@ export class Network {
   }
 
   private async open(place: Place): Promise<Listener | undefined> {
-    const { settings, log } = this.engine;
-    const server = createServer({ noDelay: true, allowHalfOpen: true }, (socket) => this.accept(socket, place));
+    const { config, settings, log } = this.engine;
+    const direct = config.launch === 'embedded' || place.kind === 'tls' ? undefined : new DirectSockets();
+    const server = createServer(
+      { noDelay: true, allowHalfOpen: true, pauseOnConnect: direct !== undefined },
+      (socket) => this.accept(direct?.takeOver(socket) ?? socket, place),
+    );
     if (!(await listenAt(server, place, settings))) return undefined;
     server.on('error', (error) => log.warning(`Cannot accept a client on ${nameOf(place)}: ${error.message}`));
     const listener = { server, place: { ...place, port: (server.address() as AddressInfo).port ?? 0 } };

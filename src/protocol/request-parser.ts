@@ -2,8 +2,8 @@
  * Turns the bytes of a connection into commands, however they were cut into chunks.
  *
  * Clients send an array of length-prefixed strings (`*2\r\n$3\r\nGET\r\n$1\r\nk\r\n`); people type *inline*
- * commands (`GET k`). Arguments are slices of the bytes that arrived. Only an unfinished tail is ever copied, and
- * memory follows what was received, never what a length announces.
+ * commands (`GET k`). The chunks collect in a buffer, of which the arguments are slices. Memory follows what was
+ * received, never what a length announces.
  */
 import { parseInt64At } from '../util/int64.ts';
 import { ReplyError } from '../util/reply-error.ts';
@@ -24,6 +24,8 @@ const MAX_ARGUMENTS_BEFORE_AUTH = 10;
 const MAX_BULK_BYTES_BEFORE_AUTH = 16 * 1024;
 /** What a parsed argument takes on the heap. It counts toward the query buffer, so empty ones are not free. */
 const ARGUMENT_OVERHEAD = 56;
+/** A larger buffer is not kept for the next request. */
+const KEPT_BUFFER_BYTES = 256 * 1024;
 const UNKNOWN = -1;
 
 export class RequestParser {
@@ -42,19 +44,26 @@ export class RequestParser {
     return this.end - this.position + this.argvBytes;
   }
 
-  feed(chunk: Buffer): void {
-    if (this.position === this.end) {
-      this.adopt(widen(chunk), chunk.length);
-      return;
-    }
+  feed(chunk: Slice): void {
     if (this.end + chunk.length > this.buffer.length) {
       // A new buffer, since earlier arguments may point into the old one. Doubling keeps the copying linear.
       const tail = this.end - this.position;
-      const grown = Buffer.allocUnsafe(tail * 2 + chunk.length);
+      const grown = Buffer.allocUnsafeSlow(tail * 2 + chunk.length);
       this.buffer.copy(grown, 0, this.position, this.end);
       this.adopt(widen(grown), tail);
     }
-    this.end += chunk.copy(this.buffer, this.end);
+    chunk.copyTo(this.buffer, this.end);
+    this.end += chunk.length;
+  }
+
+  /** Between requests, lets the next chunk overwrite the earlier ones. Their arguments must be out of use. */
+  rewind(): void {
+    if (this.pendingBytes === 0) this.position = this.end = 0;
+  }
+
+  /** Lets go of the buffer, if all of it has been read. */
+  release(): void {
+    if (this.position === this.end) this.adopt(NO_BYTES, 0);
   }
 
   /** The next whole request, if there is one. A malformed one throws, and the stream cannot be read further. */
@@ -87,7 +96,7 @@ export class RequestParser {
   private readAny(maxBulkBytes: number, authenticated: boolean): Slice[] | undefined {
     while (this.missing === 0) {
       if (this.position === this.end) {
-        this.adopt(NO_BYTES, 0);
+        if (this.buffer.length > KEPT_BUFFER_BYTES) this.release();
         return undefined;
       }
       if (this.buffer[this.position] !== ARRAY) {

@@ -66,9 +66,10 @@ export class PrimaryStream implements Transport {
   receive(chunk: Buffer): void {
     const { client } = this;
     client.inputBytes += chunk.length;
-    this.unapplied.push(Slice.of(chunk));
+    const bytes = Slice.of(chunk);
+    this.unapplied.push(bytes);
     this.unappliedBytes += chunk.length;
-    this.parser.feed(chunk);
+    this.parser.feed(bytes);
     this.engine.serve(client);
     if (client.suspensions > 0 && this.unappliedBytes > MAX_WAITING_BYTES) this.wire.socket.pause();
   }

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { RequestParser } from '../../src/protocol/request-parser.ts';
 import { ReplyError } from '../../src/util/reply-error.ts';
+import { Slice } from '../../src/util/slice.ts';
 import { quote } from '../../src/util/split-words.ts';
 import { FUZZ_TIMEOUT, fuzz } from '../support/fuzz.ts';
 import { encodeRequest } from '../support/resp.ts';
@@ -14,7 +15,7 @@ function parse(input, sizes = [input.length], authenticated = true) {
   const results = [];
   try {
     for (let at = 0, turn = 0; at < input.length; at += sizes[turn++ % sizes.length]) {
-      parser.feed(Buffer.from(input.slice(at, at + sizes[turn % sizes.length]), 'latin1'));
+      parser.feed(Slice.from(input.slice(at, at + sizes[turn % sizes.length])));
       for (let argv = parser.next(MAX_BULK, authenticated); argv; argv = parser.next(MAX_BULK, authenticated)) {
         results.push(argv);
       }
