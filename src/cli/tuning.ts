@@ -9,4 +9,6 @@ export function tuneV8(): void {
   // V8 would take no notes on a function's first calls, which are a client's greeting. The next client to connect
   // would then surprise the optimised dispatcher, and have it thrown away.
   setFlagsFromString('--no-lazy-feedback-allocation');
+  // A command passes through dozens of small functions. V8 would stop copying them into their callers after 920 bytes.
+  setFlagsFromString('--max-inlined-bytecode-size-cumulative=3000');
 }
