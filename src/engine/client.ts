@@ -16,6 +16,8 @@ export interface Transport {
   readonly certifiedUser?: string | undefined;
   /** Bytes received and not yet run. */
   readonly pendingInput: number;
+  /** What its input buffer takes beyond those. */
+  readonly spareInput?: number;
   /** Bytes flushed that the other end has not taken yet. */
   readonly pendingOutput: number;
   /** The next request, if one is ready. A malformed one throws a ReplyError. */
@@ -93,6 +95,7 @@ export class Client {
   /** The bytes in its buffers. */
   get memoryUsage(): number {
     const { transport, reply, transaction } = this;
-    return transport.pendingInput + transport.pendingOutput + reply.buffer.length + (transaction?.bytes ?? 0);
+    const input = transport.pendingInput + (transport.spareInput ?? 0);
+    return input + transport.pendingOutput + reply.buffer.length + (transaction?.bytes ?? 0);
   }
 }

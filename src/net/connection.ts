@@ -56,6 +56,10 @@ export class Connection implements Transport {
     return this.input.pendingBytes;
   }
 
+  get spareInput(): number {
+    return Math.max(0, this.input.bufferBytes - this.pendingInput);
+  }
+
   get pendingOutput(): number {
     return this.outbox.pendingBytes;
   }

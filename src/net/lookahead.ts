@@ -38,6 +38,10 @@ export class Lookahead {
     return bytes;
   }
 
+  get bufferBytes(): number {
+    return this.parser.bufferBytes;
+  }
+
   feed(chunk: Slice): void {
     this.parser.feed(chunk);
   }

@@ -44,6 +44,10 @@ export class RequestParser {
     return this.end - this.position + this.argvBytes;
   }
 
+  get bufferBytes(): number {
+    return this.buffer.length;
+  }
+
   feed(chunk: Slice): void {
     if (this.end + chunk.length > this.buffer.length) {
       // A new buffer, since earlier arguments may point into the old one. Doubling keeps the copying linear.

@@ -76,6 +76,32 @@ describe('a client that has stopped sending', () => {
   });
 });
 
+describe('the input buffer', () => {
+  test('is reused, unless it has grown large', async () => {
+    const [client, served] = await (await networkedServer()).pair();
+    await client.call('ECHO', 'x'.repeat(1000));
+    const { spareInput } = served.transport;
+    expect(spareInput).toBeGreaterThan(1000);
+    for (let i = 0; i < 50; i++) expect(await client.call('ECHO', `${i}`.padEnd(100))).toContain(`\n${i} `);
+    expect(served.transport.spareInput).toBe(spareInput);
+    await client.call('SET', 'k', 'x'.repeat(MB));
+    expect(served.transport.spareInput).toBe(0);
+  });
+
+  test('keeps the requests that wait behind a blocked one, while more arrive', async () => {
+    const { pair, run, engine } = await networkedServer();
+    const [client, served] = await pair();
+    await client.call('ECHO', 'x'.repeat(1000));
+    client.write(encodeRequest(['BLPOP', 'list', '0']) + encodeRequest(['ECHO', 'first']));
+    await expect.poll(() => engine.blocking.clientCount).toBe(1);
+    client.send('ECHO', 'y'.repeat(200));
+    await expect.poll(() => served.transport.pendingInput).toBeGreaterThan(200);
+    await run('RPUSH list a');
+    await client.read();
+    expect([await client.read(), await client.read()]).toEqual(['$5\r\nfirst\r\n', `$200\r\n${'y'.repeat(200)}\r\n`]);
+  });
+});
+
 describe('admission', () => {
   test('a connection beyond maxclients is told so, and a place that is freed can be taken', async () => {
     const { dial, engine } = await networkedServer({ maxclients: 1 });
@@ -129,6 +155,7 @@ describe('idle clients', () => {
     const { pair, pass } = await networkedServer();
     const [client, served] = await pair();
     await client.call('ECHO', 'x'.repeat(20_000));
+    expect(served.memoryUsage).toBeGreaterThan(40_000);
     pass(3000);
     expect(served.memoryUsage).toBe(0);
     expect(await client.call('PING')).toBe('+PONG\r\n');

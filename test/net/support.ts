@@ -15,8 +15,8 @@ export async function clientOn(socket, event = 'connect') {
 }
 
 /** An observed server, and ways to reach it over the network. */
-export async function networkedServer(directives?) {
-  const server = await observedServer(directives);
+export async function networkedServer(directives?, commandLine?) {
+  const server = await observedServer(directives, commandLine);
   const network = server.engine.service(Network);
   const dial = (options?) => clientOn(connect({ host: '127.0.0.1', port: network.port, noDelay: true, ...options }));
   return {

@@ -8,11 +8,11 @@ import { Random } from '../../src/util/random.ts';
 export const START = 2_000_000_000_000;
 
 /** A seeded server whose clock stands at START, with the commands that it propagates and the events that it announces. */
-export async function observedServer(directives = {}) {
+export async function observedServer(directives = {}, commandLine?) {
   const clock = new Clock();
   clock.freeze();
   clock.set(START);
-  const server = new Server(new Config({ port: 0, ...directives }), { clock, random: new Random(1) });
+  const server = new Server(new Config({ port: 0, ...directives }, commandLine), { clock, random: new Random(1) });
   await server.start();
   onTestFinished(() => server.stop());
   const { engine } = server;

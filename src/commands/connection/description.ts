@@ -47,7 +47,7 @@ export function describeClient(engine: Engine, client: Client): string {
     multi: transaction?.queue.length ?? -1,
     watch: details.watchedKeys,
     qbuf: transport.pendingInput,
-    'qbuf-free': 0,
+    'qbuf-free': transport.spareInput ?? 0,
     'argv-mem': current?.caller === client ? current.argv.reduce((sum, word) => sum + word.length, 0) : 0,
     'multi-mem': transaction?.bytes ?? 0,
     rbs: reply.buffer.length,
