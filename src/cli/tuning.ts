@@ -9,6 +9,7 @@ export function tuneV8(): void {
   // V8 would take no notes on a function's first calls, which are a client's greeting. The next client to connect
   // would then surprise the optimised dispatcher, and have it thrown away.
   setFlagsFromString('--no-lazy-feedback-allocation');
-  // A command passes through dozens of small functions. V8 would stop copying them into their callers after 920 bytes.
+  // A command passes through dozens of small functions, and V8 would stop copying them into their callers after 920
+  // bytes. More takes longer to compile, once, and then runs faster.
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=3000');
 }

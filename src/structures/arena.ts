@@ -89,7 +89,7 @@ export class Arena {
   private accountedBytes = 0;
   kept = 0;
   private readonly pages: Page[] = [NO_PAGE];
-  /** Each page's `bytes` and `words` again. In a large arena, each object on the way to a record is a wait. */
+  /** Each page's views again. In a large arena, each object on the way to a record is a wait. */
   private readonly buffers: WideBytes[] = [NO_PAGE.bytes];
   private readonly views: DataView[] = [NO_PAGE.bytes.wide];
   private readonly words: Int32Array[] = [NO_PAGE.words];
@@ -110,6 +110,7 @@ export class Arena {
     return this.buffers[handle >>> OFFSET_BITS];
   }
 
+  /** The same buffer, for reading and writing numbers. */
   view(handle: Handle): DataView {
     return this.views[handle >>> OFFSET_BITS];
   }

@@ -1,6 +1,6 @@
 /**
- * The members of one skiplist node: a short sorted table of (score, dict entry) rows, which follows the node's links
- * in its arena record. The node keeps the count.
+ * What a skiplist node holds: a short sorted table of (score, dict entry) rows, which follows the node's links in its
+ * arena record. The node keeps the count.
  */
 import type { Arena, Handle } from './arena.ts';
 
@@ -45,7 +45,7 @@ export class ScoreRows {
     return row;
   }
 
-  /** How many of the first `count` rows have a lower score. Unlike a bisection's, its reads wait for memory together. */
+  /** How many of the first `count` rows have a lower score. A bisection would wait for memory at each step. */
   countBelow(node: Handle, count: number, score: number): number {
     const view = this.arena.view(node);
     const start = this.offset(node, 0);
@@ -62,10 +62,8 @@ export class ScoreRows {
 
   /** The same, into another node. */
   copy(node: Handle, from: number, to: number, other: Handle, target: number): void {
-    const { arena } = this;
-    arena
-      .bytes(node)
-      .copy(arena.bytes(other), this.offset(other, target), this.offset(node, from), this.offset(node, to));
+    const rows = this.arena.bytes(node).subarray(this.offset(node, from), this.offset(node, to));
+    this.arena.bytes(other).set(rows, this.offset(other, target));
   }
 
   private offset(node: Handle, row: number): number {

@@ -6,7 +6,7 @@ import type { Dict } from '../../structures/dict.ts';
 import { Listpack } from '../../structures/listpack.ts';
 import { PackedRanking } from '../../structures/packed-ranking.ts';
 import type { Interval, Ranking, Run, ScoreVisitor } from '../../structures/ranking.ts';
-import { Skiplist } from '../../structures/skiplist.ts';
+import { SkiplistRanking } from '../../structures/skiplist-ranking.ts';
 import type { Slice } from '../../util/slice.ts';
 import { EventClass } from '../events.ts';
 import { type Resources, Value } from '../value.ts';
@@ -45,7 +45,7 @@ export class SortedSet extends Value {
   }
 
   override get index(): Dict | undefined {
-    return this.ranking instanceof Skiplist ? this.ranking.index : undefined;
+    return this.ranking instanceof SkiplistRanking ? this.ranking.index : undefined;
   }
 
   /** The listpack as Redis stores it, while the set is one. */
@@ -124,7 +124,7 @@ export class SortedSet extends Value {
     const { listpack } = this;
     if (listpack !== undefined && !this.mayPack(count, memberLength, listpack.byteLength + memberLength)) {
       const { arena, hasher, random } = this.resources;
-      this.moveTo(new Skiplist(arena, hasher, random));
+      this.moveTo(new SkiplistRanking(arena, hasher, random));
     }
   }
 

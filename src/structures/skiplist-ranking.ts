@@ -1,0 +1,212 @@
+/**
+ * A large sorted set: a dict that finds a member by name, and a skiplist that keeps the members in order.
+ *
+ * They point at each other. The member's bytes are stored once, in the dict's entry.
+ *
+ *     entry   | score | node | member |
+ *     row     | score | entry |
+ *
+ * Invariants: each entry has one row, with the same score, in the node that it names. Rows of equal score are in order
+ * of their members.
+ */
+import type { Random } from '../util/random.ts';
+import type { Slice } from '../util/slice.ts';
+import { type Arena, type Handle, NONE } from './arena.ts';
+import { Dict, FIRST_OWN_WORD } from './dict.ts';
+import type { Hasher } from './hasher.ts';
+import {
+  type Cut,
+  compareScores,
+  type Interval,
+  isBefore,
+  NO_RUN,
+  type Ranking,
+  type Run,
+  type ScoreVisitor,
+} from './ranking.ts';
+import { Skiplist } from './skiplist.ts';
+
+/** A dict entry's score is a double, and its node the word after. */
+const SCORE = FIRST_OWN_WORD / 2;
+const NODE = FIRST_OWN_WORD + 2;
+
+/** What the list and its dict take on the JavaScript heap. */
+const OBJECT_BYTES = 400;
+
+export class SkiplistRanking implements Ranking {
+  readonly index: Dict;
+  private readonly list: Skiplist;
+  private entryBytes = 0;
+
+  constructor(
+    private readonly arena: Arena,
+    hasher: Hasher,
+    random: Random,
+  ) {
+    this.index = new Dict(arena, hasher, 3);
+    this.list = new Skiplist(arena, random, (entry, node) => arena.setWord(entry, NODE, node));
+    arena.account(OBJECT_BYTES);
+  }
+
+  get size(): number {
+    return this.index.size;
+  }
+
+  get memoryUsage(): number {
+    return OBJECT_BYTES + this.index.tableBytes + this.entryBytes + this.list.nodeBytes;
+  }
+
+  score(member: Slice): number | undefined {
+    const entry = this.index.find(member);
+    return entry === NONE ? undefined : this.arena.float(entry, SCORE);
+  }
+
+  rank(member: Slice): number | undefined {
+    const entry = this.index.find(member);
+    return entry === NONE ? undefined : this.seekMember(member, this.arena.float(entry, SCORE)) + this.list.rank;
+  }
+
+  insert(member: Slice, score: number): void {
+    const entry = this.index.add(member);
+    this.entryBytes += this.index.entryBytes(entry);
+    this.arena.setFloat(entry, SCORE, score);
+    this.list.add(this.seekMember(member, score), score, entry);
+  }
+
+  revise(member: Slice, choose: (old: number) => number): boolean {
+    const entry = this.index.find(member);
+    if (entry === NONE) return false;
+    const old = this.arena.float(entry, SCORE);
+    const score = choose(old);
+    if (score !== old) this.rescore(entry, member, score);
+    return true;
+  }
+
+  delete(member: Slice): boolean {
+    const entry = this.index.find(member);
+    if (entry === NONE) return false;
+    this.list.remove(this.climbFrom(entry), 1);
+    this.forget(entry);
+    return true;
+  }
+
+  locate({ min, max }: Interval, reverse: boolean, offset: number): Run {
+    const from = this.seekCut(min) + (reverse ? 0 : offset);
+    const to = this.seekCut(max) - (reverse ? offset : 0);
+    return from < to ? { from, to } : NO_RUN;
+  }
+
+  walk({ from, to }: Run, reverse: boolean, visit: ScoreVisitor): void {
+    const { list } = this;
+    let row = this.seekRank(reverse ? to - 1 : from);
+    let { node } = list;
+    for (let left = to - from; left > 0; left--, row += reverse ? -1 : 1) {
+      if (row < 0) {
+        node = list.previous(node);
+        row = list.rowCount(node) - 1;
+      } else if (row === list.rowCount(node)) {
+        node = list.next(node, 0);
+        row = 0;
+      }
+      if (visit(this.memberAt(node, row), list.rows.score(node, row)) === false) return;
+    }
+  }
+
+  deleteRun({ from, to }: Run): void {
+    const { list } = this;
+    for (let left = to - from; left > 0; ) {
+      const row = this.seekRank(from);
+      const count = Math.min(left, list.rowCount(list.node) - row);
+      for (let i = 0; i < count; i++) this.forget(list.rows.entry(list.node, row + i));
+      list.remove(row, count);
+      left -= count;
+    }
+  }
+
+  scan(cursor: number, visit: ScoreVisitor): number {
+    return this.index.scan(cursor, (entry) => this.visitEntry(entry, visit));
+  }
+
+  visitRandom(random: Random, visit: ScoreVisitor): void {
+    this.visitEntry(this.index.randomEntry(random), visit);
+  }
+
+  dispose(): void {
+    // The dict frees a large set in the background. No node but the head can be empty, so one goes with each entry.
+    this.list.freeFirst();
+    this.index.dispose(() => this.list.freeFirst());
+    this.arena.account(-OBJECT_BYTES);
+  }
+
+  /** Leaves the trail on the node that holds the rank, and returns the row. */
+  private seekRank(wanted: number): number {
+    this.list.seek((_node, rank) => rank <= wanted);
+    return wanted - this.list.rank;
+  }
+
+  /** Leaves the trail on the node where the member stands or belongs, and returns the row. */
+  private seekMember(member: Slice, score: number): number {
+    const { list } = this;
+    list.seekScore(score, (node) => this.memberAt(node, 0).compare(member) <= 0);
+    const { node, rows } = list;
+    const count = list.rowCount(node);
+    const firstTie = rows.countBelow(node, count, score);
+    let end = firstTie;
+    while (end < count && rows.score(node, end) === score) end++;
+    return bisect(firstTie, end, (row) => this.memberAt(node, row).compare(member) < 0);
+  }
+
+  /** Returns the number of members before the cut. */
+  private seekCut(cut: Cut): number {
+    const { list } = this;
+    const { at } = cut;
+    const order = (node: Handle, row: number): number =>
+      typeof at === 'number' ? compareScores(list.rows.score(node, row), at) : this.memberAt(node, row).compare(at);
+    list.seek((node) => isBefore(cut, order(node, 0)));
+    return list.rank + bisect(0, list.rowCount(list.node), (row) => isBefore(cut, order(list.node, row)));
+  }
+
+  /** Leaves the trail on the entry's node, and returns the row. */
+  private climbFrom(entry: Handle): number {
+    const node = this.arena.word(entry, NODE);
+    this.list.climbFrom(node);
+    return this.list.rows.rowOf(node, entry);
+  }
+
+  private rescore(entry: Handle, member: Slice, score: number): void {
+    const { list } = this;
+    const row = this.climbFrom(entry);
+    this.arena.setFloat(entry, SCORE, score);
+    // Most updates nudge a score without passing a neighbour, and then nothing has to move.
+    if (list.fitsAt(row, score)) {
+      list.rows.set(list.node, row, score, entry);
+    } else {
+      list.remove(row, 1);
+      list.add(this.seekMember(member, score), score, entry);
+    }
+  }
+
+  private forget(entry: Handle): void {
+    this.entryBytes -= this.index.entryBytes(entry);
+    this.index.remove(entry);
+  }
+
+  private visitEntry(entry: Handle, visit: ScoreVisitor): void {
+    visit(this.index.key(entry), this.arena.float(entry, SCORE));
+  }
+
+  private memberAt(node: Handle, row: number): Slice {
+    return this.index.key(this.list.rows.entry(node, row));
+  }
+}
+
+/** The first row from `from` up to `to` that is not passed, or else `to`. */
+function bisect(from: number, to: number, isPassed: (row: number) => boolean): number {
+  let low = from;
+  for (let high = to; low < high; ) {
+    const middle = (low + high) >> 1;
+    if (isPassed(middle)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
