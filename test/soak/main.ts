@@ -19,7 +19,8 @@ const MEGABYTE = 2 ** 20;
 /** For compiled code, spare pages and malloc's free lists, which a server gains under load and keeps for the next. */
 const ALLOWANCE = {
   used_memory: MEGABYTE / 16,
-  heapUsed: 4 * MEGABYTE,
+  objects: 2.5 * MEGABYTE,
+  code: 4 * MEGABYTE,
   arrayBuffers: 8 * MEGABYTE,
   rss: 64 * MEGABYTE,
 };
@@ -52,8 +53,7 @@ async function memory() {
   rmSync(file, { force: true });
   process.kill(server.pid, 'SIGUSR2');
   while (!existsSync(file)) await sleep(20);
-  const { rss, heapUsed, arrayBuffers } = JSON.parse(readFileSync(file, 'utf8'));
-  return { used_memory: (await info()).used_memory, heapUsed, arrayBuffers, rss };
+  return { used_memory: (await info()).used_memory, ...JSON.parse(readFileSync(file, 'utf8')) };
 }
 
 /** Numbers the messages of each channel, until told to stop. */
