@@ -2,6 +2,7 @@
  * What a skiplist node holds: a short sorted table of (score, dict entry) rows, which follows the node's links in its
  * arena record. The node keeps the count.
  */
+import { copyBytes } from '../util/slice.ts';
 import type { Arena, Handle } from './arena.ts';
 
 export const MAX_ROWS = 128;
@@ -38,10 +39,10 @@ export class ScoreRows {
 
   /** The row of an entry that is in the node. */
   rowOf(node: Handle, entry: Handle): number {
-    const words = this.arena.wordsOf(node);
-    const first = (this.offset(node, 0) + SCORE_BYTES) >> 2;
+    const view = this.arena.view(node);
+    const first = this.offset(node, 0) + SCORE_BYTES;
     let row = 0;
-    while (words[first + row * (ROW_BYTES >> 2)] !== entry) row++;
+    while (view.getInt32(first + row * ROW_BYTES, true) !== entry) row++;
     return row;
   }
 
@@ -62,8 +63,9 @@ export class ScoreRows {
 
   /** The same, into another node. */
   copy(node: Handle, from: number, to: number, other: Handle, target: number): void {
-    const rows = this.arena.bytes(node).subarray(this.offset(node, from), this.offset(node, to));
-    this.arena.bytes(other).set(rows, this.offset(other, target));
+    const { arena } = this;
+    const start = this.offset(node, from);
+    copyBytes(arena.bytes(node), start, this.offset(node, to), arena.bytes(other), this.offset(other, target));
   }
 
   private offset(node: Handle, row: number): number {
