@@ -15,10 +15,13 @@
 import type { Random } from '../util/random.ts';
 import { Slice } from '../util/slice.ts';
 import { type Arena, type Handle, NONE } from './arena.ts';
+import { FrozenDict } from './frozen-dict.ts';
 import type { Hasher } from './hasher.ts';
 
 const KEY_LENGTH = 0;
 const PAYLOAD_LENGTH = 1;
+/** The top bit of the payload's length, by which a `FrozenDict` tells the entries that it is done with. */
+const MARK = 1 << 31;
 /** The first of the arena words that belong to the dict's owner. Being 8-byte aligned, it can start a double. */
 export const FIRST_OWN_WORD = 2;
 
@@ -40,6 +43,9 @@ export class Dict {
   private drained = 0;
   private readonly headerBytes: number;
   private salt = 0;
+  /** The value of the mark bit that means "done". */
+  private mark = 0;
+  private frozen: FrozenDict | undefined = undefined;
 
   constructor(
     private readonly arena: Arena,
@@ -67,7 +73,7 @@ export class Dict {
     const words = arena.wordsOf(entry);
     const at = arena.firstWord(entry);
     const start = at * 4 + this.headerBytes + words[at + KEY_LENGTH];
-    return new Slice(arena.bytes(entry), start, start + words[at + PAYLOAD_LENGTH]);
+    return new Slice(arena.bytes(entry), start, start + (words[at + PAYLOAD_LENGTH] & ~MARK));
   }
 
   /** The key's entry, or NONE. */
@@ -106,7 +112,7 @@ export class Dict {
     const { arena } = this;
     const entry = arena.allocate(this.headerBytes + key.length + payloadLength);
     arena.setWord(entry, KEY_LENGTH, key.length);
-    arena.setWord(entry, PAYLOAD_LENGTH, payloadLength);
+    arena.setWord(entry, PAYLOAD_LENGTH, payloadLength | this.mark);
     key.copyTo(arena.bytes(entry), arena.offset(entry) + this.headerBytes);
     place(this.table, this.hash(key), entry);
     this.size++;
@@ -115,11 +121,12 @@ export class Dict {
 
   /** Gives the payload a new length, preserving its first `keep` bytes. The entry may move: use the one returned. */
   resizePayload(entry: Handle, key: Slice, length: number, keep = 0): Handle {
-    if (length === this.arena.word(entry, PAYLOAD_LENGTH)) return entry;
+    this.beforeChange(entry);
+    if (length === (this.arena.word(entry, PAYLOAD_LENGTH) & ~MARK)) return entry;
     const hash = this.hash(key);
     const before = this.headerBytes + key.length;
     const moved = this.arena.resize(entry, before + length, before + keep);
-    this.arena.setWord(moved, PAYLOAD_LENGTH, length);
+    this.arena.setWord(moved, PAYLOAD_LENGTH, length | this.mark);
     if (moved !== entry) this.repoint(hash, entry, moved);
     return moved;
   }
@@ -133,6 +140,7 @@ export class Dict {
 
   /** Removes the entry and frees its record. Passing the key that found it saves hashing it again. */
   remove(entry: Handle, key: Slice = this.key(entry)): void {
+    this.beforeChange(entry);
     const hash = this.hash(key);
     const table = this.tableOf(hash, entry);
     vacate(table, slotOf(table, hash, entry));
@@ -187,6 +195,29 @@ export class Dict {
     return next;
   }
 
+  /** Begins to hand `visit` the entries as they are now, however they change later. The dict must not be empty. */
+  freeze(visit: (entry: Handle) => void): FrozenDict {
+    this.frozen?.finish();
+    this.mark ^= MARK;
+    this.frozen = new FrozenDict(this, visit, () => {
+      this.frozen = undefined;
+    });
+    return this.frozen;
+  }
+
+  /** The owner calls this before it changes what its own words say of an entry. */
+  beforeChange(entry: Handle): void {
+    this.frozen?.preserve(entry);
+  }
+
+  /** Marks the entry, and says whether it was unmarked. */
+  claim(entry: Handle): boolean {
+    const word = this.arena.word(entry, PAYLOAD_LENGTH);
+    if ((word & MARK) === this.mark) return false;
+    this.arena.setWord(entry, PAYLOAD_LENGTH, word ^ MARK);
+    return true;
+  }
+
   /** Moves a few entries to the new table. False if no resize is under way. */
   continueResize(): boolean {
     const { old, table } = this;
@@ -211,6 +242,7 @@ export class Dict {
 
   /** Frees every entry, after `release` has seen it. A large dict is freed in the background. */
   dispose(release?: (entry: Handle) => void): void {
+    this.frozen?.finish();
     const steps = freeTables(this.arena, [this.table, this.old], release);
     this.table = this.old = NO_TABLE;
     this.size = this.drained = 0;

@@ -32,6 +32,13 @@ export const ABSENT = -1;
 /** What the object itself takes on the JavaScript heap. */
 const OBJECT_BYTES = 72;
 
+/** A listpack's bytes at one instant: its own record until it is edited, and a copy from then on. */
+interface Frozen {
+  bytes: Slice;
+  /** The listpack was disposed of meanwhile, and its record is kept only for these bytes. */
+  isOrphan: boolean;
+}
+
 export class Listpack {
   count = 0;
   byteLength = HEADER_BYTES + 1;
@@ -40,6 +47,7 @@ export class Listpack {
   private buffer: Buffer;
   /** Where position 0 is in that buffer. A push or a pop at the front moves it, and shifts nothing. */
   private base: number;
+  private frozen: Frozen | undefined = undefined;
 
   /** Empty, or a copy of a well-formed listpack of `count` elements whose integers are stored as integers. */
   constructor(
@@ -72,6 +80,19 @@ export class Listpack {
     buffer.writeUInt16LE(Math.min(this.count, UNKNOWN_COUNT), base + 4);
     buffer[base + this.end] = TERMINATOR;
     return new Slice(buffer, base, base + this.byteLength);
+  }
+
+  /** Keeps the serialized bytes as they are now, by copy-on-write, until `thaw`. */
+  freeze(): void {
+    this.frozen = { bytes: this.serialized(), isOrphan: false };
+  }
+
+  /** Lends `read` the bytes that were frozen, and lets go of them. */
+  thaw(read: (bytes: Slice) => void): void {
+    const { bytes, isOrphan } = this.frozen as Frozen;
+    this.frozen = undefined;
+    read(bytes);
+    if (isOrphan) this.dispose();
   }
 
   /** The element as it is stored, which spares an integer the trip through text. */
@@ -121,6 +142,7 @@ export class Listpack {
 
   /** Makes room once for `count` elements with at most `textBytes` of text. `write` returns the offset after them. */
   appendAll(count: number, textBytes: number, write: (buffer: Buffer, at: number) => number): void {
+    this.beforeChange();
     const most = this.byteLength + textBytes + count * MAX_ELEMENT_OVERHEAD;
     if (this.lead + most > this.arena.capacity(this.handle)) this.makeRoom(most, 'after');
     const at = this.base + this.end;
@@ -165,8 +187,17 @@ export class Listpack {
   }
 
   dispose(): void {
+    if (this.frozen !== undefined) {
+      this.frozen.isOrphan = true;
+      return;
+    }
     this.arena.free(this.handle);
     this.arena.account(-OBJECT_BYTES);
+  }
+
+  private beforeChange(): void {
+    const { frozen } = this;
+    if (frozen !== undefined && frozen.bytes.buffer === this.buffer) frozen.bytes = frozen.bytes.copy();
   }
 
   private overwrite(from: number, to: number, element: Element): number {
@@ -183,6 +214,7 @@ export class Listpack {
 
   /** Makes the bytes between two positions `size` long, by shifting what follows them or by moving the start. */
   private reshape(from: number, to: number, size: number): void {
+    this.beforeChange();
     const { arena, end, lead } = this;
     const growth = size - (to - from);
     if (growth === 0) return;
@@ -207,6 +239,7 @@ export class Listpack {
 
   /** Takes a record of just this size, or of the size needed. */
   private reserve(bytes = 0): void {
+    this.beforeChange();
     this.slideTo(0);
     this.handle = this.arena.resize(this.handle, Math.max(bytes, this.byteLength), this.end);
     this.buffer = this.arena.bytes(this.handle);

@@ -13,6 +13,7 @@ import type { Random } from '../util/random.ts';
 import type { Slice } from '../util/slice.ts';
 import { type Arena, type Handle, NONE } from './arena.ts';
 import { Dict, FIRST_OWN_WORD } from './dict.ts';
+import type { FrozenDict, Steps } from './frozen-dict.ts';
 import type { Hasher } from './hasher.ts';
 import {
   type Cut,
@@ -127,6 +128,11 @@ export class SkiplistRanking implements Ranking {
     return this.index.scan(cursor, (entry) => this.visitEntry(entry, visit));
   }
 
+  /** Visits the members as they are now, in steps. Those that nothing disturbs come from the highest down. */
+  freeze(visit: ScoreVisitor): Steps {
+    return this.descend(this.index.freeze((entry) => this.visitEntry(entry, visit)));
+  }
+
   visitRandom(random: Random, visit: ScoreVisitor): void {
     this.visitEntry(this.index.randomEntry(random), visit);
   }
@@ -136,6 +142,16 @@ export class SkiplistRanking implements Ranking {
     this.list.freeFirst();
     this.index.dispose(() => this.list.freeFirst());
     this.arena.account(-OBJECT_BYTES);
+  }
+
+  /** Takes a node at each step. Inserts can push a member past the walk, so a scan of the dict ends the job. */
+  private *descend(frozen: FrozenDict): Steps {
+    const { list } = this;
+    for (let to = this.size; to > 0; to = Math.min(to, this.size)) {
+      for (let row = this.seekRank(to - 1); row >= 0; row--, to--) frozen.preserve(list.rows.entry(list.node, row));
+      yield;
+    }
+    yield* frozen.steps();
   }
 
   /** Leaves the trail on the node that holds the rank, and returns the row. */
@@ -175,6 +191,7 @@ export class SkiplistRanking implements Ranking {
 
   private rescore(entry: Handle, member: Slice, score: number): void {
     const { list } = this;
+    this.index.beforeChange(entry);
     const row = this.climbFrom(entry);
     this.arena.setFloat(entry, SCORE, score);
     // Most updates nudge a score without passing a neighbour, and then nothing has to move.

@@ -2,6 +2,7 @@
 import { type Arena, type Handle, NONE } from '../../structures/arena.ts';
 import { DeadlineHeap, EARLIEST, NOT_QUEUED } from '../../structures/deadline-heap.ts';
 import { Dict, FIRST_OWN_WORD } from '../../structures/dict.ts';
+import type { Steps } from '../../structures/frozen-dict.ts';
 import { ABSENT, FIRST, Listpack } from '../../structures/listpack.ts';
 import { asSlice, type Element } from '../../structures/listpack-format.ts';
 import type { Random } from '../../util/random.ts';
@@ -219,6 +220,10 @@ export class FieldTable {
     return this.dict.scan(cursor, (entry) => this.visitEntry(entry, visit));
   }
 
+  freeze(visit: FieldVisitor): Steps {
+    return this.dict.freeze((entry) => this.visitEntry(entry, visit)).steps();
+  }
+
   visitRandom(random: Random, visit: FieldVisitor): void {
     this.visitEntry(this.dict.randomEntry(random), visit);
   }
@@ -244,6 +249,7 @@ export class FieldTable {
   }
 
   private schedule(entry: Handle, deadline: number): void {
+    this.dict.beforeChange(entry);
     const position = this.arena.word(entry, HEAP_POSITION);
     if (deadline !== NEVER) this.deadlines.set(position, entry, deadline);
     else if (position !== NOT_QUEUED) this.deadlines.remove(position);

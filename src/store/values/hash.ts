@@ -13,6 +13,7 @@
  * Fields and values are `Element`s: a string that spells an integer may be given, and may come back, as that integer.
  */
 import type { Dict } from '../../structures/dict.ts';
+import type { Steps } from '../../structures/frozen-dict.ts';
 import type { Element } from '../../structures/listpack-format.ts';
 import { Slice } from '../../util/slice.ts';
 import { EventClass } from '../events.ts';
@@ -106,6 +107,11 @@ export class Hash extends Value {
     if (this.fields instanceof FieldTable) return this.fields.scan(cursor, visit);
     this.fields.forEach((field, value, deadline) => void visit(field, value, deadline));
     return 0;
+  }
+
+  /** Visits the fields as they are now, in steps, however they change meanwhile. Only for a hashtable. */
+  freeze(visit: FieldVisitor): Steps {
+    return (this.fields as FieldTable).freeze(visit);
   }
 
   /** Each field is equally likely. The hash must not be empty. */

@@ -2,7 +2,7 @@
  * A list. It is one listpack while that fits `list-max-listpack-size`, and a chain of them beyond. It turns back
  * only once a single block at half the limit is left, so a list that hovers at the limit does not convert each time.
  */
-import { FIRST } from '../../structures/listpack.ts';
+import { FIRST, type Listpack } from '../../structures/listpack.ts';
 import { asSlice, type Element, packed } from '../../structures/listpack-format.ts';
 import {
   byteLimit,
@@ -62,11 +62,11 @@ export class List extends Value {
   }
 
   /** The blocks from left to right, as an RDB file holds them: a listpack, or the bare bytes of a very large element. */
-  blocks(): { bytes: Slice; isPlain: boolean }[] {
+  blocks(): { pack: Listpack; bytes: Slice; isPlain: boolean }[] {
     const { items } = this;
     return items.allBlocks().map((block) => {
       const isPlain = items.isChained && items.isOversized(block);
-      return { bytes: isPlain ? block.get(FIRST) : block.serialized(), isPlain };
+      return { pack: block, bytes: isPlain ? block.get(FIRST) : block.serialized(), isPlain };
     });
   }
 

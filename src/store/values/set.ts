@@ -11,6 +11,7 @@
  * A member is an `Element`: a string that spells an integer may be given, and may come back, as that integer.
  */
 import type { Dict } from '../../structures/dict.ts';
+import type { Steps } from '../../structures/frozen-dict.ts';
 import { type Element, packed } from '../../structures/listpack-format.ts';
 import type { Int64 } from '../../util/int64.ts';
 import { Slice } from '../../util/slice.ts';
@@ -83,6 +84,12 @@ export class SetValue extends Value {
     if (this.members instanceof MemberTable) return this.members.scan(cursor, visit);
     this.members.forEach((member) => void visit(member));
     return 0;
+  }
+
+  /** Visits the members as they are now, in steps, however they change meanwhile. Only for a hashtable. */
+  freeze(visit: MemberVisitor): Steps {
+    const { dict } = this.members as MemberTable;
+    return dict.freeze((entry) => visit(dict.key(entry))).steps();
   }
 
   /** Each member is equally likely. The set must not be empty. */

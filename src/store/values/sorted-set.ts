@@ -3,6 +3,7 @@
  * `zset-max-listpack-value`. Removing members never turns it back.
  */
 import type { Dict } from '../../structures/dict.ts';
+import type { Steps } from '../../structures/frozen-dict.ts';
 import { Listpack } from '../../structures/listpack.ts';
 import { PackedRanking } from '../../structures/packed-ranking.ts';
 import type { Interval, Ranking, Run, ScoreVisitor } from '../../structures/ranking.ts';
@@ -78,6 +79,11 @@ export class SortedSet extends Value {
   /** One step of a SCAN, which for a listpack is the whole of it. Returns the next cursor. */
   scan(cursor: number, visit: ScoreVisitor): number {
     return this.ranking.scan(cursor, visit);
+  }
+
+  /** Visits the members as they are now, in steps, however they change meanwhile. Only for a skiplist. */
+  freeze(visit: ScoreVisitor): Steps {
+    return (this.ranking as SkiplistRanking).freeze(visit);
   }
 
   visitRandom(visit: ScoreVisitor): void {
