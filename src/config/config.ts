@@ -6,7 +6,7 @@ import { DEFAULTS } from './defaults.ts';
 import { BadValue, refuse, wordsOf } from './kinds.ts';
 import { ConfigError, type Directives, includedFiles, type Line, linesOf, readLines } from './lines.ts';
 import { findOption, OPTIONS, type OptionName, type Settings } from './options.ts';
-import { quoteIfNeeded } from './special-kinds.ts';
+import { makeDirectory, quoteIfNeeded } from './special-kinds.ts';
 
 export type { Directives, OptionName, Settings };
 
@@ -64,13 +64,15 @@ export class Config {
   readonly renames: Line[] = [];
   /** What was asked for and cannot be done, for the log. */
   readonly warnings: string[] = [];
+  private readonly workingDir = toByteString(process.cwd());
+  private borrowedDir: string | undefined = undefined;
   private readonly given = new Set<OptionName>();
   private readonly editable: Record<string, unknown> = Object.create(DEFAULTS);
 
   /** Throws a ConfigError. Without a command line, the server is an embedded one. */
   constructor(directives: Directives = {}, commandLine?: CommandLine) {
     this.values = this.editable as Settings;
-    this.editable.dir = toByteString(process.cwd());
+    this.editable.dir = this.workingDir;
     this.file = commandLine?.file === '-' ? undefined : commandLine?.file;
     if (Object.keys(directives).length > 0) this.load(linesOf(directives), 0);
     if (commandLine !== undefined) this.load(commandLine.lines, 0);
@@ -103,6 +105,24 @@ export class Config {
   /** A path from the settings, made absolute from `dir` and ready for `node:fs`. */
   path(...parts: string[]): string {
     return resolve(toText(this.values.dir), ...parts.map(toText));
+  }
+
+  /** As `path`, for what is not data, such as a certificate. That stays where it is while `dir` is borrowed. */
+  userPath(...parts: string[]): string {
+    return this.path(this.hasBorrowedDir ? this.workingDir : '', ...parts);
+  }
+
+  get hasDefaultDir(): boolean {
+    return this.values.dir === this.workingDir && !this.wasGiven('dir');
+  }
+
+  get hasBorrowedDir(): boolean {
+    return this.values.dir === this.borrowedDir;
+  }
+
+  /** Points `dir` at a folder that the user did not choose. No listener is told. */
+  borrowDir(path: string): void {
+    this.editable.dir = this.borrowedDir = toByteString(path);
   }
 
   /** Calls `apply` now, and again whenever one of the options changes. */
@@ -191,6 +211,7 @@ export class Config {
       const hint = words.some((word) => word.startsWith('#')) ? ' (a comment needs a line of its own)' : '';
       refuse(`wrong number of arguments${hint}`);
     }
+    if (name === 'dir') makeDirectory(this.path(words[0]));
     const earlier = name === 'save' && this.wasGiven(name) && words[0] !== '' ? wordsOf(this.text(name)) : [];
     this.editable[name] = kind.parse([...earlier, ...words].join(' '), this.values[name]);
     this.given.add(name);

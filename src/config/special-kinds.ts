@@ -1,6 +1,7 @@
 /** The kinds of value that belong to one option or two. */
-import { realpathSync, statSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { codeOf, messageOf } from '../util/errors.ts';
 import { INT64_MAX } from '../util/int64.ts';
 import { toByteString, toText } from '../util/slice.ts';
 import { quote } from '../util/split-words.ts';
@@ -62,6 +63,17 @@ export const directory: Kind<string> = {
     return isDirectory ? toByteString(realpathSync(path)) : refuse('Not a directory');
   },
 };
+
+/** Not with `recursive`, which never returns where a folder cannot be made in one that exists, as in /proc. */
+export function makeDirectory(path: string): void {
+  if (existsSync(path) || path === dirname(path)) return;
+  makeDirectory(dirname(path));
+  try {
+    mkdirSync(path);
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') refuse(toByteString(`the folder cannot be made: ${messageOf(error)}`));
+  }
+}
 
 export function baseName(initial: string, option: string, what: 'filename' | 'dirname'): Kind<string> {
   const named = checked(text(initial), (value) => value !== '', `${option} can't be empty`);

@@ -14,7 +14,7 @@ export function secureContextOptions(config: Config, role: 'server' | 'client'):
   const prefix = role === 'client' && values['tls-client-cert-file'] !== '' ? 'tls-client' : 'tls';
   const read = (name: `${typeof prefix}-${'cert' | 'key'}-file` | 'tls-dh-params-file'): Buffer => {
     if (values[name] === '') throw new Error(`${name} is not set`);
-    return readFileSync(config.path(values[name]));
+    return readFileSync(config.userPath(values[name]));
   };
   const checksPeers = role === 'client' || values['tls-auth-clients'] !== 'no';
   return {
@@ -34,10 +34,10 @@ export function secureContextOptions(config: Config, role: 'server' | 'client'):
 /** Never empty: given none, Node would trust every public authority. */
 function authorities(config: Config): Buffer[] {
   const { 'tls-ca-cert-file': file, 'tls-ca-cert-dir': folder } = config.values;
-  const paths = file === '' ? [] : [config.path(file)];
+  const paths = file === '' ? [] : [config.userPath(file)];
   if (folder !== '') {
-    const names = readdirSync(config.path(folder), 'latin1');
-    paths.push(...names.map((name) => config.path(folder, name)).filter((path) => statSync(path).isFile()));
+    const names = readdirSync(config.userPath(folder), 'latin1');
+    paths.push(...names.map((name) => config.userPath(folder, name)).filter((path) => statSync(path).isFile()));
   }
   const found = paths.map((path) => readFileSync(path)).filter((pem) => pem.includes('CERTIFICATE-----'));
   if (found.length === 0)

@@ -41,7 +41,7 @@ export function configuredPlaces(config: Config): Place[] {
     ...(tlsPort === 0 ? [] : placesOnPort('tls', tlsPort, config.values)),
     ...(unixsocket === ''
       ? []
-      : [{ kind: 'unix', host: config.path(unixsocket), port: 0, isOptional: false } as const]),
+      : [{ kind: 'unix', host: config.userPath(unixsocket), port: 0, isOptional: false } as const]),
   ];
 }
 

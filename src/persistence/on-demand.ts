@@ -5,14 +5,10 @@ import type { Engine } from '../engine/engine.ts';
 import { Pause } from '../engine/pause.ts';
 import { Persistence } from './persistence.ts';
 
-/** Whether the server was started with somewhere to keep its files. */
-export function hasPlace(config: Config): boolean {
-  return config.launch !== 'embedded' || config.wasGiven('dir') || config.wasGiven('dbfilename');
-}
-
-/** An embedded server stays off the disk unless its settings ask for it. */
+/** Whether the server starts from files. An embedded one stays off the disk unless its settings ask for it. */
 export function usesDisk(config: Config): boolean {
-  return hasPlace(config) || config.values.appendonly || config.values.save.length > 0;
+  const hasPlace = config.launch !== 'embedded' || !config.hasDefaultDir || config.wasGiven('dbfilename');
+  return hasPlace || config.values.appendonly || config.values.save.length > 0;
 }
 
 export class PersistenceOnDemand {
@@ -33,7 +29,7 @@ export class PersistenceOnDemand {
     if (durability.loading !== undefined) durability.reportLoading(undefined);
   }
 
-  private readonly demand = (): Persistence => {
+  readonly demand = (): Persistence => {
     if (this.attached === undefined) {
       this.attached = this.engine.service(Persistence);
       this.attached.attach();

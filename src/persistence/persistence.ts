@@ -9,21 +9,21 @@ import { ReplyError } from '../util/reply-error.ts';
 import { AppendLog } from './append-log.ts';
 import { DumpFile } from './dump-file.ts';
 import { Load, type Steps } from './load.ts';
-import { hasPlace, usesDisk } from './on-demand.ts';
+import { usesDisk } from './on-demand.ts';
 import { loadAtStart } from './start-up.ts';
+import { TemporaryFolder } from './temporary-folder.ts';
 
 const SAVES_ARE_FAILING =
   "MISCONF Redis is configured to save RDB snapshots, but it's currently unable to persist to disk. Commands that may " +
   'modify the data set are disabled, because this instance is configured to report errors during writes if RDB ' +
   'snapshotting fails (stop-writes-on-bgsave-error option). Please check the Redis logs for details about the RDB error.';
 
-export const NO_DISK = "this embedded server keeps no files: give it a 'dir' in its config";
-
 export class Persistence implements Disk {
   /** The latest load, for INFO. */
   lastLoad: Load | undefined = undefined;
   private readonly durability: Durability;
-  private hasPlace: boolean;
+  /** False for a server whose files, if a command asks for any, go to a temporary folder. */
+  private readonly hasPlace: boolean;
   /** Until the files have been loaded, the data is not fit to replace them. */
   private hasStarted: boolean;
   /** Most embedded servers never do, and are spared the dump and the AOF altogether. */
@@ -31,7 +31,7 @@ export class Persistence implements Disk {
 
   constructor(private readonly engine: Engine) {
     this.durability = engine.service(Durability);
-    this.hasPlace = hasPlace(engine.config);
+    this.hasPlace = usesDisk(engine.config) && !engine.config.hasBorrowedDir;
     this.hasStarted = !this.usesDisk;
   }
 
@@ -65,14 +65,29 @@ export class Persistence implements Disk {
     const { engine, durability } = this;
     durability.fsynced.on(() => engine.blocking.review());
     if (this.usesDisk) durability.reportLoading({ loadedBytes: 0, totalBytes: 0 });
-    engine.config.onChange(['dir', 'dbfilename'], () => {
-      this.hasPlace = true;
+    engine.config.onChange(['dir', 'save', 'appendonly'], () => {
+      if (engine.settings.appendonly || engine.settings.save.length > 0) this.findFolder();
     });
+    engine.serverReset.on(() => this.dropTemporaryFiles());
     engine.config.follow(['dir', 'dbfilename', 'save', 'appendonly'], () => this.watchFiles());
     engine.config.onChange(['dir', 'dbfilename', 'save'], () => this.dump.followSettings());
     engine.config.onChange(['dir', 'appendonly'], () => this.switchLog());
     engine.config.onChange(['appendonly'], () => engine.blocking.review());
     engine.config.onChange(['save', 'stop-writes-on-bgsave-error'], this.updateGuard);
+  }
+
+  /** Comes before any use of the files. */
+  findFolder(): void {
+    if (!this.hasPlace) this.engine.service(TemporaryFolder).use();
+    this.watchFiles();
+  }
+
+  /** Or a restart in the next test would bring back what this one saved. */
+  private dropTemporaryFiles(): void {
+    if (this.hasPlace || !this.hasUsedDisk) return;
+    this.appendLog.stop();
+    this.dump.cancel();
+    this.engine.service(TemporaryFolder).empty();
   }
 
   private watchFiles(): void {
@@ -107,6 +122,7 @@ export class Persistence implements Disk {
     if (!this.hasUsedDisk) return;
     this.appendLog.stop();
     this.dump.close();
+    this.engine.service(TemporaryFolder).remove();
   }
 
   save(): void {
@@ -161,7 +177,7 @@ export class Persistence implements Disk {
   }
 
   private requireDisk(): void {
-    if (!this.usesDisk) throw new Error(NO_DISK);
+    this.findFolder();
     if (!this.hasStarted) throw new Error('the data is still being loaded');
   }
 

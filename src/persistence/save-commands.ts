@@ -4,7 +4,7 @@ import { messageOf } from '../util/errors.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import { AppendLog } from './append-log.ts';
 import { DumpFile } from './dump-file.ts';
-import { NO_DISK, Persistence } from './persistence.ts';
+import { PersistenceOnDemand } from './on-demand.ts';
 
 const ALREADY_SAVING = new ReplyError('ERR Background save already in progress');
 
@@ -81,7 +81,7 @@ export const bgrewriteaof = command({
 });
 
 function requireDisk(engine: Engine): void {
-  if (!engine.service(Persistence).usesDisk) throw new ReplyError(`ERR ${NO_DISK}`);
+  logFailure(engine, 'ERR', () => engine.service(PersistenceOnDemand).demand().findFolder());
 }
 
 /** The cause names paths, so it goes to the log and not to the client. */

@@ -5,6 +5,7 @@ import type { Origin } from '../engine/client.ts';
 import type { Engine } from '../engine/engine.ts';
 import { Network } from '../net/index.ts';
 import { formatAddress } from '../net/listeners.ts';
+import { TemporaryFolder } from '../persistence/temporary-folder.ts';
 import { Replication } from '../replication/replication.ts';
 import { Server } from '../server.ts';
 import { Random } from '../util/random.ts';
@@ -136,8 +137,9 @@ export class EmbeddedServer {
   /** Stops without a last save, and starts again on the same port. Only what was persisted comes back. */
   restart(): Promise<void> {
     return this.inTurn(async () => {
+      const inherit = this.engine.service(TemporaryFolder).handOver();
       await this.server.stop();
-      await this.start();
+      await this.start(inherit);
     });
   }
 
@@ -172,7 +174,7 @@ export class EmbeddedServer {
   }
 
   /** @internal */
-  async start(): Promise<this> {
+  async start(inherit?: (engine: Engine) => void): Promise<this> {
     const { options, clock, random } = this;
     const port = this.port || options.port;
     const config = new Config(port === undefined ? { ...options.config } : { ...options.config, port });
@@ -182,6 +184,7 @@ export class EmbeddedServer {
     this.faultsInUse?.attach(engine);
     clock.drive(engine);
     this.prepare?.(engine);
+    inherit?.(engine);
     await this.server.start();
     if (this.listeners.size > 0) engine.commandStarting.on(this.report);
     if (this.port === 0) this.reseed();
@@ -197,8 +200,9 @@ export class EmbeddedServer {
 
   private restoreSettings(): void {
     const { config } = this.engine;
+    const kept = config.hasBorrowedDir ? ['replicaof', 'dir'] : ['replicaof'];
     const changed = (Object.keys(config.values) as OptionName[]).filter(
-      (name) => name !== 'replicaof' && config.values[name] !== this.startingSettings[name],
+      (name) => !kept.includes(name) && config.values[name] !== this.startingSettings[name],
     );
     if (changed.length === 0) return;
     const pending = config.set(changed.map((name) => [name, OPTIONS[name].kind.format(this.startingSettings[name])]));

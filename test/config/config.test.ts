@@ -47,7 +47,6 @@ describe('redis.conf', () => {
     ['requirepass two words', "'requirepass': wrong number of arguments"],
     ['requirepass "open', 'Unbalanced quotes in configuration line'],
     ['dbfilename a/b', "'dbfilename a/b': dbfilename can't be a path, just a filename"],
-    ['dir no-such-folder', "'dir no-such-folder': No such file or directory"],
   ])('%s stops the start with the file, the line and the cause, and no password', (line, cause) => {
     expect(() => load(`hz 10\n\n${line}`)).toThrow(new ConfigError('redis.conf:3', cause));
   });

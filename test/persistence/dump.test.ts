@@ -155,10 +155,7 @@ async function payloadOfOne(server) {
   return (await client.frame()).text;
 }
 
-test('an embedded server with no place for files writes none, and reloads in memory', async () => {
-  const server = await testServer();
-  for (const command of ['SAVE', 'BGSAVE', 'BGREWRITEAOF'])
-    await expect(server.call(command)).rejects.toThrow("give it a 'dir'");
+test('an embedded server with no place for files reloads in memory', async () => {
   const { run, engine } = await observedServer();
   await run('RPUSH l a b');
   engine.service(Durability).disk.reload();

@@ -72,7 +72,7 @@ export const save = subcommand({
   run({ engine, reply }) {
     requireAclFile(engine);
     try {
-      replaceText(engine.config.path(engine.settings.aclfile), aclFileText(engine.service(Users).all));
+      replaceText(engine.config.userPath(engine.settings.aclfile), aclFileText(engine.service(Users).all));
     } catch (error) {
       engine.log.warning(`ACL SAVE failed: ${(error as Error).message}`);
       throw new ReplyError(

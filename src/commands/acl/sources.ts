@@ -57,7 +57,7 @@ function causeOf(fault: BadRule, rule: string, position: number): string {
 
 /** The users in the `aclfile`, or else a text that says what is wrong with it. */
 export function readAclFile(engine: Engine): User[] | string {
-  const path = engine.config.path(engine.settings.aclfile);
+  const path = engine.config.userPath(engine.settings.aclfile);
   const shownPath = toByteString(path);
   let lines: string[];
   try {
