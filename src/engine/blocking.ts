@@ -8,9 +8,11 @@
  *
  * A wait for something else brings its own test, `isOver`. Whoever may have made such a test true calls `review`.
  */
+
 import type { Reply } from '../protocol/reply.ts';
 import type { Database } from '../store/database.ts';
 import type { Value, ValueType } from '../store/value.ts';
+import { ChurnMap, ChurnSet } from '../util/churn-map.ts';
 import { clearTimeout, setTimeout } from '../util/clock.ts';
 import type { ReplyError } from '../util/reply-error.ts';
 import { ownedSlices, type Slice } from '../util/slice.ts';
@@ -50,15 +52,15 @@ interface Queue {
   readonly id: string;
   readonly db: Database;
   readonly key: Slice;
-  /** A Set keeps the order of arrival, and lets a client leave from the middle at no cost. */
-  readonly waiters: Set<Waiter>;
+  /** The set keeps the order of arrival, and lets a client leave from the middle at no cost. */
+  readonly waiters: ChurnSet<Waiter>;
 }
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export class Blocking {
-  private readonly waiters = new Map<Client, Waiter>();
-  private readonly queues = new Map<string, Queue>();
+  private readonly waiters = new ChurnMap<Client, Waiter>();
+  private readonly queues = new ChurnMap<string, Queue>();
   private readonly ready = new Set<Queue>();
   /** Those with an `isOver`, kept apart so that a review does not walk past every BLPOP. */
   private readonly reviewed = new Set<Waiter>();
@@ -196,7 +198,7 @@ export class Blocking {
   private queueFor(db: Database, key: Slice): Queue {
     const id = `${db.id}:${key}`;
     if (this.queues.size === 0) this.engine.store.keyChanged.on(this.noteReady);
-    const queue = this.queues.get(id) ?? { id, db, key: key.copy(), waiters: new Set() };
+    const queue = this.queues.get(id) ?? { id, db, key: key.copy(), waiters: new ChurnSet<Waiter>() };
     this.queues.set(id, queue);
     return queue;
   }

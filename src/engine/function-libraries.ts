@@ -2,6 +2,7 @@
  * The source of the libraries that FUNCTION LOAD took in. They are data, saved and replicated beside the keys, so they
  * are kept here and not in the scripting layer: a server with `scripting no` still writes back what it read.
  */
+import { ChurnMap } from '../util/churn-map.ts';
 import { ReplyError } from '../util/reply-error.ts';
 
 /** The scripting layer's side: it makes the functions of a library callable. */
@@ -13,7 +14,7 @@ export interface LibraryCompiler {
 
 export class FunctionLibraries {
   /** Byte strings, by library name. While there is a compiler, it keeps this up to date. */
-  readonly byName = new Map<string, string>();
+  readonly byName = new ChurnMap<string, string>();
   compiler: LibraryCompiler | undefined = undefined;
 
   /** Each library's whole text, first line included, as a byte string. */

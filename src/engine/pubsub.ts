@@ -2,7 +2,9 @@
  * Who listens to what. A message is written into each subscriber's output at once and kept nowhere, so a client
  * that is not subscribed at that moment never sees it.
  */
+
 import { type Protocol, Reply } from '../protocol/reply.ts';
+import { ChurnMap, ChurnSet, type ReadonlyChurnSet } from '../util/churn-map.ts';
 import { globMatches } from '../util/glob.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import { Slice } from '../util/slice.ts';
@@ -12,27 +14,27 @@ import type { Engine } from './engine.ts';
 
 const ALLOWED_WHILE_SUBSCRIBED = /^([ps]?(un)?subscribe|ping|quit|reset)$/;
 const KEPT_ENCODER_BYTES = 64 * 1024;
-const NONE: ReadonlySet<never> = new Set();
+const NONE = new ChurnSet<never>();
 
 /** One kind of subscription, indexed both ways. Topics are byte strings. */
 export class Subscriptions {
-  readonly byTopic = new Map<string, Set<Client>>();
-  private readonly byClient = new Map<Client, Set<string>>();
+  readonly byTopic = new ChurnMap<string, ChurnSet<Client>>();
+  private readonly byClient = new ChurnMap<Client, ChurnSet<string>>();
 
   /** The prefix is what sets this kind's commands and messages apart: `psubscribe`, `smessage`. */
   constructor(readonly prefix: '' | 'p' | 's') {}
 
-  topicsOf(client: Client): ReadonlySet<string> {
+  topicsOf(client: Client): ReadonlyChurnSet<string> {
     return this.byClient.get(client) ?? NONE;
   }
 
-  clientsOf(topic: string): ReadonlySet<Client> {
+  clientsOf(topic: string): ReadonlyChurnSet<Client> {
     return this.byTopic.get(topic) ?? NONE;
   }
 
   add(client: Client, topic: string): void {
-    this.byTopic.set(topic, (this.byTopic.get(topic) ?? new Set<Client>()).add(client));
-    this.byClient.set(client, (this.byClient.get(client) ?? new Set<string>()).add(topic));
+    this.byTopic.set(topic, (this.byTopic.get(topic) ?? new ChurnSet<Client>()).add(client));
+    this.byClient.set(client, (this.byClient.get(client) ?? new ChurnSet<string>()).add(topic));
   }
 
   remove(client: Client, topic: string): void {
@@ -41,7 +43,7 @@ export class Subscriptions {
   }
 }
 
-function unlink<K, V>(index: Map<K, Set<V>>, key: K, value: V): void {
+function unlink<K, V>(index: ChurnMap<K, ChurnSet<V>>, key: K, value: V): void {
   const values = index.get(key);
   if (values?.delete(value) && values.size === 0) index.delete(key);
 }
@@ -51,7 +53,7 @@ export class PubSub {
   readonly patterns = new Subscriptions('p');
   readonly shardChannels = new Subscriptions('s');
   readonly kinds: readonly Subscriptions[] = [this.channels, this.patterns, this.shardChannels];
-  readonly subscribers = new Set<Client>();
+  readonly subscribers = new ChurnSet<Client>();
   /** A message is encoded once for each protocol, however many clients get it. */
   private readonly encoder = new Reply();
 
@@ -81,10 +83,10 @@ export class PubSub {
   publish(channel: Slice, message: Slice): number {
     if (this.subscribers.size === 0) return 0;
     let count = this.deliver(this.channels.clientsOf(channel.toString()), ['message', channel, message]);
-    for (const [pattern, clients] of this.patterns.byTopic) {
+    this.patterns.byTopic.forEach((clients, pattern) => {
       if (globMatches(Slice.from(pattern), channel))
         count += this.deliver(clients, ['pmessage', pattern, channel, message]);
-    }
+    });
     return count;
   }
 
@@ -92,16 +94,16 @@ export class PubSub {
     return this.deliver(this.shardChannels.clientsOf(channel.toString()), ['smessage', channel, message]);
   }
 
-  private deliver(clients: ReadonlySet<Client>, words: readonly (Slice | string)[]): number {
+  private deliver(clients: ReadonlyChurnSet<Client>, words: readonly (Slice | string)[]): number {
     const count = clients.size;
     let encoded: Slice | undefined;
-    for (const client of clients) {
+    clients.forEach((client) => {
       if (encoded === undefined || this.encoder.protocol !== client.reply.protocol) {
         encoded = this.encode(words, client.reply.protocol);
       }
       const bytes = encoded;
       this.engine.output.push(client, (reply) => reply.raw(bytes));
-    }
+    });
     if (this.encoder.buffer.length > KEPT_ENCODER_BYTES) this.encoder.release();
     return count;
   }

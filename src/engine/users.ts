@@ -1,4 +1,5 @@
 /** The server's users, and logging in as one. A connection starts as `default`, whose password is `requirepass`. */
+import { ChurnMap } from '../util/churn-map.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import { Signal } from '../util/signal.ts';
 import { Slice } from '../util/slice.ts';
@@ -19,7 +20,7 @@ export class Users {
   readonly changed = new Signal<string>();
   /** With the name that the client tried, by password or by certificate. */
   readonly loginFailed = new Signal<Client, string, 'auth' | 'tls-cert'>();
-  private readonly byName = new Map<string, User>();
+  private readonly byName = new ChurnMap<string, User>();
 
   constructor(private readonly engine: Engine) {
     const admit = (client: Client): void => {

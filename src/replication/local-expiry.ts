@@ -2,16 +2,18 @@
  * Expiry for the keys that a writable replica's own clients wrote. The primary does not know them, so no DEL will come.
  * A key that the primary writes afterwards is the primary's again.
  */
+
 import type { Engine } from '../engine/engine.ts';
 import { Pause } from '../engine/pause.ts';
 import type { Database } from '../store/database.ts';
+import { ChurnMap } from '../util/churn-map.ts';
 import type { Slice } from '../util/slice.ts';
 
 const KEYS_PER_TICK = 1000;
 
 export class LocalExpiry {
   /** In the order in which they are to be looked at. */
-  private readonly keys = new Map<string, readonly [Database, Slice]>();
+  private readonly keys = new ChurnMap<string, readonly [Database, Slice]>();
 
   constructor(private readonly engine: Engine) {}
 

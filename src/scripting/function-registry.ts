@@ -1,6 +1,8 @@
 /** The loaded libraries and their functions. A change is checked whole before any of it is made. */
+
 import type { Engine } from '../engine/engine.ts';
 import { FunctionLibraries, type LibraryCompiler } from '../engine/function-libraries.ts';
+import { ChurnMap } from '../util/churn-map.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import { type Header, type LibraryFunction, readHeader, registerAll } from './library-loader.ts';
 import type { Machine } from './lua/machine.ts';
@@ -13,10 +15,10 @@ export interface Library {
 }
 
 export class FunctionRegistry implements LibraryCompiler {
-  readonly libraries = new Map<string, Library>();
+  readonly libraries = new ChurnMap<string, Library>();
   /** By name in lower case. */
-  private readonly functions = new Map<string, LibraryFunction>();
-  private readonly sources: Map<string, string>;
+  private readonly functions = new ChurnMap<string, LibraryFunction>();
+  private readonly sources: ChurnMap<string, string>;
   private state: Machine | undefined = undefined;
 
   constructor(private readonly engine: Engine) {

@@ -3,7 +3,9 @@
  * came by EVAL only the most recently used are kept, since a client that writes its data into the text sends a new
  * one each time.
  */
+
 import type { Engine } from '../engine/engine.ts';
+import { ChurnMap } from '../util/churn-map.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import { Slice } from '../util/slice.ts';
 import { parseScript } from './flags.ts';
@@ -26,11 +28,11 @@ interface Script extends Runnable {
 export class ScriptCache {
   evictions = 0;
   sourceBytes = 0;
-  private readonly bySha = new Map<string, Script>();
+  private readonly bySha = new ChurnMap<string, Script>();
   /** The latest script of each length. Comparing a text with that one is far quicker than working out its SHA-1. */
-  private readonly byLength = new Map<number, Script>();
+  private readonly byLength = new ChurnMap<number, Script>();
   /** Likewise the latest for each beginning of a SHA-1, which spares making and hashing a string. */
-  private readonly byPrefix = new Map<number, Script>();
+  private readonly byPrefix = new ChurnMap<number, Script>();
   private readonly evictable = new Set<Script>();
   private uses = 0;
   private state: Machine | undefined = undefined;

@@ -8,10 +8,12 @@
  *     META            | usage stamp: 28 bits | is text | snapshot mark | is raw | is object |
  *     HEAP_POSITION   where its deadline stands in `deadlines`, or NOT_QUEUED
  */
+
 import { type Arena, type Handle, NONE } from '../structures/arena.ts';
 import { DeadlineHeap, NOT_QUEUED } from '../structures/deadline-heap.ts';
 import { Dict, FIRST_OWN_WORD } from '../structures/dict.ts';
 import type { Hasher } from '../structures/hasher.ts';
+import { ChurnMap, ChurnSet } from '../util/churn-map.ts';
 import type { Int64 } from '../util/int64.ts';
 import { Slice, type WideBytes } from '../util/slice.ts';
 import { STAMP_BITS, type Usage } from './usage.ts';
@@ -40,9 +42,9 @@ export class Keyspace {
   /** The hashes that have expiring fields, by their earliest. */
   readonly fieldDeadlines: DeadlineHeap;
   /** An RDB file's version depends on what its streams hold, and must be known before the keys are walked. */
-  readonly streams = new Set<Value>();
+  readonly streams = new ChurnSet<Value>();
   /** Deadlines beyond 2^53 ms, which the heap's doubles only approximate. */
-  private readonly farDeadlines = new Map<Handle, bigint>();
+  private readonly farDeadlines = new ChurnMap<Handle, bigint>();
   private readonly objects: (Value | undefined)[] = [];
   private readonly vacantIndexes: number[] = [];
   /** The value of the mark bit that means "the snapshot is done with this entry". */

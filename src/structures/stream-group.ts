@@ -7,6 +7,7 @@
  *
  * Invariant: an entry is in the group's tree, and in its owner's if it has one.
  */
+import { ChurnMap, type ReadonlyChurnMap } from '../util/churn-map.ts';
 import type { Int64 } from '../util/int64.ts';
 import { BTree } from './btree.ts';
 import { compareIds, type StreamId } from './stream-id.ts';
@@ -51,7 +52,7 @@ export type GroupView = Readonly<
 
 export class ConsumerGroup {
   readonly pending = new BTree<StreamId, PendingEntry>(undefined, compareIds);
-  readonly consumers = new Map<string, Consumer>();
+  readonly consumers = new ChurnMap<string, Consumer>();
   releasedCount = 0;
   private turns = 0;
   /** Most groups are never asked for this order, so it is kept only from the first time one is. */
@@ -160,6 +161,6 @@ export function compareWaiting(a: PendingEntry, b: PendingEntry): number {
 }
 
 /** Groups and consumers are listed in the order of their names. */
-export function inNameOrder<T>(byName: ReadonlyMap<string, T>): T[] {
+export function inNameOrder<T>(byName: ReadonlyChurnMap<string, T>): T[] {
   return [...byName.keys()].sort().map((name) => byName.get(name) as T);
 }

@@ -5,6 +5,7 @@
  *
  * Each producer has at most `maxSize` receipts, and each lasts for `duration` seconds from the time in its id.
  */
+import { ChurnMap } from '../util/churn-map.ts';
 import type { Int64 } from '../util/int64.ts';
 import type { Ledger } from './stream-group.ts';
 import { offsetBy, type StreamId } from './stream-id.ts';
@@ -20,7 +21,7 @@ export type ReceiptsView = Readonly<Omit<Receipts, 'configure' | 'record' | 'cou
 
 export class Receipts {
   /** By producer, then by label, the oldest first. */
-  readonly producers = new Map<string, Map<string, StreamId>>();
+  readonly producers = new ChurnMap<string, ChurnMap<string, StreamId>>();
   size = 0;
   /** Receipts ever made, and messages ever recognised by one. */
   added: Int64 = 0;
@@ -56,12 +57,12 @@ export class Receipts {
   record(producer: string, label: string, id: StreamId): void {
     let receipts = this.producers.get(producer);
     if (receipts === undefined) {
-      receipts = new Map();
+      receipts = new ChurnMap();
       this.producers.set(producer, receipts);
       this.ledger.account(PRODUCER_BYTES + producer.length);
     }
     if (receipts.has(label)) this.drop(receipts, label);
-    if (receipts.size >= this.maxSize) this.drop(receipts, receipts.keys().next().value as string);
+    if (receipts.size >= this.maxSize) this.drop(receipts, receipts.oldestKey as string);
     receipts.set(label, id);
     this.size++;
     this.added = offsetBy(this.added, 1);
@@ -96,7 +97,7 @@ export class Receipts {
     }
   }
 
-  private drop(receipts: Map<string, StreamId>, label: string): void {
+  private drop(receipts: ChurnMap<string, StreamId>, label: string): void {
     receipts.delete(label);
     this.size--;
     this.ledger.account(-RECEIPT_BYTES - label.length);

@@ -5,12 +5,14 @@
  * What the log or the primary sends is exempt: it was allowed when it first ran, and must have the same effect now.
  * A subscription is never asked about again, so a client that loses the right to one is disconnected.
  */
+
 import type { Call } from '../../engine/call.ts';
 import type { Client } from '../../engine/client.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { PubSub } from '../../engine/pubsub.ts';
 import type { User } from '../../engine/user.ts';
 import { Users } from '../../engine/users.ts';
+import { ChurnMap } from '../../util/churn-map.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { Slice } from '../../util/slice.ts';
 import { COMMAND_DENIED, type Denial, denialFor, explanation, objectOf, selectorDenial } from './denial.ts';
@@ -26,7 +28,7 @@ const NO_LONGER: Readonly<Record<Denial['reason'], string>> = {
 
 export class Enforcement {
   private readonly users: Users;
-  private readonly restricted = new Map<string, User>();
+  private readonly restricted = new ChurnMap<string, User>();
   /** Clients in a transaction that deleted their own user. That must not free its remaining commands of all rules. */
   private readonly orphans = new Set<Client>();
 

@@ -5,6 +5,7 @@
  * again. In *broadcast* mode it remembers nothing: a client names prefixes, and hears of every change under them.
  * Keys are matched by name alone, in whichever database.
  */
+
 import type { Call } from '../../engine/call.ts';
 import type { Client } from '../../engine/client.ts';
 import { Flag } from '../../engine/command.ts';
@@ -12,6 +13,7 @@ import type { Engine, InfoFields } from '../../engine/engine.ts';
 import { keysOf } from '../../engine/key-specs.ts';
 import type { Tree } from '../../protocol/reply.ts';
 import type { Database } from '../../store/database.ts';
+import { ChurnMap } from '../../util/churn-map.ts';
 import type { Slice } from '../../util/slice.ts';
 import { Readers } from './readers.ts';
 
@@ -30,7 +32,7 @@ export interface Tracker {
 }
 
 export class Tracking {
-  private readonly trackers = new Map<Client, Tracker>();
+  private readonly trackers = new ChurnMap<Client, Tracker>();
   private readonly readers = new Readers();
   private readonly broadcasters = new Set<Tracker>();
   /** What broadcasters will be told at the end of this turn of the event loop, by prefix. */

@@ -2,26 +2,28 @@
  * Optimistic locking. A client watches keys; any change to one of them, by whomever, trips the watch, and the
  * client's next EXEC then runs nothing.
  */
+
 import type { Client } from '../../engine/client.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Database } from '../../store/database.ts';
 import type { Keyspace } from '../../store/keyspace.ts';
 import { NONE } from '../../structures/arena.ts';
+import { ChurnMap, ChurnSet } from '../../util/churn-map.ts';
 import type { Slice } from '../../util/slice.ts';
 
 interface WatchedKey {
   readonly id: string;
   readonly db: Database;
   readonly key: Slice;
-  readonly clients: Set<Client>;
+  readonly clients: ChurnSet<Client>;
   /** The table holds it, but it had expired before the watchers could see it. Its removal is then no change. */
   isStale: boolean;
 }
 
 export class Watches {
-  private readonly byKey = new Map<string, WatchedKey>();
-  private readonly byClient = new Map<Client, Set<WatchedKey>>();
-  private readonly tripped = new Set<Client>();
+  private readonly byKey = new ChurnMap<string, WatchedKey>();
+  private readonly byClient = new ChurnMap<Client, Set<WatchedKey>>();
+  private readonly tripped = new ChurnSet<Client>();
 
   constructor(private readonly engine: Engine) {
     engine.transactionEnded.on((client) => this.clear(client));
@@ -46,7 +48,7 @@ export class Watches {
     const isStale = db.lookup(key, 'silent') === undefined && db.inspect(key) !== undefined;
     if (this.tripped.has(client)) return;
     const id = `${db.id}:${key}`;
-    const watched = this.byKey.get(id) ?? { id, db, key: key.copy(), clients: new Set(), isStale };
+    const watched = this.byKey.get(id) ?? { id, db, key: key.copy(), clients: new ChurnSet<Client>(), isStale };
     watched.clients.add(client);
     this.byKey.set(id, watched);
     this.byClient.set(client, (this.byClient.get(client) ?? new Set<WatchedKey>()).add(watched));

@@ -4,11 +4,13 @@
  * Unlike the other collections it stays when it has no entries, because it still remembers its last id, which must
  * never be given out again, and its groups.
  */
+
 import type { StreamBlock } from '../../structures/stream-block.ts';
 import { ConsumerGroup, type GroupView, type Ledger } from '../../structures/stream-group.ts';
 import { difference, MIN_ID, offsetBy, type StreamId } from '../../structures/stream-id.ts';
 import { StreamLog, type Trim } from '../../structures/stream-log.ts';
 import { Receipts, type ReceiptsView } from '../../structures/stream-receipts.ts';
+import { ChurnMap, type ReadonlyChurnMap } from '../../util/churn-map.ts';
 import type { Int64 } from '../../util/int64.ts';
 import type { Slice } from '../../util/slice.ts';
 import { EventClass } from '../events.ts';
@@ -46,7 +48,7 @@ export class Stream extends Value implements Ledger {
   maxDeletedId: StreamId = MIN_ID;
   entriesAdded: Int64 = 0;
   private readonly entries: StreamLog;
-  private readonly ownGroups = new Map<string, ConsumerGroup>();
+  private readonly ownGroups = new ChurnMap<string, ConsumerGroup>();
   private readonly ownReceipts: Receipts;
   private knownFirstId: StreamId | undefined = undefined;
   private heapBytes = 0;
@@ -83,7 +85,7 @@ export class Stream extends Value implements Ledger {
     return this.entries;
   }
 
-  get groups(): ReadonlyMap<string, GroupView> {
+  get groups(): ReadonlyChurnMap<string, GroupView> {
     return this.ownGroups;
   }
 
