@@ -4,11 +4,25 @@ import { parseArgs } from 'node:util';
 import { bullmq } from './bullmq.ts';
 import { lineUp } from './contenders.ts';
 import { eviction, memory } from './memory.ts';
-import { big, snapshot, stalls } from './pauses.ts';
+import { big, collections, snapshot, stalls } from './pauses.ts';
 import { startup } from './startup.ts';
 import { core, latency, mix, others, peer } from './throughput.ts';
 
-const SECTIONS = { core, mix, latency, others, peer, bullmq, memory, eviction, snapshot, stalls, big, startup };
+const SECTIONS = {
+  core,
+  mix,
+  latency,
+  others,
+  peer,
+  bullmq,
+  memory,
+  eviction,
+  snapshot,
+  stalls,
+  collections,
+  big,
+  startup,
+};
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

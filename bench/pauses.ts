@@ -108,6 +108,65 @@ export async function stalls({ pair, match }) {
   }
 }
 
+const FOR_AGES = 1_000_000;
+
+/** Each has its name, the command that adds element `i`, and one that changes the collection while it is saved. */
+const COLLECTIONS = [
+  ['hash', (i) => ['HSET', 'big', keyName(i), i], (i) => ['HDEL', 'big', keyName(i)]],
+  [
+    'hash with field TTLs',
+    (i) => ['HSETEX', 'big', 'EX', FOR_AGES, 'FIELDS', 1, keyName(i), i],
+    (i) => ['HPERSIST', 'big', 'FIELDS', 1, keyName(i)],
+  ],
+  ['set', members('SADD', 'big'), members('SREM', 'big')],
+  ['sorted set', (i) => ['ZADD', 'big', i, keyName(i)], members('ZINCRBY', 'big', 1000)],
+  ['list', members('RPUSH', 'big'), (i) => ['LSET', 'big', i, 'changed']],
+  ['stream, all pending', (i) => ['XADD', 'big', `${i}-1`, 'field', i], (i) => ['XACK', 'big', 'group', `${i}-1`]],
+  ['string of 32 MB', members('APPEND', 'big'), (i) => ['SETBIT', 'big', i, 1]],
+];
+
+async function deliverAll(server, count) {
+  await server.call('XGROUP', 'CREATE', 'big', 'group', 0);
+  await fill(server, count / 20, () => ['XREADGROUP', 'GROUP', 'group', 'c', 'COUNT', 20, 'STREAMS', 'big', '>']);
+}
+
+/** The longest wait of a bystander or of the client itself, which sends `commandAt` until the job is over. */
+async function waitDuring(server, job, commandAt) {
+  let own = 0;
+  const call = async (words) => {
+    own = Math.max(own, await timed(() => server.call(...words)));
+  };
+  const isRunning = async () => /(bgsave|rewrite)_in_progress:1/.test(await server.call('INFO', 'persistence'));
+  const bystander = await longestWait(server, async () => {
+    await call([job]);
+    for (let i = 0; await isRunning(); i++) await (commandAt ? call(commandAt(i)) : sleep(20));
+  });
+  return Math.max(own, bystander);
+}
+
+export async function collections({ pair, match }) {
+  const count = 2 * MILLION;
+  const row = table('longest wait while 2,000,000 elements are saved, ms', 'Redis', 'resplica');
+  for (const [name, commandAt, editAt] of COLLECTIONS.filter(([each]) => each.includes(match))) {
+    const scattered = (i) => editAt((i * 7919) % count);
+    const [redis, resplica] = await inTurns(pair, 1, (contender) =>
+      withServer(contender, {}, async (server) => {
+        await fill(server, count, commandAt);
+        if (name.startsWith('stream')) await deliverAll(server, count);
+        await server.call('CONFIG', 'SET', 'aof-use-rdb-preamble', 'no');
+        return {
+          BGSAVE: await waitDuring(server, 'BGSAVE'),
+          'BGSAVE, edited': await waitDuring(server, 'BGSAVE', scattered),
+          'rewrite as commands, edited': await waitDuring(server, 'BGREWRITEAOF', scattered),
+          'BGSAVE, deleted': await waitDuring(server, 'BGSAVE', () => ['UNLINK', 'big']),
+        };
+      }),
+    );
+    for (const job of Object.keys(redis[0]))
+      row(`${name}: ${job}`, redis[0][job].toFixed(0), resplica[0][job].toFixed(0));
+  }
+}
+
 export async function big(bench) {
   const count = 20 * MILLION;
   const row = table('20,000,000 keys', 'filling, s', 'longest wait, ms', 'process, MB', 'GET/s at pipeline 32');

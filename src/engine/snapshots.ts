@@ -8,16 +8,19 @@
  * command nor leave a file with a key missing, so its error is kept, and ends the job at the next slice.
  */
 import type { Encoder } from '../rdb/encoder.ts';
-import { Snapshot } from '../store/snapshot.ts';
+import { type Remainder, Snapshot } from '../store/snapshot.ts';
 import { clearTimeout, setImmediate, setTimeout, stopwatch } from '../util/clock.ts';
 import type { Engine } from './engine.ts';
 
 const SLICE_MS = 1;
-const SLOTS_PER_STEP = 64;
+const SLOTS_PER_STEP = 16;
 const REST_MS = 1;
 
 export interface SnapshotJob {
-  /** Called at the snapshot's instant. It must not throw; undefined gives up the turn. */
+  /**
+   * Called at the snapshot's instant. It must not throw; undefined gives up the turn. The encoder may still emit the
+   * rest of a large value after the job is cancelled or has failed.
+   */
   begin(): Encoder | undefined;
   /** Whether too much output is waiting to be written. */
   readonly isBackedUp: boolean;
@@ -75,8 +78,9 @@ export class Snapshots {
       this.keysDone = 0;
       this.keysTotal = store.databases.reduce((sum, db) => sum + db.size, 0);
       const snapshot = new Snapshot(store, (db, stored) => {
-        encode(turn, () => encoder.add(db, stored));
         this.keysDone++;
+        const remainder = encode(turn, () => encoder.add(db, stored, true));
+        return remainder && guarded(turn, remainder);
       });
       const turn: Turn = { job, encoder, snapshot };
       this.turn = turn;
@@ -115,12 +119,24 @@ export class Snapshots {
   }
 }
 
-function encode(turn: Turn, step: () => void): void {
-  if (turn.job === undefined || turn.failure !== undefined) return;
+function encode<R>(turn: Turn, step: () => R): R | undefined {
+  return turn.job === undefined || turn.failure !== undefined ? undefined : attempt(turn, step);
+}
+
+/** A remainder runs to its end even if its job is over, since that is what thaws its value. */
+function guarded(turn: Turn, remainder: Remainder): Remainder {
+  return {
+    step: () => attempt(turn, () => remainder.step()) ?? true,
+    beforeEdit: () => attempt(turn, () => remainder.beforeEdit()),
+  };
+}
+
+function attempt<R>(turn: Turn, step: () => R): R | undefined {
   try {
-    step();
+    return step();
   } catch (error) {
-    turn.failure = { error };
+    turn.failure ??= { error };
+    return undefined;
   }
 }
 

@@ -43,7 +43,7 @@ class TemporaryFile {
 
   /** A failure is kept for `seal` to throw. */
   write(chunk: Buffer, inBackground: boolean): void {
-    if (this.error !== undefined) return;
+    if (this.error !== undefined || this.isClosed) return;
     const position = this.size;
     this.size += chunk.length;
     if (inBackground && this.pendingBytes < MAX_PENDING_BYTES) {

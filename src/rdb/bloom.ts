@@ -8,6 +8,7 @@ import { Slice } from '../util/slice.ts';
 import { check, RdbError } from './format.ts';
 import { moduleName, NAME_LETTERS, Tag, VERSION_BITS } from './modules.ts';
 import type { RdbReader } from './reader.ts';
+import { writeLongString } from './sliced-writer.ts';
 import type { RdbWriter } from './writer.ts';
 
 const TYPE_NAME = 'MBbloom--';
@@ -59,7 +60,7 @@ export function writeBloom(writer: RdbWriter, { bloom }: Pick<BloomFilter, 'bloo
     unsigned(bits.length * 8);
     unsigned(0);
     writer.length(Tag.string);
-    writer.string(Slice.of(bits));
+    writeLongString(writer, Slice.of(bits));
     unsigned(count);
   }
   writer.length(Tag.end);

@@ -1,16 +1,20 @@
 /** Writes a whole dataset as an RDB file, from keys that are handed to it in any order. */
+import type { Remainder } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import { StoredKey } from '../store/stored-key.ts';
 import { Slice } from '../util/slice.ts';
 import { CHECKSUM_BYTES, Crc64 } from './crc64.ts';
 import { COMMON_VERSION, FIELD_DEADLINES_VERSION, Opcode, RdbType } from './format.ts';
+import { OrderedOutput } from './ordered-output.ts';
 import { writeLibraries } from './payload.ts';
+import { isLarge, SlicedWriter } from './sliced-writer.ts';
 import { rdbTypeOf, versionFor, writeValue } from './values.ts';
 import { RdbWriter } from './writer.ts';
 
 /** Takes every key of a dataset, and is then ended. It throws only for want of room, and is then of no more use. */
 export interface Encoder {
-  add(db: number, stored: StoredKey): void;
+  /** With `inSlices`, which is for a snapshot, most of the work on a large value is left in a remainder. */
+  add(db: number, stored: StoredKey, inSlices?: boolean): Remainder | undefined;
   end(): void;
 }
 
@@ -23,6 +27,7 @@ export interface Preamble {
 
 export class RdbEncoder implements Encoder {
   private readonly writer: RdbWriter;
+  private readonly output: OrderedOutput;
   private readonly crc: Crc64 | undefined;
   /** The numbers of keys and of deadlines, for each database that has not come up yet. */
   private readonly tableSizes = new Map<number, readonly [number, number]>();
@@ -41,10 +46,11 @@ export class RdbEncoder implements Encoder {
     this.crc = rdbchecksum ? new Crc64() : undefined;
     this.usage = store.usage.countsFrequency ? 'frequency' : /lr[um]$/.test(policy) ? 'idleness' : undefined;
     for (const { id, size, keyspace } of store.databases) this.tableSizes.set(id, [size, keyspace.deadlines.size]);
-    this.writer = new RdbWriter((chunk) => {
+    this.output = new OrderedOutput((chunk) => {
       this.crc?.add(chunk);
       emit(chunk);
-    }, rdbcompression);
+    });
+    this.writer = new RdbWriter((chunk) => this.output.write(chunk), rdbcompression);
     this.writer.raw(Slice.from(`REDIS${String(this.version).padStart(4, '0')}`));
     for (const [name, value] of Object.entries(properties)) {
       this.writer.byte(Opcode.property);
@@ -54,7 +60,7 @@ export class RdbEncoder implements Encoder {
     writeLibraries(this.writer, libraries);
   }
 
-  add(db: number, stored: StoredKey): void {
+  add(db: number, stored: StoredKey, inSlices = false): Remainder | undefined {
     const { writer } = this;
     const { deadline, value } = stored;
     if (db !== this.selected) this.select(db);
@@ -74,7 +80,14 @@ export class RdbEncoder implements Encoder {
     const type = versionFor(wanted) > this.version ? RdbType.stream3 : wanted;
     writer.byte(type);
     writer.string(stored.key);
-    writeValue(writer, value, type);
+    if (!(inSlices && isLarge(value))) {
+      writeValue(writer, value, type);
+      return undefined;
+    }
+    const sliced = new SlicedWriter(writer.compresses);
+    writeValue(sliced, value, type);
+    writer.flush();
+    return this.output.append(sliced);
   }
 
   end(): void {

@@ -1,7 +1,7 @@
 /** Hashes in an RDB file. Redis and Valkey each found their own way to store the deadlines of fields. */
 
 import type { Resources } from '../store/value.ts';
-import { Hash, MAX_FIELD_DEADLINE, NEVER } from '../store/values/hash.ts';
+import { type FieldVisitor, Hash, MAX_FIELD_DEADLINE, NEVER } from '../store/values/hash.ts';
 import type { Element } from '../structures/listpack-format.ts';
 import type { Int64 } from '../util/int64.ts';
 import type { Slice } from '../util/slice.ts';
@@ -9,6 +9,7 @@ import { Assembly, checkDistinct, plausible } from './assembly.ts';
 import { check, RdbType } from './format.ts';
 import { checkedListpack, isPortable, listpackElements } from './listpacks.ts';
 import type { RdbReader } from './reader.ts';
+import { writeMembers } from './sliced-writer.ts';
 import type { RdbWriter } from './writer.ts';
 
 const REPEATED = 'a hash has the same field twice';
@@ -32,10 +33,10 @@ export function writeHash(writer: RdbWriter, hash: Hash, type: number): void {
     return;
   }
   writer.length(hash.size);
-  hash.forEach((field, value, deadline) => {
-    if (earliest !== NEVER) writer.length(deadline === NEVER ? 0 : deadline - earliest + 1);
-    writer.string(field);
-    writer.string(value);
+  writeMembers<FieldVisitor>(writer, hash, (output) => (field, value, deadline) => {
+    if (earliest !== NEVER) output.length(deadline === NEVER ? 0 : deadline - earliest + 1);
+    output.string(field);
+    output.string(value);
   });
 }
 

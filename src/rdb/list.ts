@@ -3,9 +3,10 @@ import type { Resources } from '../store/value.ts';
 import { List } from '../store/values/list.ts';
 import { Assembly } from './assembly.ts';
 import { check, RdbType } from './format.ts';
-import { checkedListpack, isPortable } from './listpacks.ts';
+import { checkedListpack, isPortable, listpackElements } from './listpacks.ts';
 import { ziplistElements } from './old-encodings.ts';
 import type { RdbReader } from './reader.ts';
+import { writeBlocks } from './sliced-writer.ts';
 import type { RdbWriter } from './writer.ts';
 
 /** A node holds one bare element, or a listpack. */
@@ -18,19 +19,16 @@ export function listType(list: List): number {
 }
 
 export function writeList(writer: RdbWriter, list: List, type: number): void {
-  if (type === RdbType.list) {
-    writer.length(list.size);
-    list.forEach((element) => {
-      writer.string(element);
-    });
-    return;
-  }
   const blocks = list.blocks();
-  writer.length(blocks.length);
-  for (const { bytes, isPlain } of blocks) {
-    writer.length(isPlain ? NodeKind.plain : NodeKind.packed);
-    writer.string(bytes);
-  }
+  writer.length(type === RdbType.list ? list.size : blocks.length);
+  writeBlocks(writer, blocks, (output, bytes, { isPlain }) => {
+    if (type === RdbType.list) {
+      for (const element of listpackElements(bytes)) output.string(element);
+      return;
+    }
+    output.length(isPlain ? NodeKind.plain : NodeKind.packed);
+    output.string(isPlain ? listpackElements(bytes)[0] : bytes);
+  });
 }
 
 export function beginList(reader: RdbReader, type: number, resources: Resources): Assembly {

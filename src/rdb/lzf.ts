@@ -20,6 +20,11 @@ const STRIDE_SHIFT = 5;
 /** No input expands by more than this: three bytes stand for the longest match. */
 export const MAX_EXPANSION: number = MAX_MATCH / 3;
 
+/** A match never takes more than it stands for and the header of the literals after it, so all literals is the worst. */
+export function mostCompressedBytes(length: number): number {
+  return literalBytes(length) + 1;
+}
+
 export class LzfCompressor {
   /** Positions count on from one input to the next, so those of earlier inputs need no clearing. */
   private readonly lastSeen = new Float64Array(1 << HASH_BITS);

@@ -4,6 +4,7 @@ import { Slice } from '../util/slice.ts';
 import { CHECKSUM_BYTES, Crc64 } from './crc64.ts';
 import { COMMON_VERSION, LATEST_VERSION, Opcode, RdbError, VALKEY_VERSION } from './format.ts';
 import { OUT_OF_INPUT, RdbReader } from './reader.ts';
+import type { Chunks } from './sliced-writer.ts';
 import { RdbWriter } from './writer.ts';
 
 const FOOTER_BYTES = 2 + CHECKSUM_BYTES;
@@ -14,13 +15,28 @@ export function sealPayload(version: number, compresses: boolean, write: (writer
   const chunks: Buffer[] = [];
   const writer = new RdbWriter((chunk) => chunks.push(chunk), compresses);
   write(writer);
-  writer.byte(version);
-  writer.byte(0);
   writer.flush();
   const crc = new Crc64();
   for (const chunk of chunks) crc.add(chunk);
-  chunks.push(crc.digest());
+  chunks.push(footer(version, crc));
   return Buffer.concat(chunks);
+}
+
+/** The same for a body that is made a step at a time. */
+export function* sealChunks(version: number, body: Chunks): Chunks {
+  const crc = new Crc64();
+  for (const chunk of body) {
+    if (chunk !== undefined) crc.add(chunk);
+    yield chunk;
+  }
+  yield footer(version, crc);
+}
+
+function footer(version: number, crc: Crc64): Buffer {
+  const bytes = Buffer.allocUnsafe(FOOTER_BYTES);
+  const sumAt = bytes.writeUInt16LE(version);
+  bytes.set(crc.add(bytes, 0, sumAt).digest(), sumAt);
+  return bytes;
 }
 
 /** A reader of what the envelope holds. Throws if the version is unknown or the checksum wrong. */

@@ -1,12 +1,14 @@
 /** Sets in an RDB file. */
 import type { Resources } from '../store/value.ts';
 import { SetValue } from '../store/values/set.ts';
+import type { MemberVisitor } from '../store/values/set-encodings.ts';
 import type { Int64 } from '../util/int64.ts';
 import type { Slice } from '../util/slice.ts';
 import { Assembly, checkDistinct, plausible } from './assembly.ts';
 import { check, RdbType } from './format.ts';
 import { checkedListpack, isPortable, listpackElements } from './listpacks.ts';
 import type { RdbReader } from './reader.ts';
+import { writeMembers } from './sliced-writer.ts';
 import type { RdbWriter } from './writer.ts';
 
 const REPEATED = 'a set has the same member twice';
@@ -25,9 +27,7 @@ export function writeSet(writer: RdbWriter, set: SetValue, type: number): void {
     return;
   }
   writer.length(set.size);
-  set.forEach((member) => {
-    writer.string(member);
-  });
+  writeMembers<MemberVisitor>(writer, set, (output) => (member) => output.string(member));
 }
 
 export function beginSet(reader: RdbReader, resources: Resources): Assembly {

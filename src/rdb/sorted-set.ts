@@ -1,12 +1,14 @@
 /** Sorted sets in an RDB file. */
 import type { Resources } from '../store/value.ts';
 import { SortedSet } from '../store/values/sorted-set.ts';
+import type { ScoreVisitor } from '../structures/ranking.ts';
 import { parseDouble } from '../util/double.ts';
 import type { Slice } from '../util/slice.ts';
 import { Assembly } from './assembly.ts';
 import { check, RdbError, RdbType } from './format.ts';
 import { type CheckedListpack, isPortable } from './listpacks.ts';
 import type { RdbReader } from './reader.ts';
+import { writeMembers } from './sliced-writer.ts';
 import type { RdbWriter } from './writer.ts';
 
 /** The lengths that stand for a score which has no digits. */
@@ -23,11 +25,10 @@ export function writeSortedSet(writer: RdbWriter, zset: SortedSet, type: number)
     return;
   }
   writer.length(zset.size);
-  // From the highest down, so that loading inserts each member at the head, where no search is needed.
-  zset.forEach((member, score) => {
-    writer.string(member);
-    writer.double(score);
-  }, true);
+  writeMembers<ScoreVisitor>(writer, zset, (output) => (member, score) => {
+    output.string(member);
+    output.double(score);
+  });
 }
 
 export function beginSortedSet(reader: RdbReader, resources: Resources, scores: 'binary' | 'text'): Assembly {

@@ -9,6 +9,7 @@
  */
 import type { Resources, View } from '../store/value.ts';
 import { Stream } from '../store/values/stream.ts';
+import { BTree } from '../structures/btree.ts';
 import { Listpack } from '../structures/listpack.ts';
 import { isStreamBlock, StreamBlock } from '../structures/stream-block.ts';
 import {
@@ -17,6 +18,7 @@ import {
   compareWaiting,
   type GroupView,
   inNameOrder,
+  type PendingEntry,
 } from '../structures/stream-group.ts';
 import { difference, MIN_ID, narrow, offsetBy, StreamId } from '../structures/stream-id.ts';
 import { MAX_RECEIPT_SECONDS, MAX_RECEIPTS, type Receipts, type ReceiptsView } from '../structures/stream-receipts.ts';
@@ -25,6 +27,7 @@ import { Slice } from '../util/slice.ts';
 import { check, RdbType } from './format.ts';
 import { checkedListpack } from './listpacks.ts';
 import type { RdbReader } from './reader.ts';
+import { writeBlocks, writeEach } from './sliced-writer.ts';
 import type { RdbWriter } from './writer.ts';
 
 /** An id is either two lengths, or this many bytes, big-endian. */
@@ -41,10 +44,10 @@ export function writeStream(writer: RdbWriter, stream: View<Stream>, type: numbe
   // Trimming can leave a block with no live entry, which Redis refuses to load.
   const blocks = [...stream.log.blocks()].filter((block) => block.liveCount > 0);
   writer.length(blocks.length);
-  for (const { baseId, pack } of blocks) {
-    writer.string(rawId(baseId));
-    writer.string(pack.serialized());
-  }
+  writeBlocks(writer, blocks, (output, bytes, { baseId }) => {
+    output.string(rawId(baseId));
+    output.string(bytes);
+  });
   writer.length(stream.length);
   for (const id of [stream.lastId, stream.firstId, stream.maxDeletedId]) writeId(writer, id);
   writeCounter(writer, stream.entriesAdded);
@@ -77,30 +80,33 @@ export function readStream(reader: RdbReader, type: number, resources: Resources
   }
 }
 
+/** A tree's clone is copy-on-write and a pending entry is never edited, so a clone keeps them as they are now. */
 function writeGroup(writer: RdbWriter, group: GroupView, type: number): void {
-  const pending = group.pending.valuesArray();
+  const pending = group.pending.clone();
+  const released = new BTree<PendingEntry, undefined>(undefined, compareWaiting);
   writer.string(Slice.from(group.name));
   writeId(writer, group.lastId);
   writeCounter(writer, group.entriesRead ?? UNKNOWN_ENTRIES_READ);
-  writer.length(pending.length);
-  for (const { id, deliveredAt, deliveries } of pending) {
-    writer.raw(rawId(id));
-    writer.int64(deliveredAt);
-    writeCounter(writer, deliveries);
-  }
+  writer.length(pending.size);
+  writeEach(writer, pending.size, pending.values(), (output, entry) => {
+    output.raw(rawId(entry.id));
+    output.int64(entry.deliveredAt);
+    writeCounter(output, entry.deliveries);
+    if (entry.owner === undefined) released.set(entry, undefined);
+  });
   writer.length(group.consumers.size);
   for (const consumer of inNameOrder(group.consumers)) {
     writer.string(Slice.from(consumer.name));
     writer.int64(consumer.seenAt);
     writer.int64(consumer.activeAt);
-    writeRawIds(writer, consumer.pending.keysArray());
+    writer.length(consumer.pending.size);
+    writeEach(writer, consumer.pending.size, consumer.pending.clone().keys(), (output, id) => output.raw(rawId(id)));
   }
   if (type < RdbType.stream5) return;
-  const released = pending.filter(({ owner }) => owner === undefined).sort(compareWaiting);
-  writeRawIds(
-    writer,
-    released.map(({ id }) => id),
-  );
+  writer.length(group.releasedCount);
+  // `released` fills as the pending entries are written. Going by their number defers this whenever those are deferred.
+  const inOrder = { [Symbol.iterator]: () => released.keys() };
+  writeEach(writer, pending.size, inOrder, (output, { id }) => output.raw(rawId(id)));
 }
 
 function writeReceipts(writer: RdbWriter, receipts: ReceiptsView): void {
@@ -214,9 +220,4 @@ function rawId({ ms, seq }: StreamId): Slice {
   const buffer = Buffer.allocUnsafe(RAW_ID_BYTES);
   buffer.writeBigUInt64BE(BigInt(seq), buffer.writeBigUInt64BE(BigInt(ms)));
   return Slice.of(buffer);
-}
-
-function writeRawIds(writer: RdbWriter, ids: readonly StreamId[]): void {
-  writer.length(ids.length);
-  for (const id of ids) writer.raw(rawId(id));
 }

@@ -24,6 +24,7 @@ import { ziplistElements, zipmapElements } from './old-encodings.ts';
 import { sealPayload } from './payload.ts';
 import type { RdbReader } from './reader.ts';
 import * as sets from './set.ts';
+import { writeLongString } from './sliced-writer.ts';
 import * as sortedSets from './sorted-set.ts';
 import { readStream, streamType, writeStream } from './stream.ts';
 import type { RdbWriter } from './writer.ts';
@@ -44,8 +45,9 @@ export function versionFor(type: number): number {
   return type <= RdbType.expiringHashListpack ? FIELD_DEADLINES_VERSION : LATEST_VERSION;
 }
 
+/** Given a `SlicedWriter`, each type leaves the bulk of the value for later. */
 export function writeValue(writer: RdbWriter, value: Slice | Value, type: number): void {
-  if (value instanceof Slice) writer.string(value);
+  if (value instanceof Slice) writeLongString(writer, value);
   else if (value instanceof Hash) hashes.writeHash(writer, value, type);
   else if (value instanceof List) lists.writeList(writer, value, type);
   else if (value instanceof SetValue) sets.writeSet(writer, value, type);

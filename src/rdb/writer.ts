@@ -9,7 +9,7 @@ const FIRST_CHUNK_BYTES = 256;
 const LARGEST_CHUNK_BYTES = 256 * 1024;
 const LONGEST_PLAIN_STRING = 20;
 /** Compression must save this much, to pay for its longer header. */
-const LEAST_SAVING = 4;
+export const LEAST_SAVING = 4;
 
 export class RdbWriter {
   private buffer: Buffer = NO_BYTES;
@@ -22,7 +22,7 @@ export class RdbWriter {
   constructor(
     /** Each chunk is the receiver's to keep. */
     private readonly emit: (chunk: Buffer) => void,
-    private readonly compresses: boolean,
+    readonly compresses: boolean,
   ) {}
 
   byte(value: number): void {
@@ -69,6 +69,13 @@ export class RdbWriter {
     this.raw(bytes);
   }
 
+  /** What comes before the LZF bytes of a compressed string. */
+  compressedHeader(compressedLength: number, length: number): void {
+    this.byte(LengthTag.compressed);
+    this.length(compressedLength);
+    this.length(length);
+  }
+
   /** Eight bytes, little-endian: a time in milliseconds. */
   int64(value: Int64): void {
     const at = this.reserve(8);
@@ -103,9 +110,7 @@ export class RdbWriter {
     if (this.compressed.length < bytes.length) this.compressed = Buffer.allocUnsafe(bytes.length);
     const length = this.compressor.compress(bytes, this.compressed, bytes.length - LEAST_SAVING);
     if (length === undefined) return false;
-    this.byte(LengthTag.compressed);
-    this.length(length);
-    this.length(bytes.length);
+    this.compressedHeader(length, bytes.length);
     this.raw(new Slice(this.compressed, 0, length));
     return true;
   }

@@ -6,7 +6,7 @@
  * command must reach the log. Redis leaves each command to remember all that. Here reads hand out views that cannot
  * edit, and every edit runs inside a method that does the rest.
  *
- * Invariants: no lookup ever returns an expired key, and nothing changes an entry before `beforeChange` has seen it.
+ * Invariants: no lookup ever returns an expired key, and nothing changes an entry before a running snapshot has seen it.
  */
 import { type Handle, NONE } from '../structures/arena.ts';
 import type { Int64 } from '../util/int64.ts';
@@ -157,7 +157,7 @@ export class Database {
     const found = this.find(key, 'write');
     let entry = found === NONE ? this.create(key, EMPTY) : found;
     const { length } = this.stringOf(entry);
-    this.beforeChange(entry);
+    this.store.snapshot?.beforeEdit(keyspace, entry);
     if (length < minLength) {
       entry = keyspace.resize(entry, key, minLength, length);
       keyspace.dict.payload(entry).sub(length).view().fill(0);
@@ -214,7 +214,7 @@ export class Database {
     const entry = this.find(key, 'write');
     const oldType = entry === NONE ? undefined : new StoredKey(this.keyspace, entry).type;
     if (entry !== NONE) {
-      this.beforeChange(entry);
+      this.store.snapshot?.beforeDiscard(this.keyspace, entry);
       this.keyspace.remove(entry, key);
     }
     create();
@@ -280,7 +280,7 @@ export class Database {
     const { keyspace, store } = this;
     const key = keyspace.dict.key(entry).copy();
     const value = keyspace.object(entry);
-    this.beforeChange(entry);
+    store.snapshot?.beforeEdit(keyspace, entry);
     const fields = value.dropExpiredFields(store.cutoff, limit);
     store.stats.expiredFields += fields.length;
     for (const field of fields) store.acted.emit(this, ['HDEL', key, field]);
@@ -355,7 +355,7 @@ export class Database {
   ): R {
     const value = this.objectOf(entry, type);
     const before = value.changes;
-    this.beforeChange(entry);
+    this.store.snapshot?.beforeEdit(this.keyspace, entry);
     try {
       return change(value);
     } finally {
@@ -403,11 +403,14 @@ export class Database {
       store.happened.emit(this, key, OVERWRITTEN);
       if (keyspace.value(entry).constructor !== value.constructor) store.happened.emit(this, key, TYPE_CHANGED);
     }
+    // An object is discarded, but a string may be overwritten where it lies.
+    if (store.snapshot !== undefined)
+      store.snapshot[keyspace.isObject(entry) ? 'beforeDiscard' : 'beforeEdit'](keyspace, entry);
     return keyspace.replace(entry, key, value);
   }
 
   private remove(entry: Handle, key: Slice, event: KeyEvent): void {
-    this.beforeChange(entry);
+    this.store.snapshot?.beforeDiscard(this.keyspace, entry);
     this.keyspace.remove(entry, key);
     this.store.keyChanged.emit(this, key);
     this.store.happened.emit(this, key, event);
