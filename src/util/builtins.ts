@@ -11,6 +11,7 @@ interface Builtins {
   'node:tty': typeof import('node:tty');
   'node:v8': typeof import('node:v8');
   'node:vm': typeof import('node:vm');
+  'node:worker_threads': typeof import('node:worker_threads');
 }
 
 export const loadBuiltin: <Name extends keyof Builtins>(name: Name) => Builtins[Name] = createRequire(process.execPath);
