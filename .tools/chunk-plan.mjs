@@ -35,6 +35,7 @@ const DEFERRED = {
   files: [
     ...['persistence/load', 'persistence/start-up', 'persistence/locks', 'persistence/log-folder'],
     ...['persistence/manifest', 'persistence/dataset-file', 'persistence/command-encoder', 'util/files'],
+    ...['persistence/provenance', 'persistence/log-claim'],
   ],
   links: ['replication/link', 'replication/replica.', 'replication/full-sync', 'replication/local-expiry'],
   pause: ['engine/pause'],

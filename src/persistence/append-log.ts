@@ -18,13 +18,11 @@ import { toByteString } from '../util/slice.ts';
 import { Acknowledgements } from './acknowledgements.ts';
 import { CommandEncoder } from './command-encoder.ts';
 import { BackgroundWrite, type FilePlan, writeDataset } from './dataset-file.ts';
-import { Locks, type Release } from './locks.ts';
-import { LogFolder } from './log-folder.ts';
-import { LogWriter } from './log-writer.ts';
-import { type Part, PartType } from './manifest.ts';
-
-/** The auxiliary field, in a base and in a dump, that names the AOF which has all that the file has. */
-export const LOG_ID_PROPERTY = 'resplica-aof-id';
+import { advanced, History, type Lineage } from './history.ts';
+import { LogClaim } from './log-claim.ts';
+import type { LogFolder } from './log-folder.ts';
+import { LogWriter, openIncrement } from './log-writer.ts';
+import { type Label, type Part, PartType } from './manifest.ts';
 
 const FIRST_RETRY_MS = 1000;
 /** Each failed rewrite leaves one more increment, so the tries get rarer. */
@@ -32,8 +30,6 @@ const LONGEST_RETRY_MS = 3_600_000;
 
 export class AppendLog {
   state: 'off' | 'starting' | 'on' = 'off';
-  /** Chosen when the log is made, and kept in its base. Redis's bases, and those made of commands, have none. */
-  id = '';
   readonly writer: LogWriter;
   readonly acknowledgements: Acknowledgements;
   /** The rewrite that is running, or waiting for its turn. */
@@ -47,7 +43,11 @@ export class AppendLog {
   private basePosition = 0;
   private retryAt = 0;
   private isRewriteNeeded = false;
-  private claimed: { readonly folder: LogFolder; readonly release: Release } | undefined = undefined;
+  private claimed: LogClaim | undefined = undefined;
+  /** The `dbfilename` under which the log was claimed. */
+  private owner: string | undefined = undefined;
+  /** Why the files could not be made again, after they were deleted or replaced. */
+  private loss: unknown = undefined;
 
   constructor(private readonly engine: Engine) {
     this.writer = new LogWriter(engine);
@@ -62,48 +62,72 @@ export class AppendLog {
     return this.baseBytes + this.writer.writtenPosition - this.basePosition;
   }
 
-  get signature(): Record<string, string> {
-    return this.state === 'off' ? {} : { [LOG_ID_PROPERTY]: this.id };
+  private get history(): History {
+    return this.engine.service(History);
   }
 
   /** The error that writes get while the disk is not taking the log. */
   get refusal(): string | undefined {
-    const { failure } = this.writer;
-    return failure && `MISCONF Errors writing to the AOF file: ${toByteString(causeOf(failure.error))}`;
+    const error = this.loss ?? this.writer.failure?.error;
+    return error === undefined ? undefined : `MISCONF Errors writing to the AOF file: ${toByteString(causeOf(error))}`;
   }
 
   /** The folder, locked and with its manifest read. */
   claim(): LogFolder {
-    if (this.claimed !== undefined) return this.claimed.folder;
-    const folder = new LogFolder(this.engine.config);
-    folder.create();
-    const release = this.engine.service(Locks).acquire(folder.lockPath);
-    try {
-      folder.read();
-    } catch (error) {
-      release();
-      throw error;
-    }
-    this.claimed = { folder, release };
-    return folder;
+    const owner = this.owner ?? this.engine.settings.dbfilename;
+    this.claimed ??= new LogClaim(this.engine, owner, this.state === 'off' ? 'throw' : 'set aside');
+    this.owner = owner;
+    return this.claimed.folder;
   }
 
   /** Goes on with files that have just been loaded. */
   resume(): void {
     const folder = this.claim();
-    const last = folder.liveParts.at(-1);
+    folder.adoptSingleFile();
     folder.removeLeftovers();
-    if (last?.type === PartType.increment) this.writer.use(fs.openSync(folder.pathOf(last), 'r+'));
-    else this.addIncrement(folder);
+    this.history.branch(() => this.writer.position);
+    const last = folder.liveParts.at(-1);
+    if (last?.type === PartType.increment) {
+      this.writer.use(openIncrement(folder.pathOf(last), 'existing'));
+      folder.publish(folder.liveParts, this.label());
+    } else {
+      this.addIncrement(folder);
+    }
     this.measure(folder);
     this.enter('on');
+  }
+
+  /** `dbfilename` has changed. A restart under either name must find the log. */
+  relabel(): void {
+    this.restoreFiles();
+    if (this.state === 'on') this.claim().publish(this.claim().liveParts, this.label());
+  }
+
+  /** If the files have been deleted or replaced, writes them again from memory. Until that works, writes are refused. */
+  restoreFiles(): void {
+    const { claimed, engine, writer, loss } = this;
+    if (this.state === 'off') return;
+    const isIntact = claimed?.isLocked && (this.state === 'starting' || claimed.folder.isIntact(writer.fileBytes));
+    if (isIntact && loss === undefined) return;
+    if (loss === undefined) engine.log.warning('The AOF was deleted or replaced. Writing it again from memory.');
+    this.loss = undefined;
+    try {
+      this.closeFiles();
+      this.enter('starting');
+      claimed?.release();
+      this.claimed = undefined;
+      this.start('now');
+    } catch (error) {
+      this.loss = error;
+      if (loss === undefined) engine.log.warning(`Cannot write the AOF, so writes are refused: ${messageOf(error)}`);
+    }
+    writer.failureChanged.emit();
   }
 
   /** Starts the log from the data as it is. The files of an earlier one stay until the new base is whole. */
   start(when: 'now' | 'in the background'): void {
     this.claim();
     this.closeFiles();
-    this.id = `${process.pid}-${this.engine.clock.now()}-${this.engine.random.below(2 ** 30)}`;
     this.enter('starting');
     if (when === 'now') this.rewriteNow();
     else this.rewriteInBackground();
@@ -113,6 +137,8 @@ export class AppendLog {
     this.closeFiles();
     if (this.state === 'starting') this.claimed?.folder.removeLeftovers();
     this.enter('off');
+    this.loss = undefined;
+    this.writer.failureChanged.emit();
     this.releaseFolder();
   }
 
@@ -134,7 +160,7 @@ export class AppendLog {
   }
 
   tick(): void {
-    if (this.state === 'off' || this.rewrite !== undefined || this.writer.failure !== undefined) return;
+    if (this.state === 'off' || this.rewrite !== undefined || this.refusal !== undefined) return;
     if (stopwatch() < this.retryAt || this.engine.service(Snapshots).isBusy) return;
     if (this.state === 'starting' || this.isRewriteNeeded || this.hasOutgrownBase()) this.rewriteInBackground();
   }
@@ -180,23 +206,28 @@ export class AppendLog {
     const base = folder.nextBase(isRdb ? 'rdb' : 'aof');
     const parts = [base];
     const sources = new Map([[base, temporaryPath]]);
+    /** With the log off, the files reach only as far as the base. */
+    let reach: Lineage | undefined;
     return {
       temporaryPath,
       begin: (emit) => {
+        if (this.state !== 'on') this.claimed?.preserveIfForked();
         if (this.state === 'on') {
           parts.push(this.addIncrement(folder));
         } else if (this.state === 'starting') {
           parts.push(folder.nextIncrement());
           sources.set(parts[1], folder.temporaryPath('incr'));
-          this.writer.use(fs.openSync(folder.temporaryPath('incr'), 'w'));
+          this.writer.use(openIncrement(folder.temporaryPath('incr'), 'new'));
+          this.history.branch(() => this.writer.position);
+        } else {
+          reach = this.history.hold('next log');
         }
         if (!isRdb) return new CommandEncoder(engine.service(FunctionLibraries).sources(), emit);
-        return engine.service(Durability).encoder(emit, { 'aof-base': 1, ...this.signature });
+        return engine.service(Durability).encoder(emit, { 'aof-base': 1 });
       },
       commit: () => {
-        folder.publish(parts, sources);
+        folder.publish(parts, this.label(reach), sources);
         this.measure(folder);
-        if (!isRdb) this.id = '';
         this.isRewriteNeeded = false;
         if (this.state === 'starting') this.enter('on');
         engine.service(Durability).fsynced.emit();
@@ -204,13 +235,19 @@ export class AppendLog {
     };
   }
 
+  private label(reach = advanced(this.history.lineage, -this.writer.bufferedBytes)): Label {
+    const { dbfilename } = this.engine.settings;
+    return { owners: [...new Set([this.owner ?? dbfilename, dbfilename])], lineage: this.history.hold('log', reach) };
+  }
+
   /** Only the last file may end in a torn record, so the one before it must be safe on disk first. */
   private addIncrement(folder: LogFolder): Part {
     if (!this.writer.sync()) throw this.writer.failure?.error;
+    if (this.state === 'on' && !folder.isIntact(this.writer.fileBytes)) throw new Error('its files have been replaced');
     const increment = folder.nextIncrement();
-    const fd = fs.openSync(folder.pathOf(increment), 'w');
+    const fd = openIncrement(folder.pathOf(increment), 'new');
     try {
-      folder.publish([...folder.liveParts, increment]);
+      folder.publish([...folder.liveParts, increment], this.label());
     } catch (error) {
       fs.closeSync(fd);
       throw error;
@@ -235,7 +272,7 @@ export class AppendLog {
       this.retryAt = stopwatch() + Math.min(delayMs, LONGEST_RETRY_MS);
       this.failures++;
       this.engine.log.warning(`Could not rewrite the AOF: ${messageOf(error)}`);
-      if (this.state === 'starting') this.writer.close();
+      if (this.state === 'starting') this.closeWriter();
     }
     if (this.state === 'off') this.releaseFolder();
   }
@@ -244,7 +281,12 @@ export class AppendLog {
     this.cancelRewrite();
     this.writer.sync();
     this.settleReplies();
+    this.closeWriter();
+  }
+
+  private closeWriter(): void {
     this.writer.close();
+    this.history.branch();
   }
 
   private cancelRewrite(): void {
@@ -254,7 +296,7 @@ export class AppendLog {
 
   private releaseFolder(): void {
     this.claimed?.release();
-    this.claimed = undefined;
+    this.claimed = this.owner = undefined;
   }
 }
 

@@ -1,14 +1,16 @@
 /** The dump (`dump.rdb`): SAVE, BGSAVE, and the `save` points that start one by themselves. */
+import * as fs from 'node:fs';
 import { dirname } from 'node:path';
 import { Durability } from '../engine/durability.ts';
 import type { Engine } from '../engine/engine.ts';
 import { Snapshots } from '../engine/snapshots.ts';
 import { messageOf } from '../util/errors.ts';
-import { removeFile, replaceFile } from '../util/files.ts';
+import { asidePath, removeFile, replaceFile, sampleOf } from '../util/files.ts';
 import { Signal } from '../util/signal.ts';
-import { AppendLog } from './append-log.ts';
 import { BackgroundWrite, type FilePlan, writeDataset } from './dataset-file.ts';
+import { contains, formatLineage, History, LINEAGE_PROPERTY, type Lineage } from './history.ts';
 import { FileInUse, Locks, type Release } from './locks.ts';
+import { lineageOfDump } from './provenance.ts';
 
 const RETRY_MS = 5000;
 
@@ -27,6 +29,8 @@ export class DumpFile {
   private attemptedAt = 0;
   private standingLock: Release | undefined = undefined;
   private backgroundLock: Release | undefined = undefined;
+  /** The file as this server last loaded or saved it. */
+  private known: { readonly path: string; readonly sample: string | undefined } | undefined = undefined;
 
   constructor(private readonly engine: Engine) {
     this.savedAt = engine.startedAt;
@@ -60,6 +64,36 @@ export class DumpFile {
   /** What a killed server was saving. Only the holder of the lock can be sure that nobody is writing it. */
   removeLeftovers(): void {
     if (this.standingLock !== undefined) removeFile(this.temporaryPath);
+  }
+
+  /** The data in memory follows on from the file's, if there is one, so a save may replace it. */
+  inherit(): void {
+    const { path } = this;
+    if (!fs.existsSync(path)) return;
+    this.engine.service(History).inherit('dump', lineageOfDump(path));
+    this.known = { path, sample: sampleOf(path) };
+  }
+
+  /** The AOF was loaded in place of a file that disagrees with it. A server that does not hold the file leaves it be. */
+  passOver(): void {
+    if (this.standingLock !== undefined) this.setAsideIfForked(this.path);
+    else this.engine.log.notice(`${this.path} is not loaded, since there is an AOF. A save will set it aside.`);
+  }
+
+  /** If the file or its lock has been deleted or replaced, a server with `save` points makes them again. */
+  restoreFiles(): void {
+    const { known, path, engine } = this;
+    if (this.standingLock !== undefined && !engine.service(Locks).stillHolds(path)) {
+      const wasSaving = this.background !== undefined;
+      this.close();
+      this.followSettings();
+      if (wasSaving) this.saveInBackground();
+    }
+    if (engine.settings.save.length === 0 || this.background !== undefined) return;
+    if (known?.path !== path || known.sample === sampleOf(path)) return;
+    engine.log.warning(`${path} was deleted or replaced. Writing it again from memory.`);
+    this.known = undefined;
+    this.saveInBackground();
   }
 
   save(): void {
@@ -129,15 +163,31 @@ export class DumpFile {
 
   private plan(): FilePlan {
     const { engine, path, temporaryPath } = this;
+    const history = engine.service(History);
+    let lineage: Lineage = [];
     return {
       temporaryPath,
       folder: dirname(path),
       begin: (emit) => {
         this.changesBeingSaved = engine.store.dirty;
-        return engine.service(Durability).encoder(emit, engine.service(AppendLog).signature);
+        lineage = history.hold('next dump');
+        return engine.service(Durability).encoder(emit, { [LINEAGE_PROPERTY]: formatLineage(lineage) });
       },
-      commit: () => replaceFile(temporaryPath, path),
+      commit: () => {
+        this.setAsideIfForked(path);
+        replaceFile(temporaryPath, path);
+        history.hold('dump', lineage);
+        this.known = { path, sample: sampleOf(path) };
+      },
     };
+  }
+
+  private setAsideIfForked(path: string): void {
+    if (!fs.statSync(path, { throwIfNoEntry: false })?.isFile()) return;
+    if (contains(this.engine.service(History).lineage, lineageOfDump(path))) return;
+    const aside = asidePath(path);
+    fs.renameSync(path, aside);
+    this.engine.log.warning(`${path} is not this server's data. It is set aside as ${aside}.`);
   }
 
   private noteSaved(): void {

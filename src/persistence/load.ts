@@ -26,7 +26,6 @@ export class Load {
   /** Of the RDB data, once it has been read. */
   keysLoaded = 0;
   keysExpired = 0;
-  properties: ReadonlyMap<string, string> = new Map();
   private loadedBytes = 0;
   private totalBytes = 0;
 
@@ -44,12 +43,14 @@ export class Load {
     }
   }
 
-  *log(paths: readonly string[]): Steps {
+  /** To repair is to cut off a torn or damaged tail, which is otherwise only passed over. */
+  *log(paths: readonly string[], mode: 'repair' | 'read only' = 'repair'): Steps {
     this.totalBytes = paths.reduce((sum, path) => sum + (attempt(() => fs.statSync(path).size) ?? 0), 0);
     this.engine.service(Durability).install(new Dataset(this.engine.store));
     for (const [index, path] of paths.entries()) {
       try {
-        yield* this.logFile(path, index === 0, index === paths.length - 1);
+        const wholeBytes = yield* this.logFile(path, index === 0, index === paths.length - 1);
+        if (mode === 'repair' && wholeBytes < fs.statSync(path).size) fs.truncateSync(path, wholeBytes);
       } catch (error) {
         throw cannotLoad(path, error);
       }
@@ -98,18 +99,16 @@ export class Load {
     }
     this.keysLoaded = dataset.keyCount;
     this.keysExpired = dataset.expiredCount;
-    this.properties = dataset.properties;
     return loader.pending;
   }
 
   /** The first file may start with RDB data. Before Redis 7, commands followed it in the same file. */
-  private *logFile(path: string, isFirst: boolean, isLast: boolean): Steps {
+  private *logFile(path: string, isFirst: boolean, isLast: boolean): Steps<number> {
     const chunks = this.chunks(path);
     try {
       const pending =
         isFirst && hasRdbSignature(headOf(path)) ? yield* this.rdb(chunks, 'replace', {}) : new PendingInput();
-      const wholeBytes = yield* this.commands(chunks, new Replay(this.engine, pending), path, isLast);
-      if (wholeBytes < fs.statSync(path).size) fs.truncateSync(path, wholeBytes);
+      return yield* this.commands(chunks, new Replay(this.engine, pending), path, isLast);
     } finally {
       chunks.return(undefined);
     }
@@ -134,7 +133,7 @@ export class Load {
       log.warning(`Dropped the damaged last ${size - wholeBytes} bytes of ${path}: ${error.message}.`);
       return wholeBytes;
     }
-    if (wholeBytes === size) return size;
+    if (wholeBytes >= size) return wholeBytes;
     if (!isLast) throw new Damage('the file ends in the middle of a record, but it is not the last file', wholeBytes);
     if (!settings['aof-load-truncated'])
       throw new Damage('the last record is torn, and aof-load-truncated is no', wholeBytes);

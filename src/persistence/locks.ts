@@ -61,6 +61,13 @@ export class Locks {
     };
   }
 
+  /** False once the claim has been deleted, or its folder replaced by a copy. */
+  stillHolds(path: string): boolean {
+    const claim = this.held.get(path)?.claim;
+    if (claim === undefined || !fs.existsSync(claim)) return false;
+    return claim.includes(`.lock-${attempt(() => inodeOf(dirname(path)))}-`);
+  }
+
   /** Runs work that acquires locks, waiting to see whether a holder in another place is still alive. */
   async patiently(work: () => void): Promise<void> {
     for (let waitedMs = 0; ; waitedMs += TOUCH_EVERY_MS) {
@@ -77,7 +84,7 @@ export class Locks {
     const folder = dirname(path);
     const prefix = `.${basename(path)}.lock-`;
     const here = place();
-    const inode = String(fs.statSync(folder, { bigint: true }).ino);
+    const inode = inodeOf(folder);
     const own = join(folder, `${prefix}${inode}-${here}-${process.pid}-${startTimeOf(process.pid) ?? 0}`);
     try {
       fs.closeSync(fs.openSync(own, 'wx'));
@@ -106,6 +113,10 @@ export class Locks {
     for (const { claim } of this.held.values()) fs.utimes(claim, seconds, seconds, ignore);
     this.heartbeat = this.held.size > 0 ? this.heartbeat?.refresh() : undefined;
   }
+}
+
+function inodeOf(folder: string): string {
+  return String(fs.statSync(folder, { bigint: true }).ino);
 }
 
 /** The same for all the processes that can look each other up by pid. */

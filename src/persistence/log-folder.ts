@@ -8,10 +8,11 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Config } from '../config/config.ts';
 import { attempt } from '../util/errors.ts';
-import { removeFile, syncFolder, writeSynced } from '../util/files.ts';
+import { asidePath, copySynced, removeFile, sampleOf, syncFolder, writeSynced } from '../util/files.ts';
 import { toText } from '../util/slice.ts';
 import { cannotLoad } from './damage.ts';
-import { formatManifest, type Part, PartType, parseManifest } from './manifest.ts';
+import { advanced, type Lineage } from './history.ts';
+import { formatManifest, type Label, NO_LABEL, type Part, PartType, parseLabel, parseManifest } from './manifest.ts';
 
 export class LogFolder {
   readonly path: string;
@@ -19,17 +20,26 @@ export class LogFolder {
   readonly lockPath: string;
   readonly manifestPath: string;
   /** Where Redis kept the whole log before version 7. */
-  readonly singleFilePath: string;
+  private readonly singleFilePath: string;
   private readonly prefix: string;
   private parts: readonly Part[] = [];
+  /** Its lineage ends where the increments begin, so that it stays true as they grow. */
+  private label = NO_LABEL;
+  /** What `appearance` was when this server last published. */
+  private published = '';
 
-  constructor(private readonly config: Config) {
+  /** With a `dbfilename`, the AOF that is named after it. */
+  constructor(
+    private readonly config: Config,
+    dbfilename?: string,
+  ) {
     const { appenddirname, appendfilename } = config.values;
-    this.prefix = toText(appendfilename);
+    const name = dbfilename === undefined ? appendfilename : `${dbfilename}.${appendfilename}`;
+    this.prefix = toText(name);
     this.path = config.path(appenddirname);
     this.lockPath = join(this.path, this.prefix);
     this.manifestPath = join(this.path, `${this.prefix}.manifest`);
-    this.singleFilePath = config.path(appendfilename);
+    this.singleFilePath = config.path(name);
   }
 
   /** The files to load, in order. None if there is no AOF yet. */
@@ -39,6 +49,36 @@ export class LogFolder {
 
   get livePaths(): string[] {
     return this.liveParts.map((part) => this.pathOf(part));
+  }
+
+  get pathsToReplay(): string[] {
+    if (this.liveParts.length > 0) return this.livePaths;
+    return fs.existsSync(this.singleFilePath) ? [this.singleFilePath] : [];
+  }
+
+  /** Where to tell a user that the AOF is. */
+  get location(): string {
+    return this.liveParts.length > 0 ? this.path : this.singleFilePath;
+  }
+
+  get owners(): readonly string[] {
+    return this.label.owners;
+  }
+
+  /** How far the files reach. Undefined if the manifest does not say, or one of them is missing. */
+  get lineage(): Lineage | undefined {
+    const { lineage } = this.label;
+    if (lineage === undefined || !this.livePaths.every((path) => fs.existsSync(path))) return undefined;
+    return advanced(lineage, this.incrementBytes(this.parts));
+  }
+
+  get hasFiles(): boolean {
+    return this.fileNames().length > 0;
+  }
+
+  /** Whether the files are still those that were published, and the last increment has as many bytes as it was given. */
+  isIntact(lastBytes: number): boolean {
+    return this.appearance() === this.published && this.incrementBytes(this.liveParts.slice(-1)) === lastBytes;
   }
 
   pathOf({ name }: Part): string {
@@ -56,14 +96,26 @@ export class LogFolder {
     syncFolder(dirname(this.path));
   }
 
-  /** Reads the manifest, if there is one. */
+  /** Reads the manifest, if there is one, and changes nothing. Parts that have lost theirs must not be overwritten. */
   read(): void {
-    if (!fs.existsSync(this.manifestPath) && !this.finishCreation()) return;
-    try {
-      this.parts = parseManifest(fs.readFileSync(this.manifestPath, 'latin1'));
-    } catch (error) {
-      throw cannotLoad(this.manifestPath, error);
+    const path = fs.existsSync(this.manifestPath) ? this.manifestPath : this.firstManifest();
+    if (path === undefined) {
+      const [orphan] = this.fileNames();
+      if (orphan === undefined || fs.existsSync(this.temporaryPath('manifest'))) return;
+      throw new Error(`${this.manifestPath} is missing, but ${orphan} is there. Restore it, or move the folder away.`);
     }
+    try {
+      const text = fs.readFileSync(path, 'latin1');
+      this.label = parseLabel(text);
+      this.parts = parseManifest(text);
+    } catch (error) {
+      throw cannotLoad(path, error);
+    }
+  }
+
+  finishCreation(): void {
+    const first = fs.existsSync(this.manifestPath) ? undefined : this.firstManifest();
+    if (first !== undefined) fs.renameSync(first, this.manifestPath);
   }
 
   nextBase(extension: 'rdb' | 'aof'): Part {
@@ -75,14 +127,18 @@ export class LogFolder {
   }
 
   /** Makes `parts` the AOF, once those in `sources` have been moved in from there, and removes the rest. */
-  publish(parts: readonly Part[], sources: ReadonlyMap<Part, string> = new Map()): void {
+  publish(parts: readonly Part[], { owners, lineage }: Label, sources: ReadonlyMap<Part, string> = new Map()): void {
     const temporary = this.temporaryPath('manifest');
-    writeSynced(temporary, formatManifest(parts));
+    const label = { owners, lineage: lineage && advanced(lineage, -this.incrementBytes(parts, sources)) };
+    writeSynced(temporary, formatManifest(parts, label));
     for (const [part, source] of sources) fs.renameSync(source, this.pathOf(part));
     syncFolder(this.path);
     fs.renameSync(temporary, this.manifestPath);
     const dropped = this.parts.filter((old) => !parts.some(({ name }) => name === old.name));
     this.parts = parts;
+    this.label = label;
+    this.published = this.appearance();
+    if (this.path !== this.config.path()) hideFromGit(this.path);
     // The new manifest is in force whether or not this works. If not, the old files stay, for a power cut to fall back on.
     attempt(() => {
       syncFolder(this.path);
@@ -90,10 +146,28 @@ export class LogFolder {
     });
   }
 
-  /** Moves an older Redis's single file in, as the base. */
+  /** Moves an older Redis's single file in, as the base, if that is all there is. */
   adoptSingleFile(): void {
+    if (this.liveParts.length > 0) return;
     const base = { name: this.prefix, sequence: 1, type: PartType.base };
-    this.publish([base], new Map([[base, this.singleFilePath]]));
+    this.publish([base], NO_LABEL, new Map([[base, this.singleFilePath]]));
+  }
+
+  /** Copies the files to a new folder, and returns its path. They are not moved, which a crash could leave half done. */
+  copyAside(): string {
+    const aside = asidePath(this.path);
+    const names = new Set([...this.fileNames(), ...this.parts.map(({ name }) => name)]);
+    fs.mkdirSync(aside);
+    hideFromGit(aside);
+    for (const name of fs.readdirSync(this.path))
+      if (names.has(name)) copySynced(join(this.path, name), join(aside, name));
+    syncFolder(aside);
+    syncFolder(dirname(aside));
+    return aside;
+  }
+
+  removeFiles(): void {
+    for (const name of this.fileNames()) fs.unlinkSync(join(this.path, name));
   }
 
   removeLeftovers(): void {
@@ -105,22 +179,36 @@ export class LogFolder {
     return { name: `${this.prefix}.${sequence}.${suffix}`, sequence, type };
   }
 
-  /**
-   * There is no manifest. A temporary one shows that a server was killed while it made the first, and that one is put
-   * in force if its files had all arrived. Parts without either have lost their manifest, and must not be overwritten.
-   */
-  private finishCreation(): boolean {
-    const temporary = this.temporaryPath('manifest');
-    if (fs.existsSync(temporary)) {
-      const parts = attempt(() => parseManifest(fs.readFileSync(temporary, 'latin1')));
-      if (!parts?.every((part) => fs.existsSync(this.pathOf(part)))) return false;
-      fs.renameSync(temporary, this.manifestPath);
-      return true;
-    }
-    const isPart = (name: string): boolean =>
-      name.startsWith(this.prefix) && /^\.\d+\.(base|incr)\.(rdb|aof)$/.test(name.slice(this.prefix.length));
-    const orphan = fs.readdirSync(this.path).find(isPart);
-    if (orphan === undefined) return false;
-    throw new Error(`${this.manifestPath} is missing, but ${orphan} is there. Restore it, or move the folder away.`);
+  private fileNames(): string[] {
+    const suffix = /^\.(\d+\.(base|incr)\.(rdb|aof)|manifest)$/;
+    const names = attempt(() => fs.readdirSync(this.path)) ?? [];
+    return names.filter((name) => name.startsWith(this.prefix) && suffix.test(name.slice(this.prefix.length)));
   }
+
+  private incrementBytes(parts: readonly Part[], sources?: ReadonlyMap<Part, string>): number {
+    return parts
+      .filter(({ type }) => type === PartType.increment)
+      .reduce((sum, part) => sum + (attempt(() => fs.statSync(sources?.get(part) ?? this.pathOf(part)).size) ?? 0), 0);
+  }
+
+  /** An increment is held open, so it must stay the very same file. For the others, a true copy is as good. */
+  private appearance(): string {
+    const describe = (part: Part): unknown =>
+      part.type === PartType.increment
+        ? attempt(() => fs.statSync(this.pathOf(part), { bigint: true }).ino)
+        : sampleOf(this.pathOf(part));
+    return [sampleOf(this.manifestPath), ...this.liveParts.map(describe)].join();
+  }
+
+  /** A server that was killed while it made the first manifest left a temporary one. It counts if its files all arrived. */
+  private firstManifest(): string | undefined {
+    const temporary = this.temporaryPath('manifest');
+    const parts = attempt(() => parseManifest(fs.readFileSync(temporary, 'latin1')));
+    return parts?.every((part) => fs.existsSync(this.pathOf(part))) ? temporary : undefined;
+  }
+}
+
+/** The folder is often inside a project. A `.gitignore` that is already there stays. */
+function hideFromGit(folder: string): void {
+  attempt(() => fs.writeFileSync(join(folder, '.gitignore'), '*\n', { flag: 'wx' }));
 }

@@ -18,6 +18,17 @@ import { Slice } from '../util/slice.ts';
 const SYNC_EVERY_MS = 1000;
 /** A buffer larger than this is written without waiting for the end of the turn, and is not kept. */
 const LARGE_BUFFER_BYTES = 4 * 1024 * 1024;
+/**
+ * If a shorter copy is written over the file, appending leaves it short, which is noticed. Writing at a position would
+ * fill the gap with zeros. But Windows cannot truncate a file that is open for appending.
+ */
+const APPENDS = process.platform !== 'win32';
+
+/** Opens an increment for `LogWriter.use`. */
+export function openIncrement(path: string, which: 'new' | 'existing'): number {
+  const { O_WRONLY, O_APPEND, O_CREAT, O_TRUNC } = fs.constants;
+  return fs.openSync(path, O_WRONLY | (APPENDS ? O_APPEND : 0) | (which === 'new' ? O_CREAT | O_TRUNC : 0));
+}
 
 export class LogWriter {
   writtenPosition = 0;
@@ -27,8 +38,9 @@ export class LogWriter {
   readonly failureChanged = new Signal();
   /** The fsync that another thread is doing. */
   syncing: Promise<void> | undefined = undefined;
+  /** The size that the open file should have. */
+  fileBytes = 0;
   private fd: number | undefined = undefined;
-  private fileBytes = 0;
   private readonly buffer = new Reply();
   private selected = ANY_DATABASE;
   private stampedSecond = 0;
@@ -126,7 +138,7 @@ export class LogWriter {
     const { buffer, fd } = this;
     if (buffer.length === 0 || fd === undefined) return true;
     try {
-      writeFully(fd, buffer.buffer.subarray(0, buffer.length), this.fileBytes);
+      writeFully(fd, buffer.buffer.subarray(0, buffer.length), APPENDS ? undefined : this.fileBytes);
     } catch (error) {
       attempt(() => fs.ftruncateSync(fd, this.fileBytes));
       this.setFailure({ of: 'write', error });

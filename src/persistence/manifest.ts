@@ -4,11 +4,18 @@
  *     file appendonly.aof.2.base.rdb seq 2 type b
  *     file appendonly.aof.5.incr.aof seq 5 type i
  *
- * Fields that are not known, such as Redis 8's `startoffset`, are passed over.
+ * Fields that are not known, such as Redis 8's `startoffset`, are passed over. resplica adds notes, which to Redis are
+ * comments:
+ *
+ *     # resplica-dbfilename "dump.rdb"
+ *     # resplica-history 5f0c9a41d2e7:40,b81d03c6fa92:900
  */
 import { toByteString, toText } from '../util/slice.ts';
 import { quote, splitWords } from '../util/split-words.ts';
 import { Damage } from './damage.ts';
+import { formatLineage, LINEAGE_PROPERTY, type Lineage, parseLineage } from './history.ts';
+
+const OWNER_NOTE = 'resplica-dbfilename';
 
 /** A base holds the whole dataset, an increment the commands since. History is what a rewrite has yet to remove. */
 export const PartType = { base: 'b', increment: 'i', history: 'h' } as const;
@@ -18,6 +25,14 @@ export interface Part {
   readonly sequence: number;
   readonly type: string;
 }
+
+export interface Label {
+  /** The `dbfilename`s whose AOF this is: the one that it was begun under, and any that CONFIG SET has put in its place. */
+  readonly owners: readonly string[];
+  readonly lineage: Lineage | undefined;
+}
+
+export const NO_LABEL: Label = { owners: [], lineage: undefined };
 
 /** Takes a byte string. Throws Damage. */
 export function parseManifest(text: string): Part[] {
@@ -42,11 +57,20 @@ export function parseManifest(text: string): Part[] {
   return parts.length > 0 ? parts : fail('it lists no files');
 }
 
-export function formatManifest(parts: readonly Part[]): string {
+export function parseLabel(text: string): Label {
+  const lines = text.split('\n').map((line) => splitWords(line) ?? []);
+  const notes = (name: string): string[] =>
+    lines.filter((words) => words.length === 3 && words[0] === '#' && words[1] === name).map((words) => words[2]);
+  return { owners: notes(OWNER_NOTE), lineage: parseLineage(notes(LINEAGE_PROPERTY)[0]) };
+}
+
+export function formatManifest(parts: readonly Part[], { owners, lineage }: Label): string {
   const lines = parts.map(({ name, sequence, type }) => {
     const bytes = toByteString(name);
     return `file ${/[^!-~]|["'\\]/.test(bytes) ? quote(bytes) : bytes} seq ${sequence} type ${type}\n`;
   });
+  for (const owner of owners) lines.push(`# ${OWNER_NOTE} ${quote(owner)}\n`);
+  if (lineage !== undefined) lines.push(`# ${LINEAGE_PROPERTY} ${formatLineage(lineage)}\n`);
   return lines.join('');
 }
 

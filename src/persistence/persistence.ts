@@ -1,17 +1,22 @@
 /** Ties the dump and the AOF to the life of the server: its start, its settings, its guards and its end. */
+import * as fs from 'node:fs';
 import type { Call } from '../engine/call.ts';
 import { Flag } from '../engine/command.ts';
 import { type Disk, Durability, type ReloadOptions } from '../engine/durability.ts';
 import type { Engine, ShutdownOptions } from '../engine/engine.ts';
 import { RdbLoader } from '../rdb/loader.ts';
-import { messageOf } from '../util/errors.ts';
+import { stopwatch } from '../util/clock.ts';
+import { attempt, messageOf } from '../util/errors.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import { AppendLog } from './append-log.ts';
 import { DumpFile } from './dump-file.ts';
+import { History } from './history.ts';
 import { Load, type Steps } from './load.ts';
 import { usesDisk } from './on-demand.ts';
 import { loadAtStart } from './start-up.ts';
 import { TemporaryFolder } from './temporary-folder.ts';
+
+const CHECK_FILES_EVERY_MS = 500;
 
 const SAVES_ARE_FAILING =
   "MISCONF Redis is configured to save RDB snapshots, but it's currently unable to persist to disk. Commands that may " +
@@ -28,6 +33,7 @@ export class Persistence implements Disk {
   private hasStarted: boolean;
   /** Most embedded servers never do, and are spared the dump and the AOF altogether. */
   private hasUsedDisk = false;
+  private filesCheckedAt = 0;
 
   constructor(private readonly engine: Engine) {
     this.durability = engine.service(Durability);
@@ -72,6 +78,7 @@ export class Persistence implements Disk {
     engine.config.follow(['dir', 'dbfilename', 'save', 'appendonly'], () => this.watchFiles());
     engine.config.onChange(['dir', 'dbfilename', 'save'], () => this.dump.followSettings());
     engine.config.onChange(['dir', 'appendonly'], () => this.switchLog());
+    engine.config.onChange(['dbfilename'], () => this.appendLog.relabel());
     engine.config.onChange(['appendonly'], () => engine.blocking.review());
     engine.config.onChange(['save', 'stop-writes-on-bgsave-error'], this.updateGuard);
   }
@@ -102,9 +109,24 @@ export class Persistence implements Disk {
     });
     engine.tick.on(() => {
       if (!this.hasStarted) return;
+      if (stopwatch() - this.filesCheckedAt >= CHECK_FILES_EVERY_MS) this.restoreFiles();
       dump.tick();
       appendLog.tick();
     });
+  }
+
+  /** `git clean`, `git stash` and sync tools delete and replace files under a server, which would write on into the void. */
+  private restoreFiles(): void {
+    const { config, settings, log } = this.engine;
+    this.filesCheckedAt = stopwatch();
+    if (!settings.appendonly && settings.save.length === 0) return;
+    if (!fs.existsSync(config.path())) attempt(() => fs.mkdirSync(config.path(), { recursive: true }));
+    this.appendLog.restoreFiles();
+    try {
+      this.dump.restoreFiles();
+    } catch (error) {
+      log.warning(messageOf(error));
+    }
   }
 
   async start(): Promise<void> {
@@ -142,6 +164,7 @@ export class Persistence implements Disk {
       this.requireDisk();
       if (!noSave) this.dump.save();
       this.loadNow((load) => load.dump(this.dump.path, how, options));
+      this.dump.inherit();
     } else {
       // With no disk to save to, the dump makes its round trip in memory.
       const loader = new RdbLoader(store, options);
@@ -174,6 +197,7 @@ export class Persistence implements Disk {
 
   restartLog(when: 'now' | 'in the background' = 'in the background'): void {
     if (this.appendLog.state !== 'off') this.appendLog.start(when);
+    else if (this.hasUsedDisk) this.engine.service(History).branch();
   }
 
   private requireDisk(): void {
@@ -215,6 +239,7 @@ export class Persistence implements Disk {
   prepareToShutDown({ save = this.engine.settings.save.length > 0, force = false }: ShutdownOptions): void {
     if (!this.hasStarted || !(this.hasUsedDisk || save)) return;
     try {
+      if (!this.engine.dispatcher.isHalfWritten) this.restoreFiles();
       const needsBase = this.appendLog.state === 'starting';
       this.appendLog.writer.sync();
       if ((needsBase || save) && this.engine.dispatcher.isHalfWritten)

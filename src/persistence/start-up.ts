@@ -1,18 +1,29 @@
-/** Which files a server starts from: the AOF if it is on and there is one, or else the dump. */
+/**
+ * Which files a server starts from. Of a dump and an AOF, it is the one that contains the other (see history.ts),
+ * whatever the settings say. Only if neither does, `appendonly` decides, as in Redis.
+ */
 import * as fs from 'node:fs';
 import type { Engine } from '../engine/engine.ts';
-import { leadingProperties } from '../rdb/loader.ts';
 import { stopwatch } from '../util/clock.ts';
 import { attempt, codeOf, messageOf } from '../util/errors.ts';
-import { AppendLog, LOG_ID_PROPERTY } from './append-log.ts';
+import { AppendLog } from './append-log.ts';
 import { DumpFile } from './dump-file.ts';
-import { headOf, type Load } from './load.ts';
+import { contains, History } from './history.ts';
+import type { Load } from './load.ts';
 import { Locks } from './locks.ts';
-import { LogFolder } from './log-folder.ts';
+import type { LogFolder } from './log-folder.ts';
+import { dumpsSavedBeside, findLog, isLogOfResplica, lineageOfDump, lineageOfLog } from './provenance.ts';
+
+interface Choice {
+  readonly source: 'dump' | 'log' | undefined;
+  /** There is another file, with data that the source lacks. */
+  readonly isForked: boolean;
+}
 
 export async function loadAtStart(engine: Engine, load: Load): Promise<void> {
   const dump = engine.service(DumpFile);
   const appendLog = engine.service(AppendLog);
+  const history = engine.service(History);
   const { appendonly, replicaof } = engine.settings;
   await engine.service(Locks).patiently(() => {
     if (engine.isStopped) return;
@@ -21,26 +32,30 @@ export async function loadAtStart(engine: Engine, load: Load): Promise<void> {
     dump.removeLeftovers();
   });
   if (engine.isStopped) return;
-  const folder = appendonly ? appendLog.claim() : undefined;
-  if (folder === undefined) mindUnreadLog(engine);
-  const logPaths = folder === undefined ? [] : pathsToReplay(folder);
+  const folder = appendonly ? appendLog.claim() : peekAtLog(engine);
+  const { source, isForked } = choose(engine, folder);
+  const sourcePath = source === 'log' ? folder.location : dump.path;
   const startedAt = stopwatch();
-  let source: string | undefined;
-  if (folder !== undefined && logPaths.length > 0) {
-    source = folder.liveParts.length > 0 ? folder.path : folder.singleFilePath;
-    mindOtherDump(engine, source, logPaths);
-    if (!(await load.run(load.log(logPaths)))) return;
-    if (folder.liveParts.length === 0) folder.adoptSingleFile();
-    appendLog.id = load.properties.get(LOG_ID_PROPERTY) ?? '';
-    appendLog.resume();
-  } else if (fs.existsSync(dump.path)) {
-    source = dump.path;
+  if (source === 'log') {
+    if (!(await load.run(load.log(folder.pathsToReplay, appendonly ? 'repair' : 'read only')))) return;
+    history.inherit('log', lineageOfLog(folder));
+  } else if (source === 'dump') {
     const expiredBefore = replicaof ? undefined : engine.clock.now();
     if (!(await load.run(load.dump(dump.path, 'replace', { expiredBefore })))) return;
+    if (!isForked && folder.pathsToReplay.length > 0) history.hold('log', lineageOfLog(folder));
   }
-  if (folder !== undefined && logPaths.length === 0) appendLog.start('now');
+  if (source === 'log' && isForked) dump.passOver();
+  else if (source !== undefined) dump.inherit();
+  if (source !== 'log' && isForked) {
+    engine.log.notice(
+      `The AOF in ${folder.location} is not loaded, since appendonly is off. --appendonly yes loads it.`,
+    );
+  }
+  if (!appendonly) history.branch();
+  else if (source === 'log') appendLog.resume();
+  else appendLog.start('now');
   engine.log.notice(whereDataLives(engine, folder));
-  if (source !== undefined) engine.log.notice(whatWasLoaded(engine, load, source, stopwatch() - startedAt));
+  if (source !== undefined) engine.log.notice(whatWasLoaded(engine, load, sourcePath, stopwatch() - startedAt));
 }
 
 function claimLog(engine: Engine): void {
@@ -53,28 +68,46 @@ function claimLog(engine: Engine): void {
   }
 }
 
-function pathsToReplay(folder: LogFolder): string[] {
-  if (folder.liveParts.length > 0) return folder.livePaths;
-  return fs.existsSync(folder.singleFilePath) ? [folder.singleFilePath] : [];
+/** With the AOF off, its files are only read. That takes no lock, and a damaged manifest does not stop the start. */
+function peekAtLog({ config, settings, log }: Engine): LogFolder {
+  const folder = findLog(config, settings.dbfilename);
+  try {
+    folder.read();
+  } catch (error) {
+    log.warning(`The AOF is not loaded. ${messageOf(error)}`);
+  }
+  return folder;
+}
+
+function choose(engine: Engine, folder: LogFolder): Choice {
+  const { appendonly, dbfilename } = engine.settings;
+  const dumpPath = engine.service(DumpFile).path;
+  const hasDump = fs.existsSync(dumpPath);
+  if (folder.pathsToReplay.length === 0) return { source: hasDump ? 'dump' : undefined, isForked: false };
+  if (!hasDump) {
+    const isWanted = appendonly || isLogOfResplica(folder);
+    return { source: isWanted ? 'log' : undefined, isForked: !isWanted };
+  }
+  const [dump, log] = [lineageOfDump(dumpPath), lineageOfLog(folder)];
+  const logHasAll = contains(log, dump) || dumpsSavedBeside(engine.config, folder).join('/') === dbfilename;
+  const dumpHasAll = contains(dump, log);
+  if (logHasAll !== dumpHasAll) return { source: logHasAll ? 'log' : 'dump', isForked: false };
+  if (!logHasAll && engine.config.launch === 'bare') requireChoice(dumpPath, folder);
+  return { source: appendonly ? 'log' : 'dump', isForked: !logHasAll };
 }
 
 /**
- * Whoever drops a dump into the folder means to see it, and on a bare start never chose the AOF. A dump that was
- * saved beside this AOF carries its id, and holds nothing that the AOF lacks.
+ * Whoever drops a dump into the folder means to see it, and on a bare start never chose the AOF. But an AOF without a
+ * lineage cannot say that it was begun from this dump, so it has the benefit of the doubt if it was written to since.
  */
-function mindOtherDump(engine: Engine, logPath: string, logPaths: readonly string[]): void {
-  const dumpPath = engine.service(DumpFile).path;
-  const idIn = (path: string): string | undefined =>
-    attempt(() => leadingProperties(headOf(path)).get(LOG_ID_PROPERTY));
-  if (!fs.existsSync(dumpPath) || idIn(dumpPath) === (idIn(logPaths[0]) ?? '')) return;
-  if (engine.config.launch !== 'bare' || logPaths.some((path) => changedAt(path) >= changedAt(dumpPath))) {
-    engine.log.notice(`${dumpPath} is not loaded, since there is an AOF. The next save replaces it.`);
-    return;
-  }
+function requireChoice(dumpPath: string, folder: LogFolder): void {
+  const { owners, location, pathsToReplay } = folder;
+  if (owners.length === 0 && pathsToReplay.some((path) => changedAt(path) >= changedAt(dumpPath))) return;
   throw new Error(
-    `${dumpPath} is newer than the AOF in ${logPath}, and was not saved beside it. Choose which to start from:\n` +
-      `  the dump: move ${logPath} away, or start with --appendonly no\n` +
-      `  the AOF:  move ${dumpPath} away, or start with --appendonly yes (the next save then replaces the dump)`,
+    `${dumpPath} and the AOF in ${location} hold different data, and neither follows from the other. ` +
+      'Choose which to start from:\n' +
+      `  the dump: move ${location} away, or start with --appendonly no\n` +
+      `  the AOF:  move ${dumpPath} away, or start with --appendonly yes (the dump is then set aside)`,
   );
 }
 
@@ -84,16 +117,9 @@ function changedAt(path: string): number {
   return stats === undefined ? 0 : Math.max(stats.mtimeMs, stats.ctimeMs);
 }
 
-/** One `--save` flag turns off the AOF that a bare start kept, and its latest writes would just seem to be gone. */
-function mindUnreadLog(engine: Engine): void {
-  const { path, manifestPath } = new LogFolder(engine.config);
-  if (!fs.existsSync(manifestPath)) return;
-  engine.log.notice(`The AOF in ${path} is not loaded, since appendonly is off. --appendonly yes loads it.`);
-}
-
-function whereDataLives(engine: Engine, folder: LogFolder | undefined): string {
+function whereDataLives(engine: Engine, folder: LogFolder): string {
   const { path } = engine.service(DumpFile);
-  if (folder !== undefined) return `Data lives in ${folder.path}, where every write is logged.`;
+  if (engine.settings.appendonly) return `Data lives in ${folder.path}, where every write is logged.`;
   if (engine.settings.save.length > 0) return `Data lives in ${path}, saved at the save points and on shutdown.`;
   return `Data lives in memory only. SAVE writes it to ${path}.`;
 }

@@ -1,14 +1,18 @@
 /** What it takes for a file to survive a power cut: its bytes are fsynced, it is renamed, and its folder is fsynced. */
 import * as fs from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { attempt, codeOf, ignore } from './errors.ts';
 
 /** Some systems cannot fsync a folder, and on those there is nothing more to be done. */
 const CANNOT_SYNC_FOLDERS = ['EISDIR', 'EPERM', 'EINVAL', 'EBADF', 'ENOTSUP'];
 
-export function writeFully(fd: number, bytes: Buffer, position: number): void {
+const SAMPLE_BYTES = 4096;
+
+/** Without a position, at the file's own. */
+export function writeFully(fd: number, bytes: Buffer, position?: number): void {
   for (let done = 0; done < bytes.length; ) {
-    done += fs.writeSync(fd, bytes, done, Math.min(bytes.length - done, 2 ** 30), position + done);
+    const at = position === undefined ? null : position + done;
+    done += fs.writeSync(fd, bytes, done, Math.min(bytes.length - done, 2 ** 30), at);
   }
 }
 
@@ -64,6 +68,41 @@ export async function syncFolderInBackground(path: string): Promise<void> {
 
 export function replaceFile(source: string, target: string): void {
   freeingInBackground(target, () => fs.renameSync(source, target));
+}
+
+export function copySynced(source: string, target: string): void {
+  fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE);
+  // The copy has the source's mode, and Windows fsyncs only what it may write.
+  fs.chmodSync(target, fs.statSync(target).mode | 0o200);
+  withFile(target, 'r+', fs.fsyncSync);
+}
+
+/** A free name beside the path, for what is there and must not be overwritten. */
+export function asidePath(path: string): string {
+  for (let number = 1; ; number++) {
+    const aside = join(dirname(path), `set-aside-${number}-${basename(path)}`);
+    if (!fs.existsSync(aside)) return aside;
+  }
+}
+
+/** The file's size and its two ends, which tell one data file from another without reading it all. */
+export function sampleOf(path: string): string | undefined {
+  const sample = (fd: number): string => {
+    const { size } = fs.fstatSync(fd);
+    const bytes = Buffer.alloc(SAMPLE_BYTES);
+    const from = (start: number): string => bytes.toString('base64', 0, fs.readSync(fd, bytes, 0, bytes.length, start));
+    return `${size} ${from(0)} ${from(Math.max(0, size - SAMPLE_BYTES))}`;
+  };
+  return attempt(() => withFile(path, 'r', sample));
+}
+
+function withFile<T>(path: string, flags: string, work: (fd: number) => T): T {
+  const fd = fs.openSync(path, flags);
+  try {
+    return work(fd);
+  } finally {
+    fs.closeSync(fd);
+  }
 }
 
 /** For a file that is of no more use, so that failing to remove it costs only space. */

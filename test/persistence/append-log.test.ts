@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Durability } from '../../src/engine/durability.ts';
@@ -6,7 +6,6 @@ import { Slice } from '../../src/util/slice.ts';
 import { commonData, contentsOf, fieldDeadlineData, fill, streamAdditions } from '../support/datasets.ts';
 import { breakDisk, filesIn, serverIn, startIn, testFolder } from '../support/disk.ts';
 import { observedServer } from '../support/observed-server.ts';
-import { freePort } from '../support/redis-process.ts';
 import { encodeRequest } from '../support/resp.ts';
 import { rawClient, testServer } from '../support/server.ts';
 
@@ -305,64 +304,6 @@ test('a replayed command that fails names no key under hide-user-data-from-log',
   const dir = folderWith(records('XCLAIM secret g c 0 1-1'));
   await startIn(dir, { ...ON, logfile: 'log', 'hide-user-data-from-log': 'yes' });
   expect(read(join(dir, 'log'))).toContain('XCLAIM fails with "NOGROUP (redacted)"');
-});
-
-describe('a bare start', () => {
-  const bare = async (dir) =>
-    startIn(dir, { bind: '127.0.0.1', port: await freePort() }, { file: undefined, lines: [] });
-  const makeNewer = (dir) => utimesSync(join(dir, 'dump.rdb'), new Date(), new Date(Date.now() + 60_000));
-
-  async function dropDump(dir) {
-    const other = await startIn(dir);
-    await fill(other, [['SET', 'from', 'the dump'], ['SAVE']]);
-    await other.stop();
-  }
-
-  test('starts its log from a dump that is there', async () => {
-    const dir = testFolder();
-    await dropDump(dir);
-    await (await bare(dir)).stop();
-    rmSync(join(dir, 'dump.rdb'));
-    expect(await (await bare(dir)).run('GET from')).toBe('the dump');
-  });
-
-  test("accepts its own newer dump, and stops at another server's", async () => {
-    const dir = testFolder();
-    for (const expected of [1, 2, 3]) {
-      const server = await bare(dir);
-      expect(await server.run('INCR n')).toBe(expected);
-      server.engine.shutdown();
-      await server.stop();
-      makeNewer(dir);
-    }
-    await dropDump(dir);
-    makeNewer(dir);
-    await expect(bare(dir)).rejects.toThrow(/dump\.rdb is newer than the AOF in .*appendonlydir.*--appendonly yes/s);
-    expect(await (await startIn(dir, ON)).run('EXISTS from')).toBe(0);
-  });
-
-  test('stops at an old dump that was moved in after the last write', async () => {
-    const dir = testFolder();
-    await (await bare(dir)).stop();
-    await dropDump(dir);
-    const backdate = () => {
-      utimesSync(join(dir, 'dump.rdb'), 1000, 1000);
-      return statSync(join(dir, 'dump.rdb')).ctimeMs;
-    };
-    await expect.poll(backdate).toBeGreaterThan(statSync(join(dir, 'appendonlydir')).ctimeMs);
-    await expect(bare(dir)).rejects.toThrow(/dump\.rdb is newer than the AOF/);
-  });
-
-  test('leaves an AOF that a start without it points out', async () => {
-    const dir = testFolder();
-    const logOfStart = async (logfile) => {
-      await (await startIn(dir, { logfile })).stop();
-      return read(join(dir, logfile));
-    };
-    expect(await logOfStart('before.log')).not.toContain('is not loaded');
-    await (await bare(dir)).stop();
-    expect(await logOfStart('after.log')).toMatch(/appendonlydir is not loaded, since appendonly is off/);
-  });
 });
 
 describe('while the log loads', () => {

@@ -52,6 +52,7 @@ test('saves and rewrites take turns, and FLUSHALL ends a BGSAVE', async () => {
   await server.run('FLUSHALL');
   await server.idle();
   expect(Object.keys(filesIn(dir))).toEqual([
+    'appendonlydir/.gitignore',
     'appendonlydir/appendonly.aof.1.base.rdb',
     'appendonlydir/appendonly.aof.manifest',
   ]);
