@@ -58,15 +58,15 @@ class TemporaryFile {
   }
 
   seal(): void {
-    if (this.error !== undefined) throw this.error;
     fs.fsyncSync(this.fd);
+    this.requireWhole();
   }
 
   async sealInBackground(): Promise<void> {
     await Promise.all(this.pending);
     if (!this.isClosed) this.track(promisify(fs.fsync)(this.fd));
     await Promise.all(this.pending);
-    if (this.error !== undefined) throw this.error;
+    this.requireWhole();
   }
 
   /** Removes the file, unless it has been renamed. */
@@ -75,6 +75,12 @@ class TemporaryFile {
     this.isClosed = true;
     removeFile(this.path);
     void Promise.all(this.pending).then(() => fs.close(this.fd, ignore));
+  }
+
+  /** A sync tool may have put a copy of the unfinished file in its place. */
+  private requireWhole(): void {
+    if (this.error !== undefined) throw this.error;
+    if (fs.statSync(this.path).size !== this.size) throw new Error(`${this.path} was replaced while it was written`);
   }
 
   private track(work: Promise<void>): void {

@@ -9,6 +9,8 @@ import { findLog, lineageOfLog } from './provenance.ts';
 export class LogClaim {
   readonly folder: LogFolder;
   private readonly releases: Release[] = [];
+  /** A rewrite that keeps failing must not make a copy at each try. */
+  private hasCopied = false;
 
   /** A manifest that is damaged or missing either throws, or has its files set aside. */
   constructor(
@@ -36,11 +38,8 @@ export class LogClaim {
   /** The AOF is about to be replaced. If it has anything that the data in memory does not follow from, a copy is kept. */
   preserveIfForked(): void {
     const { folder } = this;
-    const history = this.engine.service(History);
-    const lineage = lineageOfLog(folder);
-    if (folder.liveParts.length === 0 || contains(history.lineage, lineage)) return;
-    this.copyAside();
-    history.inherit('log', lineage.slice(-1));
+    if (this.hasCopied || folder.liveParts.length === 0) return;
+    if (!contains(this.engine.service(History).lineage, lineageOfLog(folder))) this.copyAside();
   }
 
   /** The longer name is always locked, so a server that finds Redis's name taken knows that another `dbfilename` has it. */
@@ -76,5 +75,6 @@ export class LogClaim {
     engine.log.warning(
       `The AOF in ${folder.path} is not this server's data. It is set aside as ${folder.copyAside()}.`,
     );
+    this.hasCopied = true;
   }
 }

@@ -51,6 +51,11 @@ export async function loadAtStart(engine: Engine, load: Load): Promise<void> {
       `The AOF in ${folder.location} is not loaded, since appendonly is off. --appendonly yes loads it.`,
     );
   }
+  if (source === 'log' && !appendonly) {
+    engine.log.notice('appendonly is off, but the AOF has the newest data. To start without it, move it away.');
+    // The dump lacks this data, so a save point has something to save.
+    engine.store.dirty++;
+  }
   if (!appendonly) history.branch();
   else if (source === 'log') appendLog.resume();
   else appendLog.start('now');

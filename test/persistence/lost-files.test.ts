@@ -66,6 +66,18 @@ test.each([
   expect(await session(dir, 'bare', ['MGET a b'])).toEqual([['2', '1']]);
 });
 
+test('a base that is replaced by a copy while it is being written does not become the AOF', async () => {
+  const dir = testFolder();
+  const temporary = join(dir, 'appendonlydir/temp-appendonly.aof.base');
+  const server = await launch(dir, 'bare', { 'rdb-key-save-delay': 200_000 });
+  for (const line of ['MSET a 1 b 1', 'BGREWRITEAOF']) await server.run(line);
+  await expect.poll(() => existsSync(temporary), { ...SOON, interval: 1 }).toBe(true);
+  replaceByCopy(temporary);
+  await server.idle();
+  await server.kill();
+  expect(await session(dir, 'bare', ['MGET a b'])).toEqual([['1', '1']]);
+});
+
 test('a server with only save points writes its dump again', async () => {
   const dir = testFolder();
   const server = await launch(dir, '--save 60 1');
