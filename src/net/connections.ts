@@ -38,12 +38,18 @@ export class Connections {
     if (engine.isStopped) {
       socket.destroy();
     } else if (this.open.size >= engine.settings.maxclients) {
-      engine.stats.rejectedConnections++;
-      socket.resume().write(TOO_MANY);
-      socket.destroySoon();
+      this.refuse(socket);
     } else {
       this.welcome(new Connection(engine, socket, path));
     }
+  }
+
+  /** Tells a client that there is no room for it. */
+  refuse(socket: Socket): void {
+    this.engine.stats.rejectedConnections++;
+    socket.on('error', () => socket.destroy());
+    socket.resume().write(TOO_MANY);
+    socket.destroySoon();
   }
 
   closeAll(): void {

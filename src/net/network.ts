@@ -8,6 +8,7 @@ import type { OptionName } from '../config/config.ts';
 import { TLS_OPTIONS } from '../config/defaults.ts';
 import type { Engine } from '../engine/engine.ts';
 import { Connections } from './connections.ts';
+import { Descriptors, RESERVED_DESCRIPTORS } from './descriptors.ts';
 import { DirectSockets } from './direct-socket.ts';
 import { configuredPlaces, listenAt, nameOf, type Place, placesOnPort } from './listeners.ts';
 import { TlsGate } from './tls-gate.ts';
@@ -28,6 +29,8 @@ export class Network {
   /** Also those that are no client yet, or no longer. */
   private readonly sockets = new Set<Socket>();
   private readonly connections: Connections;
+  private readonly descriptors = new Descriptors();
+  private hasWarnedOfDescriptors = false;
   private gate: TlsGate | undefined = undefined;
   private isOnline = false;
   private needsFreePort: boolean;
@@ -97,7 +100,7 @@ export class Network {
   private configureTls(): void {
     if (this.engine.settings['tls-port'] === 0) return;
     try {
-      this.gate = new TlsGate(this.engine, (socket) => this.connections.admit(socket));
+      this.gate = new TlsGate(this.engine, this.connections);
     } catch (error) {
       throw new Error(`Cannot set up TLS: ${(error as Error).message}`);
     }
@@ -146,8 +149,25 @@ export class Network {
     socket.on('close', () => this.sockets.delete(socket));
     socket.on('error', () => socket.destroy());
     if (keepAlive > 0) socket.setKeepAlive(true, keepAlive * 1000);
-    if (place.kind === 'tls') this.gate?.enter(socket);
+    if (!this.descriptors.canSpare(RESERVED_DESCRIPTORS)) this.turnAway(socket, place);
+    else if (place.kind === 'tls') this.gate?.enter(socket, 'admit');
     else this.connections.admit(socket, place.kind === 'unix' ? place.host : undefined);
+  }
+
+  /** A TLS client can be told why only after its handshake, which may take long. Half of the reserve is lent for that. */
+  private turnAway(socket: Socket, place: Place): void {
+    const { log, stats } = this.engine;
+    if (!this.hasWarnedOfDescriptors)
+      log.warning("Refusing clients: file descriptors are running out. Raise 'ulimit -n'.");
+    this.hasWarnedOfDescriptors = true;
+    if (place.kind !== 'tls') {
+      this.connections.refuse(socket);
+    } else if (this.descriptors.canSpare(RESERVED_DESCRIPTORS / 2)) {
+      this.gate?.enter(socket, 'refuse');
+    } else {
+      stats.rejectedConnections++;
+      socket.destroy();
+    }
   }
 }
 

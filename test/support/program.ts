@@ -11,7 +11,7 @@ export const PATIENCE = { timeout: 30_000, interval: 10 };
 
 /**
  * Bundles a program for the tests of one file, and gives what runs it, with its folder for a home. An `input` of null
- * leaves its standard input open.
+ * leaves its standard input open, and `maxFiles` is its `ulimit -n`.
  */
 export function useProgram(entry = 'src/cli/main.ts') {
   let program = '';
@@ -22,9 +22,11 @@ export function useProgram(entry = 'src/cli/main.ts') {
     return () => rmSync(folder, { recursive: true });
   });
 
-  return (words, cwd = folderWith(), input: string | Buffer | null = '', nodeFlags = []) => {
+  return (words, cwd = folderWith(), input: string | Buffer | null = '', nodeFlags = [], maxFiles?: number) => {
     const env = { ...process.env, HOME: cwd, USERPROFILE: cwd, REDISCLI_AUTH: '' };
-    const child = spawn(process.execPath, [...nodeFlags, program, ...words.map(String)], { cwd, env });
+    const limited = maxFiles === undefined ? [] : ['sh', '-c', `ulimit -n ${maxFiles} && exec "$@"`, 'sh'];
+    const [file, ...args] = [...limited, process.execPath, ...nodeFlags, program, ...words.map(String)];
+    const child = spawn(file, args, { cwd, env });
     onTestFinished(() => child.kill('SIGKILL'));
     const printed = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr']) {
