@@ -2,6 +2,7 @@
  * The way from a script to the data. `redis.call` is a client like any other: its words go through the dispatcher,
  * which counts and logs the command, and the reply is read back from the client's buffer.
  */
+
 import { Call } from '../engine/call.ts';
 import type { Client } from '../engine/client.ts';
 import { type Command, Flag } from '../engine/command.ts';
@@ -14,6 +15,7 @@ import { ReplyError } from '../util/reply-error.ts';
 import { NO_BYTES, Slice, type WideBytes, widen } from '../util/slice.ts';
 import { ScriptFlag } from './flags.ts';
 import { LuaError } from './lua/errors.ts';
+import { allocate, OBJECT_BYTES, reading } from './lua/memory.ts';
 import type { LuaValue, Values } from './lua/values.ts';
 import { errorTable, LuaReplyReader } from './reply-to-lua.ts';
 
@@ -153,6 +155,7 @@ export class Bridge {
 
   private words(args: Values, known: KnownWords['words']): Slice[] {
     if (args.length === 0) throw raised('Please specify at least one argument for this redis lib call');
+    allocate(args.length * OBJECT_BYTES);
     const argv = new Array<Slice>(args.length);
     for (let i = 0; i < args.length; i++) {
       const value = args[i];
@@ -166,7 +169,7 @@ export class Bridge {
   }
 
   private word(text: string): Slice {
-    const { length } = text;
+    const { length } = reading(text);
     const start = this.reserve(length);
     const { scratch } = this;
     if (length > SHORT_TEXT) scratch.write(text, start, 'latin1');

@@ -1,12 +1,13 @@
 /** Reads a function library: its first line, then its body, which runs once with nothing to call but `redis.register_function`. */
+
 import type { Engine } from '../engine/engine.ts';
 import { stopwatch } from '../util/clock.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import { raised } from './bridge.ts';
 import { flagNamed, splitShebang } from './flags.ts';
-import { HeapWatch } from './heap-watch.ts';
 import { caught } from './lua/errors.ts';
 import { Machine, PAUSED } from './lua/machine.ts';
+import { OUT_OF_MEMORY } from './lua/memory.ts';
 import { asString } from './lua/numbers.ts';
 import { LuaTable } from './lua/table.ts';
 import { isFunction, type LuaValue, NOTHING, type Values } from './lua/values.ts';
@@ -70,7 +71,7 @@ export function registerAll(
   try {
     runBounded(strict(LuaTable.of({ redis: strict(redis) })).freeze(), stringMetatable, body, timeoutMs);
   } catch (thrown) {
-    const error = caught(thrown);
+    const error = thrown === OUT_OF_MEMORY ? 'not enough memory' : caught(thrown);
     const text = error instanceof LuaTable ? asString(error.get('err')) : `ERR ${asString(error)}`;
     throw new ReplyError(`ERR Error registering functions: ${text}`);
   } finally {
@@ -83,10 +84,7 @@ export function registerAll(
 function runBounded(globals: LuaTable, stringMetatable: LuaTable, body: LuaValue, timeoutMs: number): void {
   const deadline = stopwatch() + timeoutMs;
   const machine = new Machine(globals, stringMetatable, () => true);
-  let heapWatch: HeapWatch | undefined;
   for (let result = machine.start(body, NOTHING); result === PAUSED; result = machine.run()) {
-    heapWatch ??= new HeapWatch();
-    if (heapWatch.isExhausted()) throw raised('not enough memory');
     if (stopwatch() > deadline) throw raised('FUNCTION LOAD timeout');
   }
 }

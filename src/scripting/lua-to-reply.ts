@@ -1,6 +1,8 @@
 /** What a script's caller gets: the value that the script returned, as a reply. */
+
 import type { Call } from '../engine/call.ts';
 import { oneLine, type Protocol } from '../protocol/reply.ts';
+import { reading } from './lua/memory.ts';
 import { asString, truncate } from './lua/numbers.ts';
 import { LuaTable } from './lua/table.ts';
 import { beforeZero, isTruthy, type LuaValue } from './lua/values.ts';
@@ -60,7 +62,7 @@ function nextElement(open: OpenTable): LuaValue {
 function write(call: Call, value: LuaValue, protocol: Protocol, stack: number): OpenTable | undefined {
   const { reply } = call;
   if (stack >= MAX_STACK) fail(call, 'ERR reached lua stack limit', false);
-  else if (typeof value === 'string') reply.bulk(value);
+  else if (typeof value === 'string') reply.bulk(reading(value));
   else if (typeof value === 'number') reply.integer(Number.isSafeInteger(value) ? value + 0 : BigInt(truncate(value)));
   else if (value instanceof LuaTable) return writeTable(call, value, stack);
   else if (typeof value === 'boolean' && protocol === 3) reply.boolean(value);
@@ -91,9 +93,9 @@ function writeWrappedScalar(call: Call, table: LuaTable): boolean {
   const double = table.get('double');
   const digits = table.get('big_number');
   if (typeof table.get('err') === 'string') writeError(call, table);
-  else if (typeof status === 'string') reply.status(beforeZero(status));
+  else if (typeof status === 'string') reply.status(beforeZero(reading(status)));
   else if (typeof double === 'number') reply.double(double);
-  else if (typeof digits === 'string') reply.bigNumber(oneLine(digits));
+  else if (typeof digits === 'string') reply.bigNumber(oneLine(reading(digits)));
   else return writeVerbatim(call, table.get('verbatim_string'));
   return true;
 }
@@ -103,6 +105,6 @@ function writeVerbatim({ reply }: Call, fields: LuaValue): boolean {
   const format = fields.get('format');
   const text = fields.get('string');
   if (typeof format !== 'string' || typeof text !== 'string') return false;
-  reply.verbatim(text, beforeZero(format).slice(0, 3).padEnd(3));
+  reply.verbatim(reading(text), beforeZero(reading(format)).slice(0, 3).padEnd(3));
   return true;
 }

@@ -1,4 +1,5 @@
 /** The `redis` table, through which a script runs commands, builds replies and writes to the log. */
+
 import type { Engine } from '../engine/engine.ts';
 import { Audience } from '../engine/propagation.ts';
 import { loadBuiltin } from '../util/builtins.ts';
@@ -6,6 +7,7 @@ import { toText } from '../util/slice.ts';
 import { REDIS_VERSION } from '../util/version.ts';
 import { type Bridge, type KnownWords, raised } from './bridge.ts';
 import { caught } from './lua/errors.ts';
+import { join, reading } from './lua/memory.ts';
 import { asNumber, asString } from './lua/numbers.ts';
 import { type Builtin, beforeZero, type LuaValue, NOTHING, type Values } from './lua/values.ts';
 import { errorTable, wrapped } from './reply-to-lua.ts';
@@ -31,7 +33,7 @@ export function commonMembers(engine: Engine): Record<string, LuaValue> {
       const level = LOG_LEVELS[Math.trunc(number)];
       if (level === undefined) throw raised('Invalid log level.');
       const words = args.slice(1).flatMap((value) => asString(value) ?? []);
-      engine.log.write(level, toText(beforeZero(words.join(' '))));
+      engine.log.write(level, toText(beforeZero(join(words, ' '))));
       return NOTHING;
     },
   };
@@ -95,7 +97,9 @@ export function evalMembers(): Record<string, LuaValue> {
 
 function replyOf(args: Values, build: (text: string) => LuaValue): LuaValue {
   const [text] = args;
-  return args.length === 1 && typeof text === 'string' ? build(text) : errorTable('wrong number or type of arguments');
+  return args.length === 1 && typeof text === 'string'
+    ? build(reading(text))
+    : errorTable('wrong number or type of arguments');
 }
 
 function onlyInteger(args: Values, name: string): number {

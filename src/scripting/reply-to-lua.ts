@@ -1,6 +1,8 @@
 /** What `redis.call` returns: a command's reply, read back from the bytes that it wrote. */
+
 import type { Reply } from '../protocol/reply.ts';
 import { parseInt64At } from '../util/int64.ts';
+import { allocate, OBJECT_BYTES, SLOT_BYTES } from './lua/memory.ts';
 import { parseNumber } from './lua/numbers.ts';
 import { LuaTable } from './lua/table.ts';
 import type { LuaValue } from './lua/values.ts';
@@ -94,6 +96,7 @@ export class LuaReplyReader {
   }
 
   private list(size: number): LuaTable {
+    allocate(2 * size * SLOT_BYTES);
     const items: LuaValue[] = [];
     while (items.length < size) items.push(this.value());
     return LuaTable.ofSequence(items);
@@ -102,6 +105,7 @@ export class LuaReplyReader {
   private text(length: number): string {
     const { buffer, length: end } = this.reply;
     const start = this.position;
+    allocate(OBJECT_BYTES + length);
     this.position += length + 2;
     if (buffer[0] !== ARRAY || end > SMALL_REPLY) return buffer.toString('latin1', start, start + length);
     this.whole ??= buffer.toString('latin1', 0, end);

@@ -5,6 +5,7 @@
  * of the event loop between them. It is still atomic: in those turns every other client is told -BUSY, except for
  * the few commands that can end the wait, such as SCRIPT KILL.
  */
+
 import type { Call } from '../engine/call.ts';
 import type { Client } from '../engine/client.ts';
 import { Flag, type Unfinished } from '../engine/command.ts';
@@ -16,11 +17,11 @@ import { ReplyError } from '../util/reply-error.ts';
 import { admit } from './admission.ts';
 import { Bridge } from './bridge.ts';
 import { ScriptFlag } from './flags.ts';
-import { HeapWatch } from './heap-watch.ts';
-import { LuaError } from './lua/errors.ts';
+import { type Location, LuaError } from './lua/errors.ts';
 import type { Host } from './lua/library/index.ts';
 import { Rand48 } from './lua/library/math.ts';
 import { Machine, PAUSED } from './lua/machine.ts';
+import { OUT_OF_MEMORY } from './lua/memory.ts';
 import { asString } from './lua/numbers.ts';
 import { LuaTable } from './lua/table.ts';
 import { firstOf, type LuaValue, PENDING, type Values } from './lua/values.ts';
@@ -30,8 +31,6 @@ import { wrapped } from './reply-to-lua.ts';
 import { sandbox } from './sandbox.ts';
 
 const SLICE_MS = 2;
-/** No script fills the heap sooner than this. */
-const HEAP_WATCH_AFTER_MS = 20;
 const KILLED = 'ERR Script killed by user with SCRIPT KILL...';
 
 /** Named after the command that manages it. */
@@ -63,8 +62,6 @@ export class Runner implements Host {
   private startedAt: number | undefined = undefined;
   private sliceEnd = 0;
   private mayPause = true;
-  private heapWatch: HeapWatch | undefined = undefined;
-  private isOutOfMemory = false;
 
   constructor(private readonly engine: Engine) {
     this.bridge = new Bridge(engine);
@@ -93,8 +90,7 @@ export class Runner implements Host {
     admit(call, script.flags);
     call.propagateNothing();
     this.bridge.open(call, call.command.flags & Flag.readonly ? script.flags | ScriptFlag.noWrites : script.flags);
-    this.startedAt = this.heapWatch = undefined;
-    this.isOutOfMemory = false;
+    this.startedAt = undefined;
     this.mayPause = call.client.origin !== 'log';
     return this.advance(call, machine, script, args) ? undefined : this.goOnSlowly(call, machine, script);
   }
@@ -120,18 +116,20 @@ export class Runner implements Host {
   private advance(call: Call, machine: Machine, script: Runnable, args?: Values): boolean {
     let isPaused = false;
     try {
-      // Thrown from out here, these two are beyond the reach of the script's `pcall`.
+      // Thrown from out here, it is beyond the reach of the script's `pcall`.
       if (this.slow?.isKilled) throw new LuaError(wrapped('err', KILLED), machine.location);
       const result = args === undefined ? machine.run() : machine.start(script.body, args);
-      if (this.isOutOfMemory) throw new LuaError('not enough memory', machine.location);
       isPaused = result === PAUSED;
       if (result !== PAUSED) writeResult(call, result, this.bridge.protocol);
     } catch (thrown) {
+      if (thrown === OUT_OF_MEMORY) {
+        // A result that is too large to convert comes from no line.
+        throw new ReplyError(OUT_OF_MEMORY.text + (machine.isRunning ? origin(script, machine.location) : ''));
+      }
       if (!(thrown instanceof LuaError)) throw thrown;
       const { value, location } = thrown;
       const error = value instanceof LuaTable ? value : wrapped('err', `ERR ${describe(machine, value)}`);
-      const origin = ` script: ${script.name}, on ${location?.chunkName}:${location?.line}.`;
-      writeError(call, error, typeof script.body === 'function' ? '' : origin);
+      writeError(call, error, origin(script, location));
     } finally {
       if (!isPaused) this.finish(machine);
     }
@@ -140,11 +138,6 @@ export class Runner implements Host {
 
   private shouldPause(): boolean {
     const { elapsedMs } = this;
-    if (elapsedMs >= HEAP_WATCH_AFTER_MS) {
-      this.heapWatch ??= new HeapWatch();
-      this.isOutOfMemory = this.heapWatch.isExhausted();
-      if (this.isOutOfMemory) return true;
-    }
     if (this.slow !== undefined) return elapsedMs >= this.sliceEnd;
     const threshold = this.engine.settings['busy-reply-threshold'];
     return this.mayPause && threshold > 0 && elapsedMs >= threshold;
@@ -192,6 +185,11 @@ function guardBusy({ script, held }: Slow, { client, command, argv }: Call): Ver
   // Saving now would keep half of the script's writes.
   const maySave = command.name === 'shutdown' && !argv.some((word) => word.is('NOSAVE') || word.is('ABORT'));
   return command.flags & Flag.allow_busy && !maySave ? undefined : busyError(script.kind);
+}
+
+/** What the message of a script's error ends with. */
+function origin({ name, body }: Runnable, location: Location | undefined): string {
+  return typeof body === 'function' ? '' : ` script: ${name}, on ${location?.chunkName}:${location?.line}.`;
 }
 
 /** As `tostring`, for anything but a table. */

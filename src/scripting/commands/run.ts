@@ -1,4 +1,5 @@
 /** The commands that run Lua. Each has a read-only twin, which differs only in its flags. */
+
 import { type Args, integerOf } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { type CommandSpec, command, type Unfinished } from '../../engine/command.ts';
@@ -6,6 +7,7 @@ import { countedKeys } from '../../engine/key-specs.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { commandFlags, parseScript } from '../flags.ts';
 import { FunctionRegistry } from '../function-registry.ts';
+import { allocate, OBJECT_BYTES } from '../lua/memory.ts';
 import { LuaTable } from '../lua/table.ts';
 import { type LuaValue, NOTHING } from '../lua/values.ts';
 import { type Runnable, Runner } from '../runner.ts';
@@ -143,6 +145,7 @@ function operands({ argv, position }: Args, keyCount: number): [keys: LuaTable, 
   for (let i = position; i < argv.length; i++) {
     const { buffer, start, end } = argv[i];
     const isInRun = buffer === last.buffer && start >= from && end - from <= run.length;
+    allocate(OBJECT_BYTES + end - start);
     const text = isInRun ? run.slice(start - from, end - from) : argv[i].toString();
     if (i < firstOther) keys[i - position] = text;
     else others[i - firstOther] = text;

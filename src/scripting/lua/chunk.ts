@@ -5,8 +5,10 @@
  * that are known before the run, are handed in as the constants `k0`, `k1` and so on. What error messages need stays
  * in a table of sites. Only numbers are written out.
  */
+
 import { compileFunction } from 'node:vm';
 import type { Foresight } from './foresight.ts';
+import { join } from './memory.ts';
 import * as operators from './operators.ts';
 import type { FunctionDefinition } from './syntax.ts';
 import type { LuaValue, Naming, Prototype, Site } from './values.ts';
@@ -39,8 +41,8 @@ export class Chunk {
   /** The body of a function that takes the operators and `k`, and gives each prototype's code. */
   get source(): string {
     const constants = Array.from(this.values.keys(), (name, i) => `var ${name} = k[${i}];`);
-    const generators = `return [${[...this.generators.values()].join(',\n')}];`;
-    return ["'use strict';", ...constants, ...this.plainFunctions, generators].join('\n');
+    const generators = `return [${join([...this.generators.values()], ',\n')}];`;
+    return join(["'use strict';", ...constants, ...this.plainFunctions, generators], '\n');
   }
 
   /** The atom that stands for the value. */

@@ -12,11 +12,13 @@
  * Inner functions are not nested in the output. V8 makes a new prototype for each generator function that is created,
  * which is slow, so each is created once and a Lua closure carries its upvalues by itself.
  */
+
 import { Chunk, type Compiled } from './chunk.ts';
 import { isBoxed } from './emitter.ts';
 import { ExpressionCompiler } from './expression-compiler.ts';
 import { Foresight, type Seal } from './foresight.ts';
 import { Want } from './machine.ts';
+import { join } from './memory.ts';
 import { parse } from './parser.ts';
 import type {
   Assignment,
@@ -57,7 +59,7 @@ class FunctionCompiler extends ExpressionCompiler {
     if (argumentTable !== undefined) this.declare(argumentTable, usesVarargs ? 'undefined' : `argumentTable(${extra})`);
     this.block(body);
     const declarations = this.names.size > 0 ? `var ${[...this.names].join(', ')};` : '';
-    const code = `${declarations}\n${this.lines.join('\n')}\nreturn NOTHING;`;
+    const code = `${declarations}\n${join(this.lines, '\n')}\nreturn NOTHING;`;
     if (this.needsFrame || this.definition.isVararg || code.includes('yield')) {
       const unpacking = cells.map((cell, i) => `${cell} = args[${i}];`).join(' ');
       return { prototype: chunk.addGenerator(`${unpacking}\n${code}`), plain: undefined };

@@ -1,5 +1,7 @@
 /** The lines and variables of the JavaScript function being written. Temporaries are taken and given back like a stack. */
+
 import type { Chunk } from './chunk.ts';
+import { allocate, OBJECT_BYTES } from './memory.ts';
 import type { FunctionDefinition, Variable } from './syntax.ts';
 
 export class Emitter {
@@ -19,6 +21,7 @@ export class Emitter {
   }
 
   protected emit(line: string): void {
+    allocate(OBJECT_BYTES + line.length);
     this.lines.push(line);
   }
 

@@ -2,9 +2,11 @@
  * The expression half of the compiler. An expression becomes a run of flat JavaScript statements, and an *atom* that
  * stands for its value: a literal, a constant, a local, or a temporary.
  */
+
 import type { Chunk, Compiled } from './chunk.ts';
 import { Emitter, isBoxed } from './emitter.ts';
 import { Want } from './machine.ts';
+import { OBJECT_BYTES } from './memory.ts';
 import { COMPARISONS, operatorCode } from './operator-code.ts';
 import type { BinaryExpression, CallExpression, Constant, Expression, Field, FunctionDefinition } from './syntax.ts';
 import { hashString, LuaTable } from './table.ts';
@@ -230,6 +232,9 @@ export abstract class ExpressionCompiler extends Emitter {
       this.naming(operator === '..' ? firstPiece(right) : right),
     );
     if (operator === '..') return this.storeOutcome(`concat(m, ${a}, ${b}, ${site})`, base);
+    if ((operator === '==' || operator === '~=') && !isShortConstant(subject) && !isShortConstant(right)) {
+      this.emit(`if (typeof ${a} === 'string') comparing(${a}, ${b});`);
+    }
     return this.store(operatorCode(operator, a, b, site, this.mayMeetMetamethods), base);
   }
 
@@ -285,6 +290,10 @@ function firstPiece(expression: Expression): Expression {
 function constantString(expression: Expression): string | undefined {
   const bare = unwrap(expression);
   return bare.kind === 'constant' && typeof bare.value === 'string' ? bare.value : undefined;
+}
+
+function isShortConstant(expression: Expression): boolean {
+  return expression.kind === 'constant' && String(expression.value).length <= OBJECT_BYTES;
 }
 
 function truth(expression: Expression, atom: string): string {

@@ -1,5 +1,7 @@
 /** Cuts Lua source into tokens, one at a time, and words every syntax error. */
+
 import { displayName, LuaError, SYNTAX_NAME_BYTES } from './errors.ts';
+import { allocate, OBJECT_BYTES } from './memory.ts';
 import { parseNumber } from './numbers.ts';
 import { beforeZero } from './values.ts';
 
@@ -111,6 +113,8 @@ export class Lexer {
 
   /** Consumes what the pattern matches here, which may be nothing. */
   private take(pattern: RegExp): string {
+    // Each piece becomes part of a string or of the syntax tree.
+    allocate(OBJECT_BYTES);
     const start = this.position;
     pattern.lastIndex = start;
     if (pattern.test(this.source)) this.position = pattern.lastIndex;

@@ -9,7 +9,9 @@
  * A built-in function that calls nothing back, which is nearly all of them, runs at once and needs no frame. Nor does
  * a Lua function that the compiler has found to be short and never to wait: its callers run it on their own frame.
  */
+
 import { Complaint, displayName, type Location, LuaError } from './errors.ts';
+import { allocate, SLOT_BYTES } from './memory.ts';
 import { LuaTable } from './table.ts';
 import {
   Closure,
@@ -39,6 +41,8 @@ const MAX_DEPTH = 20_000;
 const MAX_CALLBACK_DEPTH = 200;
 /** Calls and turns of loops between two questions to the host. */
 const FUEL = 2000;
+/** What a step may allocate that nothing else counts: a frame, boxed numbers, short results of built-in functions. */
+const STEP_BYTES = 512;
 const BUILTIN_LOCATION: Location = { chunkName: '=[C]', line: -1 };
 
 export class Frame {
@@ -100,6 +104,10 @@ export class Machine {
     this.frame = this.bottom;
   }
 
+  get isRunning(): boolean {
+    return this.frame !== this.bottom;
+  }
+
   /** Where the innermost Lua function is. */
   get location(): Location {
     let { frame } = this;
@@ -143,6 +151,7 @@ export class Machine {
     }
     if (callee instanceof Closure) {
       if (frame.depth >= MAX_DEPTH) throw this.error('stack overflow');
+      allocate(args.length * SLOT_BYTES);
       this.frame = new Frame(callee.prototype.code(this, callee.upvalues, args), callee.prototype, frame, want);
       return PENDING;
     }
@@ -223,6 +232,7 @@ export class Machine {
     while (this.frame !== this.bottom) {
       if (--this.fuel < 0) {
         this.fuel = FUEL;
+        allocate(FUEL * STEP_BYTES);
         if (this.shouldPause()) {
           this.carried = carried;
           return PAUSED;
@@ -257,7 +267,7 @@ export class Machine {
     throw error;
   }
 
-  /** `caller` is the frame that called the built-in function which threw. A bug of ours is thrown on. */
+  /** `caller` is the frame that called the built-in function which threw. What no script may catch is thrown on. */
   private toLuaError(thrown: unknown, caller: Frame): LuaError {
     if (thrown instanceof LuaError) {
       thrown.location ??= caller.location;

@@ -1,5 +1,7 @@
 /** Numbers to text and back, as C's `printf` and `strtod` do it. Lua's coercions are defined by those two. */
+
 import { formatMagnitude } from '../../util/printf.ts';
+import { reading } from './memory.ts';
 import { beforeZero, type LuaValue } from './values.ts';
 
 const ZERO = 0x30;
@@ -36,7 +38,7 @@ export function scaleByTwo(value: number, exponent: number): number {
 }
 
 export function parseNumber(text: string): number | undefined {
-  const count = parseCount(text);
+  const count = parseCount(reading(text));
   if (count !== undefined) return count;
   if (PLAIN_DECIMAL.test(text)) return Number(text);
   const scanned = scanNumber(text, 0);
@@ -61,9 +63,9 @@ export function asNumber(value: LuaValue): number | undefined {
   return typeof value === 'string' ? parseNumber(value) : undefined;
 }
 
-/** A string, or a number's text. */
+/** A string, or a number's text, for the caller to read. */
 export function asString(value: LuaValue): string | undefined {
-  if (typeof value === 'string') return value;
+  if (typeof value === 'string') return reading(value);
   return typeof value === 'number' ? formatNumber(value) : undefined;
 }
 

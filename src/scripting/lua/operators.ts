@@ -2,7 +2,9 @@
  * What compiled code calls: the operators with their coercions and metamethods, and a few constructors. This module
  * is all that the code can reach, beside the machine. An operator gives its value, or PENDING if a metamethod must run.
  */
+
 import { type Machine, Want } from './machine.ts';
+import { allocate, OBJECT_BYTES, SLOT_BYTES } from './memory.ts';
 import { asNumber, asString, power } from './numbers.ts';
 import { LuaTable } from './table.ts';
 import {
@@ -46,8 +48,10 @@ export function arithmetic(machine: Machine, operation: number, a: LuaValue, b: 
 }
 
 export function concat(machine: Machine, a: LuaValue, b: LuaValue, site: number): Outcome {
-  const x = asString(a);
-  const y = asString(b);
+  allocate(OBJECT_BYTES);
+  // Neither string is read.
+  const x = typeof a === 'string' ? a : asString(a);
+  const y = typeof b === 'string' ? b : asString(b);
   if (x !== undefined && y !== undefined) return x + y;
   return binaryMetamethod(machine, '__concat', 'concatenate', a, b, x === undefined ? 0 : 1, site);
 }
@@ -74,6 +78,11 @@ export function length(machine: Machine, value: LuaValue, site: number): number 
   throw machine.operandError('get length of', value, 0);
 }
 
+/** Before `===`, which reads two strings if they are of one length. */
+export function comparing(a: LuaValue, b: LuaValue): void {
+  if (typeof a === 'string' && typeof b === 'string' && a.length === b.length) allocate(a.length);
+}
+
 /** For two values that are not the same one. */
 export function equal(machine: Machine, a: LuaValue, b: LuaValue, site: number): Outcome {
   machine.frame.site = site;
@@ -82,7 +91,9 @@ export function equal(machine: Machine, a: LuaValue, b: LuaValue, site: number):
 }
 
 export function less(machine: Machine, a: LuaValue, b: LuaValue, orEqual: boolean, site: number): Outcome {
-  if ((typeof a === 'string' && typeof b === 'string') || (typeof a === 'number' && typeof b === 'number')) {
+  if (typeof a === 'number' && typeof b === 'number') return orEqual ? a <= b : a < b;
+  if (typeof a === 'string' && typeof b === 'string') {
+    allocate(a.length + b.length);
     return orEqual ? a <= b : a < b;
   }
   machine.frame.site = site;
@@ -189,12 +200,17 @@ export function pauseAt(machine: Machine, site: number): void {
 
 /** Ends a new list with all the results of a call. */
 export function append(list: LuaValue[], results: Results): Values {
-  if (!isList(results)) list.push(results);
-  else for (let i = 0; i < results.length; i++) list.push(results[i]);
+  if (isList(results)) {
+    allocate(results.length * SLOT_BYTES);
+    for (let i = 0; i < results.length; i++) list.push(results[i]);
+  } else {
+    list.push(results);
+  }
   return list;
 }
 
 export function closure(prototype: Prototype, upvalues: readonly unknown[]): Closure {
+  allocate(OBJECT_BYTES + upvalues.length * SLOT_BYTES);
   return new Closure(prototype, upvalues);
 }
 

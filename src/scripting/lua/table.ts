@@ -10,7 +10,9 @@
  * - Assigning nil leaves the key in place, which is what lets a traversal go on from it.
  * - When no node is free, both parts are sized anew. The array takes the largest power of two it would more than half fill.
  */
+
 import { LuaError } from './errors.ts';
+import { allocate, OBJECT_BYTES, reading, SLOT_BYTES } from './memory.ts';
 import type { LuaValue } from './values.ts';
 
 /** A node is four neighbouring elements, and is known by the index of the first, which holds the key. */
@@ -42,6 +44,7 @@ export class LuaTable {
     private readonly array: LuaValue[] = [],
     hashSize = 0,
   ) {
+    allocate(OBJECT_BYTES + (array.length + hashSize * NODE) * SLOT_BYTES);
     if (hashSize > 0) this.allocateNodes(hashSize);
   }
 
@@ -303,6 +306,8 @@ export class LuaTable {
   private resize(arraySize: number, hashSize: number): void {
     if (arraySize > MAX_ARRAY || hashSize > MAX_NODES) throw new LuaError('table overflow');
     const { array, nodes } = this;
+    const nodeCount = hashSize === 0 ? 0 : 1 << bitsFor(hashSize);
+    allocate(((arraySize > array.length ? arraySize : 0) + nodeCount * NODE) * SLOT_BYTES);
     while (array.length < arraySize) array.push(undefined);
     this.allocateNodes(hashSize);
     if (array.length > arraySize) {
@@ -334,7 +339,7 @@ function bitsFor(count: number): number {
 }
 
 export function hashString(text: string): number {
-  let hash = text.length;
+  let hash = reading(text).length;
   for (let i = text.length - 1; i >= 0; i--) hash ^= (hash << 5) + (hash >>> 2) + text.charCodeAt(i);
   return hash;
 }

@@ -1,8 +1,11 @@
 /** The global functions. Those that reach files, the terminal or a function's environment are left out. */
+
 import { compile } from '../compiler.ts';
 import { Complaint, caught, LuaError } from '../errors.ts';
 import { type Machine, Want } from '../machine.ts';
+import { reading } from '../memory.ts';
 import { asNumber, asString, BLANK } from '../numbers.ts';
+import { comparing } from '../operators.ts';
 import { LuaTable, READ_ONLY } from '../table.ts';
 import {
   beforeZero,
@@ -42,7 +45,10 @@ export function baseLibrary(usedBytes: () => number): Library {
 
 function metatableFunctions(): Library {
   return {
-    rawequal: (args) => anyAt(args, 0) === anyAt(args, 1),
+    rawequal(args) {
+      comparing(args[0], args[1]);
+      return anyAt(args, 0) === anyAt(args, 1);
+    },
     rawget: (args) => tableAt(args, 0).get(anyAt(args, 1)),
     rawset(args) {
       tableAt(args, 0).set(anyAt(args, 1), anyAt(args, 2));
@@ -127,7 +133,7 @@ function nextItem(args: Values): Results {
 }
 
 function select(args: Values): Results {
-  if (typeof args[0] === 'string' && args[0][0] === '#') return args.length - 1;
+  if (typeof args[0] === 'string' && reading(args[0])[0] === '#') return args.length - 1;
   const given = int32At(args, 0);
   const index = given < 0 ? args.length + given : given;
   if (index < 1) throw new Complaint('index out of range', 0);
@@ -185,7 +191,7 @@ function* handledCall(machine: Machine, callee: LuaValue, handler: LuaValue): Ro
 
 function load(source: string, chunkName: string): Results {
   try {
-    return compile(source, beforeZero(chunkName));
+    return compile(reading(source), beforeZero(chunkName));
   } catch (thrown) {
     return [undefined, caught(thrown)];
   }

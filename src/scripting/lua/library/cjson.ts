@@ -2,6 +2,7 @@
 
 import { replaceEach } from '../../../util/text.ts';
 import { Complaint } from '../errors.ts';
+import { allocate, OBJECT_BYTES, reading, SLOT_BYTES } from '../memory.ts';
 import { formatNumber } from '../numbers.ts';
 import { LuaTable } from '../table.ts';
 import { type Builtin, isTruthy, type LuaValue, typeName, type Values } from '../values.ts';
@@ -91,6 +92,7 @@ function unfit(value: LuaValue, reason: string): Complaint {
 }
 
 function encode(settings: Settings, value: LuaValue, depth: number): string {
+  allocate(2 * OBJECT_BYTES);
   if (typeof value === 'string') return quote(value);
   if (typeof value === 'number') return encodeNumber(settings, value);
   if (value === undefined || value === null || typeof value === 'boolean') return String(value ?? null);
@@ -142,10 +144,11 @@ function encodeNumber({ encodesInvalidNumbers, precision }: Settings, value: num
 }
 
 function quote(text: string): string {
-  return `"${replaceEach(text, NEEDS_ESCAPE, escapeCharacter)}"`;
+  return `"${replaceEach(reading(text), NEEDS_ESCAPE, escapeCharacter)}"`;
 }
 
 function escapeCharacter(character: string): string {
+  allocate(SLOT_BYTES);
   if (character === '/') return '\\/';
   return character === '\x7f' ? '\\u007f' : JSON.stringify(character).slice(1, -1);
 }

@@ -1,5 +1,7 @@
 /** The `cmsgpack` module: MessagePack without its binary and extension types. */
+
 import { Complaint } from '../errors.ts';
+import { allocate, join, OBJECT_BYTES, SLOT_BYTES } from '../memory.ts';
 import { LuaTable } from '../table.ts';
 import type { LuaValue, Values } from '../values.ts';
 import { int32At, MAX_VALUES, stringAt } from './arguments.ts';
@@ -33,7 +35,10 @@ export function cmsgpackModule(): LuaTable {
     pack(args) {
       if (args.length === 0) throw new Complaint('MessagePack pack needs input.', -1);
       if (args.length * 2 > MAX_VALUES) throw new Complaint('Too many arguments for MessagePack pack.', -1);
-      return args.map((value) => pack(value, 0)).join('');
+      return join(
+        args.map((value) => pack(value, 0)),
+        '',
+      );
     },
     unpack: (args) => unpack(stringAt(args, 0), 0, 0),
     unpack_one: (args) => unpack(stringAt(args, 0), 1, int32At(args, 1, 0)),
@@ -44,6 +49,7 @@ export function cmsgpackModule(): LuaTable {
 }
 
 function pack(value: LuaValue, depth: number): string {
+  allocate(OBJECT_BYTES);
   if (typeof value === 'string') return stringHeader(value.length) + value;
   if (typeof value === 'number') return packNumber(value);
   if (typeof value === 'boolean') return byte(value ? TRUE : FALSE);
@@ -109,6 +115,7 @@ class Unpacker {
 
   /** `held` counts the values that wait for this one: earlier results, and the tables and keys around it. */
   value(held: number): LuaValue {
+    allocate(OBJECT_BYTES);
     const type = this.data.charCodeAt(this.take(1));
     if (held >= MAX_VALUES) {
       throw new Complaint('stack overflow (too many return values at once; use unpack_one or unpack_limit instead.)');
@@ -148,6 +155,8 @@ class Unpacker {
   }
 
   private array(count: number, held: number): LuaTable {
+    // The count may be false, but each item takes at least a byte of the input.
+    allocate(2 * Math.min(count, this.data.length - this.position) * SLOT_BYTES);
     const items: LuaValue[] = [];
     while (items.length < count) items.push(this.value(held + 2));
     return LuaTable.ofSequence(items);

@@ -1,9 +1,14 @@
 /** Coroutines. `yield` lifts the frames above its `resume` off the machine's stack, and the next `resume` puts them back. */
+
 import { Complaint, caught, LuaError } from '../errors.ts';
 import { type Machine, Want } from '../machine.ts';
+import { allocate } from '../memory.ts';
 import { asString } from '../numbers.ts';
 import { Closure, Coroutine, listOf, type Outcome, type Routine, type Values } from '../values.ts';
 import type { Library } from './arguments.ts';
+
+/** With the frames that it keeps while it waits. */
+const COROUTINE_BYTES = 1024;
 
 export function coroutineLibrary(): Library {
   return {
@@ -20,6 +25,7 @@ export function coroutineLibrary(): Library {
 }
 
 function create([body]: Values): Coroutine {
+  allocate(COROUTINE_BYTES);
   if (body instanceof Closure) return new Coroutine(body);
   throw new Complaint('Lua function expected', 0);
 }

@@ -3,6 +3,7 @@
 import { formatMagnitude } from '../../../util/printf.ts';
 import { replaceEach } from '../../../util/text.ts';
 import { Complaint } from '../errors.ts';
+import { allocate, SLOT_BYTES } from '../memory.ts';
 import { isNegative, toUnsigned, truncate } from '../numbers.ts';
 import { beforeZero, type Values } from '../values.ts';
 import { numberAt, stringAt } from './arguments.ts';
@@ -23,6 +24,7 @@ interface Directive {
 
 export function format(args: Values): string {
   let index = 0;
+  let length = 0;
   return replaceEach(
     stringAt(args, 0),
     DIRECTIVE,
@@ -34,7 +36,10 @@ export function format(args: Values): string {
         throw new Complaint('invalid format (width or precision too long)');
       }
       const digits = precision === undefined ? undefined : Number(precision);
-      return convert({ flags, width: Number(width), precision: digits, conversion }, args, index);
+      const piece = convert({ flags, width: Number(width), precision: digits, conversion }, args, index);
+      length += piece.length;
+      allocate(length);
+      return piece;
     },
   );
 }
@@ -60,7 +65,7 @@ function convert(directive: Directive, args: Values, index: number): string {
     case 'G':
       return float(directive, numberAt(args, index));
     case 'q':
-      return `"${replaceEach(stringAt(args, index), /["\\\n\r\0]/g, (character) => QUOTED[character] ?? `\\${character}`)}"`;
+      return `"${replaceEach(stringAt(args, index), /["\\\n\r\0]/g, escapeCharacter)}"`;
     case 's': {
       const text = stringAt(args, index);
       if (precision === undefined && text.length >= UNFORMATTED_LENGTH) return text;
@@ -69,6 +74,11 @@ function convert(directive: Directive, args: Values, index: number): string {
     default:
       throw new Complaint(`invalid option '%${beforeZero(conversion)}' to 'format'`);
   }
+}
+
+function escapeCharacter(character: string): string {
+  allocate(SLOT_BYTES);
+  return QUOTED[character] ?? `\\${character}`;
 }
 
 function integer(directive: Directive, number: number): string {

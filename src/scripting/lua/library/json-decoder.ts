@@ -1,6 +1,8 @@
 /** `cjson.decode`. It works on bytes, takes whatever `strtod` takes for a number, and names the token at fault. */
+
 import { toByteString } from '../../../util/slice.ts';
 import { Complaint } from '../errors.ts';
+import { allocate, OBJECT_BYTES } from '../memory.ts';
 import { scanNumber } from '../numbers.ts';
 import { LuaTable } from '../table.ts';
 import { beforeZero, type LuaValue } from '../values.ts';
@@ -58,6 +60,7 @@ export class JsonDecoder {
   }
 
   private value(depth: number): LuaValue {
+    allocate(OBJECT_BYTES);
     if (this.scalar !== undefined) return this.scalar;
     if (this.type !== 'T_OBJ_BEGIN' && this.type !== 'T_ARR_BEGIN') throw this.unexpected('value');
     if (depth > this.maxDepth) {
@@ -149,6 +152,7 @@ export class JsonDecoder {
         if (this.position === text.length) return 'unexpected end of string';
         return text[this.position + 1] === 'u' ? 'invalid unicode escape code' : 'invalid escape code';
       }
+      allocate(OBJECT_BYTES);
       value += escaped;
     }
     this.position++;

@@ -3,6 +3,7 @@
 import { lowerCase, replaceEach, TextBuilder, upperCase } from '../../../util/text.ts';
 import { Complaint } from '../errors.ts';
 import { type Machine, NO_SITE } from '../machine.ts';
+import { allocate, OBJECT_BYTES } from '../memory.ts';
 import { asString } from '../numbers.ts';
 import { index } from '../operators.ts';
 import { LuaTable } from '../table.ts';
@@ -61,6 +62,7 @@ function byte(args: Values): Results {
 }
 
 function char(args: Values): string {
+  allocate(args.length * OBJECT_BYTES);
   let text = '';
   for (let i = 0; i < args.length; i++) {
     const code = int32At(args, i);
@@ -119,6 +121,7 @@ function* substitute(machine: Machine, matcher: Matcher, replacement: LuaValue, 
   const result = new TextBuilder();
   let copied = 0;
   let count = 0;
+  let length = 0;
   for (let at = 0; count < limit && at <= text.length; ) {
     const end = matcher.matchAt(at);
     if (end !== NO_MATCH) {
@@ -128,7 +131,10 @@ function* substitute(machine: Machine, matcher: Matcher, replacement: LuaValue, 
       else if (isFunction(replacement)) value = yield machine.callBack(replacement, matcher.captures(at, end));
       else value = yield index(machine, replacement, matcher.capture(0, at, end), NO_SITE);
       if (isTruthy(value)) {
-        result.add(text.slice(copied, at) + replacementText(value as LuaValue));
+        const piece = text.slice(copied, at) + replacementText(value as LuaValue);
+        length += piece.length;
+        allocate(length);
+        result.add(piece);
         copied = end;
       }
     }
@@ -147,8 +153,13 @@ function replacementText(value: LuaValue): string {
 /** `%0` is the match and `%1` to `%9` its captures. A `%` at the very end escapes C's closing zero byte. */
 function expand(template: string, matcher: Matcher, start: number, end: number): string {
   if (!template.includes('%')) return template;
+  let length = 0;
   return replaceEach(template, /%(.?)/gs, (_, escaped) => {
     if (escaped < '0' || escaped > '9') return escaped || '\0';
-    return escaped === '0' ? matcher.text.slice(start, end) : String(matcher.capture(Number(escaped) - 1, start, end));
+    const piece =
+      escaped === '0' ? matcher.text.slice(start, end) : String(matcher.capture(Number(escaped) - 1, start, end));
+    length += piece.length;
+    allocate(length);
+    return piece;
   });
 }

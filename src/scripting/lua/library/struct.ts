@@ -1,5 +1,7 @@
 /** The `struct` module: values to and from the bytes of a C structure, on a little-endian 64-bit machine. */
+
 import { Complaint } from '../errors.ts';
+import { allocate, OBJECT_BYTES } from '../memory.ts';
 import { asNumber, toUnsigned } from '../numbers.ts';
 import { beforeZero, type LuaValue, type Values } from '../values.ts';
 import { int64At, type Library, MAX_VALUES, numberAt, stringAt } from './arguments.ts';
@@ -70,6 +72,7 @@ function pack(given: Values): string {
   let bytes = '';
   let index = 1;
   for (const member of members(stringAt(given, 0))) {
+    allocate(2 * OBJECT_BYTES);
     bytes += '\0'.repeat(padding(bytes.length, member));
     bytes += member.letter === 'x' ? '\0' : packMember(member, args, index++);
   }

@@ -1,6 +1,8 @@
 /** The `table` library. The functions that call back into Lua are generators, so a script can pause inside them. */
+
 import { Complaint } from '../errors.ts';
 import { type Machine, NO_SITE, Want } from '../machine.ts';
+import { allocate, join, OBJECT_BYTES } from '../memory.ts';
 import { asString } from '../numbers.ts';
 import { less } from '../operators.ts';
 import type { LuaTable } from '../table.ts';
@@ -56,9 +58,10 @@ function concat(args: Values): Results {
     if (piece === undefined) {
       throw new Complaint(`invalid value (${typeName(table.get(i))}) at index ${i} in table for 'concat'`);
     }
+    allocate(OBJECT_BYTES);
     pieces.push(piece);
   }
-  return pieces.join(separator);
+  return join(pieces, separator);
 }
 
 function insert(args: Values): Results {
