@@ -127,7 +127,7 @@ function encode<R>(turn: Turn, step: () => R): R | undefined {
 function guarded(turn: Turn, remainder: Remainder): Remainder {
   return {
     step: () => attempt(turn, () => remainder.step()) ?? true,
-    beforeEdit: () => attempt(turn, () => remainder.beforeEdit()),
+    beforeEdit: (from, to) => attempt(turn, () => remainder.beforeEdit(from, to)),
   };
 }
 

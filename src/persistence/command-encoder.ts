@@ -43,7 +43,7 @@ export class CommandEncoder implements Encoder {
     const writer = new SlicedWriter(false);
     if (value instanceof Slice) {
       this.beginCommand(['SET', key]);
-      writer.deferBytes(value, (later, pieces) => writePieces(later, pieces()));
+      writer.deferBytes(value, writePieces);
       return this.output.append(writer, bulk(value.length, writer.chunks()));
     }
     const type = rdbTypeOf(value);

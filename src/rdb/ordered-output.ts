@@ -17,7 +17,7 @@ export class OrderedOutput {
   append(value: SlicedWriter, chunks: Chunks = value.chunks()): Remainder {
     this.held = [];
     const steps = this.release(chunks, this.held);
-    return { step: () => steps.next().done === true, beforeEdit: () => value.beforeEdit() };
+    return { step: () => steps.next().done === true, beforeEdit: (from, to) => value.beforeEdit(from, to) };
   }
 
   private *release(chunks: Chunks, behind: Buffer[]): Generator<void> {

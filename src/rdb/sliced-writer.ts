@@ -25,8 +25,8 @@ export function isLarge(value: Slice | Value): boolean {
 
 export class SlicedWriter extends RdbWriter {
   private readonly parts: Chunks[];
-  /** Bytes that a gap has yet to read, and that still lie where their owner may overwrite them. */
-  private readonly borrowed = new Set<{ bytes: Slice }>();
+  /** The bytes that gaps read. A piece that still lies in `buffer` is one that its owner may overwrite. */
+  private readonly borrowed: { buffer: Buffer; pieces: Slice[] }[] = [];
 
   constructor(compresses: boolean) {
     const parts: Chunks[] = [];
@@ -42,26 +42,22 @@ export class SlicedWriter extends RdbWriter {
     this.parts.push(drain(fill(writer), writer, chunks));
   }
 
-  /** Leaves a gap for bytes that have no finer structure. They are copied whole if their value is edited first. */
-  deferBytes(bytes: Slice, fill: (writer: RdbWriter, pieces: () => Iterable<Slice>) => Steps): void {
-    const source = { bytes };
-    function* pieces(): Iterable<Slice> {
-      for (let at = 0; at < bytes.length; at += STEP_BYTES) {
-        yield source.bytes.sub(at, Math.min(at + STEP_BYTES, bytes.length));
-      }
-    }
-    const { borrowed } = this;
-    borrowed.add(source);
-    this.defer(function* (writer) {
-      yield* fill(writer, pieces);
-      borrowed.delete(source);
-    });
+  /** Leaves a gap for bytes that have no finer structure. They come in pieces, each copied if an edit reaches it. */
+  deferBytes(bytes: Slice, fill: (writer: RdbWriter, pieces: readonly Slice[]) => Steps): void {
+    const pieces: Slice[] = [];
+    for (let at = 0; at < bytes.length; at += STEP_BYTES)
+      pieces.push(bytes.sub(at, Math.min(at + STEP_BYTES, bytes.length)));
+    this.borrowed.push({ buffer: bytes.buffer, pieces });
+    this.defer((writer) => fill(writer, pieces));
   }
 
-  /** The value is about to be edited in place. */
-  beforeEdit(): void {
-    for (const source of this.borrowed) source.bytes = source.bytes.copy();
-    this.borrowed.clear();
+  /** The value is about to be edited in place. If it is a string, only the bytes between these offsets are. */
+  beforeEdit(from: number, to: number): void {
+    for (const { buffer, pieces } of this.borrowed) {
+      for (let i = Math.floor(from / STEP_BYTES); i < pieces.length && i * STEP_BYTES < to; i++) {
+        if (pieces[i].buffer === buffer) pieces[i] = pieces[i].copy();
+      }
+    }
   }
 
   /** All that was written, in order, with the gaps filled. */
@@ -143,12 +139,12 @@ export function writeLongString(writer: RdbWriter, bytes: Slice): void {
   }
   writer.deferBytes(bytes, function* (later, pieces) {
     // LZF streams can be joined end to end. Their total length comes first, so all are made before any is written.
-    const packed = later.compresses ? yield* compressEach(pieces()) : [];
+    const packed = later.compresses ? yield* compressEach(pieces) : [];
     const packedLength = packed.reduce((sum, piece) => sum + piece.length, 0);
     const isWorthIt = later.compresses && packedLength <= bytes.length - LEAST_SAVING;
     if (isWorthIt) later.compressedHeader(packedLength, bytes.length);
     else later.length(bytes.length);
-    yield* writePieces(later, isWorthIt ? packed : pieces());
+    yield* writePieces(later, isWorthIt ? packed : pieces);
   });
 }
 

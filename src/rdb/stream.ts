@@ -42,7 +42,7 @@ export function streamType(stream: View<Stream>): number {
 
 export function writeStream(writer: RdbWriter, stream: View<Stream>, type: number): void {
   // Trimming can leave a block with no live entry, which Redis refuses to load.
-  const blocks = [...stream.log.blocks()].filter((block) => block.liveCount > 0);
+  const blocks = stream.log.blocks().filter((block) => block.liveCount > 0);
   writer.length(blocks.length);
   writeBlocks(writer, blocks, (output, bytes, { baseId }) => {
     output.string(rawId(baseId));

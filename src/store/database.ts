@@ -150,14 +150,14 @@ export class Database {
 
   /**
    * Runs `change` on a string's bytes, after creating it or padding it with zeros to `minLength` if need be.
-   * `change` says whether it altered them.
+   * `change` says whether it altered them. It alters none before `from`, nor from `minLength` on unless that is 0.
    */
-  editString(key: Slice, events: Announcements, minLength: number, change: (bytes: Slice) => boolean): void {
+  editString(key: Slice, events: Announcements, minLength: number, change: (bytes: Slice) => boolean, from = 0): void {
     const { keyspace } = this;
     const found = this.find(key, 'write');
     let entry = found === NONE ? this.create(key, EMPTY) : found;
     const { length } = this.stringOf(entry);
-    this.store.snapshot?.beforeEdit(keyspace, entry);
+    this.store.snapshot?.beforeEdit(keyspace, entry, Math.min(from, length), minLength || Infinity);
     if (length < minLength) {
       entry = keyspace.resize(entry, key, minLength, length);
       keyspace.dict.payload(entry).sub(length).view().fill(0);
@@ -404,8 +404,8 @@ export class Database {
       if (keyspace.value(entry).constructor !== value.constructor) store.happened.emit(this, key, TYPE_CHANGED);
     }
     // An object is discarded, but a string may be overwritten where it lies.
-    if (store.snapshot !== undefined)
-      store.snapshot[keyspace.isObject(entry) ? 'beforeDiscard' : 'beforeEdit'](keyspace, entry);
+    if (keyspace.isObject(entry)) store.snapshot?.beforeDiscard(keyspace, entry);
+    else store.snapshot?.beforeEdit(keyspace, entry, 0, value instanceof Slice ? value.length : Infinity);
     return keyspace.replace(entry, key, value);
   }
 

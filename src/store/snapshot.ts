@@ -26,8 +26,8 @@ import type { Value } from './value.ts';
 export interface Remainder {
   /** Does a little of it. True once all is done. */
   step(): boolean;
-  /** The value is about to be edited in place. */
-  beforeEdit(): void;
+  /** The value is about to be edited in place. If it is a string, only the bytes between these offsets are. */
+  beforeEdit(from: number, to: number): void;
 }
 
 interface Unfinished {
@@ -91,9 +91,9 @@ export class Snapshot {
   }
 
   /** As `preserve`, for an entry whose value is about to be edited in place. */
-  beforeEdit(keyspace: Keyspace, entry: Handle): void {
+  beforeEdit(keyspace: Keyspace, entry: Handle, from = 0, to = Infinity): void {
     this.preserve(keyspace, entry);
-    if (this.queue.length > 0) this.unfinished.get(identityOf(keyspace, entry))?.remainder.beforeEdit();
+    if (this.queue.length > 0) this.unfinished.get(identityOf(keyspace, entry))?.remainder.beforeEdit(from, to);
   }
 
   /** As `preserve`, for an entry that is about to be removed or refilled. An unfinished object is taken out of it. */

@@ -34,7 +34,7 @@ const OBJECT_BYTES = 72;
 
 /** A listpack's bytes at one instant: its own record until it is edited, and a copy from then on. */
 interface Frozen {
-  bytes: Slice;
+  copy: Slice | undefined;
   /** The listpack was disposed of meanwhile, and its record is kept only for these bytes. */
   isOrphan: boolean;
 }
@@ -84,14 +84,14 @@ export class Listpack {
 
   /** Keeps the serialized bytes as they are now, by copy-on-write, until `thaw`. */
   freeze(): void {
-    this.frozen = { bytes: this.serialized(), isOrphan: false };
+    this.frozen = { copy: undefined, isOrphan: false };
   }
 
   /** Lends `read` the bytes that were frozen, and lets go of them. */
   thaw(read: (bytes: Slice) => void): void {
-    const { bytes, isOrphan } = this.frozen as Frozen;
+    const { copy, isOrphan } = this.frozen as Frozen;
     this.frozen = undefined;
-    read(bytes);
+    read(copy ?? this.serialized());
     if (isOrphan) this.dispose();
   }
 
@@ -152,8 +152,9 @@ export class Listpack {
 
   /** Puts the element, which must not be borrowed from this listpack, at `position`. Returns the position after it. */
   insert(position: number, element: Element): number {
+    const next = this.overwrite(position, position, packed(element));
     this.count++;
-    return this.overwrite(position, position, packed(element));
+    return next;
   }
 
   /** Returns the position after the new element. */
@@ -196,8 +197,7 @@ export class Listpack {
   }
 
   private beforeChange(): void {
-    const { frozen } = this;
-    if (frozen !== undefined && frozen.bytes.buffer === this.buffer) frozen.bytes = frozen.bytes.copy();
+    if (this.frozen !== undefined) this.frozen.copy ??= this.serialized().copy();
   }
 
   private overwrite(from: number, to: number, element: Element): number {

@@ -43,11 +43,11 @@ export class StreamLog {
   }
 
   get memoryUsage(): number {
-    return this.tree.reduce((sum, [, block]) => sum + BLOCK_OVERHEAD + block.pack.memoryUsage, 0);
+    return this.blocks().reduce((sum, block) => sum + BLOCK_OVERHEAD + block.pack.memoryUsage, 0);
   }
 
-  blocks(): Iterable<StreamBlock> {
-    return this.tree.values();
+  blocks(): StreamBlock[] {
+    return this.tree.valuesArray();
   }
 
   /** Whether a block that starts at `id` may come next. */

@@ -101,8 +101,9 @@ const KINDS = {
     edits: (n) => [
       `SETRANGE K ${n(210_000)} x`,
       `SETBIT K ${n(1_000_000)} 1`,
-      'APPEND K x',
-      `SET K ${'s'.repeat(210_000)}`,
+      `APPEND K ${'x'.repeat(1 + n(70_000))}`,
+      `BITFIELD K INCRBY u8 ${n(1_600_000)} 1 INCRBY u8 ${n(1_600_000)} 1`,
+      `SET K ${'s'.repeat(100_000 + n(120_000))}`,
     ],
   },
   'Bloom filter': {

@@ -55,11 +55,13 @@ export const bitfield = command({
     const length = lengthWritten(operations);
     if (length === 0) return readFields(call, key, operations);
     const events: string[] = [];
-    call.db.editString(key, events, length, (bytes) => {
+    const write = (bytes: Slice): boolean => {
       const { isWritten, isChanged } = perform(operations, bytes, call.reply);
       if (isWritten) events.push('setbit');
       return isChanged;
-    });
+    };
+    const firstBit = operations.reduce((lowest, { offset }) => Math.min(lowest, offset), Infinity);
+    call.db.editString(key, events, length, write, byteOf(firstBit));
   },
 });
 

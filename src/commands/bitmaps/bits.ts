@@ -4,7 +4,7 @@ import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import { bitAt, byteOf, countBits, findBit, flipBit } from '../../structures/bitmap.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
-import { EMPTY } from '../../util/slice.ts';
+import { EMPTY, type Slice } from '../../util/slice.ts';
 import { clampedRange, stringRange } from '../shared/string-range.ts';
 import { bitOffsetOf } from './offset.ts';
 
@@ -36,12 +36,13 @@ export const setbit = command({
     const key = args.next();
     const offset = bitOffsetOf(call, args.next());
     const bit = args.integerIn(0, 1, BAD_BIT_TO_SET);
-    call.db.editString(key, 'setbit', byteOf(offset) + 1, (bytes) => {
+    const write = (bytes: Slice): boolean => {
       const old = bitAt(bytes, offset);
       if (old !== bit) flipBit(bytes, offset);
       call.reply.integer(old);
       return old !== bit;
-    });
+    };
+    call.db.editString(key, 'setbit', byteOf(offset) + 1, write, byteOf(offset));
   },
 });
 

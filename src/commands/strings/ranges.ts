@@ -90,9 +90,10 @@ function replyWithRange({ db, reply }: Call, args: Args): void {
 function writeAt(call: Call, key: Slice, offset: number, patch: Slice, event: string): number {
   const end = offset + patch.length;
   checkStringLength(call, end);
-  call.db.editString(key, event, end, ({ buffer, start }) => {
+  const write = ({ buffer, start }: Slice): boolean => {
     patch.copyTo(buffer, start + offset);
     return true;
-  });
+  };
+  call.db.editString(key, event, end, write, offset);
   return end;
 }
