@@ -5,11 +5,10 @@ import { constants } from 'node:os';
 import { Config } from '../config/config.ts';
 import type { Engine } from '../engine/engine.ts';
 import { Network } from '../net/index.ts';
-import { formatAddress } from '../net/listeners.ts';
 import { Server } from '../server.ts';
+import { urlOf } from '../testing/url.ts';
 import { loadBuiltin } from '../util/builtins.ts';
 import { codeOf } from '../util/errors.ts';
-import { toText } from '../util/slice.ts';
 import { flagLines } from './arguments.ts';
 
 const USAGE = 'resplica run [--directive value ...] -- <command> [argument ...]';
@@ -38,9 +37,7 @@ export async function run(words: readonly string[]): Promise<number> {
 
 function variablesFor(engine: Engine): NodeJS.ProcessEnv {
   const { host, port } = engine.service(Network);
-  const password = toText(engine.settings.requirepass);
-  const login = password === '' ? '' : `default:${encodeURIComponent(password)}@`;
-  return { REDIS_URL: `redis://${login}${formatAddress(host, port)}`, REDIS_HOST: host, REDIS_PORT: String(port) };
+  return { REDIS_URL: urlOf(host, port, engine.settings), REDIS_HOST: host, REDIS_PORT: String(port) };
 }
 
 async function runCommand([file, ...args]: readonly string[], variables: NodeJS.ProcessEnv): Promise<number> {

@@ -95,8 +95,12 @@ export class History implements Position {
 
   /** Whether a server at this position has nothing that we lack, and lacks nothing that we have let go. */
   canResume({ id, offset }: Position): boolean {
-    const sharedUpTo = id === this.id ? this.offset : id === this.fork?.id ? this.fork.offset : -1;
-    return this.isRecording && offset >= this.start && offset <= sharedUpTo;
+    return this.isRecording && offset >= this.start && offset <= this.sharedWith(id);
+  }
+
+  /** The offset up to which the history of that id is the same as this one, or -1 if they are unrelated. */
+  sharedWith(id: string): number {
+    return id === this.id ? this.offset : id === this.fork?.id ? this.fork.offset : -1;
   }
 
   /** The next run of bytes from an offset inside the backlog. */

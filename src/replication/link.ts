@@ -14,9 +14,8 @@ import type { Replication } from './replication.ts';
 import { Transfer } from './transfer.ts';
 import { Wire } from './wire.ts';
 
-/** The wait before another attempt doubles from the first of these to the second. */
+/** The wait before another attempt doubles from this to `longestRetryMs`. */
 const FIRST_RETRY_MS = 25;
-const LONGEST_RETRY_MS = 1000;
 const POLL_MS = 5;
 
 export class Link implements StreamOwner {
@@ -114,7 +113,7 @@ export class Link implements StreamOwner {
     engine.log.warning(`== CRITICAL == Breaking the link with the primary for a full resync: ${cause}`);
     replication.counters.failedCommands++;
     replication.replicas.forgetHistory();
-    this.retryMs = LONGEST_RETRY_MS;
+    this.retryMs = this.replication.longestRetryMs;
     this.disconnect(cause);
     if (!engine.panicsOnFailedReplay) return;
     engine.log.warning('Shutting down without saving, as propagation-error-behavior asks');
@@ -215,13 +214,13 @@ export class Link implements StreamOwner {
     this.disconnect(cause);
     if (this.stream !== undefined) this.changedAt = stopwatch();
     // A snapshot is costly for the primary, and one that failed is likely to fail again.
-    if (this.transfer !== undefined) this.retryMs = LONGEST_RETRY_MS;
+    if (this.transfer !== undefined) this.retryMs = this.replication.longestRetryMs;
     this.wire = this.transfer = this.stream = undefined;
     if (this.isStopped) return;
     if (cause !== this.lastComplaint) engine.log.warning(`No link with ${primary.host}:${primary.port}: ${cause}`);
     this.lastComplaint = cause;
     this.start();
-    this.retryMs = Math.min(this.retryMs * 2 || FIRST_RETRY_MS, LONGEST_RETRY_MS);
+    this.retryMs = Math.min(this.retryMs * 2 || FIRST_RETRY_MS, this.replication.longestRetryMs);
   }
 
   /** The link starts over, unless it is stopped. */

@@ -32,6 +32,8 @@ export class Replication implements ReplicaProgress {
   /** This replica's link has come up, or it has applied more of the stream. */
   readonly advanced = new Signal();
   isHeld = false;
+  /** The longest wait between two attempts to connect. */
+  longestRetryMs = 1000;
   /** Over all links: the attempts to connect, and the time spent cut off. */
   totalAttempts = 0;
   downMs = 0;

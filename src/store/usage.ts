@@ -23,6 +23,9 @@ export class Usage {
   ignoresReads = false;
   private step = 0;
   private minute = 0;
+  private now = 0;
+  /** How far the clock has gone back in all. A stamp from the future would wrap around, and pass for a very old one. */
+  private rewoundMs = 0;
 
   constructor(
     private readonly settings: Settings,
@@ -36,8 +39,10 @@ export class Usage {
 
   /** Stamps are coarse, so the clock is read once for a batch of commands. */
   setTime(now: number): void {
-    this.step = (now / STEP_MS) & STAMP_MASK;
-    this.minute = (now / 60_000) & MINUTE_MASK;
+    if (now < this.now) this.rewoundMs += this.now - now;
+    this.now = now;
+    this.step = ((now + this.rewoundMs) / STEP_MS) & STAMP_MASK;
+    this.minute = ((now + this.rewoundMs) / 60_000) & MINUTE_MASK;
   }
 
   forNewKey(): number {

@@ -8,9 +8,10 @@ import { MAX_PORT } from '../config/kinds.ts';
 import { ConfigError } from '../config/lines.ts';
 import { setTimeout, stopwatch } from '../util/clock.ts';
 import { toText } from '../util/slice.ts';
-import type { EmbeddedServer, ServerOptions } from './embedded-server.ts';
+import type { ServerOptions } from './embedded-server.ts';
 import { checkInteger } from './options.ts';
 import { ServerClock } from './server-clock.ts';
+import type { TopologyServer } from './topology-node.ts';
 
 export interface TopologyOptions {
   /** The first of a run of ports, one for each primary and then each replica. Free ones by default. */
@@ -39,7 +40,7 @@ export class Coordinator {
   /** As those directives leave them. */
   readonly settings: Config['values'];
   isClosed = false;
-  private readonly servers: EmbeddedServer[] = [];
+  private readonly servers: TopologyServer[] = [];
   private turn: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -58,7 +59,7 @@ export class Coordinator {
   }
 
   /** Makes a server, which gets the port at `index` in the run that begins with `firstPort`. */
-  add<T extends EmbeddedServer>(firstPort: number | undefined, index: number, make: (options: ServerOptions) => T): T {
+  add<T extends TopologyServer>(firstPort: number | undefined, index: number, make: (options: ServerOptions) => T): T {
     const { seed } = this.options;
     if (firstPort !== undefined) checkInteger('A port', firstPort, 0);
     const port = firstPort ? firstPort + index : 0;
@@ -80,6 +81,22 @@ export class Coordinator {
     }
   }
 
+  /**
+   * Brings every server back, but for those that were closed, and resets them and the clock. `rearrange` runs in the
+   * same turn of the event loop, so no client meets a topology that is half reset.
+   */
+  reset(rearrange: () => void, settle: () => Promise<void>): Promise<void> {
+    return this.inTurn(async () => {
+      this.requireOpen();
+      const servers = this.servers.filter((server) => !server.isClosed);
+      for (const server of servers) await server.revive();
+      for (const server of servers) server.reset();
+      rearrange();
+      this.clock.reset();
+      await settle();
+    });
+  }
+
   inTurn<T>(work: () => Promise<T>): Promise<T> {
     const done = this.turn.then(work);
     this.turn = Promise.allSettled([done]);
@@ -87,10 +104,10 @@ export class Coordinator {
   }
 
   /** Waits in real time, whatever the servers' clock is doing. */
-  async until(what: string, isDone: () => boolean, patienceMs = PATIENCE_MS): Promise<void> {
-    const deadline = stopwatch() + patienceMs;
+  async until(what: string, isDone: () => boolean): Promise<void> {
+    const deadline = stopwatch() + PATIENCE_MS;
     for (this.requireOpen(); !isDone(); this.requireOpen()) {
-      if (stopwatch() > deadline) throw new Error(`Gave up after ${patienceMs / 1000} seconds of waiting for ${what}`);
+      if (stopwatch() > deadline) throw new Error(`Gave up after ${PATIENCE_MS / 1000} seconds of waiting for ${what}`);
       await pass();
     }
   }

@@ -39,6 +39,7 @@ export class EmbeddedCluster {
   private readonly coordinator: Coordinator;
   private readonly layout = new Layout();
   private readonly groups: ReplicaGroup[] = [];
+  private resets = 0;
 
   /** @internal */
   constructor({ shards = 3, replicas = 1, ...options }: ClusterOptions) {
@@ -48,7 +49,8 @@ export class EmbeddedCluster {
     const random = new Random(options.seed === undefined ? undefined : -1 - options.seed);
     this.coordinator = new Coordinator(options, nodeCount);
     this.clock = this.coordinator.clock;
-    for (let index = 0; index < shards; index++) this.addShard(random.hex(40), index, shards);
+    for (let index = 0; index < shards; index++) this.addShard(random.hex(40), index);
+    this.splitSlots();
     for (let index = 0; index < nodeCount; index++) this.addNode(options.port, index);
   }
 
@@ -82,13 +84,32 @@ export class EmbeddedCluster {
     checkOptions('beginMove', options, ['leave']);
     const mover = this.moverOf(slot, shard);
     const leave = new Set(options.leave?.map((key) => Buffer.from(key).toString('latin1')));
-    await this.coordinator.inTurn(() => mover.begin(leave).then(() => this.syncGroups()));
-    return { finish: () => this.moveSlot(slot, shard) };
+    const resets = await this.coordinator.inTurn(async () => {
+      await mover.begin(leave);
+      await this.syncGroups();
+      return this.resets;
+    });
+    const finish = async (): Promise<void> => {
+      if (this.resets !== resets) throw new Error(`The move of slot ${slot} was ended by a reset`);
+      await mover.finish();
+      await this.syncGroups();
+    };
+    return { finish: () => this.coordinator.inTurn(finish) };
   }
 
   /** Resolves once every replica has what its primary has now, but for those that are held or down. */
   sync(): Promise<void> {
     return this.coordinator.inTurn(() => this.syncGroups());
+  }
+
+  /** Back to the start: every node online, empty and in its first role, with its first slots and the clock reset. */
+  reset(): Promise<void> {
+    const rearrange = (): void => {
+      this.resets++;
+      for (const group of this.groups) group.restoreRoles();
+      this.splitSlots();
+    };
+    return this.coordinator.reset(rearrange, () => this.syncGroups());
   }
 
   close(): Promise<void> {
@@ -105,15 +126,22 @@ export class EmbeddedCluster {
     return this;
   }
 
-  /** The slots are split as `redis-cli --cluster create` splits them. */
-  private addShard(id: string, index: number, count: number): void {
+  /** As `redis-cli --cluster create` splits them, with none on the move. */
+  private splitSlots(): void {
+    const { layout } = this;
+    const firstSlot = (at: number): number => Math.round((at * SLOT_COUNT) / layout.shards.length);
+    layout.shards.forEach((shard, index) => {
+      shard.migrating.clear();
+      shard.importing.clear();
+      for (let slot = firstSlot(index); slot < firstSlot(index + 1); slot++) layout.assign(slot, shard);
+    });
+  }
+
+  private addShard(id: string, index: number): void {
     const { layout } = this;
     const group = new ReplicaGroup(this.coordinator, id);
-    const shard = new Shard(group);
-    const firstSlot = (at: number): number => Math.round((at * SLOT_COUNT) / count);
     this.groups.push(group);
-    layout.shards.push(shard);
-    for (let slot = firstSlot(index); slot < firstSlot(index + 1); slot++) layout.assign(slot, shard);
+    layout.shards.push(new Shard(group));
     group.epoch = index + 1;
     group.switched.on(({ engine }) => {
       group.epoch = layout.epoch + 1;

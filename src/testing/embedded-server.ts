@@ -4,7 +4,6 @@ import type { Call } from '../engine/call.ts';
 import type { Origin } from '../engine/client.ts';
 import type { Engine } from '../engine/engine.ts';
 import { Network } from '../net/index.ts';
-import { formatAddress } from '../net/listeners.ts';
 import { TemporaryFolder } from '../persistence/temporary-folder.ts';
 import { Replication } from '../replication/replication.ts';
 import { Server } from '../server.ts';
@@ -14,6 +13,7 @@ import { Faults } from './faults.ts';
 import { checkInteger, checkOptions } from './options.ts';
 import { ServerClock } from './server-clock.ts';
 import { DataSnapshot, emptyData, loadFile } from './snapshots.ts';
+import { urlOf } from './url.ts';
 
 export interface ServerOptions {
   /** A free one by default. */
@@ -48,7 +48,8 @@ export class EmbeddedServer {
   /** Starting and stopping take turns, so that a `close` during a `restart` leaves nothing behind. */
   private turn: Promise<unknown> = Promise.resolve();
   private isOffline = false;
-  private isClosed = false;
+  /** @internal */
+  isClosed = false;
 
   /** @internal `prepare` sees each engine before it starts. Topologies make their nodes with it. */
   constructor(
@@ -60,8 +61,9 @@ export class EmbeddedServer {
     this.random = new Random(options.seed);
   }
 
+  /** With the password, if `requirepass` is set. */
   get url(): string {
-    return `redis://${formatAddress(this.host, this.port)}`;
+    return urlOf(this.host, this.port, this.engine.settings);
   }
 
   get faults(): Faults {
@@ -94,7 +96,7 @@ export class EmbeddedServer {
     return new DataSnapshot(this.engine);
   }
 
-  /** Replaces all the data. Each key has the time left that it had in the snapshot. */
+  /** Replaces all the data. Times to live, and idle times in consumer groups, are as they were in the snapshot. */
   restore(snapshot: DataSnapshot): void {
     if (!(snapshot instanceof DataSnapshot)) throw new TypeError('restore takes what snapshot() returned');
     snapshot.restoreTo(this.engine);
@@ -107,16 +109,23 @@ export class EmbeddedServer {
 
   /** Back to an empty server with its starting settings, clock and seed. Connections and listeners stay. */
   reset(): void {
+    this.resetState();
+    this.clock.reset();
+    this.restorePlace();
+  }
+
+  /** @internal All of `reset` but the clock, the role and an outage, which in a topology are not one server's own. */
+  protected resetState(): void {
     const { engine } = this;
     emptyData(engine);
     this.faultsInUse?.clear();
     this.restoreSettings();
     engine.serverReset.emit();
-    this.clock.reset();
+    for (const [client, wait] of engine.blocking.entries()) if (wait.timeoutMs > 0) engine.blocking.unblock(client);
+    engine.output.schedule();
     engine.resetStats();
     this.client.reset();
     this.reseed();
-    if (this.prepare === undefined) this.restorePlace();
   }
 
   /** Drops the connections and refuses new ones. The data stays, and `call` still works. */
@@ -136,6 +145,7 @@ export class EmbeddedServer {
 
   /** Stops without a last save, and starts again on the same port. Only what was persisted comes back. */
   restart(): Promise<void> {
+    this.isOffline = false;
     return this.inTurn(async () => {
       const inherit = this.engine.service(TemporaryFolder).handOver();
       await this.server.stop();
@@ -209,7 +219,7 @@ export class EmbeddedServer {
     if (pending !== undefined) void this.inTurn(() => pending);
   }
 
-  /** Online, in its starting role. Both are a topology's to decide, if it is in one. */
+  /** Online, in its starting role. */
   private restorePlace(): void {
     const { replicaof } = this.startingSettings;
     const replication = this.engine.service(Replication);

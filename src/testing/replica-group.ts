@@ -8,6 +8,8 @@
 import type { Member, ReplicaSet } from '../commands/shared/replica-set.ts';
 import type { Engine } from '../engine/engine.ts';
 import { Pause } from '../engine/pause.ts';
+import { Replication } from '../replication/replication.ts';
+import { stopwatch } from '../util/clock.ts';
 import { Signal } from '../util/signal.ts';
 import type { Coordinator } from './coordinator.ts';
 import type { ServerOptions } from './embedded-server.ts';
@@ -15,6 +17,8 @@ import { TopologyNode } from './topology-node.ts';
 
 /** A primary goes down after this long even if a replica still lags, as one may that a test has paused. */
 const DRAIN_MS = 3000;
+/** The primary is in this process, so trying again costs little, and a test is waiting. */
+const LONGEST_RETRY_MS = 25;
 
 export class ReplicaGroup implements ReplicaSet {
   epoch = 0;
@@ -24,6 +28,7 @@ export class ReplicaGroup implements ReplicaSet {
   readonly switched = new Signal<TopologyNode>();
   /** The primary first. */
   private nodes: TopologyNode[] = [];
+  private readonly startingOrder: TopologyNode[] = [];
   private failovers = 0;
 
   constructor(
@@ -42,9 +47,13 @@ export class ReplicaGroup implements ReplicaSet {
   /** As Sentinel chooses: by `replica-priority`, and then the one that has, or is about to have, the most. */
   get heir(): TopologyNode | undefined {
     const priority = (node: TopologyNode): number => node.engine.settings['replica-priority'];
-    const reach = (node: TopologyNode): number => (node.replication.isHeld ? node.offset : Number.MAX_SAFE_INTEGER);
+    const reach = (node: TopologyNode): number => this.reachOf(node);
+    // Decides if the primary's history is nobody's, as after it was reset while offline.
+    const own = ({ replication: { history } }: TopologyNode): number => (history.isRecording ? history.offset : -1);
     const candidates = this.replicas.filter((node) => node.isUp && priority(node) > 0);
-    return candidates.sort((a, b) => priority(a) - priority(b) || reach(b) - reach(a)).at(0);
+    return candidates
+      .sort((a, b) => priority(a) - priority(b) || reach(b) - reach(a) || (this.primary.isUp ? 0 : own(b) - own(a)))
+      .at(0);
   }
 
   /** The first node is the primary. Whenever a node starts, it takes up the role that it has by then. */
@@ -52,9 +61,11 @@ export class ReplicaGroup implements ReplicaSet {
     const node = new TopologyNode(options, this.coordinator.clock, this, (engine) => {
       const { host, port } = this.primary;
       if (node !== this.primary) engine.config.record('replicaof', { host, port });
+      engine.service(Replication).longestRetryMs = LONGEST_RETRY_MS;
       prepare?.(engine, node);
     });
     this.nodes.push(node);
+    this.startingOrder.push(node);
     return node;
   }
 
@@ -83,8 +94,7 @@ export class ReplicaGroup implements ReplicaSet {
     return coordinator.inTurn(async () => {
       if (coordinator.isClosed || node !== this.primary || !node.isUp) return action();
       await this.whilePaused(async () => {
-        const isDrained = (): boolean => this.replicas.every((each) => !each.isLinkUp || this.needsNothing(each));
-        await Promise.allSettled([coordinator.until('the replicas to catch up', isDrained, DRAIN_MS)]);
+        await Promise.allSettled([this.drain()]);
         await action();
       });
     });
@@ -118,17 +128,46 @@ export class ReplicaGroup implements ReplicaSet {
     return true;
   }
 
+  /** Gives each node the role that it started with, without waiting for data. A closed node cannot be the primary. */
+  restoreRoles(): void {
+    const primary = this.startingOrder.find((node) => node.isUp) ?? this.primary;
+    if (primary !== this.primary) this.switchTo(primary);
+    this.nodes = [primary, ...this.startingOrder.filter((node) => node !== primary)];
+  }
+
+  private get running(): TopologyNode[] {
+    return this.nodes.filter(({ engine }) => !engine.isStopped);
+  }
+
+  /** A replica without a link is waited for too, since it may be about to resync. One that is loading gets longer. */
+  private drain(): Promise<void> {
+    const deadline = stopwatch() + DRAIN_MS;
+    const isDone = (replica: TopologyNode): boolean =>
+      this.needsNothing(replica) || (stopwatch() > deadline && replica.replication.link?.state !== 'sync');
+    return this.coordinator.until('the replicas to catch up', () => this.replicas.every(isDone));
+  }
+
+  /** How much of the primary's history a replica has, or can still get. */
+  private reachOf(replica: TopologyNode): number {
+    const { isHeld, isLinkUp, history } = replica.replication;
+    if (!isHeld && (this.primary.isUp || isLinkUp)) return Number.MAX_SAFE_INTEGER;
+    return Math.min(history.offset, this.primary.replication.history.sharedWith(history.id));
+  }
+
   private async handOver(heir: TopologyNode): Promise<void> {
-    const former = this.primary;
-    const running = (): TopologyNode[] => this.nodes.filter(({ engine }) => !engine.isStopped);
     await this.coordinator.until(
       `the replica on port ${heir.port} to catch up, and for scripts to end`,
-      () => this.needsNothing(heir) && running().every(({ engine }) => !engine.dispatcher.isMidCommand),
+      () => this.needsNothing(heir) && this.running.every(({ engine }) => !engine.dispatcher.isMidCommand),
     );
+    this.switchTo(heir);
+  }
+
+  private switchTo(heir: TopologyNode): void {
+    const former = this.primary;
     this.switching.emit();
     this.nodes = [heir, ...this.replicas.map((node) => (node === heir ? former : node))];
     heir.replication.promote();
-    for (const node of running()) if (node !== heir) node.follow(heir);
+    for (const node of this.running) if (node !== heir) node.follow(heir);
     this.switched.emit(former);
   }
 

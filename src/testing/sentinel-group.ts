@@ -74,6 +74,15 @@ export class SentinelGroup {
     return this.coordinator.inTurn(() => this.group.sync());
   }
 
+  /** Back to the start: every server online, empty and in its first role, with no stream held and the clock reset. */
+  reset(): Promise<void> {
+    const { coordinator, group } = this;
+    return coordinator.reset(
+      () => group.restoreRoles(),
+      () => group.sync(),
+    );
+  }
+
   close(): Promise<void> {
     return this.coordinator.close();
   }

@@ -48,11 +48,8 @@ export class ServerClock {
     this.catchUp();
   }
 
-  /** @internal A wait that began on the old clock could last for years on the new one, so it times out. */
+  /** @internal Waits must have been timed out: one that began on the old clock could last for years on the new one. */
   reset(): void {
-    for (const { blocking } of this.engines) {
-      for (const [client, wait] of blocking.entries()) if (wait.timeoutMs > 0) blocking.unblock(client);
-    }
     this.source.reset();
     if (this.startTime !== undefined) this.source.set(this.startTime);
     this.catchUp();

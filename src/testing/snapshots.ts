@@ -7,13 +7,15 @@ import { RdbError } from '../rdb/format.ts';
 import { RdbLoader } from '../rdb/loader.ts';
 import type { Keyspace } from '../store/keyspace.ts';
 import { type Hash, MAX_FIELD_DEADLINE, NEVER } from '../store/values/hash.ts';
+import type { Stream } from '../store/values/stream.ts';
 import type { Handle } from '../structures/arena.ts';
 import { type DeadlineHeap, EARLIEST } from '../structures/deadline-heap.ts';
 import { asSlice } from '../structures/listpack-format.ts';
+import { type ConsumerGroup, NEVER as NEVER_ACTIVE } from '../structures/stream-group.ts';
 import { addInt64, INT64_MAX, type Int64 } from '../util/int64.ts';
 import type { Slice } from '../util/slice.ts';
 
-/** Every database and function library as it was, with the time that each key had left. */
+/** Every database and function library as it was, with the time that each key had left and each consumer had idled. */
 export class DataSnapshot {
   private readonly chunks: readonly Buffer[];
   private readonly takenAt: number;
@@ -84,6 +86,20 @@ function postpone(table: Keyspace, milliseconds: number): void {
     for (const [field, deadline] of fields)
       hash.setDeadline(field, Math.min(deadline + milliseconds, MAX_FIELD_DEADLINE));
     table.requeueFields(entry, hash);
+  }
+  table.dict.forEach((entry) => {
+    if (!table.isObject(entry) || table.object(entry).type !== 'stream') return;
+    const stream = table.object(entry) as Stream;
+    for (const name of stream.groups.keys()) postponeGroup(stream.editGroup(name) as ConsumerGroup, milliseconds);
+  });
+}
+
+function postponeGroup({ consumers }: ConsumerGroup, milliseconds: number): void {
+  const later = (time: number): number => Math.max(time + milliseconds, 0);
+  for (const consumer of consumers.values()) {
+    consumer.seenAt = later(consumer.seenAt);
+    if (consumer.activeAt !== NEVER_ACTIVE) consumer.activeAt = later(consumer.activeAt);
+    for (const entry of consumer.pending.values()) entry.deliveredAt = later(entry.deliveredAt);
   }
 }
 

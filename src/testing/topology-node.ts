@@ -41,6 +41,11 @@ export class TopologyServer extends EmbeddedServer {
   get replication(): Replication {
     return this.engine.service(Replication);
   }
+
+  /** @internal Ends an outage of any kind, for a caller that has the topology's turn. */
+  revive(): Promise<void> {
+    return this.engine.isStopped ? super.restart() : super.goOnline();
+  }
 }
 
 /** It has a server's controls, but for those over data. */
@@ -88,6 +93,12 @@ export class TopologyNode extends TopologyServer {
     return this.group.release(this);
   }
 
+  /** Empties this node alone, and ends a hold on its stream. The clock, roles and outages are the topology's to reset. */
+  override reset(): void {
+    this.resetState();
+    this.replication.release();
+  }
+
   /** A replica also loses its link, so it stops counting for WAIT and `min-replicas-to-write`. */
   override goOffline(): Promise<void> {
     return this.group.takeDown(this, async () => {
@@ -97,11 +108,7 @@ export class TopologyNode extends TopologyServer {
   }
 
   override goOnline(): Promise<void> {
-    return this.group.bringUp(this, async () => {
-      const wasUp = this.isUp;
-      await super.goOnline();
-      if (!wasUp && this !== this.group.primary) this.follow(this.group.primary);
-    });
+    return this.group.bringUp(this, () => this.rejoin(() => super.goOnline()));
   }
 
   override restart(): Promise<void> {
@@ -117,5 +124,16 @@ export class TopologyNode extends TopologyServer {
   follow({ host, port }: TopologyNode): void {
     const link = this.replication.follow(host, port);
     if (!this.isUp) link.stop();
+  }
+
+  /** @internal */
+  override revive(): Promise<void> {
+    return this.rejoin(() => super.revive());
+  }
+
+  private async rejoin(comeUp: () => Promise<void>): Promise<void> {
+    const wasUp = this.isUp;
+    await comeUp();
+    if (!wasUp && this !== this.group.primary) this.follow(this.group.primary);
   }
 }

@@ -144,7 +144,7 @@ function describeEntry(entry: Entry, now: number): Tree {
     context,
     object,
     username,
-    'age-seconds': double((now - entry.updatedAt) / 1000),
+    'age-seconds': double(Math.max(now - entry.updatedAt, 0) / 1000),
     'client-info': entry.client,
     'entry-id': entry.id,
     'timestamp-created': entry.createdAt,

@@ -79,7 +79,7 @@ export const consumers = subcommand({
       name,
       pending: pending.size,
       idle: Math.max(now - seenAt, 0),
-      inactive: activeAt === NEVER ? NEVER : now - activeAt,
+      inactive: activeAt === NEVER ? NEVER : Math.max(now - activeAt, 0),
     });
     call.reply.tree(inNameOrder(group.consumers).map(describe));
   },
