@@ -6,7 +6,6 @@
 import type { Chunk, Compiled } from './chunk.ts';
 import { Emitter, isBoxed } from './emitter.ts';
 import { Want } from './machine.ts';
-import { OBJECT_BYTES } from './memory.ts';
 import { COMPARISONS, operatorCode } from './operator-code.ts';
 import type { BinaryExpression, CallExpression, Constant, Expression, Field, FunctionDefinition } from './syntax.ts';
 import { hashString, LuaTable } from './table.ts';
@@ -19,6 +18,8 @@ type Link = Extract<Expression, { subject: Expression }>;
 const ITEMS_PER_BATCH = 50;
 /** A script cannot pause inside a plain function, so calls go to them directly only up to this many lines. */
 const MAX_DIRECT_COST = 10_000;
+/** Comparing strings up to this long allocates too little to count. */
+const SHORT_STRING = 128;
 
 export abstract class ExpressionCompiler extends Emitter {
   /** It asks who its callers are, so it cannot borrow the frame of one. */
@@ -232,8 +233,8 @@ export abstract class ExpressionCompiler extends Emitter {
       this.naming(operator === '..' ? firstPiece(right) : right),
     );
     if (operator === '..') return this.storeOutcome(`concat(m, ${a}, ${b}, ${site})`, base);
-    if ((operator === '==' || operator === '~=') && !isShortConstant(subject) && !isShortConstant(right)) {
-      this.emit(`if (typeof ${a} === 'string') comparing(${a}, ${b});`);
+    if ((operator === '==' || operator === '~=') && mayBeLongString(subject) && mayBeLongString(right)) {
+      this.emit(`if (typeof ${a} === 'string' && ${a}.length > ${SHORT_STRING}) comparing(${a}, ${b});`);
     }
     return this.store(operatorCode(operator, a, b, site, this.mayMeetMetamethods), base);
   }
@@ -292,8 +293,9 @@ function constantString(expression: Expression): string | undefined {
   return bare.kind === 'constant' && typeof bare.value === 'string' ? bare.value : undefined;
 }
 
-function isShortConstant(expression: Expression): boolean {
-  return expression.kind === 'constant' && String(expression.value).length <= OBJECT_BYTES;
+function mayBeLongString(expression: Expression): boolean {
+  const bare = unwrap(expression);
+  return bare.kind !== 'constant' || String(bare.value).length > SHORT_STRING;
 }
 
 function truth(expression: Expression, atom: string): string {

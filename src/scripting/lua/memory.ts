@@ -28,11 +28,13 @@ export const OBJECT_BYTES = 96;
 const COLLECT_ABOVE = 0.8;
 const REFUSE_ABOVE = 0.7;
 const USUAL_PAGE_FILL = 0.9;
-const BYTES_PER_CHECK = 2 * MB;
+const MIN_BYTES_PER_CHECK = 2 * MB;
+/** So many checks fit into the room that is left, in case the estimates are too low. */
+const CHECKS_PER_ROOM = 32;
 /** No machine fills fresh memory faster. Measuring is slow on some runtimes, and needless until the room could be gone. */
 const MAX_BYTES_PER_MS = 16 * MB;
 
-const meter = { bytesUntilCheck: BYTES_PER_CHECK, room: 0, measuredAt: 0 };
+const meter = { bytesUntilCheck: MIN_BYTES_PER_CHECK, room: 0, measuredAt: 0 };
 
 /** Throws OUT_OF_MEMORY if the heap has no room for about so many bytes. */
 export function allocate(bytes: number): void {
@@ -59,7 +61,7 @@ function check(bytes: number): void {
   // What is large is mostly made beside a copy: a string's edited form, or an array's next size.
   const needed = 2 * bytes;
   if (needed + (stopwatch() - meter.measuredAt) * MAX_BYTES_PER_MS > meter.room) measure(needed);
-  meter.bytesUntilCheck = BYTES_PER_CHECK;
+  meter.bytesUntilCheck = Math.max(Math.floor(meter.room / CHECKS_PER_ROOM), MIN_BYTES_PER_CHECK);
 }
 
 function measure(needed: number): void {

@@ -100,3 +100,8 @@ test("JavaScript's own limits surface as Lua errors", () => {
   expect(luaError("local s = 'x' while true do s = s .. s end")).toBe('not enough memory');
   expect(luaError("string.find(('a'):rep(1e6), ('a?'):rep(1e6))")).toBe('stack overflow');
 });
+
+test('any operand can stand on the left of a test for equality', () => {
+  const source = 'local a, b = ... return (1) == a or (nil) == b or -1 == a or 1e999 == a or (1 or a) == b or ... == b';
+  expect(runLua(source, [2, 3])).toBe(false);
+});
