@@ -15,6 +15,7 @@ const DEFERRED = {
     ...['commands/server/info', 'commands/memory/report', 'commands/acl/refusal-log', 'commands/operator/slow-log'],
     ...['commands/tracking/tracking', 'commands/transactions/watches'],
     ...['persistence/info', 'persistence/persistence', 'persistence/dump-file', 'persistence/append-log'],
+    'persistence/temporary-folder',
     ...['replication/info', 'replication/replication', 'replication/failover', 'replication/history'],
     ...['scripting/info', 'scripting/script-cache', 'scripting/function-registry'],
   ],

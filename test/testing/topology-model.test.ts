@@ -6,7 +6,7 @@ import { MODEL_OPTIONS, TopologyModel } from './topology-model.ts';
 /** A control that is named twice is drawn twice as often. */
 const CONTROLS = [
   ...['write', 'write', 'write', 'write', 'advance', 'snapshot', 'restore', 'resetNode', 'restart', 'sync', 'reset'],
-  ...['goOffline', 'goOffline', 'goOnline', 'goOnline', 'hold', 'release', 'failover', 'failover'],
+  ...['goOffline', 'goOffline', 'goOnline', 'goOnline', 'hold', 'release', 'failover', 'losePrimary', 'losePrimary'],
 ];
 const MOVES = ['beginMove', 'beginMove', 'finishMove'];
 

@@ -56,7 +56,9 @@ export class TopologyModel {
     await this[control](shard, pick([shard.primary, ...shard.nodes], choice), choice);
     for (const { nodes, primary, data } of this.shards) {
       for (const node of nodes) node.hasAll ||= node === primary || (primary.isUp && node.isUp && !node.isHeld);
-      expect(dataOf(primary.server)).toEqual(data);
+      // Nothing more can reach the replicas of a primary that is down.
+      const complete = primary.isUp ? [primary] : nodes.filter(({ hasAll }) => hasAll);
+      for (const { server } of complete) expect(dataOf(server)).toEqual(data);
     }
     expect(this.topology.clock.now()).toBe(this.now);
   }
@@ -168,6 +170,11 @@ export class TopologyModel {
     shard.primary = heir;
     heir.isHeld = false;
     this.noteChange(shard);
+  }
+
+  async losePrimary(shard, node) {
+    await this.goOffline(shard, shard.primary);
+    await this.failover(shard, node);
   }
 
   async beginMove(target, _node, choice) {
