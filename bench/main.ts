@@ -3,7 +3,7 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { bullmq } from './bullmq.ts';
 import { lineUp } from './contenders.ts';
-import { eviction, memory } from './memory.ts';
+import { capped, eviction, memory } from './memory.ts';
 import { big, collections, snapshot, stalls } from './pauses.ts';
 import { startup } from './startup.ts';
 import { core, latency, mix, others, peer } from './throughput.ts';
@@ -16,6 +16,7 @@ const SECTIONS = {
   peer,
   bullmq,
   memory,
+  capped,
   eviction,
   snapshot,
   stalls,

@@ -26,6 +26,40 @@ export async function memory({ pair, rounds }) {
   }
 }
 
+const LONG = 'x'.repeat(70);
+const SMALL_KEYS = [
+  ['strings', 'SET', LONG],
+  ['hashes', 'HSET', 'field', 'value'],
+  ['hashes with a 70-byte value', 'HSET', 'field', LONG],
+  ['the same, with a deadline', 'HSETEX', 'EX', 1000, 'FIELDS', 1, 'field', LONG],
+  ['lists', 'RPUSH', 'a', 'b'],
+  ['sets', 'SADD', 'a', 'b'],
+  ['sets with a 70-byte member', 'SADD', LONG],
+  ['sorted sets', 'ZADD', 1, 'a', 2, 'b'],
+  ['sorted sets with a 70-byte member', 'ZADD', 1, LONG],
+  ['streams', 'XADD', '*', 'field', 'value'],
+  ['Bloom filters', 'BF.ADD', 'a'],
+];
+
+/** Small collections are mostly objects, so this is where a cap that miscounted V8's heap would show. */
+export async function capped({ pair, match }) {
+  const row = table('400,000 keys under maxmemory 64mb', 'policy', 'Redis, peak MB', 'resplica, peak MB');
+  for (const [name, verb, ...rest] of SMALL_KEYS.filter(([name]) => name.includes(match))) {
+    for (const policy of ['noeviction', 'allkeys-lru']) {
+      const [[redis], [resplica]] = await inTurns(pair, 1, (contender) =>
+        withServer(contender, { maxmemory: '64mb', 'maxmemory-policy': policy }, async (server) => {
+          // Redis has Bloom filters only with its module.
+          if ((await server.call('COMMAND', 'INFO', verb)).startsWith('*1\r\n$-1')) return '';
+          const before = server.residentMb();
+          await fill(server, 400_000, (i) => [verb, keyName(i), ...rest], /^-(?!OOM).*/m);
+          return (server.peakMb() - before).toFixed(0);
+        }),
+      );
+      row(name, policy, redis, resplica);
+    }
+  }
+}
+
 const HOT_KEYS = 2000;
 /** 100 MB in each of four sizes, since a shift in size is what strands an allocator's pages. */
 const VALUE_SIZES = [100, 4000, 400, 1500];

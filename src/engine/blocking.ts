@@ -15,11 +15,12 @@ import type { Value, ValueType } from '../store/value.ts';
 import { ChurnMap, ChurnSet } from '../util/churn-map.ts';
 import { clearTimeout, setTimeout } from '../util/clock.ts';
 import type { ReplyError } from '../util/reply-error.ts';
-import { ownedSlices, type Slice } from '../util/slice.ts';
+import { ownedBytes, ownedSlices, type Slice } from '../util/slice.ts';
 import { Call } from './call.ts';
 import type { Client } from './client.ts';
 import type { Command } from './command.ts';
 import type { Engine } from './engine.ts';
+import { requireHeap } from './heap-room.ts';
 
 export interface Wait {
   readonly keys: readonly Slice[];
@@ -44,6 +45,7 @@ interface Waiter {
   readonly wait: Wait;
   readonly queues: readonly Queue[];
   readonly deadline: number;
+  readonly bytes: number;
   retryAt: number;
   timer: NodeJS.Timeout | undefined;
 }
@@ -57,6 +59,13 @@ interface Queue {
 }
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** What a waiter takes beside its request, and what each of its keys does if nobody else waits for it. */
+const WAITER_BYTES = 600;
+const QUEUE_BYTES = 550;
+
+function waiterBytes(request: readonly Slice[], { argv = request, keys }: Wait): number {
+  return WAITER_BYTES + ownedBytes(argv) + ownedBytes(keys) + keys.length * QUEUE_BYTES;
+}
 
 export class Blocking {
   private readonly waiters = new ChurnMap<Client, Waiter>();
@@ -91,6 +100,11 @@ export class Blocking {
     return this.waiters.has(client);
   }
 
+  /** Throws if the heap has no room for the wait. */
+  requireRoom({ argv }: Call, wait: Wait): void {
+    requireHeap(this.engine, waiterBytes(argv, wait));
+  }
+
   add({ client, command, argv, db }: Call, request: Wait): void {
     const retryAt = request.retryAt ?? Infinity;
     const known = this.waiters.get(client);
@@ -110,11 +124,13 @@ export class Blocking {
       wait,
       queues,
       deadline,
+      bytes: waiterBytes(argv, wait),
       retryAt,
       timer: undefined,
     };
     for (const queue of queues) queue.waiters.add(waiter);
     this.waiters.set(client, waiter);
+    this.engine.store.arena.account(waiter.bytes);
     if (wait.isOver !== undefined) this.reviewed.add(waiter);
     if (wait.type === undefined) this.waitingForAnyChange++;
     client.suspensions++;
@@ -185,6 +201,7 @@ export class Blocking {
     if (waiter === undefined) return false;
     clearTimeout(waiter.timer);
     this.waiters.delete(client);
+    this.engine.store.arena.account(-waiter.bytes);
     this.reviewed.delete(waiter);
     if (waiter.wait.type === undefined) this.waitingForAnyChange--;
     for (const queue of waiter.queues) {

@@ -46,8 +46,12 @@ export class Call {
 
   /** Instead of replying: waits, and runs the command again when one of the keys may serve it. */
   block(wait: Wait): void {
-    if (this.mayBlock) this.wait = wait;
-    else wait.onTimeout(this.reply);
+    if (this.mayBlock) {
+      this.engine.blocking.requireRoom(this, wait);
+      this.wait = wait;
+    } else {
+      wait.onTimeout(this.reply);
+    }
   }
 
   /**

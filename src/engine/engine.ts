@@ -177,6 +177,7 @@ export class Engine {
   }
 
   endTransaction(client: Client): void {
+    client.transaction?.dispose();
     client.transaction = undefined;
     this.transactionEnded.emit(client);
   }
@@ -191,6 +192,7 @@ export class Engine {
     if (client.state === 'closed') return;
     client.state = 'closed';
     this.clients.delete(client.id);
+    if (client.transaction !== undefined) this.endTransaction(client);
     this.clientClosed.emit(client);
     client.transport.close(graceful);
   }

@@ -4,6 +4,7 @@
  */
 
 import { type Protocol, Reply } from '../protocol/reply.ts';
+import type { Store } from '../store/store.ts';
 import { ChurnMap, ChurnSet, type ReadonlyChurnSet } from '../util/churn-map.ts';
 import { globMatches } from '../util/glob.ts';
 import { ReplyError } from '../util/reply-error.ts';
@@ -14,6 +15,9 @@ import type { Engine } from './engine.ts';
 
 const ALLOWED_WHILE_SUBSCRIBED = /^([ps]?(un)?subscribe|ping|quit|reset)$/;
 const KEPT_ENCODER_BYTES = 64 * 1024;
+/** What a topic takes, and what each subscriber adds beside a copy of its name. */
+const TOPIC_BYTES = 400;
+const SUBSCRIBER_BYTES = 180;
 const NONE = new ChurnSet<never>();
 
 /** One kind of subscription, indexed both ways. Topics are byte strings. */
@@ -21,8 +25,11 @@ export class Subscriptions {
   readonly byTopic = new ChurnMap<string, ChurnSet<Client>>();
   private readonly byClient = new ChurnMap<Client, ChurnSet<string>>();
 
-  /** The prefix is what sets this kind's commands and messages apart: `psubscribe`, `smessage`. */
-  constructor(readonly prefix: '' | 'p' | 's') {}
+  constructor(
+    private readonly store: Store,
+    /** What sets this kind's commands and messages apart: `psubscribe`, `smessage`. */
+    readonly prefix: '' | 'p' | 's',
+  ) {}
 
   topicsOf(client: Client): ReadonlyChurnSet<string> {
     return this.byClient.get(client) ?? NONE;
@@ -33,14 +40,22 @@ export class Subscriptions {
   }
 
   add(client: Client, topic: string): void {
+    if (this.topicsOf(client).has(topic)) return;
+    this.store.arena.account(subscriptionBytes(topic, !this.byTopic.has(topic)));
     this.byTopic.set(topic, (this.byTopic.get(topic) ?? new ChurnSet<Client>()).add(client));
     this.byClient.set(client, (this.byClient.get(client) ?? new ChurnSet<string>()).add(topic));
   }
 
   remove(client: Client, topic: string): void {
+    if (!this.topicsOf(client).has(topic)) return;
     unlink(this.byTopic, topic, client);
     unlink(this.byClient, client, topic);
+    this.store.arena.account(-subscriptionBytes(topic, !this.byTopic.has(topic)));
   }
+}
+
+export function subscriptionBytes({ length }: string | Slice, isOnlyOne: boolean): number {
+  return SUBSCRIBER_BYTES + length + (isOnlyOne ? TOPIC_BYTES : 0);
 }
 
 function unlink<K, V>(index: ChurnMap<K, ChurnSet<V>>, key: K, value: V): void {
@@ -49,15 +64,19 @@ function unlink<K, V>(index: ChurnMap<K, ChurnSet<V>>, key: K, value: V): void {
 }
 
 export class PubSub {
-  readonly channels = new Subscriptions('');
-  readonly patterns = new Subscriptions('p');
-  readonly shardChannels = new Subscriptions('s');
-  readonly kinds: readonly Subscriptions[] = [this.channels, this.patterns, this.shardChannels];
+  readonly channels: Subscriptions;
+  readonly patterns: Subscriptions;
+  readonly shardChannels: Subscriptions;
+  readonly kinds: readonly Subscriptions[];
   readonly subscribers = new ChurnSet<Client>();
   /** A message is encoded once for each protocol, however many clients get it. */
   private readonly encoder = new Reply();
 
   constructor(private readonly engine: Engine) {
+    this.channels = new Subscriptions(engine.store, '');
+    this.patterns = new Subscriptions(engine.store, 'p');
+    this.shardChannels = new Subscriptions(engine.store, 's');
+    this.kinds = [this.channels, this.patterns, this.shardChannels];
     const forget = (client: Client): void => {
       for (const kind of this.kinds) for (const topic of kind.topicsOf(client)) kind.remove(client, topic);
       this.updateMode(client);

@@ -1,9 +1,10 @@
-import { ownedSlices, type Slice } from '../util/slice.ts';
+import type { Arena } from '../structures/arena.ts';
+import { ownedBytes, ownedSlices, type Slice } from '../util/slice.ts';
 import type { Call } from './call.ts';
 import type { Command } from './command.ts';
 
-/** What a queued word takes beyond its bytes. */
-const WORD_OVERHEAD = 160;
+/** What a queued command takes beyond its words. */
+const COMMAND_OVERHEAD = 140;
 
 /** The commands queued since MULTI. */
 export class Transaction {
@@ -16,11 +17,19 @@ export class Transaction {
   /** Counts toward the client's query buffer. */
   bytes = 0;
 
+  constructor(private readonly arena: Arena) {}
+
   add({ command, argv, flags }: Call): void {
     if (this.isDoomed) return;
     this.queue.push({ command, argv: ownedSlices(argv) });
     this.someFlags |= flags;
     this.commonFlags &= flags;
-    for (const word of argv) this.bytes += word.length + WORD_OVERHEAD;
+    const bytes = ownedBytes(argv);
+    this.bytes += bytes;
+    this.arena.account(bytes + COMMAND_OVERHEAD);
+  }
+
+  dispose(): void {
+    this.arena.account(-this.bytes - this.queue.length * COMMAND_OVERHEAD);
   }
 }

@@ -2,6 +2,11 @@ import { loadBuiltin } from '../util/builtins.ts';
 import type { Slice } from '../util/slice.ts';
 import type { Selector } from './selector.ts';
 
+/** What these take on the JavaScript heap. */
+const USER_BYTES = 400;
+const SELECTOR_BYTES = 850;
+const RULE_BYTES = 180;
+
 /** An account. Once `Users` holds it, it never changes: an edit is made to a copy, which then takes its place. */
 export class User {
   isEnabled = false;
@@ -20,6 +25,15 @@ export class User {
 
   get selectors(): Selector[] {
     return [this.root, ...this.extras];
+  }
+
+  get memoryUsage(): number {
+    const lists = this.selectors.flatMap(({ commandRules, keys, channels }) => [commandRules, keys, channels]);
+    const rules = [this.passwords, ...lists].flatMap((list) =>
+      list === 'any' || list === 'all' ? [] : [...list.keys()],
+    );
+    const fixed = USER_BYTES + this.name.length + this.selectors.length * SELECTOR_BYTES;
+    return rules.reduce((sum, rule) => sum + RULE_BYTES + 2 * rule.length, fixed);
   }
 
   copy(): User {

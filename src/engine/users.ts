@@ -56,6 +56,9 @@ export class Users {
   }
 
   put(user: User): void {
+    // The default user is a part of the empty server.
+    if (user.name !== DEFAULT_USER)
+      this.engine.store.arena.account(user.memoryUsage - (this.named(user.name)?.memoryUsage ?? 0));
     this.byName.set(user.name, user);
     if (user.name === DEFAULT_USER) this.engine.guards.set('auth', this.isDefaultOpen ? undefined : guardAuth);
     this.changed.emit(user.name);
@@ -63,7 +66,10 @@ export class Users {
 
   /** Any but the default user. */
   delete(name: string): boolean {
-    if (!this.byName.delete(name)) return false;
+    const user = this.named(name);
+    if (user === undefined) return false;
+    this.byName.delete(name);
+    this.engine.store.arena.account(-user.memoryUsage);
     this.changed.emit(name);
     return true;
   }

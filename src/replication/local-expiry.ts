@@ -10,6 +10,8 @@ import { ChurnMap } from '../util/churn-map.ts';
 import type { Slice } from '../util/slice.ts';
 
 const KEYS_PER_TICK = 1000;
+/** What a key takes here beside two copies of its name. */
+const KEY_BYTES = 370;
 
 export class LocalExpiry {
   /** In the order in which they are to be looked at. */
@@ -23,17 +25,17 @@ export class LocalExpiry {
     store.keyChanged[how](this.note);
     store.tableReplaced[how](this.forget);
     tick[how](this.sweep);
-    if (how === 'off') this.keys.clear();
+    if (how === 'off') for (const id of this.keys.keys()) this.remove(id);
   }
 
   private readonly note = (db: Database, key: Slice): void => {
     const isLocal = this.engine.dispatcher.current?.caller.origin !== 'primary';
-    if (isLocal && db.inspect(key)?.deadline !== undefined) this.keys.set(`${db.id}:${key}`, [db, key.copy()]);
-    else if (this.keys.size > 0) this.keys.delete(`${db.id}:${key}`);
+    if (isLocal && db.inspect(key)?.deadline !== undefined) this.add(`${db.id}:${key}`, db, key);
+    else if (this.keys.size > 0) this.remove(`${db.id}:${key}`);
   };
 
   private readonly forget = (replaced: Database): void => {
-    for (const [id, [db]] of this.keys) if (db === replaced) this.keys.delete(id);
+    for (const [id, [db]] of this.keys) if (db === replaced) this.remove(id);
   };
 
   /** Looking a key up in order to write it is what removes it, if it is due. */
@@ -44,10 +46,20 @@ export class LocalExpiry {
       let left = Math.min(keys.size, KEYS_PER_TICK);
       for (const [id, [db, key]] of keys) {
         if (left-- === 0) break;
-        keys.delete(id);
+        this.remove(id);
         if (engine.store.isPast(db.inspect(key)?.deadline)) db.lookup(key, 'write');
-        else keys.set(id, [db, key]);
+        else this.add(id, db, key);
       }
     });
   };
+
+  private add(id: string, db: Database, key: Slice): void {
+    if (this.keys.has(id)) return;
+    this.keys.set(id, [db, key.copy()]);
+    this.engine.store.arena.account(KEY_BYTES + 2 * id.length);
+  }
+
+  private remove(id: string): void {
+    if (this.keys.delete(id)) this.engine.store.arena.account(-KEY_BYTES - 2 * id.length);
+  }
 }

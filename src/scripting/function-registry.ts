@@ -2,8 +2,10 @@
 
 import type { Engine } from '../engine/engine.ts';
 import { FunctionLibraries, type LibraryCompiler } from '../engine/function-libraries.ts';
+import { requireHeap } from '../engine/heap-room.ts';
 import { ChurnMap } from '../util/churn-map.ts';
 import { ReplyError } from '../util/reply-error.ts';
+import { compiledBytes } from './code-size.ts';
 import { type Header, type LibraryFunction, readHeader, registerAll } from './library-loader.ts';
 import type { Machine } from './lua/machine.ts';
 import { Runner } from './runner.ts';
@@ -12,6 +14,7 @@ export interface Library {
   readonly name: string;
   readonly source: string;
   readonly functions: readonly LibraryFunction[];
+  readonly bytes: number;
 }
 
 export class FunctionRegistry implements LibraryCompiler {
@@ -44,7 +47,9 @@ export class FunctionRegistry implements LibraryCompiler {
   }
 
   compile({ name, source, code }: Header, timeoutMs: number): Library {
-    return { name, source, functions: registerAll(this.engine, code, this.machine.stringMetatable, timeoutMs) };
+    const bytes = compiledBytes(code);
+    requireHeap(this.engine, bytes);
+    return { name, source, bytes, functions: registerAll(this.engine, code, this.machine.stringMetatable, timeoutMs) };
   }
 
   /** Adds the libraries in place of those of the same names, or with `replacesAll`, of all. */
@@ -64,12 +69,14 @@ export class FunctionRegistry implements LibraryCompiler {
     for (const library of replaced) this.remove(library);
     for (const library of incoming) {
       this.libraries.set(library.name, library);
+      this.engine.store.arena.account(library.bytes);
       this.sources.set(library.name, library.source);
       for (const entry of library.functions) this.functions.set(entry.name.toLowerCase(), entry);
     }
   }
 
-  remove({ name, functions }: Library): void {
+  remove({ name, functions, bytes }: Library): void {
+    this.engine.store.arena.account(-bytes);
     this.libraries.delete(name);
     this.sources.delete(name);
     for (const entry of functions) this.functions.delete(entry.name.toLowerCase());

@@ -5,9 +5,11 @@
  */
 
 import type { Engine } from '../engine/engine.ts';
+import { requireHeap } from '../engine/heap-room.ts';
 import { ChurnMap } from '../util/churn-map.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import { Slice } from '../util/slice.ts';
+import { compiledBytes } from './code-size.ts';
 import { parseScript } from './flags.ts';
 import { compile } from './lua/compiler.ts';
 import { caught } from './lua/errors.ts';
@@ -22,6 +24,7 @@ const MAX_EVICTABLE = 500;
 interface Script extends Runnable {
   readonly source: Slice;
   readonly sha: Slice;
+  readonly bytes: number;
   lastUse: number;
 }
 
@@ -77,6 +80,7 @@ export class ScriptCache {
   }
 
   clear(): void {
+    for (const { bytes } of this.bySha.values()) this.engine.store.arena.account(-bytes);
     this.bySha.clear();
     this.byLength.clear();
     this.byPrefix.clear();
@@ -87,17 +91,29 @@ export class ScriptCache {
 
   private compile(name: string, source: Slice, isEvictable: boolean): Script {
     const { flags, code } = parseScript(source.toString());
+    const bytes = compiledBytes(code);
+    requireHeap(this.engine, bytes);
     const body = compileOrRefuse(
       code,
       '@user_script',
       'ERR Error compiling script (new function)',
       this.machine.globals,
     );
-    const script: Script = { kind: 'SCRIPT', name, flags, body, source, sha: Slice.from(name), lastUse: ++this.uses };
+    const script: Script = {
+      kind: 'SCRIPT',
+      name,
+      flags,
+      body,
+      source,
+      bytes,
+      sha: Slice.from(name),
+      lastUse: ++this.uses,
+    };
     if (isEvictable && this.evictable.size >= MAX_EVICTABLE) this.evict();
     if (isEvictable) this.evictable.add(script);
     this.bySha.set(name, script);
     this.sourceBytes += source.length;
+    this.engine.store.arena.account(bytes);
     return script;
   }
 
@@ -109,6 +125,7 @@ export class ScriptCache {
     this.byLength.delete(oldest.source.length);
     this.byPrefix.delete(prefixOf(oldest.sha));
     this.sourceBytes -= oldest.source.length;
+    this.engine.store.arena.account(-oldest.bytes);
     this.evictions++;
   }
 }

@@ -35,6 +35,7 @@ const PACKED_ENCODINGS: readonly string[] = ['listpack', 'listpackex', 'intset']
 const INDEX_BYTES = 4;
 /** What a value object and its place in `objects` take on the JavaScript heap. */
 export const OBJECT_BYTES = 80;
+const FAR_DEADLINE_BYTES = 120;
 
 export class Keyspace {
   readonly dict: Dict;
@@ -201,8 +202,11 @@ export class Keyspace {
   setDeadline(entry: Handle, deadline: Int64 | undefined): void {
     if (deadline === undefined && this.deadlines.size === 0) return;
     const position = this.arena.word(entry, HEAP_POSITION);
-    if (typeof deadline === 'bigint') this.farDeadlines.set(entry, deadline);
-    else if (this.farDeadlines.size > 0) this.farDeadlines.delete(entry);
+    if (this.farDeadlines.size > 0) this.dropFarDeadline(entry);
+    if (typeof deadline === 'bigint') {
+      this.farDeadlines.set(entry, deadline);
+      this.arena.account(FAR_DEADLINE_BYTES);
+    }
     if (deadline !== undefined) this.deadlines.set(position, entry, Number(deadline));
     else if (position !== NOT_QUEUED) this.deadlines.remove(position);
   }
@@ -229,6 +233,7 @@ export class Keyspace {
   dispose(): void {
     this.deadlines.dispose();
     this.fieldDeadlines.dispose();
+    for (const entry of this.farDeadlines.keys()) this.dropFarDeadline(entry);
     this.dict.dispose((entry) => {
       if (!this.isObject(entry)) return;
       this.object(entry).dispose();
@@ -240,9 +245,13 @@ export class Keyspace {
   private follow(entry: Handle, moved: Handle): Handle {
     if (moved !== entry && this.hasDeadline(moved)) {
       this.setDeadline(moved, this.farDeadlines.get(entry) ?? this.deadline(moved));
-      this.farDeadlines.delete(entry);
+      this.dropFarDeadline(entry);
     }
     return moved;
+  }
+
+  private dropFarDeadline(entry: Handle): void {
+    if (this.farDeadlines.delete(entry)) this.arena.account(-FAR_DEADLINE_BYTES);
   }
 
   private fill(entry: Handle, value: Slice | Value): void {

@@ -58,6 +58,8 @@ export class Store implements Resources {
   readonly happened = new Signal<Database, Slice, KeyEvent>();
   /** The store changed data by itself, as this command would have. */
   readonly acted = new Signal<Database, readonly Word[]>();
+  /** What the server keeps outside the arena's pages has grown by a step. This comes in the middle of an edit. */
+  readonly heapGrew = new Signal();
 
   private madeArena: Arena | undefined = undefined;
   private instant: number | undefined = undefined;
@@ -76,7 +78,7 @@ export class Store implements Resources {
   }
 
   get arena(): Arena {
-    this.madeArena ??= new Arena();
+    this.madeArena ??= new Arena(() => this.heapGrew.emit());
     return this.madeArena;
   }
 

@@ -41,6 +41,11 @@ export abstract class Value {
   /** Gives the memory back. Whoever makes a value either hands it to a database or disposes of it. */
   abstract dispose(): void;
 
+  /** What its parts take on the JavaScript heap, if that can be more than a small share of it. */
+  get heapBytes(): number {
+    return 0;
+  }
+
   /** The table that finds its members by name, if it has one. */
   get index(): Dict | undefined {
     return undefined;

@@ -30,6 +30,7 @@ const LARGEST_CLASS = PAGE_BYTES / 2;
 const OWN_PAGE = -1;
 /** Empty pages kept for reuse, so that values that grow through the size classes and go do not churn buffers. */
 const SPARE_PAGES = 64;
+const GROWTH_STEP_BYTES = 512 * 1024;
 
 const CLASS_BYTES: readonly number[] = sizeClasses();
 const CLASS_BY_UNITS: Uint8Array = classLookup();
@@ -86,7 +87,9 @@ export class Arena {
   usedBytes = 0;
   /** Bytes in pages, free slots included. */
   pageBytes = 0;
-  private accountedBytes = 0;
+  /** The part of `usedBytes` that was declared through `account`. Most of it is on the JavaScript heap. */
+  accountedBytes = 0;
+  private nextGrowthStep = GROWTH_STEP_BYTES;
   kept = 0;
   private readonly pages: Page[] = [NO_PAGE];
   /** Each page's views again. In a large arena, each object on the way to a record is a wait. */
@@ -99,6 +102,9 @@ export class Arena {
   private readonly deferred: Iterator<void>[] = [];
   /** How many deferred freeings have finished. */
   reclaimedCount = 0;
+
+  /** `onGrowth` hears each time that `accountedBytes` has risen by another step. */
+  constructor(private readonly onGrowth?: () => void) {}
 
   /** Bytes in free slots: taken from the system, and holding nothing. */
   get strandedBytes(): number {
@@ -202,10 +208,14 @@ export class Arena {
     return this.move(handle, isLarge && size > slotBytes ? Math.max(size, Math.ceil(keep * 1.25)) : size, keep);
   }
 
-  /** Counts memory that a structure holds elsewhere, such as a typed array. Negative to give it back. */
+  /** Counts memory that is held elsewhere, in objects or typed arrays. Negative to give it back. */
   account(bytes: number): void {
     this.usedBytes += bytes;
     this.accountedBytes += bytes;
+    const hasGrown = this.accountedBytes > this.nextGrowthStep;
+    const next = this.accountedBytes + GROWTH_STEP_BYTES;
+    if (hasGrown || next < this.nextGrowthStep) this.nextGrowthStep = next;
+    if (hasGrown) this.onGrowth?.();
   }
 
   /** Closes the pages that are less than half full to new records. */

@@ -15,6 +15,8 @@ export const EARLIEST = 1;
 
 const MIN_CAPACITY = 8;
 const BYTES_PER_POSITION = 12;
+/** What two typed arrays take beside their elements. */
+const ARRAY_BYTES = 400;
 const NO_DEADLINES = new Float64Array(0);
 const NO_ENTRIES = new Int32Array(0);
 
@@ -27,6 +29,10 @@ export class DeadlineHeap {
     private readonly arena: Arena,
     private readonly onMove: (entry: Handle, position: number) => void,
   ) {}
+
+  get memoryUsage(): number {
+    return this.entries.length === 0 ? 0 : ARRAY_BYTES + this.entries.length * BYTES_PER_POSITION;
+  }
 
   /** Infinity when the heap is empty. */
   get earliest(): number {
@@ -86,11 +92,12 @@ export class DeadlineHeap {
   }
 
   private setCapacity(capacity: number): void {
-    const { deadlines, entries } = this;
-    this.arena.account((capacity - entries.length) * BYTES_PER_POSITION);
+    const { deadlines, entries, memoryUsage } = this;
+    if (capacity === entries.length) return;
     this.deadlines = new Float64Array(capacity);
     this.entries = new Int32Array(capacity);
     this.deadlines.set(deadlines.subarray(0, capacity));
     this.entries.set(entries.subarray(0, capacity));
+    this.arena.account(this.memoryUsage - memoryUsage);
   }
 }

@@ -40,6 +40,9 @@ const SAFE_BYTES = 8192;
 const ELEMENT_OVERHEAD = 8;
 const EMPTY_BLOCK_BYTES = HEADER_BYTES + 1;
 const BLOCKS_FREED_PER_STEP = 1024;
+/** What the quicklist itself, and its deque, take on the JavaScript heap. */
+const OBJECT_BYTES = 80;
+const DEQUE_BYTES = 150;
 
 /** A *fill* is `list-max-listpack-size`: a number of elements, or from -1 to -5 a size from 4 to 64 KB. */
 export function byteLimit(fill: number): number {
@@ -60,6 +63,11 @@ export class Quicklist {
 
   constructor(private readonly arena: Arena) {
     this.blocks = new Listpack(arena);
+    arena.account(OBJECT_BYTES);
+  }
+
+  get memoryUsage(): number {
+    return this.allBlocks().reduce((bytes, block) => bytes + block.memoryUsage, this.objectBytes);
   }
 
   get blockCount(): number {
@@ -82,6 +90,7 @@ export class Quicklist {
     if (!(lone instanceof Listpack)) return;
     this.blocks = new Denque();
     this.isChained = true;
+    this.arena.account(DEQUE_BYTES);
     this.fill = fill;
     this.peak = 0;
     if (lone.count > 0) this.link(0, lone);
@@ -92,6 +101,7 @@ export class Quicklist {
   unchain(): void {
     this.blocks = this.blockAt(0);
     this.isChained = false;
+    this.arena.account(-DEQUE_BYTES);
   }
 
   /** Adds a copy of a block at the right end of a chain. */
@@ -218,12 +228,17 @@ export class Quicklist {
 
   /** A long chain is freed in the background. */
   dispose(): void {
+    this.arena.account(-this.objectBytes);
     if (this.blocks instanceof Listpack) {
       this.blocks.dispose();
       return;
     }
     const steps = freeBlocks(this.blocks);
     if (!steps.next().done) this.arena.defer(steps);
+  }
+
+  private get objectBytes(): number {
+    return OBJECT_BYTES + (this.isChained ? DEQUE_BYTES : 0);
   }
 
   private blockAt(number: number): Listpack {

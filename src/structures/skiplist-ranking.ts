@@ -32,7 +32,7 @@ const SCORE = FIRST_OWN_WORD / 2;
 const NODE = FIRST_OWN_WORD + 2;
 
 /** What the list and its dict take on the JavaScript heap. */
-const OBJECT_BYTES = 400;
+const OBJECT_BYTES = 890;
 
 export class SkiplistRanking implements Ranking {
   readonly index: Dict;

@@ -19,8 +19,10 @@ export interface Ledger {
 }
 
 const GROUP_BYTES = 400;
-const CONSUMER_BYTES = 300;
-const PENDING_BYTES = 180;
+const CONSUMER_BYTES = 260;
+export const PENDING_BYTES = 215;
+/** What a tree of pending entries takes more once it has any. */
+const LEAF_BYTES = 330;
 
 export const NEVER = -1;
 
@@ -106,9 +108,9 @@ export class ConsumerGroup {
     if (known === undefined) this.ledger.account(PENDING_BYTES);
     else this.detach(known);
     const entry: PendingEntry = { id: known?.id ?? id, owner, deliveredAt, deliveries, turn: this.turns++ };
-    this.pending.set(entry.id, entry);
+    this.enter(this.pending, entry);
     if (owner === undefined) this.releasedCount++;
-    else owner.pending.set(entry.id, entry);
+    else this.enter(owner.pending, entry);
     this.waitingOrder?.set(entry, undefined);
     this.ledger.changes++;
     return entry;
@@ -132,22 +134,40 @@ export class ConsumerGroup {
   }
 
   dispose(): void {
-    let bytes = GROUP_BYTES + this.name.length + this.pending.size * PENDING_BYTES;
-    for (const name of this.consumers.keys()) bytes += CONSUMER_BYTES + name.length;
+    let bytes = GROUP_BYTES + this.name.length + this.pending.size * PENDING_BYTES + leafBytes(this.pending);
+    for (const { name, pending } of this.consumers.values()) bytes += CONSUMER_BYTES + name.length + leafBytes(pending);
     this.ledger.account(-bytes);
   }
 
   private remove(entry: PendingEntry): void {
     this.detach(entry);
-    this.pending.delete(entry.id);
+    this.leave(this.pending, entry);
     this.ledger.account(-PENDING_BYTES);
   }
 
   private detach(entry: PendingEntry): void {
     if (entry.owner === undefined) this.releasedCount--;
-    else entry.owner.pending.delete(entry.id);
+    else this.leave(entry.owner.pending, entry);
     this.waitingOrder?.delete(entry);
   }
+
+  private enter(tree: PendingTree, entry: PendingEntry): void {
+    if (tree.size === 0) this.ledger.account(LEAF_BYTES);
+    tree.set(entry.id, entry);
+  }
+
+  private leave(tree: PendingTree, entry: PendingEntry): void {
+    tree.delete(entry.id);
+    if (tree.size > 0) return;
+    tree.clear();
+    this.ledger.account(-LEAF_BYTES);
+  }
+}
+
+type PendingTree = BTree<StreamId, PendingEntry>;
+
+function leafBytes(tree: PendingTree): number {
+  return tree.size > 0 ? LEAF_BYTES : 0;
 }
 
 /** Whether the entry has been idle for long enough to be taken from its owner. A released one always has. */

@@ -13,8 +13,8 @@ import { offsetBy, type StreamId } from './stream-id.ts';
 export const MAX_RECEIPT_SECONDS = 86_400;
 export const MAX_RECEIPTS = 10_000;
 
-const PRODUCER_BYTES = 240;
-const RECEIPT_BYTES = 120;
+const PRODUCER_BYTES = 330;
+const RECEIPT_BYTES = 145;
 const SWEEP_INTERVAL_MS = 1000;
 
 export type ReceiptsView = Readonly<Omit<Receipts, 'configure' | 'record' | 'countDuplicate'>>;

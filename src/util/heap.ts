@@ -2,6 +2,9 @@
 import { loadBuiltin } from './builtins.ts';
 import { MB } from './units.ts';
 
+/** A server that holds less is not what filled the heap, and refusing its clients would not help. */
+export const HARMLESS_BYTES: number = MB;
+
 /** By default, the young generation is no more than this share of the heap. */
 const YOUNG_SHARE = 0.1;
 

@@ -117,6 +117,16 @@ export function ownedSlices(words: readonly Word[]): Slice[] {
   return words.map((word) => (word instanceof Slice ? word.copy() : Slice.from(word)));
 }
 
+/** What a slice with a buffer of its own takes beyond its bytes. */
+const OWNED_OVERHEAD = 160;
+
+/** The memory that copies of the slices take. */
+export function ownedBytes(slices: readonly Slice[]): number {
+  let bytes = 0;
+  for (let i = 0; i < slices.length; i++) bytes += slices[i].length + OWNED_OVERHEAD;
+  return bytes;
+}
+
 function toUpper(byte: number): number {
   return byte >= 0x61 && byte <= 0x7a ? byte - 0x20 : byte;
 }

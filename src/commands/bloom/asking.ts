@@ -15,7 +15,7 @@ interface Fact {
 
 const FACTS: readonly Fact[] = [
   { keyword: 'CAPACITY', label: 'Capacity', of: ({ bloom }) => bloom.capacity },
-  { keyword: 'SIZE', label: 'Size', of: (filter) => filter.memoryUsage },
+  { keyword: 'SIZE', label: 'Size', of: (filter) => filter.reportedSize },
   { keyword: 'FILTERS', label: 'Number of filters', of: ({ bloom }) => bloom.layers.length },
   { keyword: 'ITEMS', label: 'Number of items inserted', of: ({ bloom }) => bloom.count },
   { keyword: 'EXPANSION', label: 'Expansion rate', of: ({ bloom }) => (bloom.scales ? bloom.expansion : undefined) },

@@ -1,7 +1,9 @@
 /** Giving a value another name or database. Its deadline goes with it. */
+
 import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
+import { requireHeap } from '../../engine/heap-room.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import type { Database } from '../../store/database.ts';
 import { genericEvent } from '../../store/events.ts';
@@ -74,6 +76,7 @@ export const copy = command({
     if (copies) {
       const { value, deadline, isRaw, encoding } = stored;
       const options = { deadline, raw: isRaw, text: encoding === 'embstr' };
+      if (!(value instanceof Slice)) requireHeap(call.engine, value.heapBytes);
       const duplicate = value instanceof Slice ? value : value.clone();
       target.recreate(destination, () => target.put(destination, duplicate, COPIED, options));
     }

@@ -1,11 +1,15 @@
 /**
  * `maxmemory`. Before each command, keys are evicted until the data fits; if it cannot be made to, commands that
  * would add to it are refused. So memory passes the cap by at most what one command adds.
+ *
+ * The same guard speaks for V8's heap while that is tight (see engine/heap-room.ts). Nothing is evicted for its sake.
  */
+
 import type { Call } from '../../engine/call.ts';
 import { Flag } from '../../engine/command.ts';
 import { Durability } from '../../engine/durability.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { HeapRoom } from '../../engine/heap-room.ts';
 import { Eviction } from '../../store/eviction.ts';
 import { setImmediate, stopwatch } from '../../util/clock.ts';
 import { ReplyError } from '../../util/reply-error.ts';
@@ -20,6 +24,7 @@ const MAX_TENACITY = 100;
 
 export class MemoryCap {
   private readonly eviction: Eviction;
+  private readonly heap: HeapRoom;
   /** The cap in force. When `maxmemory` is lowered, this follows a slice at a time, so that no client stalls. */
   private ceiling = Infinity;
   private isFull = false;
@@ -27,12 +32,23 @@ export class MemoryCap {
 
   constructor(private readonly engine: Engine) {
     this.eviction = new Eviction(engine.store);
+    this.heap = engine.service(HeapRoom);
     engine.config.follow(['maxmemory', 'maxmemory-policy'], () => {
-      const isCapped = engine.settings.maxmemory > 0;
       this.ceiling = Infinity;
-      engine.guards.set('memory', isCapped ? this.guard : undefined);
-      if (isCapped) this.lowerLater();
+      this.isFull &&= engine.settings.maxmemory > 0;
+      this.updateGuard();
+      if (engine.settings.maxmemory > 0) this.lowerLater();
     });
+  }
+
+  watchHeap(): void {
+    this.heap.measure();
+    this.updateGuard();
+  }
+
+  private updateGuard(): void {
+    const { guards, settings } = this.engine;
+    guards.set('memory', settings.maxmemory > 0 || this.heap.isTight ? this.guard : undefined);
   }
 
   private readonly guard = (call: Call): ReplyError | undefined => {
@@ -40,7 +56,7 @@ export class MemoryCap {
     if (origin === 'log') return undefined;
     // Nothing is evicted under a running script. Its commands are judged by how things stood when it began.
     if (call.parent === undefined) this.enforce();
-    return this.isFull && call.flags & Flag.denyoom && origin !== 'primary' ? OUT_OF_MEMORY : undefined;
+    return this.isFull && call.flags & Flag.denyoom && origin !== 'primary' ? OUT_OF_MEMORY : this.heap.refusal(call);
   };
 
   /** Compaction keeps stranded bytes low. Should it fail to, they count, so that the cap still bounds the process. */

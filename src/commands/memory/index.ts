@@ -1,9 +1,10 @@
 import { family } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
+import { HARMLESS_BYTES } from '../../util/heap.ts';
 import { MemoryCap } from './cap.ts';
 import * as commands from './commands.ts';
 import { MemoryReport } from './report.ts';
-import { Peak } from './usage.ts';
+import { Peak, usedMemory } from './usage.ts';
 
 export const memory: Feature = {
   families: [family('server', commands)],
@@ -11,6 +12,11 @@ export const memory: Feature = {
     engine.config.follow(['maxmemory'], () => {
       if (engine.settings.maxmemory > 0) engine.service(MemoryCap);
     });
+    const watchHeap = (): void => {
+      if (usedMemory(engine) >= HARMLESS_BYTES) engine.service(MemoryCap).watchHeap();
+    };
+    engine.store.heapGrew.on(watchHeap);
+    engine.tick.on(watchHeap);
     engine.service(Peak);
     engine.statsReset.on(() => {
       engine.store.arena.reclaimedCount = 0;

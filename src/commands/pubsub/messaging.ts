@@ -1,9 +1,10 @@
 import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { type CommandSpec, command, type FlagName } from '../../engine/command.ts';
+import { requireHeap } from '../../engine/heap-room.ts';
 import { keyAt, keysFrom } from '../../engine/key-specs.ts';
 import { Audience } from '../../engine/propagation.ts';
-import { PubSub } from '../../engine/pubsub.ts';
+import { PubSub, subscriptionBytes } from '../../engine/pubsub.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 
 type Kind = 'channels' | 'patterns' | 'shardChannels';
@@ -94,7 +95,12 @@ function joining(kind: Kind): CommandSpec['run'] {
       throw new ReplyError("ERR SSUBSCRIBE isn't allowed for a DENY BLOCKING client");
     }
     const hub = engine.service(PubSub);
-    for (const topic of args.rest()) hub.subscribe(client, hub[kind], topic.toString());
+    const topics = args.rest();
+    requireHeap(
+      engine,
+      topics.reduce((sum, topic) => sum + subscriptionBytes(topic, true), 0),
+    );
+    for (const topic of topics) hub.subscribe(client, hub[kind], topic.toString());
   };
 }
 

@@ -21,7 +21,7 @@ export class Delivery {
   private hasGiven = false;
 
   private constructor(
-    private readonly call: Call,
+    readonly call: Call,
     private readonly key: Slice,
     readonly stream: Stream,
     readonly group: ConsumerGroup,

@@ -1,9 +1,12 @@
 /** XREADGROUP: each new entry goes to one consumer of the group, and stays pending until it is acknowledged. */
+
 import { command, type KeyUse } from '../../engine/command.ts';
+import { requireHeap } from '../../engine/heap-room.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import { Stream } from '../../store/values/stream.ts';
 import type { StreamEntry } from '../../structures/stream-block.ts';
 import type { PendingEntry } from '../../structures/stream-group.ts';
+import { PENDING_BYTES } from '../../structures/stream-group.ts';
 import type { StreamId } from '../../structures/stream-id.ts';
 import type { Int64 } from '../../util/int64.ts';
 import { ReplyError } from '../../util/reply-error.ts';
@@ -39,9 +42,12 @@ export const xreadgroup = command({
       // In Redis, rereading one stream turns CLAIM off for the streams after it.
       if (place !== undefined) read.minIdle = undefined;
       Delivery.open(call, key, group, consumer, (delivery) => {
-        if (place === undefined) deliverNew(reply, delivery, read);
-        else deliverAgain(reply, delivery, place, read.count);
-        delivery.logNewConsumer();
+        try {
+          if (place === undefined) deliverNew(reply, delivery, read);
+          else deliverAgain(reply, delivery, place, read.count);
+        } finally {
+          delivery.logNewConsumer();
+        }
       });
       return reply.length > start;
     });
@@ -75,6 +81,7 @@ function deliverNew(reply: Reply, delivery: Delivery, read: ReadRequest): void {
   const claimed = claimable(delivery, read);
   const fresh = entriesAfter(stream, group.lastId, read.count - claimed.length);
   if (claimed.length + fresh.length === 0) return;
+  if (read.needsAck) requireHeap(delivery.call.engine, fresh.length * PENDING_BYTES);
   reply.array(claimed.length + fresh.length);
   const write = (entry: StreamEntry, idle: number, deliveries: Int64): void => {
     writeEntry(reply, entry, read.minIdle === undefined ? 0 : 2);

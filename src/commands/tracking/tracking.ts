@@ -10,6 +10,7 @@ import type { Call } from '../../engine/call.ts';
 import type { Client } from '../../engine/client.ts';
 import { Flag } from '../../engine/command.ts';
 import type { Engine, InfoFields } from '../../engine/engine.ts';
+import { HeapRoom, requireHeap } from '../../engine/heap-room.ts';
 import { keysOf } from '../../engine/key-specs.ts';
 import type { Tree } from '../../protocol/reply.ts';
 import type { Database } from '../../store/database.ts';
@@ -31,9 +32,16 @@ export interface Tracker {
   makesException: boolean;
 }
 
+const PREFIX_BYTES = 32;
+
+function prefixBytes(tracker: Tracker | undefined): number {
+  return tracker?.prefixes.reduce((sum, prefix) => sum + PREFIX_BYTES + prefix.length, 0) ?? 0;
+}
+
 export class Tracking {
   private readonly trackers = new ChurnMap<Client, Tracker>();
-  private readonly readers = new Readers();
+  private readonly readers: Readers;
+  private readonly heap: HeapRoom;
   private readonly broadcasters = new Set<Tracker>();
   /** What broadcasters will be told at the end of this turn of the event loop, by prefix. */
   private readonly pending = new Map<Tracker, Map<string, Set<string>>>();
@@ -41,6 +49,8 @@ export class Tracking {
   private isServersChange = false;
 
   constructor(private readonly engine: Engine) {
+    this.readers = new Readers(engine.store);
+    this.heap = engine.service(HeapRoom);
     engine.clientClosed.on((client) => this.disable(client));
     engine.clientReset.on((client) => this.disable(client));
     engine.describingClient.on((client, details) => {
@@ -56,6 +66,9 @@ export class Tracking {
   }
 
   enable(tracker: Tracker): void {
+    const growth = prefixBytes(tracker) - prefixBytes(this.trackers.get(tracker.client));
+    requireHeap(this.engine, prefixBytes(tracker));
+    this.engine.store.arena.account(growth);
     const kept = Object.assign(this.trackers.get(tracker.client) ?? tracker, tracker);
     this.trackers.set(kept.client, kept);
     if (kept.mode === 'BCAST') this.broadcasters.add(kept);
@@ -66,6 +79,7 @@ export class Tracking {
     const tracker = this.trackers.get(client);
     if (tracker === undefined) return;
     this.trackers.delete(client);
+    this.engine.store.arena.account(-prefixBytes(tracker));
     this.broadcasters.delete(tracker);
     this.pending.delete(tracker);
   }
@@ -96,7 +110,7 @@ export class Tracking {
     // A read-only script's keys are remembered as its commands read them, not as it declares them.
     const isRead = command.flags & Flag.readonly && command.group !== 'scripting';
     if (isRead && (tracker.mode === 'OPTIN') === tracker.makesException) {
-      for (const { index } of keysOf(command, argv)) this.readers.add(argv[index].toString(), caller.id);
+      for (const { index } of keysOf(command, argv)) this.remember(argv[index].toString(), tracker);
     }
     if (parent === undefined && caller.transaction === undefined && !command.name.startsWith('client|')) {
       tracker.makesException = false;
@@ -139,6 +153,12 @@ export class Tracking {
     }
     this.pending.clear();
   };
+
+  /** A read is never refused. With no room to remember it, the client is told at once not to cache the key. */
+  private remember(key: string, tracker: Tracker): void {
+    if (this.heap.isFull) this.send(tracker, [key]);
+    else this.readers.add(key, tracker.client.id);
+  }
 
   private invalidate(key: string, writer: Client | undefined): void {
     for (const id of this.readers.take(key)) {

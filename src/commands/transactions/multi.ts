@@ -2,8 +2,10 @@
  * Transactions. Between MULTI and EXEC the dispatcher queues a client's commands; EXEC runs them back to back. There
  * is no rollback: a command that fails puts its error in its own slot of the reply, and the others still run.
  */
+
 import { Call } from '../../engine/call.ts';
 import { command, Flag, type FlagName, type Unfinished } from '../../engine/command.ts';
+import { HeapRoom } from '../../engine/heap-room.ts';
 import { keysFrom } from '../../engine/key-specs.ts';
 import { Transaction } from '../../engine/transaction.ts';
 import { ReplyError } from '../../util/reply-error.ts';
@@ -21,9 +23,9 @@ export const multi = command({
   since: '1.2.0',
   arity: 1,
   flags: [...FLAGS, 'unqueued'],
-  run({ client, reply }) {
+  run({ engine, client, reply }) {
     if (client.transaction !== undefined) throw new ReplyError('ERR MULTI calls can not be nested');
-    client.transaction = new Transaction();
+    client.transaction = new Transaction(engine.store.arena);
     reply.ok();
   },
 });
@@ -56,10 +58,11 @@ export const exec = command({
 /** Yields only while a slow script in the queue does. */
 function* runQueue(parent: Call, { queue }: Transaction): Unfinished {
   const { engine, client } = parent;
+  const heap = engine.service(HeapRoom);
   for (const { command, argv } of queue) {
     const call = new Call(engine, client, command, argv, parent);
-    // The user's rights may have been cut since the command was queued.
-    const refusal = engine.guards.check('acl', call);
+    // The user's rights may have been cut since the command was queued, and those before it may have filled the heap.
+    const refusal = engine.guards.check('acl', call) ?? heap.refusal(call);
     if (refusal instanceof ReplyError) {
       engine.dispatcher.reject(client, command, refusal);
       continue;
@@ -93,7 +96,7 @@ export const watch = command({
   keys: [keysFrom(1, 'RO')],
   run({ engine, client, db, reply }, args) {
     if (client.transaction !== undefined) throw new ReplyError('ERR WATCH inside MULTI is not allowed');
-    for (const key of args.rest()) engine.service(Watches).add(client, db, key);
+    engine.service(Watches).add(client, db, args.rest());
     reply.ok();
   },
 });

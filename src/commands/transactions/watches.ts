@@ -5,6 +5,7 @@
 
 import type { Client } from '../../engine/client.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { requireHeap } from '../../engine/heap-room.ts';
 import type { Database } from '../../store/database.ts';
 import type { Keyspace } from '../../store/keyspace.ts';
 import { NONE } from '../../structures/arena.ts';
@@ -19,6 +20,10 @@ interface WatchedKey {
   /** The table holds it, but it had expired before the watchers could see it. Its removal is then no change. */
   isStale: boolean;
 }
+
+/** What a watched key takes beside two copies of its name, and what each client that watches it adds. */
+const KEY_BYTES = 660;
+const WATCHER_BYTES = 110;
 
 export class Watches {
   private readonly byKey = new ChurnMap<string, WatchedKey>();
@@ -43,16 +48,12 @@ export class Watches {
     return this.byKey.size;
   }
 
-  add(client: Client, db: Database, key: Slice): void {
-    // A key that has expired already goes now, so that its removal is not taken for a change.
-    const isStale = db.lookup(key, 'silent') === undefined && db.inspect(key) !== undefined;
-    if (this.tripped.has(client)) return;
-    const id = `${db.id}:${key}`;
-    const watched = this.byKey.get(id) ?? { id, db, key: key.copy(), clients: new ChurnSet<Client>(), isStale };
-    watched.clients.add(client);
-    this.byKey.set(id, watched);
-    this.byClient.set(client, (this.byClient.get(client) ?? new Set<WatchedKey>()).add(watched));
-    this.engine.store.keyChanged.on(this.onKeyChanged);
+  add(client: Client, db: Database, keys: readonly Slice[]): void {
+    requireHeap(
+      this.engine,
+      keys.reduce((sum, key) => sum + keyBytes(key) + WATCHER_BYTES, 0),
+    );
+    for (const key of keys) this.watch(client, db, key);
   }
 
   isTripped(client: Client): boolean {
@@ -66,8 +67,26 @@ export class Watches {
     const keys = this.byClient.get(client);
     if (keys === undefined) return;
     this.byClient.delete(client);
-    for (const { id, clients } of keys) if (clients.delete(client) && clients.size === 0) this.byKey.delete(id);
+    for (const { id, key, clients } of keys) {
+      clients.delete(client);
+      if (clients.size === 0) this.byKey.delete(id);
+      this.engine.store.arena.account(-WATCHER_BYTES - (clients.size === 0 ? keyBytes(key) : 0));
+    }
     if (this.byKey.size === 0) this.engine.store.keyChanged.off(this.onKeyChanged);
+  }
+
+  private watch(client: Client, db: Database, key: Slice): void {
+    // A key that has expired already goes now, so that its removal is not taken for a change.
+    const isStale = db.lookup(key, 'silent') === undefined && db.inspect(key) !== undefined;
+    if (this.tripped.has(client)) return;
+    const id = `${db.id}:${key}`;
+    const watched = this.byKey.get(id) ?? { id, db, key: key.copy(), clients: new ChurnSet<Client>(), isStale };
+    if (watched.clients.has(client)) return;
+    this.engine.store.arena.account(WATCHER_BYTES + (watched.clients.size === 0 ? keyBytes(key) : 0));
+    watched.clients.add(client);
+    this.byKey.set(id, watched);
+    this.byClient.set(client, (this.byClient.get(client) ?? new Set<WatchedKey>()).add(watched));
+    this.engine.store.keyChanged.on(this.onKeyChanged);
   }
 
   private readonly onKeyChanged = (db: Database, key: Slice): void => {
@@ -95,4 +114,8 @@ export class Watches {
       this.tripped.add(client);
     }
   }
+}
+
+function keyBytes(key: Slice): number {
+  return KEY_BYTES + 2 * key.length;
 }

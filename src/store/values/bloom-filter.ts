@@ -6,6 +6,9 @@ import { type Resources, Value } from '../value.ts';
 /** What RedisBloom counts for the bookkeeping of a filter and of each layer, which BF.INFO shows. */
 const FILTER_BYTES = 32;
 const LAYER_BYTES = 64;
+/** What the objects of a filter and of each layer take here. */
+const FILTER_OBJECT_BYTES = 100;
+const LAYER_OBJECT_BYTES = 480;
 
 /** A Bloom filter at a key. Its bits lie outside the arena, which would make the system back them all at once. */
 export class BloomFilter extends Value {
@@ -35,6 +38,10 @@ export class BloomFilter extends Value {
   }
 
   get memoryUsage(): number {
+    return FILTER_OBJECT_BYTES + this.bloom.layers.length * LAYER_OBJECT_BYTES + this.bloom.byteLength;
+  }
+
+  get reportedSize(): number {
     return FILTER_BYTES + this.bloom.layers.length * LAYER_BYTES + this.bloom.byteLength;
   }
 

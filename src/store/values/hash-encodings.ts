@@ -127,6 +127,8 @@ export class TimedPackedFields extends PackedFields {
 
 /** The entry's own word: where it stands in the heap of deadlines. */
 const HEAP_POSITION = FIRST_OWN_WORD;
+/** What the table, its dict and its heap take on the JavaScript heap. */
+const TABLE_OBJECT_BYTES = 540;
 
 /** A dict from field to value, and a heap of the entries that have a deadline. */
 export class FieldTable {
@@ -140,6 +142,7 @@ export class FieldTable {
     this.dict = new Dict(arena, hasher, 1);
     this.dict.reserve(expected);
     this.deadlines = new DeadlineHeap(arena, (entry, position) => arena.setWord(entry, HEAP_POSITION, position));
+    arena.account(TABLE_OBJECT_BYTES);
   }
 
   get encoding(): 'hashtable' {
@@ -151,7 +154,7 @@ export class FieldTable {
   }
 
   get memoryUsage(): number {
-    return this.dict.tableBytes + this.entryBytes;
+    return TABLE_OBJECT_BYTES + this.dict.tableBytes + this.entryBytes + this.deadlines.memoryUsage;
   }
 
   get earliestDeadline(): number {
@@ -231,6 +234,7 @@ export class FieldTable {
   dispose(): void {
     this.deadlines.dispose();
     this.dict.dispose();
+    this.arena.account(-TABLE_OBJECT_BYTES);
   }
 
   private visitEntry(entry: Handle, visit: FieldVisitor): unknown {

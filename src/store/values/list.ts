@@ -58,7 +58,7 @@ export class List extends Value {
   }
 
   get memoryUsage(): number {
-    return this.items.allBlocks().reduce((bytes, block) => bytes + block.memoryUsage, 0);
+    return this.items.memoryUsage;
   }
 
   /** The blocks from left to right, as an RDB file holds them: a listpack, or the bare bytes of a very large element. */

@@ -1,5 +1,5 @@
 /** The three ways to hold a set's members. They only store; `SetValue` decides which of them is in use. */
-import { NONE } from '../../structures/arena.ts';
+import { type Arena, NONE } from '../../structures/arena.ts';
 import { Dict } from '../../structures/dict.ts';
 import { Intset } from '../../structures/intset.ts';
 import { ABSENT, FIRST, Listpack } from '../../structures/listpack.ts';
@@ -68,14 +68,20 @@ export class PackedMembers extends Listpack {
   }
 }
 
+/** What the table and its dict take on the JavaScript heap. */
+const TABLE_OBJECT_BYTES = 350;
+
 /** In no particular order. */
 export class MemberTable {
+  private readonly arena: Arena;
   readonly dict: Dict;
   private entryBytes = 0;
 
   constructor({ arena, hasher }: Resources, expected: number) {
     this.dict = new Dict(arena, hasher);
     this.dict.reserve(expected);
+    this.arena = arena;
+    arena.account(TABLE_OBJECT_BYTES);
   }
 
   get encoding(): 'hashtable' {
@@ -87,7 +93,7 @@ export class MemberTable {
   }
 
   get memoryUsage(): number {
-    return this.dict.tableBytes + this.entryBytes;
+    return TABLE_OBJECT_BYTES + this.dict.tableBytes + this.entryBytes;
   }
 
   contains(member: Element): boolean {
@@ -125,5 +131,6 @@ export class MemberTable {
 
   dispose(): void {
     this.dict.dispose();
+    this.arena.account(-TABLE_OBJECT_BYTES);
   }
 }

@@ -24,7 +24,8 @@ export type ReferencePolicy = 'KEEPREF' | 'DELREF' | 'ACKED';
 
 export type LogView = Readonly<Omit<StreamLog, 'append' | 'appendBlock' | 'delete' | 'trim' | 'dispose'>>;
 
-const OBJECT_BYTES = 700;
+/** What a stream with one block takes on the JavaScript heap, beside that block. */
+const OBJECT_BYTES = 880;
 
 export class Stream extends Value implements Ledger {
   static readonly eventClass = EventClass.stream;
@@ -51,7 +52,7 @@ export class Stream extends Value implements Ledger {
   private readonly ownGroups = new ChurnMap<string, ConsumerGroup>();
   private readonly ownReceipts: Receipts;
   private knownFirstId: StreamId | undefined = undefined;
-  private heapBytes = 0;
+  private accounted = 0;
 
   constructor(private readonly resources: Resources) {
     super();
@@ -74,7 +75,11 @@ export class Stream extends Value implements Ledger {
   }
 
   get memoryUsage(): number {
-    return this.heapBytes + this.entries.memoryUsage;
+    return this.accounted + this.entries.memoryUsage;
+  }
+
+  override get heapBytes(): number {
+    return this.accounted;
   }
 
   get length(): number {
@@ -208,7 +213,7 @@ export class Stream extends Value implements Ledger {
   }
 
   account(bytes: number): void {
-    this.heapBytes += bytes;
+    this.accounted += bytes;
     this.resources.arena.account(bytes);
   }
 
@@ -225,7 +230,7 @@ export class Stream extends Value implements Ledger {
 
   dispose(): void {
     this.entries.dispose();
-    this.account(-this.heapBytes);
+    this.account(-this.accounted);
   }
 
   private hasGapFrom(id: StreamId): boolean {
