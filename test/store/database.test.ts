@@ -120,6 +120,7 @@ it('meets no bug on the way, and holds no byte after FLUSHALL', () => {
     const { engine, runner, problems, script } = history(seed);
     const run = runner('embedded');
     for (const words of [['FLUSHALL'], ['SCRIPT', 'FLUSH'], ['FUNCTION', 'FLUSH']]) run(...words);
+    for (const client of engine.clients.values()) engine.closeClient(client);
     expect([problems, liveBytes(engine.store)], script).toEqual([[], 0]);
   }
 });

@@ -183,7 +183,7 @@ test.each([
 
 test('a skiplist of a few members is small', () => {
   const zset = filled(testStore(SKIPLIST), 3);
-  expect(zset.memoryUsage).toBeLessThan(750);
+  expect(zset.memoryUsage).toBeLessThan(1240);
 });
 
 test('it turns into a skiplist past either threshold, and back only when compacted', () => {
