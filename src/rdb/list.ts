@@ -3,7 +3,7 @@ import type { Resources } from '../store/value.ts';
 import { List } from '../store/values/list.ts';
 import { Assembly } from './assembly.ts';
 import { check, RdbType } from './format.ts';
-import { checkedListpack, isPortable, listpackElements } from './listpacks.ts';
+import { checkedListpack, DISPUTED_BYTES, isPortable, listpackElements } from './listpacks.ts';
 import { ziplistElements } from './old-encodings.ts';
 import type { RdbReader } from './reader.ts';
 import { writeBlocks } from './sliced-writer.ts';
@@ -13,7 +13,9 @@ import type { RdbWriter } from './writer.ts';
 const NodeKind = { plain: 1, packed: 2 } as const;
 
 export function listType(list: List): number {
-  return list.blocks().every(({ bytes, isPlain }) => isPlain || isPortable(bytes))
+  return list
+    .blocks()
+    .every(({ pack, isPlain }) => isPlain || pack.byteLength < DISPUTED_BYTES || isPortable(pack.serialized()))
     ? RdbType.listOfListpacks
     : RdbType.list;
 }

@@ -22,6 +22,9 @@ const LONG_STRING = 0xf0;
 /** The sizes of the integers whose tags follow that one, tag included. */
 const INTEGER_SIZES: readonly number[] = [3, 4, 5, 9];
 
+/** No shorter listpack can hold an element that the servers disagree on. */
+export const DISPUTED_BYTES: number = 2 ** 14;
+
 /** What `Listpack` is built from. */
 export interface CheckedListpack {
   readonly bytes: Slice;
@@ -64,7 +67,7 @@ export function pack(elements: readonly Element[]): CheckedListpack {
 /** Whether every server reads these bytes alike. If not, the writer spells the elements out instead. */
 export function isPortable(listpack: Slice): boolean {
   const isDisputed = (element: Element): boolean => element instanceof Slice && fillsItsDigits(element.length + 5);
-  return listpack.length < 2 ** 14 || !listpackElements(listpack).some(isDisputed);
+  return listpack.length < DISPUTED_BYTES || !listpackElements(listpack).some(isDisputed);
 }
 
 function packedSize(elements: readonly Element[]): number {

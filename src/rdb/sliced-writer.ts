@@ -6,6 +6,7 @@
  * go on editing the value meanwhile. A type that never defers is still written correctly, in one piece.
  */
 import type { Value } from '../store/value.ts';
+import { Stream } from '../store/values/stream.ts';
 import type { Steps } from '../structures/frozen-dict.ts';
 import type { Listpack } from '../structures/listpack.ts';
 import { Slice } from '../util/slice.ts';
@@ -20,7 +21,9 @@ const STEP_BYTES = 64 * 1024;
 const ITEMS_PER_STEP = 64;
 
 export function isLarge(value: Slice | Value): boolean {
-  return (value instanceof Slice ? value.length : value.memoryUsage) > STEP_BYTES;
+  if (value instanceof Slice) return value.length > STEP_BYTES;
+  // A stream's memory is summed over its blocks, which would take a long one several milliseconds.
+  return (value instanceof Stream && value.length > STEP_BYTES) || value.memoryUsage > STEP_BYTES;
 }
 
 export class SlicedWriter extends RdbWriter {

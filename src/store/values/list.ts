@@ -2,7 +2,7 @@
  * A list. It is one listpack while that fits `list-max-listpack-size`, and a chain of them beyond. It turns back
  * only once a single block at half the limit is left, so a list that hovers at the limit does not convert each time.
  */
-import { FIRST, type Listpack } from '../../structures/listpack.ts';
+import type { Listpack } from '../../structures/listpack.ts';
 import { asSlice, type Element, packed } from '../../structures/listpack-format.ts';
 import {
   byteLimit,
@@ -61,13 +61,10 @@ export class List extends Value {
     return this.items.memoryUsage;
   }
 
-  /** The blocks from left to right, as an RDB file holds them: a listpack, or the bare bytes of a very large element. */
-  blocks(): { pack: Listpack; bytes: Slice; isPlain: boolean }[] {
+  /** The blocks from left to right, each *plain* if it is one very large element, which an RDB file holds bare. */
+  blocks(): { pack: Listpack; isPlain: boolean }[] {
     const { items } = this;
-    return items.allBlocks().map((block) => {
-      const isPlain = items.isChained && items.isOversized(block);
-      return { pack: block, bytes: isPlain ? block.get(FIRST) : block.serialized(), isPlain };
-    });
+    return items.allBlocks().map((pack) => ({ pack, isPlain: items.isChained && items.isOversized(pack) }));
   }
 
   get(index: number): Element {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { List } from '../../../src/store/values/list.ts';
-import { Listpack } from '../../../src/structures/listpack.ts';
+import { FIRST, Listpack } from '../../../src/structures/listpack.ts';
 import { Slice } from '../../../src/util/slice.ts';
 import { FUZZ_TIMEOUT, fuzz } from '../../support/fuzz.ts';
 import { liveBytes, testStore } from '../../support/store.ts';
@@ -103,9 +103,9 @@ test('a list is rebuilt from the blocks that it hands out', () => {
   list.insert(2, 'RIGHT', Slice.from('w'.repeat(9000)));
   expect(list.blocks().map(({ isPlain }) => isPlain)).toEqual([false, true, false]);
   const copy = new List(store);
-  for (const { bytes, isPlain } of list.blocks()) {
-    if (isPlain) copy.append(bytes);
-    else copy.adopt({ bytes, count: 3 });
+  for (const { pack, isPlain } of list.blocks()) {
+    if (isPlain) copy.append(pack.get(FIRST));
+    else copy.adopt({ bytes: pack.serialized(), count: 3 });
   }
   copy.compact();
   expect(contents(copy)).toEqual(contents(list));

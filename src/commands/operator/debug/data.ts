@@ -4,6 +4,7 @@ import { type Disk, Durability } from '../../../engine/durability.ts';
 import { dumpValue } from '../../../rdb/values.ts';
 import { Digest, datasetDigest, valueDigest } from '../../../store/digest.ts';
 import { List } from '../../../store/values/list.ts';
+import { FIRST } from '../../../structures/listpack.ts';
 import { INT64_MAX } from '../../../util/int64.ts';
 import { NO_SUCH_KEY, NOT_POSITIVE, ReplyError } from '../../../util/reply-error.ts';
 import { Slice } from '../../../util/slice.ts';
@@ -55,7 +56,7 @@ export const object: Action = {
       fields.push(
         `ql_nodes:${blocks.length} ql_avg_node:${(value.size / blocks.length).toFixed(2)}`,
         `ql_listpack_max:${settings['list-max-listpack-size']} ql_compressed:0`,
-        `ql_uncompressed_size:${blocks.reduce((sum, { bytes }) => sum + bytes.length, 0)}`,
+        `ql_uncompressed_size:${blocks.reduce((sum, { pack, isPlain }) => sum + (isPlain ? pack.get(FIRST).length : pack.byteLength), 0)}`,
       );
     }
     reply.status(fields.join(' '));
