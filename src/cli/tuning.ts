@@ -7,7 +7,7 @@ export function tuneV8(): void {
   setFlagsFromString('--semi-space-growth-factor=1');
   setFlagsFromString('--no-parallel-scavenge');
   // V8 would let the old generation grow to four times what is alive, so evicted keys would take more than `maxmemory`.
-  setFlagsFromString('--heap-growing-percent=40');
+  setFlagsFromString('--heap-growing-percent=20');
   // V8 would take no notes on a function's first calls, which are a client's greeting. The next client to connect
   // would then surprise the optimised dispatcher, and have it thrown away.
   setFlagsFromString('--no-lazy-feedback-allocation');
