@@ -4,12 +4,14 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
-import { BUNDLING, buildLibrary } from './library.mjs';
+
+// minifySyntax inlines constants, which V8 would otherwise load from a variable in every hot loop.
+const BUNDLING = { bundle: true, platform: 'node', target: 'node20', packages: 'external', minifySyntax: true };
 
 const require = createRequire(import.meta.url);
 
 rmSync('dist', { recursive: true, force: true });
-await buildLibrary('dist');
+await build({ ...BUNDLING, format: 'cjs', entryPoints: ['src/index.ts'], outfile: 'dist/index.cjs' });
 // One file, read once: a server that runs for months must be able to save after its package was upgraded or removed.
 await build({
   ...BUNDLING,

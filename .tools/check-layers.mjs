@@ -1,22 +1,29 @@
-// Fails if a file in src imports from a layer below its own, or from a sibling in the same row.
+// Fails if a file in src imports from a row below its own, from a sibling in its row, or, in the core, from Node.
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, normalize, sep } from 'node:path';
 
 const ROWS = [
+  ['platform'],
   ['util'],
   ['structures'],
   ['protocol', 'config'],
   ['store'],
   ['rdb'],
   ['engine'],
-  ['commands', 'persistence', 'replication', 'scripting', 'net'],
+  ['commands'],
+  ['features', 'modules'],
   ['server.ts'],
-  ['testing'],
+  ['embedded'],
   ['cli', 'index.ts'],
 ];
+/** Each folder in these is a layer of its own. */
+const DIVIDED = ['features', 'modules'];
 
-const layerOf = (file) => normalize(file).split(sep)[0];
-const rowOf = (layer) => ROWS.findIndex((row) => row.includes(layer));
+function layerOf(file) {
+  const [top, next] = normalize(file).split(sep);
+  return DIVIDED.includes(top) ? `${top}/${next}` : top;
+}
+const rowOf = (layer) => ROWS.findIndex((row) => row.includes(layer.split('/')[0]));
 
 const faults = [];
 for (const file of readdirSync('src', { recursive: true }).filter((name) => name.endsWith('.ts'))) {

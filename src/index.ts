@@ -1,20 +1,20 @@
-import { startCluster as cluster } from './testing/embedded-cluster.ts';
-import { startSentinel as sentinel } from './testing/sentinel-group.ts';
+import { startCluster as cluster } from './embedded/topology/cluster.ts';
+import { startSentinel as sentinel } from './embedded/topology/sentinel-group.ts';
 
 export type { Directives } from './config/config.ts';
-export type { Argument } from './testing/embedded-client.ts';
+export type { Argument } from './embedded/client.ts';
+export { type CommandEvent, type EmbeddedServer, type ServerOptions, startServer } from './embedded/server.ts';
 export type {
   ClusterOptions,
   ClusterShard,
   EmbeddedCluster,
   SlotMove,
-} from './testing/embedded-cluster.ts';
-export { type CommandEvent, type EmbeddedServer, type ServerOptions, startServer } from './testing/embedded-server.ts';
-export type { Fault, FaultFilter, Faults } from './testing/faults.ts';
-export type { SentinelGroup, SentinelOptions } from './testing/sentinel-group.ts';
-export type { ServerClock } from './testing/server-clock.ts';
-export type { DataSnapshot } from './testing/snapshots.ts';
-export type { SentinelNode, TopologyNode } from './testing/topology-node.ts';
+} from './embedded/topology/cluster.ts';
+export type { SentinelNode, TopologyNode } from './embedded/topology/node.ts';
+export type { SentinelGroup, SentinelOptions } from './embedded/topology/sentinel-group.ts';
+export type { Fault, FaultFilter, Faults } from './features/controls/faults.ts';
+export type { ServerClock } from './features/controls/server-clock.ts';
+export type { DataSnapshot } from './features/controls/snapshots.ts';
 
 // Exporting these two directly would load their code with the package.
 

@@ -1,44 +1,45 @@
 /** The wiring: which features make up a server, how it starts and stops, and its periodic tick. */
-import { acl } from './commands/acl/index.ts';
+
 import { bitmaps } from './commands/bitmaps/index.ts';
-import { bloom } from './commands/bloom/index.ts';
-import { cluster } from './commands/cluster/index.ts';
-import { configCommands } from './commands/config/index.ts';
-import { connection } from './commands/connection/index.ts';
 import { geo } from './commands/geo/index.ts';
 import { hashes } from './commands/hashes/index.ts';
 import { hyperloglog } from './commands/hyperloglog/index.ts';
 import { keys } from './commands/keys/index.ts';
 import { lists } from './commands/lists/index.ts';
-import { memory } from './commands/memory/index.ts';
-import { operator } from './commands/operator/index.ts';
-import { pubsub } from './commands/pubsub/index.ts';
-import { asSentinel } from './commands/sentinel/index.ts';
-import { serverCommands } from './commands/server/index.ts';
 import { sets } from './commands/sets/index.ts';
 import { sortedSets } from './commands/sorted-sets/index.ts';
 import { streams } from './commands/streams/index.ts';
 import { strings } from './commands/strings/index.ts';
-import { tracking } from './commands/tracking/index.ts';
-import { transactions } from './commands/transactions/index.ts';
 import type { Config } from './config/config.ts';
 import { ConfigError, type Line } from './config/lines.ts';
 import { CommandTable } from './engine/command-table.ts';
 import { Engine } from './engine/engine.ts';
 import type { Feature } from './engine/feature.ts';
 import { Housekeeping } from './engine/housekeeping.ts';
-import { network } from './net/index.ts';
-import { persistence } from './persistence/index.ts';
-import { replication } from './replication/index.ts';
-import { scripting } from './scripting/index.ts';
+import { acl } from './features/acl/index.ts';
+import { administration } from './features/administration/index.ts';
+import { cluster } from './features/cluster/index.ts';
+import { connection } from './features/connection/index.ts';
+import { diagnostics } from './features/diagnostics/index.ts';
+import { memory } from './features/memory/index.ts';
+import { migration } from './features/migration/index.ts';
+import { network } from './features/net/index.ts';
+import { persistence } from './features/persistence/index.ts';
+import { pubsub } from './features/pubsub/index.ts';
+import { replication } from './features/replication/index.ts';
+import { scripting } from './features/scripting/index.ts';
+import { asSentinel } from './features/sentinel/index.ts';
+import { tracking } from './features/tracking/index.ts';
+import { transactions } from './features/transactions/index.ts';
+import { bloom } from './modules/bloom/index.ts';
+import { Slice } from './util/bytes/slice.ts';
 import { Clock, clearTimeout, setImmediate, setTimeout } from './util/clock.ts';
 import { Random } from './util/random.ts';
-import { Slice } from './util/slice.ts';
 
 /** In starting order. The port opens before the data loads, so that early clients are told `-LOADING`. */
 const FEATURES: readonly Feature[] = [
   ...[strings, bitmaps, hyperloglog, hashes, lists, sets, sortedSets, geo, streams, bloom, keys],
-  ...[connection, transactions, pubsub, tracking, acl, serverCommands, configCommands, operator, memory, scripting],
+  ...[connection, transactions, pubsub, tracking, acl, diagnostics, administration, migration, memory, scripting],
   ...[cluster, network, persistence, replication],
 ];
 
@@ -46,7 +47,7 @@ const FEATURES: readonly Feature[] = [
 const DEFAULT_COMMANDS = commandsOf(FEATURES, []);
 
 function featuresOf({ values }: Config, isSentinel: boolean): readonly Feature[] {
-  if (isSentinel) return asSentinel([connection, pubsub, tracking, acl, serverCommands, operator, network]);
+  if (isSentinel) return asSentinel([connection, pubsub, tracking, acl, diagnostics, administration, network]);
   return values.scripting ? FEATURES : FEATURES.filter((feature) => feature !== scripting);
 }
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { CommandLine } from '../config/config.ts';
 import { ConfigError, type Line, parseLine, parseLines, readLines } from '../config/lines.ts';
-import { toByteString } from '../util/slice.ts';
+import { toByteString } from '../util/bytes/slice.ts';
 
 const WHERE = 'command line';
 const STANDARD_INPUT = 0;

@@ -1,7 +1,7 @@
-import { Durability, type LoadProgress } from '../engine/durability.ts';
 import type { Engine } from '../engine/engine.ts';
+import { Durability, type LoadProgress } from '../engine/ports/durability.ts';
 import { stopwatch } from '../util/clock.ts';
-import { MB } from '../util/units.ts';
+import { MB } from '../util/numbers/units.ts';
 
 /** Also how long a load must take to be shown at all. */
 const REDRAW_MS = 200;

@@ -3,11 +3,11 @@
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { Config } from '../config/config.ts';
+import { urlOf } from '../embedded/url.ts';
 import type { Engine } from '../engine/engine.ts';
-import { Network } from '../net/index.ts';
+import { Network } from '../features/net/index.ts';
+import { loadBuiltin } from '../platform/builtins.ts';
 import { Server } from '../server.ts';
-import { urlOf } from '../testing/url.ts';
-import { loadBuiltin } from '../util/builtins.ts';
 import { codeOf } from '../util/errors.ts';
 import { flagLines } from './arguments.ts';
 

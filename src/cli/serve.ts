@@ -2,8 +2,8 @@
 import { appendFileSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { Config } from '../config/config.ts';
 import type { Engine } from '../engine/engine.ts';
-import { Network } from '../net/index.ts';
-import { nameOf } from '../net/listeners.ts';
+import { Network } from '../features/net/index.ts';
+import { nameOf } from '../features/net/listeners.ts';
 import { Server } from '../server.ts';
 import { readCommandLine } from './arguments.ts';
 import { VERSION } from './help.ts';

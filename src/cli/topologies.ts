@@ -3,11 +3,11 @@ import type { Directives } from '../config/config.ts';
 import { ConfigError } from '../config/lines.ts';
 import { findOption, OPTIONS } from '../config/options.ts';
 import { quoteIfNeeded } from '../config/special-kinds.ts';
-import { formatAddress } from '../net/listeners.ts';
-import { startCluster } from '../testing/embedded-cluster.ts';
-import type { EmbeddedServer } from '../testing/embedded-server.ts';
-import { startSentinel } from '../testing/sentinel-group.ts';
-import { toText } from '../util/slice.ts';
+import type { EmbeddedServer } from '../embedded/server.ts';
+import { startCluster } from '../embedded/topology/cluster.ts';
+import { startSentinel } from '../embedded/topology/sentinel-group.ts';
+import { formatAddress } from '../features/net/listeners.ts';
+import { toText } from '../util/bytes/slice.ts';
 import { flagLines } from './arguments.ts';
 import { HELP } from './help.ts';
 

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
+import { toByteString, toText } from '../util/bytes/slice.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import { Signal } from '../util/signal.ts';
-import { toByteString, toText } from '../util/slice.ts';
 import { DEFAULTS } from './defaults.ts';
 import { BadValue, refuse, wordsOf } from './kinds.ts';
 import { ConfigError, type Directives, includedFiles, type Line, linesOf, readLines } from './lines.ts';

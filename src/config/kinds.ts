@@ -1,8 +1,9 @@
 /** The kinds of value that many options share: how each is read from text, and written back. */
-import { INT64_MAX, INT64_MIN, type Int64, parseInt64 } from '../util/int64.ts';
-import { Slice } from '../util/slice.ts';
-import { quote } from '../util/split-words.ts';
-import { KB, MB } from '../util/units.ts';
+
+import { Slice } from '../util/bytes/slice.ts';
+import { quote } from '../util/bytes/split-words.ts';
+import { INT64_MAX, INT64_MIN, type Int64, parseInt64 } from '../util/numbers/int64.ts';
+import { KB, MB } from '../util/numbers/units.ts';
 
 export const INT32_MAX = 2 ** 31 - 1;
 export const UINT64_MAX = 2n ** 64n - 1n;

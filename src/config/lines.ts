@@ -1,9 +1,9 @@
 /** A server's settings come as lines of words, whether from redis.conf, the command line or the library. */
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { Slice, toByteString } from '../util/bytes/slice.ts';
+import { splitWords } from '../util/bytes/split-words.ts';
 import { globMatches } from '../util/glob.ts';
-import { Slice, toByteString } from '../util/slice.ts';
-import { splitWords } from '../util/split-words.ts';
 import { findOption, OPTIONS } from './options.ts';
 
 export interface Line {

@@ -3,7 +3,7 @@
  * replaced where they stand. One that the file lacks is added at the end, if the file would not give its value.
  */
 import { existsSync, readFileSync } from 'node:fs';
-import { replaceText } from '../util/files.ts';
+import { replaceText } from '../platform/files.ts';
 import type { Config } from './config.ts';
 import { splitLines, wordsOfLine } from './lines.ts';
 import { findOption, OPTION_NAMES, OPTIONS, type OptionName } from './options.ts';

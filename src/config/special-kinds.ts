@@ -1,11 +1,11 @@
 /** The kinds of value that belong to one option or two. */
 import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { toByteString, toText } from '../util/bytes/slice.ts';
+import { quote } from '../util/bytes/split-words.ts';
 import { codeOf, messageOf } from '../util/errors.ts';
-import { INT64_MAX } from '../util/int64.ts';
-import { toByteString, toText } from '../util/slice.ts';
-import { quote } from '../util/split-words.ts';
-import { MB } from '../util/units.ts';
+import { INT64_MAX } from '../util/numbers/int64.ts';
+import { MB } from '../util/numbers/units.ts';
 import {
   checked,
   formatInteger,

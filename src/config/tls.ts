@@ -1,8 +1,8 @@
 /** The `tls-` options, as Node wants them. */
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import type { SecureContextOptions } from 'node:tls';
-import { loadBuiltin } from '../util/builtins.ts';
-import { toText } from '../util/slice.ts';
+import { loadBuiltin } from '../platform/builtins.ts';
+import { toText } from '../util/bytes/slice.ts';
 import type { Config } from './config.ts';
 
 const VERSIONS = ['TLSv1', 'TLSv1.1', 'TLSv1.2', 'TLSv1.3'] as const;

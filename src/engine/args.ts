@@ -1,7 +1,7 @@
-import { parseDouble } from '../util/double.ts';
-import { INT64_MAX, type Int64, parseInt64 } from '../util/int64.ts';
+import type { Slice } from '../util/bytes/slice.ts';
+import { parseDouble } from '../util/numbers/double.ts';
+import { INT64_MAX, type Int64, parseInt64 } from '../util/numbers/int64.ts';
 import { NOT_A_FLOAT, NOT_AN_INTEGER, ReplyError, SYNTAX } from '../util/reply-error.ts';
-import type { Slice } from '../util/slice.ts';
 
 /**
  * A cursor over a command's arguments, so that a handler reads like the command's syntax. Reading past the end is a

@@ -12,10 +12,10 @@
 import type { Reply } from '../protocol/reply.ts';
 import type { Database } from '../store/database.ts';
 import type { Value, ValueType } from '../store/value.ts';
+import { ownedBytes, ownedSlices, type Slice } from '../util/bytes/slice.ts';
 import { ChurnMap, ChurnSet } from '../util/churn-map.ts';
 import { clearTimeout, setTimeout } from '../util/clock.ts';
 import type { ReplyError } from '../util/reply-error.ts';
-import { ownedBytes, ownedSlices, type Slice } from '../util/slice.ts';
 import { Call } from './call.ts';
 import type { Client } from './client.ts';
 import type { Command } from './command.ts';

@@ -1,6 +1,6 @@
 import type { Reply } from '../protocol/reply.ts';
 import type { Database } from '../store/database.ts';
-import { ownedSlices, type Slice, type Word } from '../util/slice.ts';
+import { ownedSlices, type Slice, type Word } from '../util/bytes/slice.ts';
 import type { Wait } from './blocking.ts';
 import type { Client } from './client.ts';
 import type { Command } from './command.ts';

@@ -1,6 +1,6 @@
 import { Reply } from '../protocol/reply.ts';
 import type { Database } from '../store/database.ts';
-import type { Slice } from '../util/slice.ts';
+import type { Slice } from '../util/bytes/slice.ts';
 import type { Command } from './command.ts';
 import type { Transaction } from './transaction.ts';
 
@@ -57,7 +57,7 @@ export class Client {
   kind: 'normal' | 'pubsub' | 'replica' | 'master' = 'normal';
   isMonitor = false;
   /** CLIENT NO-TOUCH and NO-EVICT. */
-  leavesNoTrace = false;
+  noTouch = false;
   isEvictable = true;
   lastCommand: Command | undefined = undefined;
   lastActiveAt: number;

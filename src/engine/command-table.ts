@@ -1,6 +1,6 @@
+import { Slice, widen } from '../util/bytes/slice.ts';
+import { lowerCase } from '../util/bytes/text.ts';
 import { cString, ReplyError, wrongArity } from '../util/reply-error.ts';
-import { Slice, widen } from '../util/slice.ts';
-import { lowerCase } from '../util/text.ts';
 import { Command, type Family } from './command.ts';
 import { containerSpec, helpSpec } from './help.ts';
 

@@ -2,7 +2,7 @@
  * How a command is declared. Dispatch, COMMAND, HELP, ACL, cluster routing, client tracking and the compatibility
  * page all derive from these declarations, so adding a command edits one file.
  */
-import type { Slice } from '../util/slice.ts';
+import type { Slice } from '../util/bytes/slice.ts';
 import type { Args } from './args.ts';
 import type { Call } from './call.ts';
 import type { KeySpec } from './key-specs.ts';

@@ -7,10 +7,10 @@
  *     execute    runs any command, nested ones too: catches its error, counts it, propagates it
  */
 import { REPLY_TOO_LARGE } from '../protocol/reply.ts';
+import { ownedSlices, Slice } from '../util/bytes/slice.ts';
 import { setImmediate, stopwatch } from '../util/clock.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import { Signal } from '../util/signal.ts';
-import { ownedSlices, Slice } from '../util/slice.ts';
 import { Args } from './args.ts';
 import { Call } from './call.ts';
 import type { Client } from './client.ts';
@@ -154,7 +154,7 @@ export class Dispatcher {
     const { dirty } = this.engine.store;
     this.beginUnit();
     client.isRunning = true;
-    this.engine.store.recordsUse = !client.leavesNoTrace;
+    this.engine.store.recordsUse = !client.noTouch;
     const rest = this.execute(call);
     if (rest === undefined) {
       this.finish(call);
@@ -227,7 +227,7 @@ export class Dispatcher {
     const stats = engine.stats.countCall(call.command.id, microseconds);
     if (this.tracksDurations) stats.trackDuration(microseconds);
     call.client.commandCount++;
-    if (microseconds >= this.slowMicroseconds || engine.commandEnded.isHeard) this.announceEnd(call, microseconds);
+    if (microseconds >= this.slowMicroseconds || engine.commandEnded.hasListeners) this.announceEnd(call, microseconds);
   }
 
   private propagate(call: Call, dirtyBefore: number): void {

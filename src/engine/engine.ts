@@ -4,11 +4,11 @@
  */
 import type { Config, Settings } from '../config/config.ts';
 import { KeyspaceStats, Store } from '../store/store.ts';
+import { ownedSlices } from '../util/bytes/slice.ts';
 import { type Clock, setImmediate } from '../util/clock.ts';
 import type { Random } from '../util/random.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import { Signal } from '../util/signal.ts';
-import { ownedSlices } from '../util/slice.ts';
 import { Blocking } from './blocking.ts';
 import type { Call } from './call.ts';
 import { Client, NO_TRANSPORT, type Origin, type Transport } from './client.ts';
@@ -106,7 +106,7 @@ export class Engine {
     this.stats = new Stats(commands.size);
     this.dispatcher = new Dispatcher(this);
     this.output = new Output(this);
-    this.store.acted.on((db, words) => {
+    this.store.implicitWrite.on((db, words) => {
       if (this.propagation.isActive) this.propagation.add(db.id, ownedSlices(words));
     });
   }

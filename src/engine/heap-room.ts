@@ -5,10 +5,11 @@
  * count only says when to measure. A measurement includes garbage, so a high one only makes the heap *tight*: the next
  * request to grow then waits for a full collection, and is judged by what is left alive.
  */
+
+import { collectGarbage, HARMLESS_BYTES, measureHeap } from '../platform/heap.ts';
 import { stopwatch } from '../util/clock.ts';
-import { collectGarbage, HARMLESS_BYTES, measureHeap } from '../util/heap.ts';
+import { KB } from '../util/numbers/units.ts';
 import { ReplyError } from '../util/reply-error.ts';
-import { KB } from '../util/units.ts';
 import type { Call } from './call.ts';
 import { Flag } from './command.ts';
 import type { Engine } from './engine.ts';

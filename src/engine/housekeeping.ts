@@ -7,7 +7,7 @@ import { Compaction } from '../store/compaction.ts';
 import { expireNext } from '../store/expiry.ts';
 import { setImmediate, stopwatch } from '../util/clock.ts';
 import type { Engine } from './engine.ts';
-import { LatencyEvents } from './latency-events.ts';
+import { LatencyEvents } from './ports/latency-events.ts';
 
 const SLICE_MS = 1;
 

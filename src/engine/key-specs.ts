@@ -1,6 +1,7 @@
 /** Where a command's keys stand among its words, and what it does to them, in the terms of COMMAND INFO. */
-import { parseInt64 } from '../util/int64.ts';
-import type { Slice } from '../util/slice.ts';
+
+import type { Slice } from '../util/bytes/slice.ts';
+import { parseInt64 } from '../util/numbers/int64.ts';
 import type { Command, KeyUse } from './command.ts';
 
 /** First how the key is opened (read-only, read-write, overwritten, removed), then what becomes of its data. */

@@ -2,8 +2,8 @@ import { appendFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Settings } from '../config/config.ts';
 import { LOG_LEVELS } from '../config/defaults.ts';
-import { toText } from '../util/slice.ts';
-import { replaceEach } from '../util/text.ts';
+import { toText } from '../util/bytes/slice.ts';
+import { replaceEach } from '../util/bytes/text.ts';
 
 export type LogLevel = Exclude<(typeof LOG_LEVELS)[number], 'nothing'>;
 

@@ -7,9 +7,9 @@
 import type { Call } from './call.ts';
 import type { Client } from './client.ts';
 import { Flag } from './command.ts';
-import { Durability } from './durability.ts';
 import type { Engine } from './engine.ts';
 import type { Verdict } from './guards.ts';
+import { Durability } from './ports/durability.ts';
 
 /** Each has its own pause, so CLIENT UNPAUSE cannot end that of a failover. */
 export type PauseReason = 'client' | 'failover' | 'shutdown';

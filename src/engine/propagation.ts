@@ -5,8 +5,9 @@
  * is collected, and leaves together when it ends. If that is more than one command, they are wrapped in MULTI and
  * EXEC, so that they replay whole or not at all.
  */
+
+import { Slice } from '../util/bytes/slice.ts';
 import { Signal } from '../util/signal.ts';
-import { Slice } from '../util/slice.ts';
 
 /** The database number of a command that needs none selected. */
 export const ANY_DATABASE = -1;
@@ -32,7 +33,7 @@ export class Propagation {
   private isWhole = true;
 
   get isActive(): boolean {
-    return this.toLog.isHeard || this.toReplicas.isHeard;
+    return this.toLog.hasListeners || this.toReplicas.hasListeners;
   }
 
   add(db: number, argv: readonly Slice[], audience: number = Audience.all): void {
@@ -49,8 +50,8 @@ export class Propagation {
     if (changes.length === 0) return;
     this.pending = [];
     this.isWhole = true;
-    if (this.toLog.isHeard) send(this.toLog, changes, Audience.log, isWhole);
-    if (this.toReplicas.isHeard) send(this.toReplicas, changes, Audience.replicas, isWhole);
+    if (this.toLog.hasListeners) send(this.toLog, changes, Audience.log, isWhole);
+    if (this.toReplicas.hasListeners) send(this.toReplicas, changes, Audience.replicas, isWhole);
   }
 }
 

@@ -5,10 +5,10 @@
 
 import { type Protocol, Reply } from '../protocol/reply.ts';
 import type { Store } from '../store/store.ts';
+import { Slice } from '../util/bytes/slice.ts';
 import { ChurnMap, ChurnSet, type ReadonlyChurnSet } from '../util/churn-map.ts';
 import { globMatches } from '../util/glob.ts';
 import { ReplyError } from '../util/reply-error.ts';
-import { Slice } from '../util/slice.ts';
 import type { Call } from './call.ts';
 import type { Client } from './client.ts';
 import type { Engine } from './engine.ts';

@@ -5,9 +5,10 @@
  * The command rules are kept as they were given, in order, and the last one that covers a command decides. That is
  * worked out the first time a command is asked about, and remembered.
  */
+
+import type { Slice } from '../util/bytes/slice.ts';
+import { lowerCase } from '../util/bytes/text.ts';
 import { globMatches } from '../util/glob.ts';
-import type { Slice } from '../util/slice.ts';
-import { lowerCase } from '../util/text.ts';
 import { categoriesOf } from './categories.ts';
 import type { Command } from './command.ts';
 import type { CommandTable } from './command-table.ts';

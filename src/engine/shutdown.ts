@@ -5,9 +5,9 @@
  * lags, `engine.shutdown` saves and stops.
  */
 import { stopwatch } from '../util/clock.ts';
-import { Durability } from './durability.ts';
 import type { Engine, ShutdownOptions } from './engine.ts';
 import { Pause } from './pause.ts';
+import { Durability } from './ports/durability.ts';
 
 export const ABORTED = new Error('the shutdown was aborted');
 

@@ -1,10 +1,10 @@
 /** The timeout of a blocking command, as `Wait.timeoutMs` takes it: in milliseconds, and zero for none. */
 
-import { parseDouble } from '../util/double.ts';
-import { addInt64, type Int64, toInt64 } from '../util/int64.ts';
-import { isFiniteLongDouble, parseLongDouble } from '../util/long-double.ts';
+import type { Slice } from '../util/bytes/slice.ts';
+import { parseDouble } from '../util/numbers/double.ts';
+import { addInt64, type Int64, toInt64 } from '../util/numbers/int64.ts';
+import { isFiniteLongDouble, parseLongDouble } from '../util/numbers/long-double.ts';
 import { ReplyError } from '../util/reply-error.ts';
-import type { Slice } from '../util/slice.ts';
 import { int64Of } from './args.ts';
 
 const NOT_A_FLOAT = new ReplyError('ERR timeout is not a float or out of range');

@@ -1,5 +1,5 @@
 import type { Arena } from '../structures/arena.ts';
-import { ownedBytes, ownedSlices, type Slice } from '../util/slice.ts';
+import { ownedBytes, ownedSlices, type Slice } from '../util/bytes/slice.ts';
 import type { Call } from './call.ts';
 import type { Command } from './command.ts';
 

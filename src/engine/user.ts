@@ -1,5 +1,5 @@
-import { loadBuiltin } from '../util/builtins.ts';
-import type { Slice } from '../util/slice.ts';
+import { loadBuiltin } from '../platform/builtins.ts';
+import type { Slice } from '../util/bytes/slice.ts';
 import type { Selector } from './selector.ts';
 
 /** What these take on the JavaScript heap. */

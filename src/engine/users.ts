@@ -1,8 +1,9 @@
 /** The server's users, and logging in as one. A connection starts as `default`, whose password is `requirepass`. */
+
+import { Slice } from '../util/bytes/slice.ts';
 import { ChurnMap } from '../util/churn-map.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import { Signal } from '../util/signal.ts';
-import { Slice } from '../util/slice.ts';
 import type { Call } from './call.ts';
 import type { Client } from './client.ts';
 import { Flag } from './command.ts';

@@ -1,4 +1,4 @@
-import { parseInt64At } from '../util/int64.ts';
+import { parseInt64At } from '../util/numbers/int64.ts';
 import { ReplyError } from '../util/reply-error.ts';
 
 /** A reply as plain data. An integer too large for a number is its digits. */

@@ -4,11 +4,12 @@
  * Commands say what a value *is* (a map, a set, a double) and this class picks the form: RESP3 has a type for
  * each, while RESP2 makes do with arrays, strings and integers. An aggregate is its header, then its elements.
  */
-import { formatDouble } from '../util/double.ts';
-import { type Int64, writeDecimal } from '../util/int64.ts';
+
+import { copyBytes, NO_BYTES, Slice, type WideBytes, type Word, widen } from '../util/bytes/slice.ts';
+import { replaceEach } from '../util/bytes/text.ts';
+import { formatDouble } from '../util/numbers/double.ts';
+import { type Int64, writeDecimal } from '../util/numbers/int64.ts';
 import { ReplyError } from '../util/reply-error.ts';
-import { copyBytes, NO_BYTES, Slice, type WideBytes, type Word, widen } from '../util/slice.ts';
-import { replaceEach } from '../util/text.ts';
 
 export type Protocol = 2 | 3;
 

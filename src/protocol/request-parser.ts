@@ -5,10 +5,11 @@
  * commands (`GET k`). The chunks collect in a buffer, of which the arguments are slices. Memory follows what was
  * received, never what a length announces.
  */
-import { parseInt64At } from '../util/int64.ts';
+
+import { NO_BYTES, Slice, type WideBytes, widen } from '../util/bytes/slice.ts';
+import { splitWords } from '../util/bytes/split-words.ts';
+import { parseInt64At } from '../util/numbers/int64.ts';
 import { ReplyError } from '../util/reply-error.ts';
-import { NO_BYTES, Slice, type WideBytes, widen } from '../util/slice.ts';
-import { splitWords } from '../util/split-words.ts';
 
 const CR = 0x0d;
 const LF = 0x0a;

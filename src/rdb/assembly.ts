@@ -2,7 +2,7 @@
 
 import type { Value } from '../store/value.ts';
 import { type Element, packed } from '../structures/listpack-format.ts';
-import { Slice } from '../util/slice.ts';
+import { Slice } from '../util/bytes/slice.ts';
 import { check } from './format.ts';
 import type { RdbReader } from './reader.ts';
 

@@ -1,7 +1,7 @@
 import { Keyspace } from '../store/keyspace.ts';
 import type { Store } from '../store/store.ts';
 import { StoredKey } from '../store/stored-key.ts';
-import { Slice } from '../util/slice.ts';
+import { Slice } from '../util/bytes/slice.ts';
 
 /** What an RDB file held, in tables of its own that no client sees. Its owner installs it, or disposes of it. */
 export class Dataset {

@@ -2,7 +2,7 @@
 import type { Remainder } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import { StoredKey } from '../store/stored-key.ts';
-import { Slice } from '../util/slice.ts';
+import { Slice } from '../util/bytes/slice.ts';
 import { CHECKSUM_BYTES, Crc64 } from './crc64.ts';
 import { COMMON_VERSION, FIELD_DEADLINES_VERSION, Opcode, RdbType } from './format.ts';
 import { OrderedOutput } from './ordered-output.ts';

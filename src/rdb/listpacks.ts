@@ -14,7 +14,7 @@ import {
   UNKNOWN_COUNT,
   writeElement,
 } from '../structures/listpack-format.ts';
-import { Slice } from '../util/slice.ts';
+import { Slice } from '../util/bytes/slice.ts';
 import { check } from './format.ts';
 
 const MALFORMED = 'a listpack is malformed';

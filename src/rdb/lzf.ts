@@ -6,7 +6,7 @@
  *
  * The compressor remembers where it last saw each group of three bytes, and takes the first match that it finds.
  */
-import { copyBytes, type Slice } from '../util/slice.ts';
+import { copyBytes, type Slice } from '../util/bytes/slice.ts';
 
 const MAX_LITERALS = 32;
 const MAX_DISTANCE = 1 << 13;

@@ -1,6 +1,6 @@
 /** The packed forms that came before the listpack. They are only read, and their elements are borrowed. */
 import type { Element } from '../structures/listpack-format.ts';
-import type { Slice } from '../util/slice.ts';
+import type { Slice } from '../util/bytes/slice.ts';
 import { check } from './format.ts';
 import { OUT_OF_INPUT, RdbReader } from './reader.ts';
 

@@ -1,6 +1,7 @@
 /** The envelope of DUMP and FUNCTION DUMP:  | RDB bytes | version: u16 | CRC-64 of both | */
+
+import { Slice } from '../util/bytes/slice.ts';
 import { ReplyError } from '../util/reply-error.ts';
-import { Slice } from '../util/slice.ts';
 import { CHECKSUM_BYTES, Crc64 } from './crc64.ts';
 import { COMMON_VERSION, LATEST_VERSION, Opcode, RdbError, VALKEY_VERSION } from './format.ts';
 import { OUT_OF_INPUT, RdbReader } from './reader.ts';

@@ -1,4 +1,4 @@
-import { NO_BYTES } from '../util/slice.ts';
+import { NO_BYTES } from '../util/bytes/slice.ts';
 
 /**
  * The input that has arrived and has not been decoded yet, for a decoder that starts a record over when it runs out.

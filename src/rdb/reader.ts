@@ -5,8 +5,9 @@
  * same record again when there are more. So a decoder is written as if its input were whole, on one condition: whatever
  * is thrown through it, it frees what it had built.
  */
-import { type Int64, toInt64, writeDecimal } from '../util/int64.ts';
-import { NO_BYTES, Slice, type WideBytes, widen } from '../util/slice.ts';
+
+import { NO_BYTES, Slice, type WideBytes, widen } from '../util/bytes/slice.ts';
+import { type Int64, toInt64, writeDecimal } from '../util/numbers/int64.ts';
 import { check, LengthTag, RdbError } from './format.ts';
 import { decompress, MAX_EXPANSION } from './lzf.ts';
 

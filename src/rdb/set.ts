@@ -2,8 +2,8 @@
 import type { Resources } from '../store/value.ts';
 import { SetValue } from '../store/values/set.ts';
 import type { MemberVisitor } from '../store/values/set-encodings.ts';
-import type { Int64 } from '../util/int64.ts';
-import type { Slice } from '../util/slice.ts';
+import type { Slice } from '../util/bytes/slice.ts';
+import type { Int64 } from '../util/numbers/int64.ts';
 import { Assembly, checkDistinct, plausible } from './assembly.ts';
 import { check, RdbType } from './format.ts';
 import { checkedListpack, isPortable, listpackElements } from './listpacks.ts';

@@ -9,7 +9,7 @@ import type { Value } from '../store/value.ts';
 import { Stream } from '../store/values/stream.ts';
 import type { Steps } from '../structures/frozen-dict.ts';
 import type { Listpack } from '../structures/listpack.ts';
-import { Slice } from '../util/slice.ts';
+import { Slice } from '../util/bytes/slice.ts';
 import { LzfCompressor, mostCompressedBytes } from './lzf.ts';
 import { LEAST_SAVING, RdbWriter } from './writer.ts';
 

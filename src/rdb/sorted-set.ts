@@ -2,8 +2,8 @@
 import type { Resources } from '../store/value.ts';
 import { SortedSet } from '../store/values/sorted-set.ts';
 import type { ScoreVisitor } from '../structures/ranking.ts';
-import { parseDouble } from '../util/double.ts';
-import type { Slice } from '../util/slice.ts';
+import type { Slice } from '../util/bytes/slice.ts';
+import { parseDouble } from '../util/numbers/double.ts';
 import { Assembly } from './assembly.ts';
 import { check, RdbError, RdbType } from './format.ts';
 import { type CheckedListpack, isPortable } from './listpacks.ts';

@@ -21,9 +21,14 @@ import {
   type PendingEntry,
 } from '../structures/stream-group.ts';
 import { difference, MIN_ID, narrow, offsetBy, StreamId } from '../structures/stream-id.ts';
-import { MAX_RECEIPT_SECONDS, MAX_RECEIPTS, type Receipts, type ReceiptsView } from '../structures/stream-receipts.ts';
-import type { Int64 } from '../util/int64.ts';
-import { Slice } from '../util/slice.ts';
+import {
+  MAX_RECEIPT_SECONDS,
+  MAX_RECEIPTS,
+  type Receipts,
+  type ReceiptsView,
+} from '../structures/stream-idempotency.ts';
+import { Slice } from '../util/bytes/slice.ts';
+import type { Int64 } from '../util/numbers/int64.ts';
 import { check, RdbType } from './format.ts';
 import { checkedListpack } from './listpacks.ts';
 import type { RdbReader } from './reader.ts';

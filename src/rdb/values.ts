@@ -1,14 +1,15 @@
 /** Which code reads and writes each type of value. */
+
+import type { BloomFilter } from '../modules/bloom/bloom-filter.ts';
+import { readModuleValue, writeBloom } from '../modules/bloom/rdb.ts';
 import type { Resources, Value } from '../store/value.ts';
-import type { BloomFilter } from '../store/values/bloom-filter.ts';
 import { Hash } from '../store/values/hash.ts';
 import { List } from '../store/values/list.ts';
 import { SetValue } from '../store/values/set.ts';
 import { SortedSet } from '../store/values/sorted-set.ts';
 import { Stream } from '../store/values/stream.ts';
-import { Slice } from '../util/slice.ts';
+import { Slice } from '../util/bytes/slice.ts';
 import { Assembly } from './assembly.ts';
-import { readModuleValue, writeBloom } from './bloom.ts';
 import {
   COMMON_VERSION,
   FIELD_DEADLINES_VERSION,

@@ -1,6 +1,7 @@
 /** Writes the primitives of the RDB format (lengths, strings and numbers), and hands the bytes on in chunks. */
-import { type Int64, parseInt64 } from '../util/int64.ts';
-import { copyBytes, NO_BYTES, Slice } from '../util/slice.ts';
+
+import { copyBytes, NO_BYTES, Slice } from '../util/bytes/slice.ts';
+import { type Int64, parseInt64 } from '../util/numbers/int64.ts';
 import { LengthTag } from './format.ts';
 import { LzfCompressor } from './lzf.ts';
 

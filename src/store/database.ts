@@ -9,9 +9,9 @@
  * Invariants: no lookup ever returns an expired key, and nothing changes an entry before a running snapshot has seen it.
  */
 import { type Handle, NONE } from '../structures/arena.ts';
-import type { Int64 } from '../util/int64.ts';
+import { EMPTY, Slice } from '../util/bytes/slice.ts';
+import type { Int64 } from '../util/numbers/int64.ts';
 import { WRONG_TYPE } from '../util/reply-error.ts';
-import { EMPTY, Slice } from '../util/slice.ts';
 import {
   type Announcements,
   CREATED,
@@ -219,8 +219,8 @@ export class Database {
     }
     create();
     if (oldType === undefined) return;
-    this.store.happened.emit(this, key, OVERWRITTEN);
-    if (oldType !== this.lookup(key, 'silent')?.type) this.store.happened.emit(this, key, TYPE_CHANGED);
+    this.store.keyspaceEvent.emit(this, key, OVERWRITTEN);
+    if (oldType !== this.lookup(key, 'silent')?.type) this.store.keyspaceEvent.emit(this, key, TYPE_CHANGED);
   }
 
   /** Gives an existing key another name or database, with its deadline. Announces `<verb>_from` and `<verb>_to`. */
@@ -271,7 +271,7 @@ export class Database {
   drop(entry: Handle, event: KeyEvent): void {
     const key = this.keyspace.dict.key(entry).copy();
     this.store.stats[event === EXPIRED ? 'expiredKeys' : 'evictedKeys']++;
-    this.store.acted.emit(this, [this.store.removal(event === EXPIRED ? 'expire' : 'eviction'), key]);
+    this.store.implicitWrite.emit(this, [this.store.removal(event === EXPIRED ? 'expire' : 'eviction'), key]);
     this.remove(entry, key, event);
   }
 
@@ -283,7 +283,7 @@ export class Database {
     store.snapshot?.beforeEdit(keyspace, entry);
     const fields = value.dropExpiredFields(store.cutoff, limit);
     store.stats.expiredFields += fields.length;
-    for (const field of fields) store.acted.emit(this, ['HDEL', key, field]);
+    for (const field of fields) store.implicitWrite.emit(this, ['HDEL', key, field]);
     this.announce(key, { name: 'hexpired', eventClass: EventClass.hash, fields }, EventClass.hash);
     if (value.isEmpty) {
       this.remove(entry, key, DELETED);
@@ -310,7 +310,7 @@ export class Database {
 
   private noteMiss(key: Slice): void {
     this.store.stats.misses++;
-    this.store.happened.emit(this, key, MISSED);
+    this.store.keyspaceEvent.emit(this, key, MISSED);
   }
 
   private survivesExpiry(entry: Handle, lookup: Lookup): boolean {
@@ -382,7 +382,7 @@ export class Database {
     if (options.text) keyspace.setText(entry);
     this.afterChange(entry, key, 1);
     if (options.stamp !== undefined) keyspace.setStamp(entry, options.stamp);
-    if (!this.store.happened.isHeard) return;
+    if (!this.store.keyspaceEvent.hasListeners) return;
     this.announce(
       key,
       events,
@@ -392,16 +392,16 @@ export class Database {
 
   private create(key: Slice, value: Slice | Value): Handle {
     const entry = this.keyspace.add(key, value, this.store.usage.forNewKey());
-    this.store.happened.emit(this, key, CREATED);
+    this.store.keyspaceEvent.emit(this, key, CREATED);
     return entry;
   }
 
   private overwrite(entry: Handle, key: Slice, value: Slice | Value, { derived }: PutOptions): Handle {
     const { keyspace, store } = this;
     this.beforeChange(entry);
-    if (store.happened.isHeard && !derived) {
-      store.happened.emit(this, key, OVERWRITTEN);
-      if (keyspace.value(entry).constructor !== value.constructor) store.happened.emit(this, key, TYPE_CHANGED);
+    if (store.keyspaceEvent.hasListeners && !derived) {
+      store.keyspaceEvent.emit(this, key, OVERWRITTEN);
+      if (keyspace.value(entry).constructor !== value.constructor) store.keyspaceEvent.emit(this, key, TYPE_CHANGED);
     }
     // An object is discarded, but a string may be overwritten where it lies.
     if (keyspace.isObject(entry)) store.snapshot?.beforeDiscard(keyspace, entry);
@@ -413,7 +413,7 @@ export class Database {
     this.store.snapshot?.beforeDiscard(this.keyspace, entry);
     this.keyspace.remove(entry, key);
     this.store.keyChanged.emit(this, key);
-    this.store.happened.emit(this, key, event);
+    this.store.keyspaceEvent.emit(this, key, event);
   }
 
   private beforeChange(entry: Handle): void {
@@ -429,13 +429,13 @@ export class Database {
   }
 
   private announce(key: Slice, events: Announcements, eventClass: EventClass): void {
-    if (this.store.happened.isHeard) this.announceEach(key, events, eventClass);
+    if (this.store.keyspaceEvent.hasListeners) this.announceEach(key, events, eventClass);
   }
 
   private announceEach(key: Slice, events: Announcements, eventClass: EventClass): void {
-    const { happened } = this.store;
+    const { keyspaceEvent } = this.store;
     for (const event of [events].flat()) {
-      happened.emit(this, key, typeof event === 'string' ? { name: event, eventClass } : event);
+      keyspaceEvent.emit(this, key, typeof event === 'string' ? { name: event, eventClass } : event);
     }
   }
 }

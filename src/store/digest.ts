@@ -6,13 +6,13 @@
  * fingerprint is hashed again after each piece. A deadline counts only by being there.
  */
 
+import { BloomFilter } from '../modules/bloom/bloom-filter.ts';
+import { loadBuiltin } from '../platform/builtins.ts';
 import { asSlice, type Element } from '../structures/listpack-format.ts';
-import { loadBuiltin } from '../util/builtins.ts';
-import { formatDouble } from '../util/double.ts';
-import { Slice } from '../util/slice.ts';
+import { Slice } from '../util/bytes/slice.ts';
+import { formatDouble } from '../util/numbers/double.ts';
 import type { Store } from './store.ts';
 import type { StoredKey } from './stored-key.ts';
-import { BloomFilter } from './values/bloom-filter.ts';
 import { Hash, NEVER } from './values/hash.ts';
 import { List } from './values/list.ts';
 import { SetValue } from './values/set.ts';

@@ -1,4 +1,4 @@
-import type { Slice } from '../util/slice.ts';
+import type { Slice } from '../util/bytes/slice.ts';
 
 /** The letters by which `notify-keyspace-events` selects events. */
 export const EventClass = {

@@ -10,7 +10,7 @@
  */
 import { type Handle, NONE } from '../structures/arena.ts';
 import { EARLIEST } from '../structures/deadline-heap.ts';
-import type { Slice } from '../util/slice.ts';
+import type { Slice } from '../util/bytes/slice.ts';
 import type { Database } from './database.ts';
 import { EVICTED } from './events.ts';
 import type { Store } from './store.ts';

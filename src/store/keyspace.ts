@@ -12,10 +12,10 @@
 import { type Arena, type Handle, NONE } from '../structures/arena.ts';
 import { DeadlineHeap, NOT_QUEUED } from '../structures/deadline-heap.ts';
 import { Dict, FIRST_OWN_WORD } from '../structures/dict.ts';
-import type { Hasher } from '../structures/hasher.ts';
+import { Slice, type WideBytes } from '../util/bytes/slice.ts';
 import { ChurnMap, ChurnSet } from '../util/churn-map.ts';
-import type { Int64 } from '../util/int64.ts';
-import { Slice, type WideBytes } from '../util/slice.ts';
+import type { Hasher } from '../util/hashes/siphash.ts';
+import type { Int64 } from '../util/numbers/int64.ts';
 import { STAMP_BITS, type Usage } from './usage.ts';
 import type { Value } from './value.ts';
 

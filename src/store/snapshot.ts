@@ -16,7 +16,7 @@
  */
 import Denque from 'denque';
 import type { Handle } from '../structures/arena.ts';
-import { Slice } from '../util/slice.ts';
+import { Slice } from '../util/bytes/slice.ts';
 import type { Keyspace } from './keyspace.ts';
 import type { Store } from './store.ts';
 import { StoredKey } from './stored-key.ts';

@@ -4,12 +4,12 @@
  */
 import type { Config, Settings } from '../config/config.ts';
 import { Arena } from '../structures/arena.ts';
-import { Hasher } from '../structures/hasher.ts';
+import type { Slice, Word } from '../util/bytes/slice.ts';
 import type { Clock } from '../util/clock.ts';
-import type { Int64 } from '../util/int64.ts';
+import { Hasher } from '../util/hashes/siphash.ts';
+import type { Int64 } from '../util/numbers/int64.ts';
 import type { Random } from '../util/random.ts';
 import { Signal } from '../util/signal.ts';
-import type { Slice, Word } from '../util/slice.ts';
 import { Database } from './database.ts';
 import type { KeyEvent } from './events.ts';
 import { Keyspace } from './keyspace.ts';
@@ -55,9 +55,9 @@ export class Store implements Resources {
   readonly tableReplaced = new Signal<Database, Keyspace>();
   /** One database, or all of them, was emptied. */
   readonly flushed = new Signal<Database | undefined>();
-  readonly happened = new Signal<Database, Slice, KeyEvent>();
+  readonly keyspaceEvent = new Signal<Database, Slice, KeyEvent>();
   /** The store changed data by itself, as this command would have. */
-  readonly acted = new Signal<Database, readonly Word[]>();
+  readonly implicitWrite = new Signal<Database, readonly Word[]>();
   /** What the server keeps outside the arena's pages has grown by a step. This comes in the middle of an edit. */
   readonly heapGrew = new Signal();
 

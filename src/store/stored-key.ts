@@ -1,6 +1,6 @@
 import type { Handle } from '../structures/arena.ts';
-import { type Int64, parseInt64 } from '../util/int64.ts';
-import { Slice } from '../util/slice.ts';
+import { Slice } from '../util/bytes/slice.ts';
+import { type Int64, parseInt64 } from '../util/numbers/int64.ts';
 import { type Keyspace, OBJECT_BYTES } from './keyspace.ts';
 import type { Value } from './value.ts';
 

@@ -1,9 +1,9 @@
 import type { Settings } from '../config/config.ts';
 import type { Arena } from '../structures/arena.ts';
 import type { Dict } from '../structures/dict.ts';
-import type { Hasher } from '../structures/hasher.ts';
+import type { Slice } from '../util/bytes/slice.ts';
+import type { Hasher } from '../util/hashes/siphash.ts';
 import type { Random } from '../util/random.ts';
-import type { Slice } from '../util/slice.ts';
 import type { EventClass } from './events.ts';
 
 /** What a value needs from its server. The store is one. */

@@ -14,7 +14,7 @@
  * Invariants: a record is aligned to 8 bytes, its bytes start out arbitrary, and it stays where it is until it is
  * freed or resized. A page with no record left is given back. `usedBytes` is exact.
  */
-import { copyBytes, type WideBytes, widen } from '../util/slice.ts';
+import { copyBytes, type WideBytes, widen } from '../util/bytes/slice.ts';
 
 export type Handle = number;
 

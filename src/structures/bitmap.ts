@@ -2,7 +2,7 @@
  * A string seen as an array of bits. Bit 0 is the *highest* bit of the first byte, so a bitmap reads from left to
  * right, and beyond its end it is all zeros. Offsets pass 2^32, so they are divided rather than shifted.
  */
-import type { Slice } from '../util/slice.ts';
+import type { Slice } from '../util/bytes/slice.ts';
 
 export function byteOf(offset: number): number {
   return Math.floor(offset / 8);

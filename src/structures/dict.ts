@@ -12,11 +12,12 @@
  * Resizing is incremental. A second table is made, new entries go there, and each write moves a few more across, so
  * no command pays for the whole move. Reads move nothing.
  */
+
+import { Slice } from '../util/bytes/slice.ts';
+import type { Hasher } from '../util/hashes/siphash.ts';
 import type { Random } from '../util/random.ts';
-import { Slice } from '../util/slice.ts';
 import { type Arena, type Handle, NONE } from './arena.ts';
 import { FrozenDict } from './frozen-dict.ts';
-import type { Hasher } from './hasher.ts';
 
 const KEY_LENGTH = 0;
 const PAYLOAD_LENGTH = 1;

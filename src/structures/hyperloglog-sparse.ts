@@ -9,7 +9,7 @@
  * Lengths and values are stored less one. The same registers can be cut into runs in many ways, and clients can GET
  * the bytes, so an edit here makes the same cuts and joins as Redis's does.
  */
-import { Slice } from '../util/slice.ts';
+import { Slice } from '../util/bytes/slice.ts';
 
 export const MAX_SPARSE_VALUE = 32;
 

@@ -13,10 +13,11 @@
  * grows too long. The top bit of the cached count says that it is stale. Any client can overwrite the bytes, so
  * nothing here trusts them.
  */
-import { INT64_MIN, type Int64, toInt64 } from '../util/int64.ts';
-import { murmur64 } from '../util/murmur64.ts';
+
+import { Slice } from '../util/bytes/slice.ts';
+import { murmur64 } from '../util/hashes/murmur64.ts';
+import { INT64_MIN, type Int64, toInt64 } from '../util/numbers/int64.ts';
 import { ReplyError } from '../util/reply-error.ts';
-import { Slice } from '../util/slice.ts';
 import { estimate, MAX_RANK } from './hyperloglog-estimate.ts';
 import { encodeRun, locate, MAX_SPARSE_VALUE, type Run, replaceRun, runsOf, splitRun } from './hyperloglog-sparse.ts';
 

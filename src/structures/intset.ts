@@ -8,8 +8,9 @@
  *
  * The record is little-endian throughout, and is what Redis keeps in memory and writes to an RDB file.
  */
-import { type Int64, toInt64 } from '../util/int64.ts';
-import { Slice } from '../util/slice.ts';
+
+import { Slice } from '../util/bytes/slice.ts';
+import { type Int64, toInt64 } from '../util/numbers/int64.ts';
 import type { Arena, Handle } from './arena.ts';
 
 const HEADER_BYTES = 8;

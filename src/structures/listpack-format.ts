@@ -13,8 +13,9 @@
  *
  * These functions work on any buffer, so the arena's listpacks and those inside an RDB file share them.
  */
-import { type Int64, parseInt64, readInt64, writeInt64 } from '../util/int64.ts';
-import { Slice } from '../util/slice.ts';
+
+import { Slice } from '../util/bytes/slice.ts';
+import { type Int64, parseInt64, readInt64, writeInt64 } from '../util/numbers/int64.ts';
 
 /** A string, or the integer that it spells. */
 export type Element = Slice | Int64;

@@ -8,7 +8,7 @@
  * An element is named by its *position*, its byte offset. Positions run from FIRST up to `end`, which is where an
  * appended element would go. An edit shifts the positions after it, and ends the life of slices read before it.
  */
-import { Slice } from '../util/slice.ts';
+import { Slice } from '../util/bytes/slice.ts';
 import type { Arena, Handle } from './arena.ts';
 import {
   asSlice,

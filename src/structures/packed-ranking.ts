@@ -3,9 +3,10 @@
  *
  * As in Redis's files, a whole score is stored as an integer and any other as text. So -0 comes back as 0.
  */
-import { formatDouble, parseDouble } from '../util/double.ts';
+
+import { Slice } from '../util/bytes/slice.ts';
+import { formatDouble, parseDouble } from '../util/numbers/double.ts';
 import type { Random } from '../util/random.ts';
-import { Slice } from '../util/slice.ts';
 import { ABSENT, FIRST, type Listpack } from './listpack.ts';
 import type { Element } from './listpack-format.ts';
 import {

@@ -12,7 +12,7 @@
  * merge at the points where Redis's do, because OBJECT ENCODING shows when a single one is left.
  */
 import Denque from 'denque';
-import { Slice } from '../util/slice.ts';
+import { Slice } from '../util/bytes/slice.ts';
 import type { Arena } from './arena.ts';
 import { FIRST, Listpack } from './listpack.ts';
 import { asSlice, type Element, HEADER_BYTES, packed } from './listpack-format.ts';

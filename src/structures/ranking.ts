@@ -4,8 +4,9 @@
  *
  * Every kind of range comes down to ranks: first `locate` turns it into a run, then the run is counted, read or removed.
  */
+
+import type { Slice } from '../util/bytes/slice.ts';
 import type { Random } from '../util/random.ts';
-import type { Slice } from '../util/slice.ts';
 
 /** The member is borrowed, and the ranking must not change during a visit. Returning false ends a walk. */
 export type ScoreVisitor = (member: Slice, score: number) => unknown;

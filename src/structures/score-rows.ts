@@ -2,7 +2,7 @@
  * What a skiplist node holds: a short sorted table of (score, dict entry) rows, which follows the node's links in its
  * arena record. The node keeps the count.
  */
-import { copyBytes } from '../util/slice.ts';
+import { copyBytes } from '../util/bytes/slice.ts';
 import type { Arena, Handle } from './arena.ts';
 
 export const MAX_ROWS = 128;

@@ -1,7 +1,7 @@
-import type { Slice } from '../util/slice.ts';
+import type { Slice } from '../util/bytes/slice.ts';
+import type { Hasher } from '../util/hashes/siphash.ts';
 import { type Arena, NONE } from './arena.ts';
 import { Dict, FIRST_OWN_WORD } from './dict.ts';
-import type { Hasher } from './hasher.ts';
 import type { ScoreVisitor } from './ranking.ts';
 
 const WORDS_PER_DOUBLE = 2;

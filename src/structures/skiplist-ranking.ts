@@ -9,12 +9,13 @@
  * Invariants: each entry has one row, with the same score, in the node that it names. Rows of equal score are in order
  * of their members.
  */
+
+import type { Slice } from '../util/bytes/slice.ts';
+import type { Hasher } from '../util/hashes/siphash.ts';
 import type { Random } from '../util/random.ts';
-import type { Slice } from '../util/slice.ts';
 import { type Arena, type Handle, NONE } from './arena.ts';
 import { Dict, FIRST_OWN_WORD } from './dict.ts';
 import type { FrozenDict, Steps } from './frozen-dict.ts';
-import type { Hasher } from './hasher.ts';
 import {
   type Cut,
   compareScores,

@@ -9,8 +9,9 @@
  * entry once, and ids are stored as small differences from the first, the block's `baseId`. The count that closes
  * an entry lets the block be walked backwards. Deleting only sets a flag: the bytes go when the whole block does.
  */
-import type { Int64 } from '../util/int64.ts';
-import { Slice } from '../util/slice.ts';
+
+import { Slice } from '../util/bytes/slice.ts';
+import type { Int64 } from '../util/numbers/int64.ts';
 import type { Arena } from './arena.ts';
 import { FIRST, Listpack } from './listpack.ts';
 import { type Element, packed, writeElement } from './listpack-format.ts';

@@ -8,7 +8,7 @@
  * Invariant: an entry is in the group's tree, and in its owner's if it has one.
  */
 import { ChurnMap, type ReadonlyChurnMap } from '../util/churn-map.ts';
-import type { Int64 } from '../util/int64.ts';
+import type { Int64 } from '../util/numbers/int64.ts';
 import { BTree } from './btree.ts';
 import { compareIds, type StreamId } from './stream-id.ts';
 

@@ -1,5 +1,5 @@
-import type { Int64 } from '../util/int64.ts';
-import type { Slice } from '../util/slice.ts';
+import type { Slice } from '../util/bytes/slice.ts';
+import type { Int64 } from '../util/numbers/int64.ts';
 
 /** An unsigned 64-bit integer. Like an `Int64`, it is a number whenever a number is exact. */
 export type Uint64 = number | bigint;

@@ -8,7 +8,7 @@
  * Invariants: every block has an entry, live or deleted. Live ids rise, and each lies between its block's base id and
  * the next block's. A deleted entry's id promises nothing, because XSETID can take the stream back to below it.
  */
-import type { Slice } from '../util/slice.ts';
+import type { Slice } from '../util/bytes/slice.ts';
 import type { Arena } from './arena.ts';
 import { BTree } from './btree.ts';
 import { StreamBlock, type StreamEntry } from './stream-block.ts';

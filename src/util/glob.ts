@@ -1,4 +1,4 @@
-import type { Slice } from './slice.ts';
+import type { Slice } from './bytes/slice.ts';
 
 const STAR = 0x2a;
 const ANY = 0x3f;

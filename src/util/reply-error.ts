@@ -1,4 +1,4 @@
-import type { Slice } from './slice.ts';
+import type { Slice } from './bytes/slice.ts';
 
 /**
  * An error reply, thrown from wherever a command finds the fault. The text is a byte string that starts with its

@@ -2,20 +2,20 @@
 export class Signal<A = void, B = void, C = void> {
   /** Replaced, never edited, so a listener may leave while the signal is being emitted. */
   private listeners: ReadonlyArray<(a: A, b: B, c: C) => void> = [];
-  isHeard = false;
+  hasListeners = false;
 
   on(listener: (a: A, b: B, c: C) => void): void {
     if (!this.listeners.includes(listener)) this.listeners = [...this.listeners, listener];
-    this.isHeard = true;
+    this.hasListeners = true;
   }
 
   off(listener: (a: A, b: B, c: C) => void): void {
     this.listeners = this.listeners.filter((other) => other !== listener);
-    this.isHeard = this.listeners.length > 0;
+    this.hasListeners = this.listeners.length > 0;
   }
 
   emit(a: A, b: B, c: C): void {
-    if (this.isHeard) this.tell(a, b, c);
+    if (this.hasListeners) this.tell(a, b, c);
   }
 
   /** Apart from `emit`, so that V8 copies only the test into each caller. */

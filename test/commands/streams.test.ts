@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { EmbeddedClient } from '../../src/testing/embedded-client.ts';
+import { EmbeddedClient } from '../../src/embedded/client.ts';
 import { Draw } from '../reference/draw.ts';
 import family from '../reference/families/streams.ts';
 import { observedServer, START } from '../support/observed-server.ts';

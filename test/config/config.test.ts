@@ -6,7 +6,7 @@ import { DEFAULTS } from '../../src/config/defaults.ts';
 import { ConfigError, parseLines, readLines, splitLines } from '../../src/config/lines.ts';
 import { ALIASES, OPTION_NAMES } from '../../src/config/options.ts';
 import { rewritten } from '../../src/config/rewrite.ts';
-import { toText } from '../../src/util/slice.ts';
+import { toText } from '../../src/util/bytes/slice.ts';
 import { folderWith } from '../support/files.ts';
 import { FUZZ_TIMEOUT, fuzz } from '../support/fuzz.ts';
 

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { splitWords } from '../../src/util/split-words.ts';
+import { splitWords } from '../../src/util/bytes/split-words.ts';
 import { RawClient } from '../support/raw-client.ts';
 import { showFrame } from '../support/resp.ts';
 

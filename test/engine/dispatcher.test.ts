@@ -1,13 +1,13 @@
 import { expect, it } from 'vitest';
 import { strings } from '../../src/commands/strings/index.ts';
-import { transactions } from '../../src/commands/transactions/index.ts';
 import { Config } from '../../src/config/config.ts';
 import { command, family } from '../../src/engine/command.ts';
 import { CommandTable } from '../../src/engine/command-table.ts';
 import { Engine } from '../../src/engine/engine.ts';
+import { transactions } from '../../src/features/transactions/index.ts';
+import { Slice } from '../../src/util/bytes/slice.ts';
 import { Clock } from '../../src/util/clock.ts';
 import { Random } from '../../src/util/random.ts';
-import { Slice } from '../../src/util/slice.ts';
 
 const broken = command({
   syntax: 'BROKEN',

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { RequestParser } from '../../src/protocol/request-parser.ts';
+import { Slice } from '../../src/util/bytes/slice.ts';
+import { quote } from '../../src/util/bytes/split-words.ts';
 import { ReplyError } from '../../src/util/reply-error.ts';
-import { Slice } from '../../src/util/slice.ts';
-import { quote } from '../../src/util/split-words.ts';
 import { FUZZ_TIMEOUT, fuzz } from '../support/fuzz.ts';
 import { encodeRequest } from '../support/resp.ts';
 

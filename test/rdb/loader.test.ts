@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { Durability } from '../../src/engine/durability.ts';
-import { Network } from '../../src/net/index.ts';
+import { Durability } from '../../src/engine/ports/durability.ts';
+import { Network } from '../../src/features/net/index.ts';
 import { RdbLoader } from '../../src/rdb/loader.ts';
 import { commonData, contentsOf, fieldDeadlineData, fill, streamAdditions } from '../support/datasets.ts';
 import { observedServer } from '../support/observed-server.ts';

@@ -5,8 +5,8 @@ import { checkedListpack, isPortable, listpackElements, pack } from '../../src/r
 import { ziplistElements, zipmapElements } from '../../src/rdb/old-encodings.ts';
 import { OUT_OF_INPUT, RdbReader } from '../../src/rdb/reader.ts';
 import { RdbWriter } from '../../src/rdb/writer.ts';
-import { toInt64 } from '../../src/util/int64.ts';
-import { Slice } from '../../src/util/slice.ts';
+import { Slice } from '../../src/util/bytes/slice.ts';
+import { toInt64 } from '../../src/util/numbers/int64.ts';
 
 const hex = (text) => Slice.of(Buffer.from(text.replaceAll(' ', ''), 'hex'));
 

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Durability } from '../../src/engine/durability.ts';
 import { Housekeeping } from '../../src/engine/housekeeping.ts';
+import { Durability } from '../../src/engine/ports/durability.ts';
 import { encodeAll } from '../../src/rdb/encoder.ts';
 import { RdbLoader } from '../../src/rdb/loader.ts';
 import { dumpValue } from '../../src/rdb/values.ts';
 import { Snapshot } from '../../src/store/snapshot.ts';
-import { Slice } from '../../src/util/slice.ts';
+import { Slice } from '../../src/util/bytes/slice.ts';
 import { observedServer } from '../support/observed-server.ts';
 import { liveBytes, testStore } from '../support/store.ts';
 

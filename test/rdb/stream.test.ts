@@ -6,7 +6,7 @@ import { readStream, streamType, writeStream } from '../../src/rdb/stream.ts';
 import { RdbWriter } from '../../src/rdb/writer.ts';
 import { Stream } from '../../src/store/values/stream.ts';
 import { MIN_ID, StreamId } from '../../src/structures/stream-id.ts';
-import { Slice } from '../../src/util/slice.ts';
+import { Slice } from '../../src/util/bytes/slice.ts';
 import { liveBytes, testStore } from '../support/store.ts';
 
 /** Redis 8.8's DUMP of a stream with a deleted entry, a pending one, a released one and a receipt. */

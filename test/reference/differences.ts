@@ -1,4 +1,4 @@
-import { quote } from '../../src/util/split-words.ts';
+import { quote } from '../../src/util/bytes/split-words.ts';
 import { showCommand, showFrame } from '../support/resp.ts';
 import { identical, near, unordered } from './tolerance.ts';
 

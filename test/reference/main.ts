@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import { Config } from '../../src/config/config.ts';
-import { Network } from '../../src/net/index.ts';
+import { Network } from '../../src/features/net/index.ts';
 import { Server } from '../../src/server.ts';
 import { caseFiles, recordCases } from '../conformance/cases.ts';
 import { startProcess } from '../support/redis-process.ts';

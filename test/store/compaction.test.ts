@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { Compaction } from '../../src/store/compaction.ts';
 import { expireNext } from '../../src/store/expiry.ts';
 import { Hash } from '../../src/store/values/hash.ts';
-import { Slice } from '../../src/util/slice.ts';
+import { Slice } from '../../src/util/bytes/slice.ts';
 import { liveBytes, testStore } from '../support/store.ts';
 
 it('gives back sparse pages, and leaves values and deadlines as they were', () => {

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { Eviction } from '../../src/store/eviction.ts';
-import { Slice } from '../../src/util/slice.ts';
+import { Slice } from '../../src/util/bytes/slice.ts';
 import { testStore } from '../support/store.ts';
 
 const KEYS = Array.from({ length: 2000 }, (_, i) => Slice.from(`key${i}`));

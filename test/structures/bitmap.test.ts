@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { countBits, findBit, readField, writeField } from '../../src/structures/bitmap.ts';
-import { Slice } from '../../src/util/slice.ts';
+import { Slice } from '../../src/util/bytes/slice.ts';
 
 const stretch = fc.tuple(fc.oneof(fc.constantFrom(0, 0xff), fc.nat(0xff)), fc.integer({ min: 1, max: 9 }));
 const bitmap = fc

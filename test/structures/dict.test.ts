@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { NONE } from '../../src/structures/arena.ts';
 import { Dict } from '../../src/structures/dict.ts';
-import { Slice } from '../../src/util/slice.ts';
+import { Slice } from '../../src/util/bytes/slice.ts';
 import { liveBytes, testStore } from '../support/store.ts';
 
 /** Runs of adds or removes, long enough to start resizes in both directions and to stop in the middle of them. */

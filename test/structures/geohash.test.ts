@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { cover, distance, distanceWithin } from '../../src/structures/geo-search.ts';
 import { decode, encode, toText } from '../../src/structures/geohash.ts';
-import { cover, distance, distanceWithin } from '../../src/structures/globe.ts';
 
 const between = (max) => fc.integer({ min: -1e6, max: 1e6 }).map((n) => (n / 1e6) * max);
 const point = fc.record({ longitude: between(179.999), latitude: between(80) });

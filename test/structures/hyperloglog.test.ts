@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { HyperLogLog, REGISTERS } from '../../src/structures/hyperloglog.ts';
+import { Slice } from '../../src/util/bytes/slice.ts';
+import { xxh3 } from '../../src/util/hashes/xxh3.ts';
 import { ReplyError } from '../../src/util/reply-error.ts';
-import { Slice } from '../../src/util/slice.ts';
-import { xxh3 } from '../../src/util/xxh3.ts';
 
 function ranksOf(log) {
   const ranks = new Uint8Array(REGISTERS);

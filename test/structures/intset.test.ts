@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Arena } from '../../src/structures/arena.ts';
 import { Intset } from '../../src/structures/intset.ts';
-import { toInt64 } from '../../src/util/int64.ts';
+import { toInt64 } from '../../src/util/numbers/int64.ts';
 
 const nearAWidthLimit = fc
   .tuple(

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { Arena } from '../../src/structures/arena.ts';
 import { ABSENT, FIRST, Listpack } from '../../src/structures/listpack.ts';
-import { Slice } from '../../src/util/slice.ts';
+import { Slice } from '../../src/util/bytes/slice.ts';
 
 const nearPowerOfTwo = fc
   .tuple(fc.constantFrom(7n, 12n, 15n, 23n, 31n, 53n, 63n), fc.constantFrom(-1n, 1n), fc.constantFrom(-1n, 0n, 1n))

@@ -11,7 +11,7 @@ import {
   StreamId,
   UINT64_MAX,
 } from '../../src/structures/stream-id.ts';
-import { Slice } from '../../src/util/slice.ts';
+import { Slice } from '../../src/util/bytes/slice.ts';
 
 const half = fc.oneof(
   fc.bigInt(0n, UINT64_MAX),

@@ -4,10 +4,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { Config } from '../../src/config/config.ts';
-import { Network } from '../../src/net/index.ts';
-import { persistenceInfo } from '../../src/persistence/info.ts';
+import { EmbeddedClient } from '../../src/embedded/client.ts';
+import { Network } from '../../src/features/net/index.ts';
+import { persistenceInfo } from '../../src/features/persistence/info.ts';
 import { Server } from '../../src/server.ts';
-import { EmbeddedClient } from '../../src/testing/embedded-client.ts';
 
 /** An empty folder that is removed when the test ends. */
 export function testFolder() {

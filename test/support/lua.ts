@@ -1,7 +1,7 @@
-import { compile } from '../../src/scripting/lua/compiler.ts';
-import { standardEnvironment } from '../../src/scripting/lua/library/index.ts';
-import { Rand48 } from '../../src/scripting/lua/library/math.ts';
-import { Machine, PAUSED } from '../../src/scripting/lua/machine.ts';
+import { compile } from '../../src/features/scripting/lua/compiler.ts';
+import { standardEnvironment } from '../../src/features/scripting/lua/library/index.ts';
+import { Rand48 } from '../../src/features/scripting/lua/library/math.ts';
+import { Machine, PAUSED } from '../../src/features/scripting/lua/machine.ts';
 
 /** Lua with its standard library and no server. */
 export function luaMachine(shouldPause = () => false) {

@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest';
 import { Config } from '../../src/config/config.ts';
+import { EmbeddedClient } from '../../src/embedded/client.ts';
 import { Server } from '../../src/server.ts';
-import { EmbeddedClient } from '../../src/testing/embedded-client.ts';
 import { Clock } from '../../src/util/clock.ts';
 import { Random } from '../../src/util/random.ts';
 
@@ -20,7 +20,7 @@ export async function observedServer(directives = {}, commandLine?) {
   const log = [];
   const events = [];
   engine.propagation.toLog.on((_, argv) => log.push(argv.join(' ')));
-  engine.store.happened.on((_, key, { name, fields = [] }) => events.push([name, key, ...fields].join(' ')));
+  engine.store.keyspaceEvent.on((_, key, { name, fields = [] }) => events.push([name, key, ...fields].join(' ')));
   return {
     engine,
     log,

@@ -1,5 +1,5 @@
 // RESP for tests, written apart from the server's so that each checks the other. All text is in byte strings.
-import { quote } from '../../src/util/split-words.ts';
+import { quote } from '../../src/util/bytes/split-words.ts';
 
 const AGGREGATES = { '*': 1, '~': 1, '>': 1, '%': 2, '|': 2 };
 

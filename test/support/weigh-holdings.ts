@@ -1,6 +1,6 @@
 // A program, since only a process with nothing else in it can be weighed. Prints `used_memory` over the true growth.
 import { startServer } from '../../src/index.ts';
-import { collectGarbage } from '../../src/util/heap.ts';
+import { collectGarbage } from '../../src/platform/heap.ts';
 import { HOLDINGS, hold, usedMemory } from './holdings.ts';
 import { RawClient } from './raw-client.ts';
 

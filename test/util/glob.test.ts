@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { Slice } from '../../src/util/bytes/slice.ts';
 import { globMatches } from '../../src/util/glob.ts';
-import { Slice } from '../../src/util/slice.ts';
 import { FUZZ_TIMEOUT, fuzz } from '../support/fuzz.ts';
 
 const matches = (pattern, text, ignoreCase?) => globMatches(Slice.from(pattern), Slice.from(text), ignoreCase);

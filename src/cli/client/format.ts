@@ -1,5 +1,5 @@
 /** Replies as redis-cli prints them, as byte strings. */
-import { quote } from '../../util/split-words.ts';
+import { quote } from '../../util/bytes/split-words.ts';
 import type { Answer } from './link.ts';
 
 /** These answer with a report for people, which quoting would ruin. */

@@ -1,9 +1,9 @@
 /** `resplica cli`: a client for people who have no redis-cli. It runs one command, piped lines, or a prompt. */
 import type { Interface } from 'node:readline';
-import { loadBuiltin } from '../../util/builtins.ts';
+import { loadBuiltin } from '../../platform/builtins.ts';
+import { toByteString } from '../../util/bytes/slice.ts';
+import { splitWords } from '../../util/bytes/split-words.ts';
 import { stopwatch } from '../../util/clock.ts';
-import { toByteString } from '../../util/slice.ts';
-import { splitWords } from '../../util/split-words.ts';
 import { format } from './format.ts';
 import { HISTORY_SIZE, holdsSecret, loadHistory, saveHistory } from './history.ts';
 import { type Answer, isError, textOf } from './link.ts';

@@ -3,11 +3,11 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { connect, isIP, type Socket } from 'node:net';
 import { getSystemErrorMap } from 'node:util';
-import { formatAddress } from '../../net/listeners.ts';
+import { formatAddress } from '../../features/net/listeners.ts';
+import { loadBuiltin } from '../../platform/builtins.ts';
 import { encodeCommand } from '../../protocol/reply.ts';
 import { loadReplyParser } from '../../protocol/reply-parser.cjs';
-import { loadBuiltin } from '../../util/builtins.ts';
-import { toByteString } from '../../util/slice.ts';
+import { toByteString } from '../../util/bytes/slice.ts';
 import type { Endpoint } from './options.ts';
 
 /** The texts are byte strings. */

@@ -3,7 +3,7 @@
  * in and selects the database. It follows enough of the connection's state to know when a command has been answered
  * in full, and what the prompt should say.
  */
-import { toByteString, toText } from '../../util/slice.ts';
+import { toByteString, toText } from '../../util/bytes/slice.ts';
 import { type Answer, isError, Link, nameOf, textOf } from './link.ts';
 import type { ClientOptions, Endpoint } from './options.ts';
 

@@ -5,9 +5,9 @@ import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import { byteOf, readField, writeField } from '../../structures/bitmap.ts';
-import { INT64_MIN } from '../../util/int64.ts';
+import { EMPTY, type Slice } from '../../util/bytes/slice.ts';
+import { INT64_MIN } from '../../util/numbers/int64.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
-import { EMPTY, type Slice } from '../../util/slice.ts';
 import { bitOffsetOf } from './offset.ts';
 
 type Overflow = 'WRAP' | 'SAT' | 'FAIL';

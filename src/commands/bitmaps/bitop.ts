@@ -1,8 +1,8 @@
 import { command } from '../../engine/command.ts';
 import { keyAt, keysFrom } from '../../engine/key-specs.ts';
 import { combineInto } from '../../structures/bitmap.ts';
+import { EMPTY, Slice } from '../../util/bytes/slice.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import { EMPTY, Slice } from '../../util/slice.ts';
 
 const OPERATIONS = ['AND', 'OR', 'XOR', 'NOT', 'DIFF', 'DIFF1', 'ANDOR', 'ONE'] as const;
 

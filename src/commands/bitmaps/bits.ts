@@ -3,8 +3,8 @@ import { type Args, int64Of } from '../../engine/args.ts';
 import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import { bitAt, byteOf, countBits, findBit, flipBit } from '../../structures/bitmap.ts';
+import { EMPTY, type Slice } from '../../util/bytes/slice.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
-import { EMPTY, type Slice } from '../../util/slice.ts';
 import { clampedRange, stringRange } from '../shared/string-range.ts';
 import { bitOffsetOf } from './offset.ts';
 

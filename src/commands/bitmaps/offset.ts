@@ -1,8 +1,8 @@
 import { integerOf } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { byteOf } from '../../structures/bitmap.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
 import { maxStringLength } from '../shared/string-limit.ts';
 
 const BAD_OFFSET = new ReplyError('ERR bit offset is not an integer or out of range');

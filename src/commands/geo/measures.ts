@@ -4,9 +4,9 @@ import type { Reply } from '../../protocol/reply.ts';
 import type { View } from '../../store/value.ts';
 import type { SortedSet } from '../../store/values/sorted-set.ts';
 import { decode, isOnMap, type Point } from '../../structures/geohash.ts';
-import { formatFixed } from '../../util/double.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
+import { formatFixed } from '../../util/numbers/double.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
 
 const METRES_PER_UNIT = { M: 1, KM: 1000, FT: 0.3048, MI: 1609.34 } as const;
 const UNITS = ['M', 'KM', 'FT', 'MI'] as const;

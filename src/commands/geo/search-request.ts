@@ -2,10 +2,10 @@
 import type { Args } from '../../engine/args.ts';
 import type { View } from '../../store/value.ts';
 import type { SortedSet } from '../../store/values/sorted-set.ts';
+import type { Area } from '../../structures/geo-search.ts';
 import type { Point } from '../../structures/geohash.ts';
-import type { Area } from '../../structures/globe.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
 import { positionOf, readPoint, readUnit } from './measures.ts';
 
 export interface SearchForm {

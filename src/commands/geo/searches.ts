@@ -6,10 +6,10 @@ import { keyAfter, keyAt } from '../../engine/key-specs.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import type { View } from '../../store/value.ts';
 import { SortedSet } from '../../store/values/sorted-set.ts';
+import { type Area, cover, distance, distanceWithin } from '../../structures/geo-search.ts';
 import { decode, type Point } from '../../structures/geohash.ts';
-import { type Area, cover, distance, distanceWithin } from '../../structures/globe.ts';
-import type { Slice } from '../../util/slice.ts';
-import { PRECISE_TRIGONOMETRY } from '../../util/trigonometry.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
+import { PRECISE_TRIGONOMETRY } from '../../util/numbers/trigonometry.ts';
 import { replyWithDistance, replyWithPoint } from './measures.ts';
 import { readSearch, type Search, type SearchForm } from './search-request.ts';
 

@@ -5,9 +5,9 @@
 import { type Args, int64Of } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { Hash, MAX_FIELD_DEADLINE } from '../../store/values/hash.ts';
-import { INT64_MAX } from '../../util/int64.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
+import { INT64_MAX } from '../../util/numbers/int64.ts';
 import { cString, ReplyError, wrongArity } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
 import { deadlineOf, invalidExpireTime, type TimeForm } from '../shared/deadline.ts';
 
 const FIELDS_MISPLACED = new ReplyError('ERR Mandatory argument FIELDS is missing or not at the right position');

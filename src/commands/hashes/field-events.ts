@@ -1,6 +1,6 @@
 /** A hash's notifications name the fields concerned as well as the key. */
 import { EventClass, type KeyEvent } from '../../store/events.ts';
-import type { Slice } from '../../util/slice.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
 
 /** An event is read only after the change, so the change may fill `fields`. */
 export function fieldEvent(name: string, fields: readonly Slice[]): KeyEvent {

@@ -9,7 +9,7 @@ import type { Store } from '../../store/store.ts';
 import type { View } from '../../store/value.ts';
 import { type FieldVisitor, Hash } from '../../store/values/hash.ts';
 import type { Element } from '../../structures/listpack-format.ts';
-import type { Slice } from '../../util/slice.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
 
 export type HashReader = Pick<Hash, 'size' | 'get' | 'deadline' | 'forEach' | 'scan' | 'visitRandom'>;
 

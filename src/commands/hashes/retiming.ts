@@ -2,7 +2,7 @@
 import type { Call } from '../../engine/call.ts';
 import type { KeyEvent } from '../../store/events.ts';
 import { type Hash, NEVER } from '../../store/values/hash.ts';
-import type { Slice } from '../../util/slice.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
 import { fieldEvent } from './field-events.ts';
 
 /** One command's work of giving fields the same new deadline: a time to come, a time gone by, or NEVER. */

@@ -4,9 +4,9 @@ import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import { Hash, NEVER } from '../../store/values/hash.ts';
 import { asSlice, packed } from '../../structures/listpack-format.ts';
-import { isFiniteLongDouble } from '../../util/long-double.ts';
+import { Slice } from '../../util/bytes/slice.ts';
+import { isFiniteLongDouble } from '../../util/numbers/long-double.ts';
 import { ReplyError, wrongArity } from '../../util/reply-error.ts';
-import { Slice } from '../../util/slice.ts';
 import { floatSum, integerSum, longDoubleOf } from '../shared/increments.ts';
 import { fieldEvent, PairsEvent } from './field-events.ts';
 

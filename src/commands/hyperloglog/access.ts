@@ -2,7 +2,7 @@
 import type { Database, Lookup, PutOptions } from '../../store/database.ts';
 import type { Announcements } from '../../store/events.ts';
 import { HyperLogLog } from '../../structures/hyperloglog.ts';
-import type { Slice } from '../../util/slice.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
 
 const AS_EDITED: PutOptions = { deadline: 'keep', derived: true, raw: true };
 

@@ -2,7 +2,7 @@ import { command } from '../../engine/command.ts';
 import { keyAt, keysFrom } from '../../engine/key-specs.ts';
 import type { Database } from '../../store/database.ts';
 import { countRanks, REGISTERS } from '../../structures/hyperloglog.ts';
-import type { Slice } from '../../util/slice.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
 import { editHyperLogLog, openHyperLogLog, readHyperLogLog } from './access.ts';
 
 export const pfadd = command({

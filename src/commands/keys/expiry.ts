@@ -3,9 +3,9 @@ import { type Args, int64Of } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { command, type Declaration } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
-import { addInt64, type Int64 } from '../../util/int64.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
+import { addInt64, type Int64 } from '../../util/numbers/int64.ts';
 import { cString, ReplyError } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
 import { CONDITIONS, type Condition, deadlineOf, holds, isRelative, type TimeForm } from '../shared/deadline.ts';
 
 const NX_WITH_OTHERS = new ReplyError('ERR NX and XX, GT or LT options at the same time are not compatible');

@@ -1,7 +1,7 @@
 import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
 import { globMatches, isLoneStar } from '../../util/glob.ts';
-import type { Slice } from '../../util/slice.ts';
 import { cursorOf, replyScan, scanOptions } from '../shared/scan.ts';
 
 export const keys = command({

@@ -7,8 +7,8 @@ import { requireHeap } from '../../engine/heap-room.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import type { Database } from '../../store/database.ts';
 import { genericEvent } from '../../store/events.ts';
+import { Slice } from '../../util/bytes/slice.ts';
 import { NO_SUCH_KEY, ReplyError, SYNTAX } from '../../util/reply-error.ts';
-import { Slice } from '../../util/slice.ts';
 import { databaseAt, databaseIndexOf, refuseInCluster } from '../shared/database-index.ts';
 
 const SAME_OBJECT = new ReplyError('ERR source and destination objects are the same');

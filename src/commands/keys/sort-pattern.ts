@@ -1,8 +1,8 @@
 import type { Call } from '../../engine/call.ts';
 import { Hash } from '../../store/values/hash.ts';
 import { asSlice } from '../../structures/listpack-format.ts';
+import { Slice } from '../../util/bytes/slice.ts';
 import { cString } from '../../util/reply-error.ts';
-import { Slice } from '../../util/slice.ts';
 import { liveFields } from '../hashes/live-fields.ts';
 
 const ARROW = '->';

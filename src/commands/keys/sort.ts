@@ -5,15 +5,15 @@
 import { type Args, doubleOf } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { command, type KeyUse } from '../../engine/command.ts';
-import { KeyPatterns } from '../../engine/key-patterns.ts';
 import { type KeyFlag, type KeySpec, keyAt } from '../../engine/key-specs.ts';
+import { KeyPatterns } from '../../engine/ports/key-patterns.ts';
 import type { Database } from '../../store/database.ts';
 import { List } from '../../store/values/list.ts';
 import { SetValue } from '../../store/values/set.ts';
 import { SortedSet } from '../../store/values/sorted-set.ts';
 import { asSlice, type Element } from '../../structures/listpack-format.ts';
+import { EMPTY, type Slice } from '../../util/bytes/slice.ts';
 import { ReplyError, SYNTAX, WRONG_TYPE } from '../../util/reply-error.ts';
-import { EMPTY, type Slice } from '../../util/slice.ts';
 import { SortPattern } from './sort-pattern.ts';
 
 const BAD_SCORE = new ReplyError("ERR One or more scores can't be converted into double");

@@ -1,7 +1,7 @@
 import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import { List } from '../../store/values/list.ts';
-import { INT64_MAX } from '../../util/int64.ts';
+import { INT64_MAX } from '../../util/numbers/int64.ts';
 import { NO_SUCH_KEY, ReplyError } from '../../util/reply-error.ts';
 import { resolveIndex, resolveRange } from '../shared/indexes.ts';
 

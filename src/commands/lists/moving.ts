@@ -5,7 +5,7 @@ import { keyAt } from '../../engine/key-specs.ts';
 import { secondsTimeout } from '../../engine/timeouts.ts';
 import { type End, List } from '../../store/values/list.ts';
 import { asSlice } from '../../structures/listpack-format.ts';
-import type { Slice } from '../../util/slice.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
 import { waitToPop } from '../shared/pops.ts';
 import { endOf, popEvent, pushEvent } from './ends.ts';
 

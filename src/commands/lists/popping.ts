@@ -5,9 +5,9 @@ import { countedKeys, keyAt, keyRange } from '../../engine/key-specs.ts';
 import { secondsTimeout } from '../../engine/timeouts.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import { type End, List } from '../../store/values/list.ts';
-import { INT64_MAX } from '../../util/int64.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
+import { INT64_MAX } from '../../util/numbers/int64.ts';
 import { NOT_POSITIVE, wrongArity } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
 import { multiPopOf, waitToPop } from '../shared/pops.ts';
 import { ENDS, popEvent } from './ends.ts';
 

@@ -2,7 +2,7 @@ import type { Args } from '../../engine/args.ts';
 import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import { List } from '../../store/values/list.ts';
-import { INT64_MAX } from '../../util/int64.ts';
+import { INT64_MAX } from '../../util/numbers/int64.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
 import { resolveIndex, resolveRange } from '../shared/indexes.ts';
 

@@ -2,8 +2,8 @@
 import type { Args } from '../../engine/args.ts';
 import type { Database } from '../../store/database.ts';
 import { SortedSet } from '../../store/values/sorted-set.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
 
 /** The options that a request has named. */
 export class AddOptions {

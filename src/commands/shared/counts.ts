@@ -1,6 +1,6 @@
 /** The counts that the commands on several keys take. */
 import type { Args } from '../../engine/args.ts';
-import { INT64_MAX } from '../../util/int64.ts';
+import { INT64_MAX } from '../../util/numbers/int64.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 
 const BAD_KEY_COUNT = new ReplyError('ERR numkeys should be greater than 0');

@@ -1,8 +1,8 @@
 import { integerIn } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import type { Database } from '../../store/database.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
 
 const OUT_OF_RANGE = new ReplyError('ERR DB index is out of range');
 

@@ -1,9 +1,9 @@
 /** The four ways in which a command can name a moment, and the deadline that each gives: milliseconds since 1970. */
 import { int64Of } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
-import { addInt64, type Int64, toInt64 } from '../../util/int64.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
+import { addInt64, type Int64, toInt64 } from '../../util/numbers/int64.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
 
 /** Seconds or milliseconds, from now or (`AT`) from 1970. */
 export const TIME_FORMS = ['EX', 'PX', 'EXAT', 'PXAT'] as const;

@@ -1,5 +1,7 @@
 /** The sums behind INCRBY and INCRBYFLOAT, for strings and for the fields of hashes alike. */
-import { addInt64, type Int64 } from '../../util/int64.ts';
+
+import { Slice } from '../../util/bytes/slice.ts';
+import { addInt64, type Int64 } from '../../util/numbers/int64.ts';
 import {
   addLongDouble,
   formatLongDouble,
@@ -7,9 +9,8 @@ import {
   LONG_DOUBLE_ZERO,
   type LongDouble,
   parseLongDouble,
-} from '../../util/long-double.ts';
+} from '../../util/numbers/long-double.ts';
 import { NOT_A_FLOAT, ReplyError } from '../../util/reply-error.ts';
-import { Slice } from '../../util/slice.ts';
 
 const OVERFLOW = new ReplyError('ERR increment or decrement would overflow');
 const NOT_FINITE = new ReplyError('ERR increment would produce NaN or Infinity');

@@ -2,9 +2,9 @@
 import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import type { Value, ValueType } from '../../store/value.ts';
-import { INT64_MAX } from '../../util/int64.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
+import { INT64_MAX } from '../../util/numbers/int64.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
 import { readKeyCount } from './counts.ts';
 
 const BAD_COUNT = new ReplyError('ERR count should be greater than 0');

@@ -6,7 +6,7 @@ import { type Args, int64Of, integerIn } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { REPLY_TOO_LARGE, type Reply } from '../../protocol/reply.ts';
 import type { Element } from '../../structures/listpack-format.ts';
-import { INT64_MAX } from '../../util/int64.ts';
+import { INT64_MAX } from '../../util/numbers/int64.ts';
 import type { Random } from '../../util/random.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 

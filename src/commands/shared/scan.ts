@@ -6,10 +6,10 @@
 import type { Args } from '../../engine/args.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import { asSlice, type Element } from '../../structures/listpack-format.ts';
+import type { Slice, Word } from '../../util/bytes/slice.ts';
 import { globMatches, isLoneStar } from '../../util/glob.ts';
-import { parseInt64 } from '../../util/int64.ts';
+import { parseInt64 } from '../../util/numbers/int64.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
-import type { Slice, Word } from '../../util/slice.ts';
 
 const INVALID_CURSOR = new ReplyError('ERR invalid cursor');
 const MISPLACED_NOVALUES = new ReplyError('ERR NOVALUES option can only be used in HSCAN');

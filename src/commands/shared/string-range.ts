@@ -1,4 +1,4 @@
-import type { Int64 } from '../../util/int64.ts';
+import type { Int64 } from '../../util/numbers/int64.ts';
 
 /**
  * The half-open range that two inclusive offsets select among `length` bytes or bits. A negative offset counts from

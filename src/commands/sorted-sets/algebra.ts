@@ -9,8 +9,8 @@ import { SortedSet } from '../../store/values/sorted-set.ts';
 import { asSlice } from '../../structures/listpack-format.ts';
 import { compareScores, type ScoreVisitor } from '../../structures/ranking.ts';
 import { ScoreTally } from '../../structures/score-tally.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
 import { WRONG_TYPE } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
 
 export const AGGREGATES = ['SUM', 'MIN', 'MAX', 'COUNT'] as const;
 

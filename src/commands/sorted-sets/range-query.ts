@@ -3,9 +3,9 @@ import { type Args, integerOf } from '../../engine/args.ts';
 import type { View } from '../../store/value.ts';
 import type { SortedSet } from '../../store/values/sorted-set.ts';
 import { type Cut, type Interval, NO_RUN, type Run } from '../../structures/ranking.ts';
-import { parseLooseDouble } from '../../util/double.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
+import { parseLooseDouble } from '../../util/numbers/double.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
 import { resolveRange } from '../shared/indexes.ts';
 
 export type RangeKind = 'rank' | 'score' | 'lex';

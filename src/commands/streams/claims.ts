@@ -7,7 +7,7 @@ import { Stream } from '../../store/values/stream.ts';
 import type { StreamEntry } from '../../structures/stream-block.ts';
 import { hasWaited } from '../../structures/stream-group.ts';
 import { MIN_ID, parseStreamId, type StreamId } from '../../structures/stream-id.ts';
-import { INT64_MAX, type Int64 } from '../../util/int64.ts';
+import { INT64_MAX, type Int64 } from '../../util/numbers/int64.ts';
 import { cString, ReplyError, SYNTAX } from '../../util/reply-error.ts';
 import { Delivery, oneMore } from './delivery.ts';
 import { idOf, startOf } from './ids.ts';

@@ -2,8 +2,8 @@ import type { Call } from '../../engine/call.ts';
 import { Stream } from '../../store/values/stream.ts';
 import type { Consumer, ConsumerGroup, PendingEntry } from '../../structures/stream-group.ts';
 import type { StreamId } from '../../structures/stream-id.ts';
-import { addInt64, type Int64 } from '../../util/int64.ts';
-import type { Slice } from '../../util/slice.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
+import { addInt64, type Int64 } from '../../util/numbers/int64.ts';
 
 /**
  * One command's dealings with one consumer of a group.

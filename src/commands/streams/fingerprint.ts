@@ -1,5 +1,5 @@
-import { loadBuiltin } from '../../util/builtins.ts';
-import type { Slice } from '../../util/slice.ts';
+import { loadBuiltin } from '../../platform/builtins.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
 
 const LABEL_BYTES = 16;
 

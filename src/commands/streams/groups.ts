@@ -4,9 +4,9 @@ import { subcommand } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import { Stream } from '../../store/values/stream.ts';
 import type { ConsumerGroup } from '../../structures/stream-group.ts';
-import type { Int64 } from '../../util/int64.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
+import type { Int64 } from '../../util/numbers/int64.ts';
 import { badSubcommand, ReplyError } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
 import { boundOf, idOf } from './ids.ts';
 import { noGroup } from './replies.ts';
 

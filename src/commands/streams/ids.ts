@@ -1,9 +1,9 @@
 /** The ways in which commands spell ids. */
 import type { Args } from '../../engine/args.ts';
 import { MAX_ID, MIN_ID, parseStreamId, type StreamId, UINT64_MAX, type Uint64 } from '../../structures/stream-id.ts';
-import { INT64_MAX, type Int64 } from '../../util/int64.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
+import { INT64_MAX, type Int64 } from '../../util/numbers/int64.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
 
 const INVALID_ID = new ReplyError('ERR Invalid stream ID specified as stream command argument');
 const INVALID_START = new ReplyError('ERR invalid start ID for the interval');

@@ -8,9 +8,9 @@ import { Stream } from '../../store/values/stream.ts';
 import type { StreamEntry } from '../../structures/stream-block.ts';
 import { type Consumer, type GroupView, inNameOrder, NEVER } from '../../structures/stream-group.ts';
 import { difference } from '../../structures/stream-id.ts';
-import type { Int64 } from '../../util/int64.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
+import type { Int64 } from '../../util/numbers/int64.ts';
 import { badSubcommand, NO_SUCH_KEY } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
 import { firstOf, noGroup, writeEntry } from './replies.ts';
 
 type Facts = Readonly<Record<string, Tree>>;

@@ -5,10 +5,10 @@ import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import { Stream } from '../../store/values/stream.ts';
 import { MIN_ID } from '../../structures/stream-id.ts';
-import { MAX_RECEIPT_SECONDS, MAX_RECEIPTS } from '../../structures/stream-receipts.ts';
-import type { Int64 } from '../../util/int64.ts';
+import { MAX_RECEIPT_SECONDS, MAX_RECEIPTS } from '../../structures/stream-idempotency.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
+import type { Int64 } from '../../util/numbers/int64.ts';
 import { NO_SUCH_KEY, ReplyError, SYNTAX } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
 import { idOf } from './ids.ts';
 
 const NEGATIVE_ADDED = new ReplyError('ERR entries_added must be positive');

@@ -6,9 +6,9 @@ import type { Reply } from '../../protocol/reply.ts';
 import { Stream } from '../../store/values/stream.ts';
 import { type GroupView, hasWaited, inNameOrder, NEVER, type PendingEntry } from '../../structures/stream-group.ts';
 import type { StreamId } from '../../structures/stream-id.ts';
-import { addInt64, INT64_MAX, type Int64 } from '../../util/int64.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
+import { addInt64, INT64_MAX, type Int64 } from '../../util/numbers/int64.ts';
 import { cString, ReplyError, SYNTAX } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
 import { countedIds, endOf, idsOf, startOf } from './ids.ts';
 import { noKeyOrGroup, writeEach, writeId } from './replies.ts';
 

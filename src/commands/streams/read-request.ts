@@ -9,8 +9,8 @@ import type { View } from '../../store/value.ts';
 import type { Stream } from '../../store/values/stream.ts';
 import type { StreamEntry } from '../../structures/stream-block.ts';
 import type { StreamId } from '../../structures/stream-id.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
 import { firstOf } from './replies.ts';
 
 const IDLE_NOT_AN_INTEGER = new ReplyError('ERR min-idle-time is not an integer or out of range');

@@ -2,9 +2,9 @@
 import type { Reply } from '../../protocol/reply.ts';
 import type { StreamEntry } from '../../structures/stream-block.ts';
 import type { StreamId } from '../../structures/stream-id.ts';
-import type { Int64 } from '../../util/int64.ts';
+import { Slice } from '../../util/bytes/slice.ts';
+import type { Int64 } from '../../util/numbers/int64.ts';
 import { cString, ReplyError } from '../../util/reply-error.ts';
-import { Slice } from '../../util/slice.ts';
 
 export function writeId(reply: Reply, id: StreamId): void {
   reply.bulkPair(id.ms, id.seq);

@@ -4,8 +4,8 @@ import type { Call } from '../../engine/call.ts';
 import type { ReferencePolicy, Stream } from '../../store/values/stream.ts';
 import { MAX_ID, StreamId } from '../../structures/stream-id.ts';
 import type { Trim } from '../../structures/stream-log.ts';
+import type { Word } from '../../util/bytes/slice.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import type { Word } from '../../util/slice.ts';
 import { idOf } from './ids.ts';
 
 export const POLICIES: readonly ReferencePolicy[] = ['KEEPREF', 'DELREF', 'ACKED'];

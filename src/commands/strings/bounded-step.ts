@@ -1,6 +1,7 @@
 /** The arithmetic of INCREX, which is the same for integers and for decimals. */
 import { int64Of } from '../../engine/args.ts';
-import { INT64_MAX, INT64_MIN, toInt64 } from '../../util/int64.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
+import { INT64_MAX, INT64_MIN, toInt64 } from '../../util/numbers/int64.ts';
 import {
   addLongDouble,
   formatLongDouble,
@@ -10,9 +11,8 @@ import {
   LONG_DOUBLE_ONE,
   type LongDouble,
   negateLongDouble,
-} from '../../util/long-double.ts';
+} from '../../util/numbers/long-double.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
 import { longDoubleOf } from '../shared/increments.ts';
 
 export interface Limits {

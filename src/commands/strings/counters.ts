@@ -4,9 +4,9 @@ import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import type { PutOptions } from '../../store/database.ts';
-import { INT64_MIN, type Int64 } from '../../util/int64.ts';
+import { Slice } from '../../util/bytes/slice.ts';
+import { INT64_MIN, type Int64 } from '../../util/numbers/int64.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import { Slice } from '../../util/slice.ts';
 import { floatSum, integerSum, longDoubleOf } from '../shared/increments.ts';
 
 const COUNTER_KEY = [keyAt(1, 'RW', 'access', 'update')];

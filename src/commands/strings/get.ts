@@ -1,8 +1,8 @@
 /** Reading a whole string, and on the way perhaps re-timing or deleting it. */
 import { command } from '../../engine/command.ts';
 import { keyAt, keysFrom } from '../../engine/key-specs.ts';
+import { Slice } from '../../util/bytes/slice.ts';
 import { ReplyError, wrongArity } from '../../util/reply-error.ts';
-import { Slice } from '../../util/slice.ts';
 import { TIME_FORMS } from '../shared/deadline.ts';
 import { COMPARISONS, digestOf, type Keyword, StringOptions, satisfies } from './options.ts';
 

@@ -1,9 +1,9 @@
 import { command } from '../../engine/command.ts';
 import { keyRange } from '../../engine/key-specs.ts';
 import type { Tree } from '../../protocol/reply.ts';
+import { EMPTY, Slice } from '../../util/bytes/slice.ts';
+import { longestCommonSubsequence, type Match } from '../../util/bytes/subsequence.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
-import { EMPTY, Slice } from '../../util/slice.ts';
-import { longestCommonSubsequence, type Match } from '../../util/subsequence.ts';
 
 /** What Redis's table spends on each pair of bytes. Ours is smaller, but the same limit also bounds the time. */
 const BYTES_PER_CELL = 4;

@@ -1,10 +1,10 @@
 /** The options that SET, MSETEX and GETEX share, and the comparisons that SET and DELEX do. */
 import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
-import type { Int64 } from '../../util/int64.ts';
+import { EMPTY, type Slice } from '../../util/bytes/slice.ts';
+import { xxh3 } from '../../util/hashes/xxh3.ts';
+import type { Int64 } from '../../util/numbers/int64.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
-import { EMPTY, type Slice } from '../../util/slice.ts';
-import { xxh3 } from '../../util/xxh3.ts';
 import { positiveDeadlineOf, TIME_FORMS, type TimeForm } from '../shared/deadline.ts';
 
 export const COMPARISONS = ['IFEQ', 'IFNE', 'IFDEQ', 'IFDNE'] as const;

@@ -3,8 +3,8 @@ import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
+import { EMPTY, type Slice } from '../../util/bytes/slice.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import { EMPTY, type Slice } from '../../util/slice.ts';
 import { checkStringLength } from '../shared/string-limit.ts';
 import { stringRange } from '../shared/string-range.ts';
 

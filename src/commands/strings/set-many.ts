@@ -5,8 +5,8 @@ import { command } from '../../engine/command.ts';
 import { keyRange } from '../../engine/key-specs.ts';
 import type { Database, PutOptions } from '../../store/database.ts';
 import { type Announcements, EXPIRY_SET } from '../../store/events.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
 import { ReplyError, wrongArity } from '../../util/reply-error.ts';
-import type { Slice } from '../../util/slice.ts';
 import { TIME_FORMS } from '../shared/deadline.ts';
 import { type Keyword, StringOptions } from './options.ts';
 

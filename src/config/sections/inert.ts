@@ -1,6 +1,6 @@
 /** Options that tune parts of Redis which have no counterpart here. They are accepted so that real files load. */
 
-import { KB, MB } from '../../util/units.ts';
+import { KB, MB } from '../../util/numbers/units.ts';
 import { checked, int32, integer, memory, oneOf, port, someOf, text, UINT64_MAX, yesNo } from '../kinds.ts';
 import { inert, option } from '../option.ts';
 import { oomScores } from '../special-kinds.ts';

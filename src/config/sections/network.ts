@@ -1,4 +1,4 @@
-import { MB } from '../../util/units.ts';
+import { MB } from '../../util/numbers/units.ts';
 import { int32, integer, memory, oneOf, port, text, yesNo } from '../kinds.ts';
 import { option } from '../option.ts';
 import { addresses, memoryOrPercent, outputLimits, permissions } from '../special-kinds.ts';

@@ -1,4 +1,4 @@
-import { MB } from '../../util/units.ts';
+import { MB } from '../../util/numbers/units.ts';
 import { INT32_MAX, int32, integer, memory, oneOf, yesNo } from '../kinds.ts';
 import { option } from '../option.ts';
 import { baseName, directory, savePoints } from '../special-kinds.ts';

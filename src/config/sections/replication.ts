@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { MB } from '../../util/units.ts';
+import { MB } from '../../util/numbers/units.ts';
 import { int32, integer, memory, oneOf, port, text, yesNo } from '../kinds.ts';
 import { option } from '../option.ts';
 import { hostname, primary } from '../special-kinds.ts';

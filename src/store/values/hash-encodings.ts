@@ -5,8 +5,8 @@ import { Dict, FIRST_OWN_WORD } from '../../structures/dict.ts';
 import type { Steps } from '../../structures/frozen-dict.ts';
 import { ABSENT, FIRST, Listpack } from '../../structures/listpack.ts';
 import { asSlice, type Element } from '../../structures/listpack-format.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
 import type { Random } from '../../util/random.ts';
-import type { Slice } from '../../util/slice.ts';
 import type { Resources } from '../value.ts';
 
 /** The deadline of a field that has none. It compares as later than any other, which is what GT and LT want. */

@@ -15,7 +15,7 @@
 import type { Dict } from '../../structures/dict.ts';
 import type { Steps } from '../../structures/frozen-dict.ts';
 import type { Element } from '../../structures/listpack-format.ts';
-import { Slice } from '../../util/slice.ts';
+import { Slice } from '../../util/bytes/slice.ts';
 import { EventClass } from '../events.ts';
 import { type Resources, Value } from '../value.ts';
 import { FieldTable, type FieldVisitor, NEVER, PackedFields, TimedPackedFields } from './hash-encodings.ts';

@@ -12,7 +12,7 @@ import {
   type PackedBlock,
   Quicklist,
 } from '../../structures/quicklist.ts';
-import type { Slice } from '../../util/slice.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
 import { EventClass } from '../events.ts';
 import { type Resources, Value } from '../value.ts';
 

@@ -4,8 +4,8 @@ import { Dict } from '../../structures/dict.ts';
 import { Intset } from '../../structures/intset.ts';
 import { ABSENT, FIRST, Listpack } from '../../structures/listpack.ts';
 import { asSlice, type Element, packed } from '../../structures/listpack-format.ts';
+import { Slice } from '../../util/bytes/slice.ts';
 import type { Random } from '../../util/random.ts';
-import { Slice } from '../../util/slice.ts';
 import type { Resources } from '../value.ts';
 
 /** Returning false ends a `forEach`. The set must not change meanwhile. */

@@ -13,8 +13,8 @@
 import type { Dict } from '../../structures/dict.ts';
 import type { Steps } from '../../structures/frozen-dict.ts';
 import { type Element, packed } from '../../structures/listpack-format.ts';
-import type { Int64 } from '../../util/int64.ts';
-import { Slice } from '../../util/slice.ts';
+import { Slice } from '../../util/bytes/slice.ts';
+import type { Int64 } from '../../util/numbers/int64.ts';
 import { EventClass } from '../events.ts';
 import { type Resources, Value } from '../value.ts';
 import { IntegerMembers, type Members, MemberTable, type MemberVisitor, PackedMembers } from './set-encodings.ts';

@@ -8,7 +8,7 @@ import { Listpack } from '../../structures/listpack.ts';
 import { PackedRanking } from '../../structures/packed-ranking.ts';
 import type { Interval, Ranking, Run, ScoreVisitor } from '../../structures/ranking.ts';
 import { SkiplistRanking } from '../../structures/skiplist-ranking.ts';
-import type { Slice } from '../../util/slice.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
 import { EventClass } from '../events.ts';
 import { type Resources, Value } from '../value.ts';
 

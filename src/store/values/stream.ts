@@ -8,11 +8,11 @@
 import type { StreamBlock } from '../../structures/stream-block.ts';
 import { ConsumerGroup, type GroupView, type Ledger } from '../../structures/stream-group.ts';
 import { difference, MIN_ID, offsetBy, type StreamId } from '../../structures/stream-id.ts';
+import { Receipts, type ReceiptsView } from '../../structures/stream-idempotency.ts';
 import { StreamLog, type Trim } from '../../structures/stream-log.ts';
-import { Receipts, type ReceiptsView } from '../../structures/stream-receipts.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
 import { ChurnMap, type ReadonlyChurnMap } from '../../util/churn-map.ts';
-import type { Int64 } from '../../util/int64.ts';
-import type { Slice } from '../../util/slice.ts';
+import type { Int64 } from '../../util/numbers/int64.ts';
 import { EventClass } from '../events.ts';
 import { type Resources, Value } from '../value.ts';
 

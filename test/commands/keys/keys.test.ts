@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { KeyPatterns } from '../../../src/engine/key-patterns.ts';
+import { EmbeddedClient } from '../../../src/embedded/client.ts';
 import { keysOf } from '../../../src/engine/key-specs.ts';
-import { EmbeddedClient } from '../../../src/testing/embedded-client.ts';
+import { KeyPatterns } from '../../../src/engine/ports/key-patterns.ts';
+import { Slice } from '../../../src/util/bytes/slice.ts';
 import { ReplyError } from '../../../src/util/reply-error.ts';
-import { Slice } from '../../../src/util/slice.ts';
 import { observedServer, START } from '../../support/observed-server.ts';
 
 const names = (prefix, count) => Array.from({ length: count }, (_, i) => `${prefix}${i}`);

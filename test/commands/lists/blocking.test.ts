@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Network } from '../../../src/net/index.ts';
+import { Network } from '../../../src/features/net/index.ts';
 import { observedServer } from '../../support/observed-server.ts';
 import { encodeRequest } from '../../support/resp.ts';
 import { rawClient } from '../../support/server.ts';

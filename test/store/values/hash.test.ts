@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Hash, NEVER } from '../../../src/store/values/hash.ts';
-import { Slice } from '../../../src/util/slice.ts';
+import { Slice } from '../../../src/util/bytes/slice.ts';
 import { liveBytes, testStore } from '../../support/store.ts';
 
 const step = fc.record({

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { List } from '../../../src/store/values/list.ts';
 import { FIRST, Listpack } from '../../../src/structures/listpack.ts';
-import { Slice } from '../../../src/util/slice.ts';
+import { Slice } from '../../../src/util/bytes/slice.ts';
 import { FUZZ_TIMEOUT, fuzz } from '../../support/fuzz.ts';
 import { liveBytes, testStore } from '../../support/store.ts';
 

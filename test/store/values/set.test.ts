@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { SetValue } from '../../../src/store/values/set.ts';
-import { Slice } from '../../../src/util/slice.ts';
+import { Slice } from '../../../src/util/bytes/slice.ts';
 import { liveBytes, testStore } from '../../support/store.ts';
 
 const LIMITS = { 'set-max-intset-entries': 8, 'set-max-listpack-entries': 12, 'set-max-listpack-value': 20 };

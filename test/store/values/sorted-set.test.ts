@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { SortedSet } from '../../../src/store/values/sorted-set.ts';
 import { Listpack } from '../../../src/structures/listpack.ts';
-import { Slice } from '../../../src/util/slice.ts';
+import { Slice } from '../../../src/util/bytes/slice.ts';
 import { liveBytes, testStore } from '../../support/store.ts';
 
 const LISTPACK = { 'zset-max-listpack-entries': '1000' };

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { Stream } from '../../../src/store/values/stream.ts';
 import { isStreamBlock } from '../../../src/structures/stream-block.ts';
 import { MIN_ID, StreamId } from '../../../src/structures/stream-id.ts';
-import { Slice } from '../../../src/util/slice.ts';
+import { Slice } from '../../../src/util/bytes/slice.ts';
 import { liveBytes, testStore } from '../../support/store.ts';
 
 const idAt = (n) => new StreamId(n >> 2, n & 3);

@@ -1,0 +1,151 @@
+/**
+ * Where persistence meets the features that need it: DEBUG, replication, the command line and the test controls.
+ * It encodes and installs whole datasets, says when one is being loaded, and leads to the disk.
+ */
+import type { Dataset } from '../../rdb/dataset.ts';
+import { encodeAll, type Preamble, RdbEncoder } from '../../rdb/encoder.ts';
+import { ReplyError } from '../../util/reply-error.ts';
+import { Signal } from '../../util/signal.ts';
+import { REDIS_VERSION } from '../../util/version.ts';
+import type { Call } from '../call.ts';
+import type { Client } from '../client.ts';
+import { Flag } from '../command.ts';
+import type { Engine } from '../engine.ts';
+import { FunctionLibraries } from './function-libraries.ts';
+
+const LOADING = new ReplyError('LOADING Redis is loading the dataset in memory');
+
+export interface LoadProgress {
+  readonly loadedBytes: number;
+  /** Zero if it is not known. */
+  readonly totalBytes: number;
+}
+
+/** What a load does with the data that is there. `add` is a `merge` that may not replace a function library. */
+export type Installation = 'replace' | 'merge' | 'add';
+
+export interface ReloadOptions {
+  /** Loads the dump as it is, without saving first. */
+  readonly noSave?: boolean;
+  /** Keeps the keys that the dump does not have. */
+  readonly noFlush?: boolean;
+  /** Lets the dump name a key twice. */
+  readonly merge?: boolean;
+}
+
+/** The persistence feature's side. Its methods work at once, also inside a command, and throw Errors for the log. */
+export interface Disk {
+  /** As SAVE, but it takes the place of a BGSAVE that is running. */
+  save(): void;
+  /** Saves the dump and loads it again. If loading fails, the data is left as it was. */
+  reload(options?: ReloadOptions): void;
+  /** Empties the server and replays the AOF. */
+  reloadLog(): void;
+  /** Writes what the AOF has buffered, and fsyncs it. */
+  flushLog(): void;
+  /**
+   * The data was replaced by means that the AOF did not see. If it is on, it starts again from a new base.
+   * Until that is whole, a restart brings back the old data. `now` must come between commands.
+   */
+  restartLog(when?: 'now' | 'in the background'): void;
+  /** The error that writes get while the disk is failing. */
+  readonly refusal: string | undefined;
+  /** A number that grows with each write that the AOF takes. */
+  readonly logPosition: number;
+  /** The `logPosition` up to which the AOF is fsynced; -1 while it is off, or has no base yet. */
+  readonly fsyncedPosition: number;
+}
+
+/** The replication feature's side, for WAITAOF and SHUTDOWN. */
+export interface ReplicaProgress {
+  readonly isReplica: boolean;
+  /** Returns a function that counts the replicas which have fsynced all that the client has written by now. */
+  fsyncCounter(client: Client): () => number;
+  /** Returns a function that counts the replicas which have yet to confirm all that has been written by now. */
+  laggingCounter(): () => number;
+  /** Asks the replicas to report without delay. */
+  requestAcks(): void;
+}
+
+export class Durability {
+  /** Set when persistence is attached, which is before any feature starts. */
+  findDisk!: () => Disk;
+  replicas: ReplicaProgress | undefined = undefined;
+  /** `disk.fsyncedPosition` has grown. */
+  readonly fsynced = new Signal();
+  /** Defined while a dataset is being loaded, with the time at which that began. */
+  loading: (LoadProgress & { readonly startedAt: number }) | undefined = undefined;
+  /** `loading` has changed. */
+  readonly progressed = new Signal<LoadProgress | undefined>();
+  /** DEBUG SET-SKIP-CHECKSUM-VALIDATION turns this off. */
+  verifiesPayloads = true;
+
+  constructor(private readonly engine: Engine) {}
+
+  get disk(): Disk {
+    return this.findDisk();
+  }
+
+  /** From the first report until the one of `undefined`, clients are told `-LOADING`. */
+  reportLoading(progress: LoadProgress | undefined): void {
+    const startedAt = this.loading?.startedAt ?? this.engine.clock.now();
+    this.loading = progress && { ...progress, startedAt };
+    this.engine.guards.set('loading', progress && refuseWhileLoading);
+    this.progressed.emit(progress);
+  }
+
+  /** An encoder of the dataset as it is now, for a `SnapshotJob` or for `encodeAll`. */
+  encoder(emit: (chunk: Buffer) => void, extra: Preamble['properties'] = {}): RdbEncoder {
+    const { store, clock } = this.engine;
+    const properties = {
+      'redis-ver': REDIS_VERSION,
+      'redis-bits': 64,
+      ctime: Math.floor(clock.now() / 1000),
+      'used-mem': store.arena.usedBytes,
+      'aof-base': 0,
+      ...extra,
+    };
+    return new RdbEncoder(store, { properties, libraries: this.engine.service(FunctionLibraries).sources() }, emit);
+  }
+
+  /** The dataset as the chunks of an RDB file, which an `RdbLoader` takes back. */
+  encodeNow(): Buffer[] {
+    const chunks: Buffer[] = [];
+    encodeAll(
+      this.engine.store,
+      this.encoder((chunk) => chunks.push(chunk)),
+    );
+    return chunks;
+  }
+
+  /**
+   * Makes the dataset the server's, functions included. A faulty library throws an Error, and nothing changes.
+   * Neither the AOF nor the replicas are told: see `Disk.restartLog`.
+   */
+  install(dataset: Dataset, how: Installation = 'replace'): void {
+    const libraries = this.engine.service(FunctionLibraries);
+    const before = libraries.sources();
+    const loadOnly = (sources: readonly string[]): void => {
+      libraries.clear();
+      for (const source of sources) libraries.load(source);
+    };
+    try {
+      const sources = how === 'replace' ? dataset.libraries : [...before, ...dataset.libraries];
+      loadOnly(sources);
+      if (how === 'add' && libraries.byName.size < sources.length) throw new Error('a function library is there twice');
+    } catch (error) {
+      dataset.dispose();
+      loadOnly(before);
+      throw error instanceof ReplyError ? new Error(`a function library is faulty: ${error.text}`) : error;
+    }
+    for (const name of dataset.skippedModules) {
+      this.engine.log.warning(`Skipped the settings of the module ${name}, which resplica does not have.`);
+    }
+    if (how === 'replace') dataset.install();
+    else dataset.merge();
+  }
+}
+
+function refuseWhileLoading(call: Call): ReplyError | undefined {
+  return call.flags & Flag.loading ? undefined : LOADING;
+}

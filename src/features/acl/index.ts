@@ -1,0 +1,44 @@
+import { family } from '../../engine/command.ts';
+import type { Engine } from '../../engine/engine.ts';
+import type { Feature } from '../../engine/feature.ts';
+import { KeyPatterns } from '../../engine/ports/key-patterns.ts';
+import { Users } from '../../engine/users.ts';
+import { toText } from '../../util/bytes/slice.ts';
+import * as editing from './editing.ts';
+import { Enforcement } from './enforcement.ts';
+import * as queries from './queries.ts';
+import { RefusalLog } from './refusal-log.ts';
+import { configuredUsers, userLines } from './sources.ts';
+
+export const acl: Feature = {
+  families: [family('server', editing, queries)],
+  attach(engine) {
+    const users = engine.service(Users);
+    const hasSources = engine.config.users.length > 0 || engine.settings.aclfile !== '';
+    const atStart = hasSources ? configuredUsers(engine) : [];
+    enforce(engine, users);
+    if (atStart.length > 0) users.replaceAll(atStart);
+    if (hasSources) warnOfSurprises(engine, users);
+    engine.serverReset.on(() => users.replaceAll(atStart));
+    if (engine.settings.aclfile === '') engine.config.listingUsers.on((take) => take(userLines(engine)));
+    engine.describing.on((section, add) => {
+      if (section === 'stats') add(engine.service(RefusalLog).info);
+    });
+  },
+};
+
+/** The stock default user may do everything, so there is nothing to enforce until one of these happens. */
+function enforce(engine: Engine, users: Users): void {
+  users.changed.on((name) => engine.service(Enforcement).follow(name));
+  users.loginFailed.on((client, name, way) => engine.service(Enforcement).logFailedLogin(client, name, way));
+  engine.service(KeyPatterns).requested.on((call, option) => engine.service(Enforcement).checkKeyPattern(call, option));
+}
+
+function warnOfSurprises({ settings, log }: Engine, users: Users): void {
+  if (settings.requirepass !== '' && users.isDefaultOpen) {
+    log.warning("requirepass has no effect: the rules for the user 'default' say nopass");
+  }
+  for (const { name, isEnabled } of users.all) {
+    if (!isEnabled) log.notice(`The user '${toText(name)}' cannot log in: its rules do not say 'on'`);
+  }
+}

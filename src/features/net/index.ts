@@ -1,0 +1,9 @@
+import type { Feature } from '../../engine/feature.ts';
+import { Network } from './network.ts';
+
+export { Network };
+
+export const network: Feature = {
+  start: (engine) => engine.service(Network).listen(),
+  stop: (engine) => engine.service(Network).close(),
+};

@@ -1,0 +1,94 @@
+/** Where the settings say to listen, and how each such place is opened. */
+import { once } from 'node:events';
+import { chmodSync, lstatSync, rmSync } from 'node:fs';
+import { connect, type ListenOptions, type Server } from 'node:net';
+import type { Config, Settings } from '../../config/config.ts';
+
+export interface Place {
+  readonly kind: 'tcp' | 'tls' | 'unix';
+  /** An address, a host name or a socket's path. */
+  readonly host: string;
+  readonly port: number;
+  /** Skipped if this machine does not have the address. */
+  readonly isOptional: boolean;
+}
+
+const WILDCARDS = new Map([
+  ['*', '0.0.0.0'],
+  ['::*', '::'],
+]);
+const NO_SUCH_ADDRESS = ['EADDRNOTAVAIL', 'EAFNOSUPPORT', 'EPROTONOSUPPORT'];
+const CAUSES: Readonly<Record<string, string>> = {
+  EADDRINUSE: 'the address is already in use',
+  EADDRNOTAVAIL: 'this machine has no such address',
+  EACCES: 'permission denied',
+  ENOTFOUND: 'no such host',
+};
+/** The system would silently cut a longer one short. */
+const MAX_SOCKET_PATH_BYTES = process.platform === 'linux' ? 107 : 103;
+
+export function placesOnPort(kind: 'tcp' | 'tls', port: number, { bind }: Settings): Place[] {
+  return bind.map((word) => {
+    const host = word.replace(/^-/, '');
+    return { kind, host: WILDCARDS.get(host) ?? host, port, isOptional: host !== word };
+  });
+}
+
+export function configuredPlaces(config: Config): Place[] {
+  const { port, 'tls-port': tlsPort, unixsocket } = config.values;
+  return [
+    ...(port === 0 ? [] : placesOnPort('tcp', port, config.values)),
+    ...(tlsPort === 0 ? [] : placesOnPort('tls', tlsPort, config.values)),
+    ...(unixsocket === ''
+      ? []
+      : [{ kind: 'unix', host: config.userPath(unixsocket), port: 0, isOptional: false } as const]),
+  ];
+}
+
+export function formatAddress(host: string | undefined, port: number | undefined): string {
+  return host?.includes(':') ? `[${host}]:${port}` : `${host ?? '?'}:${port ?? 0}`;
+}
+
+export function nameOf({ kind, host, port }: Place): string {
+  return kind === 'unix' ? host : formatAddress(host, port);
+}
+
+/** False if the place is optional and not there. A failure is one line for the user, with the system's `code`. */
+export async function listenAt(server: Server, place: Place, settings: Settings): Promise<boolean> {
+  const { host, port } = place;
+  const backlog = settings['tcp-backlog'];
+  try {
+    if (place.kind === 'unix') {
+      await clearSocketPath(host);
+      await listen(server, { path: host, backlog });
+      if (settings.unixsocketperm !== 0) chmodSync(host, settings.unixsocketperm);
+    } else {
+      // In a worker of Node's cluster module, a port that is not exclusive would be shared with the other workers.
+      await listen(server, { host, port, backlog, ipv6Only: host === '::', exclusive: true });
+    }
+    return true;
+  } catch (error) {
+    const { code = '', message } = error as NodeJS.ErrnoException;
+    server.close();
+    if (place.isOptional && NO_SUCH_ADDRESS.includes(code)) return false;
+    throw Object.assign(new Error(`Cannot listen on ${nameOf(place)}: ${CAUSES[code] ?? message}`), { code });
+  }
+}
+
+function listen(server: Server, options: ListenOptions): Promise<void> {
+  return new Promise((resolve, reject) => server.on('error', reject).listen(options, resolve));
+}
+
+/** Removes the socket that a killed server left behind. A live one, or any other file, stays and fails the start. */
+async function clearSocketPath(path: string): Promise<void> {
+  if (Buffer.byteLength(path) > MAX_SOCKET_PATH_BYTES) throw new Error('the path is too long for a socket');
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isSocket()) return;
+  const probe = connect(path);
+  try {
+    await once(probe, 'connect');
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ECONNREFUSED') rmSync(path);
+  } finally {
+    probe.destroy();
+  }
+}

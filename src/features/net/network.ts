@@ -1,0 +1,177 @@
+/**
+ * The listening sockets. The settings say where to listen, and `reconcile` makes it so: at the start, after CONFIG
+ * SET, and when a server that was taken offline comes back.
+ */
+import { once } from 'node:events';
+import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
+import type { OptionName } from '../../config/config.ts';
+import { TLS_OPTIONS } from '../../config/defaults.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { Connections } from './connections.ts';
+import { Descriptors, RESERVED_DESCRIPTORS } from './descriptors.ts';
+import { DirectSockets } from './direct-socket.ts';
+import { configuredPlaces, listenAt, nameOf, type Place, placesOnPort } from './listeners.ts';
+import { TlsGate } from './tls-gate.ts';
+
+interface Listener {
+  readonly place: Place;
+  readonly server: Server;
+}
+
+const LOOPBACK_OF: Readonly<Record<string, string>> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
+/** The longest that Linux takes. */
+const MAX_KEEPALIVE_SECONDS = 32767;
+
+export class Network {
+  /** An address at which this machine reaches the server. */
+  host = '127.0.0.1';
+  private listeners: Listener[] = [];
+  /** Also those that are no client yet, or no longer. */
+  private readonly sockets = new Set<Socket>();
+  private readonly connections: Connections;
+  private readonly descriptors = new Descriptors();
+  private hasWarnedOfDescriptors = false;
+  private gate: TlsGate | undefined = undefined;
+  private isOnline = false;
+  private needsFreePort: boolean;
+  /** Opening and closing take turns. */
+  private lastChange: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly engine: Engine) {
+    const { config } = engine;
+    this.connections = engine.service(Connections);
+    this.needsFreePort = config.launch === 'embedded' && config.values.port === 0;
+    config.onChange(TLS_OPTIONS, () => {
+      try {
+        this.configureTls();
+      } catch (error) {
+        throw this.refusal(error, 'Unable to update TLS configuration. Check server logs.');
+      }
+    });
+    this.relistenOn(['bind'], 'Failed to bind to specified addresses.');
+    this.relistenOn(['port', 'tls-port'], 'Unable to listen on this port. Check server logs.');
+  }
+
+  get port(): number {
+    return this.engine.settings.port;
+  }
+
+  get places(): Place[] {
+    return this.listeners.map(({ place }) => place);
+  }
+
+  listen(): Promise<void> {
+    return this.inTurn(async () => {
+      this.configureTls();
+      this.isOnline = true;
+      if (this.needsFreePort) await this.takeFreePort();
+      await this.reconcile();
+      if (this.listeners.length === 0) throw new Error('Configured to not listen anywhere');
+    });
+  }
+
+  /** Drops the connections and refuses new ones, until `listen` is called again. */
+  close(): Promise<void> {
+    return this.inTurn(async () => {
+      this.isOnline = false;
+      const closed = this.listeners.splice(0).map(({ server }) => once(server.close(), 'close'));
+      this.connections.closeAll();
+      for (const socket of this.sockets) socket.destroy();
+      await Promise.all(closed);
+    });
+  }
+
+  private inTurn(change: () => Promise<void>): Promise<void> {
+    this.lastChange = this.lastChange.then(change, change);
+    return this.lastChange as Promise<void>;
+  }
+
+  private relistenOn(names: readonly OptionName[], reason: string): void {
+    this.engine.config.onChange(names, (finish) =>
+      finish(this.inTurn(() => this.reconcile()).catch((error) => Promise.reject(this.refusal(error, reason)))),
+    );
+  }
+
+  private refusal(error: unknown, reason: string): Error {
+    this.engine.log.warning((error as Error).message);
+    return new Error(reason);
+  }
+
+  private configureTls(): void {
+    if (this.engine.settings['tls-port'] === 0) return;
+    try {
+      this.gate = new TlsGate(this.engine, this.connections);
+    } catch (error) {
+      throw new Error(`Cannot set up TLS: ${(error as Error).message}`);
+    }
+  }
+
+  /** The port goes into the settings, so that INFO tells it and the server comes back on it. */
+  private async takeFreePort(): Promise<void> {
+    for (const place of placesOnPort('tcp', 0, this.engine.settings)) {
+      const listener = await this.open(place);
+      if (listener === undefined) continue;
+      this.engine.config.record('port', listener.place.port);
+      this.needsFreePort = false;
+      return;
+    }
+  }
+
+  private async reconcile(): Promise<void> {
+    if (!this.isOnline) return;
+    const wanted = configuredPlaces(this.engine.config);
+    const stale = this.listeners.filter(({ place }) => !wanted.some((other) => isSame(place, other)));
+    for (const { server } of stale) server.close();
+    this.listeners = this.listeners.filter((listener) => !stale.includes(listener));
+    for (const place of wanted) if (!this.places.some((other) => isSame(place, other))) await this.open(place);
+    const first = this.places.find(({ kind }) => kind !== 'unix');
+    if (first !== undefined) this.host = LOOPBACK_OF[first.host] ?? first.host;
+  }
+
+  private async open(place: Place): Promise<Listener | undefined> {
+    const { config, settings, log } = this.engine;
+    const direct = config.launch === 'embedded' || place.kind === 'tls' ? undefined : new DirectSockets();
+    const server = createServer(
+      { noDelay: true, allowHalfOpen: true, pauseOnConnect: direct !== undefined },
+      (socket) => this.accept(direct?.takeOver(socket) ?? socket, place),
+    );
+    if (!(await listenAt(server, place, settings))) return undefined;
+    server.on('error', (error) => log.warning(`Cannot accept a client on ${nameOf(place)}: ${error.message}`));
+    const listener = { server, place: { ...place, port: (server.address() as AddressInfo).port ?? 0 } };
+    this.listeners.push(listener);
+    return listener;
+  }
+
+  private accept(socket: Socket, place: Place): void {
+    const keepAlive = Math.min(this.engine.settings['tcp-keepalive'], MAX_KEEPALIVE_SECONDS);
+    this.engine.output.noteArrival();
+    this.sockets.add(socket);
+    socket.on('close', () => this.sockets.delete(socket));
+    socket.on('error', () => socket.destroy());
+    if (keepAlive > 0) socket.setKeepAlive(true, keepAlive * 1000);
+    if (!this.descriptors.canSpare(RESERVED_DESCRIPTORS)) this.turnAway(socket, place);
+    else if (place.kind === 'tls') this.gate?.enter(socket, 'admit');
+    else this.connections.admit(socket, place.kind === 'unix' ? place.host : undefined);
+  }
+
+  /** A TLS client can be told why only after its handshake, which may take long. Half of the reserve is lent for that. */
+  private turnAway(socket: Socket, place: Place): void {
+    const { log, stats } = this.engine;
+    if (!this.hasWarnedOfDescriptors)
+      log.warning("Refusing clients: file descriptors are running out. Raise 'ulimit -n'.");
+    this.hasWarnedOfDescriptors = true;
+    if (place.kind !== 'tls') {
+      this.connections.refuse(socket);
+    } else if (this.descriptors.canSpare(RESERVED_DESCRIPTORS / 2)) {
+      this.gate?.enter(socket, 'refuse');
+    } else {
+      stats.rejectedConnections++;
+      socket.destroy();
+    }
+  }
+}
+
+/** There is only one Unix socket, and it stays where it is when `dir` changes. */
+function isSame(a: Place, b: Place): boolean {
+  return a.kind === b.kind && (a.kind === 'unix' || (a.host === b.host && a.port === b.port));
+}

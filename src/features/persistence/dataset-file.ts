@@ -1,0 +1,186 @@
+/**
+ * Writes the whole dataset to a file, at once or in the background. A dump and the base of an AOF are both made so.
+ * The bytes go to a temporary file, which takes its real name only when it is whole and fsynced. Until then, and after
+ * any failure, the file that it is to replace stays as it was.
+ */
+import * as fs from 'node:fs';
+import { promisify } from 'node:util';
+import type { Engine } from '../../engine/engine.ts';
+import { type SnapshotJob, Snapshots } from '../../engine/snapshots.ts';
+import { removeFile, syncFolder, syncFolderInBackground, writeFully } from '../../platform/files.ts';
+import { type Encoder, encodeAll } from '../../rdb/encoder.ts';
+import { stopwatch } from '../../util/clock.ts';
+import { ignore } from '../../util/errors.ts';
+
+/** With this much waiting for the disk, the snapshot's walk rests. */
+const BACKED_UP_BYTES = 4 * 1024 * 1024;
+/** Commands still push out the keys that they change. Past this they wait for the disk, which bounds the memory. */
+const MAX_PENDING_BYTES = 32 * 1024 * 1024;
+
+/** What is particular to one kind of file. Its methods may throw. */
+export interface FilePlan {
+  readonly temporaryPath: string;
+  /** Called at the instant whose data the file will hold. */
+  begin(emit: (chunk: Buffer) => void): Encoder;
+  /** Puts the finished file in its place. */
+  commit(): void;
+  /** The folder that `commit` changed, if it leaves the fsync to its caller. */
+  readonly folder?: string;
+}
+
+class TemporaryFile {
+  pendingBytes = 0;
+  private readonly fd: number;
+  private size = 0;
+  private error: unknown = undefined;
+  private readonly pending = new Set<Promise<void>>();
+  private isClosed = false;
+
+  constructor(private readonly path: string) {
+    removeFile(path);
+    this.fd = fs.openSync(path, 'wx');
+  }
+
+  /** A failure is kept for `seal` to throw. */
+  write(chunk: Buffer, inBackground: boolean): void {
+    if (this.error !== undefined || this.isClosed) return;
+    const position = this.size;
+    this.size += chunk.length;
+    if (inBackground && this.pendingBytes < MAX_PENDING_BYTES) {
+      this.track(this.writeInBackground(chunk, position));
+      return;
+    }
+    try {
+      writeFully(this.fd, chunk, position);
+    } catch (error) {
+      this.error = error;
+    }
+  }
+
+  seal(): void {
+    fs.fsyncSync(this.fd);
+    this.requireWhole();
+  }
+
+  async sealInBackground(): Promise<void> {
+    await Promise.all(this.pending);
+    if (!this.isClosed) this.track(promisify(fs.fsync)(this.fd));
+    await Promise.all(this.pending);
+    this.requireWhole();
+  }
+
+  /** Removes the file, unless it has been renamed. */
+  close(): void {
+    if (this.isClosed) return;
+    this.isClosed = true;
+    removeFile(this.path);
+    void Promise.all(this.pending).then(() => fs.close(this.fd, ignore));
+  }
+
+  /** A sync tool may have put a copy of the unfinished file in its place. */
+  private requireWhole(): void {
+    if (this.error !== undefined) throw this.error;
+    if (fs.statSync(this.path).size !== this.size) throw new Error(`${this.path} was replaced while it was written`);
+  }
+
+  private track(work: Promise<void>): void {
+    const tracked = work
+      .catch((error) => {
+        this.error ??= error;
+      })
+      .then(() => void this.pending.delete(tracked));
+    this.pending.add(tracked);
+  }
+
+  private async writeInBackground(chunk: Buffer, position: number): Promise<void> {
+    this.pendingBytes += chunk.length;
+    try {
+      for (let done = 0; done < chunk.length; ) {
+        done += (await promisify(fs.write)(this.fd, chunk, done, chunk.length - done, position + done)).bytesWritten;
+      }
+    } finally {
+      this.pendingBytes -= chunk.length;
+    }
+  }
+}
+
+export function writeDataset({ store }: Engine, plan: FilePlan): void {
+  const file = new TemporaryFile(plan.temporaryPath);
+  try {
+    const encoder = plan.begin((chunk) => file.write(chunk, false));
+    encodeAll(store, encoder);
+    file.seal();
+    plan.commit();
+  } finally {
+    file.close();
+  }
+  if (plan.folder !== undefined) syncFolder(plan.folder);
+}
+
+export class BackgroundWrite implements SnapshotJob {
+  hasBegun = false;
+  private readonly startedAt = stopwatch();
+  private file: TemporaryFile | undefined = undefined;
+  private isOver = false;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly plan: FilePlan,
+    /** Called once, with the error if there was one, unless the write is cancelled first. */
+    private readonly onEnd: (error: unknown) => void,
+  ) {}
+
+  get seconds(): number {
+    return Math.floor((stopwatch() - this.startedAt) / 1000);
+  }
+
+  get isBackedUp(): boolean {
+    return (this.file?.pendingBytes ?? 0) > BACKED_UP_BYTES;
+  }
+
+  enqueue(): void {
+    if (!this.isOver) this.engine.service(Snapshots).enqueue(this);
+  }
+
+  cancel(): void {
+    this.isOver = true;
+    this.engine.service(Snapshots).cancel(this);
+    this.file?.close();
+  }
+
+  begin(): Encoder | undefined {
+    this.hasBegun = true;
+    try {
+      const file = new TemporaryFile(this.plan.temporaryPath);
+      this.file = file;
+      return this.plan.begin((chunk) => file.write(chunk, true));
+    } catch (error) {
+      this.conclude(error);
+      return undefined;
+    }
+  }
+
+  end(): void {
+    this.commit().then(
+      () => this.conclude(undefined),
+      (error) => this.conclude(error),
+    );
+  }
+
+  fail(error: unknown): void {
+    this.conclude(error);
+  }
+
+  private async commit(): Promise<void> {
+    await this.file?.sealInBackground();
+    if (this.isOver) return;
+    this.plan.commit();
+    if (this.plan.folder !== undefined) await syncFolderInBackground(this.plan.folder);
+  }
+
+  private conclude(error: unknown): void {
+    if (this.isOver) return;
+    this.cancel();
+    this.onEnd(error);
+  }
+}

@@ -1,0 +1,39 @@
+/** Most embedded servers keep no files, so `Persistence` is attached only once something could change that. */
+import type { Config } from '../../config/config.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { Pause } from '../../engine/pause.ts';
+import { Durability } from '../../engine/ports/durability.ts';
+import { Persistence } from './persistence.ts';
+
+/** Whether the server starts from files. An embedded one stays off the disk unless its settings ask for it. */
+export function usesDisk(config: Config): boolean {
+  const hasPlace = config.launch !== 'embedded' || !config.hasDefaultDir || config.wasGiven('dbfilename');
+  return hasPlace || config.values.appendonly || config.values.save.length > 0;
+}
+
+export class PersistenceOnDemand {
+  attached: Persistence | undefined = undefined;
+
+  constructor(private readonly engine: Engine) {
+    const durability = engine.service(Durability);
+    durability.findDisk = this.demand;
+    durability.progressed.on(() => engine.service(Pause).settleExpiry());
+    engine.config.changing.on(this.demand);
+    engine.shuttingDown.on((options) => (options.save ? this.demand() : this.attached)?.prepareToShutDown(options));
+    if (usesDisk(engine.config)) this.demand();
+  }
+
+  stop(): void {
+    const durability = this.engine.service(Durability);
+    this.attached?.stop();
+    if (durability.loading !== undefined) durability.reportLoading(undefined);
+  }
+
+  readonly demand = (): Persistence => {
+    if (this.attached === undefined) {
+      this.attached = this.engine.service(Persistence);
+      this.attached.attach();
+    }
+    return this.attached;
+  };
+}

@@ -1,0 +1,154 @@
+/** The `cjson` module: its settings, which last from script to script as they do in Redis, and the encoder. */
+
+import { replaceEach } from '../../../../util/bytes/text.ts';
+import { Complaint } from '../errors.ts';
+import { allocate, OBJECT_BYTES, reading, SLOT_BYTES } from '../memory.ts';
+import { formatNumber } from '../numbers.ts';
+import { LuaTable } from '../table.ts';
+import { type Builtin, isTruthy, type LuaValue, typeName, type Values } from '../values.ts';
+import { choiceAt, int32At, stringAt } from './arguments.ts';
+import { ARRAY_MARK, JsonDecoder } from './json-decoder.ts';
+
+const INT_MAX = 2 ** 31 - 1;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what JSON must escape
+const NEEDS_ESCAPE = /["\\/\x00-\x1f\x7f]/g;
+
+class Settings {
+  convertsSparse: LuaValue = false;
+  sparseRatio = 2;
+  sparseSafeLength = 10;
+  encodeDepth = 1000;
+  decodeDepth = 1000;
+  precision = 14;
+  keepsBuffer: LuaValue = true;
+  /** Also `'null'`. */
+  encodesInvalidNumbers: LuaValue = false;
+  decodesInvalidNumbers: LuaValue = true;
+  marksArrays: LuaValue = false;
+}
+
+/** Sets one setting from the argument at `index`, unless that is nil, and returns its value. */
+type Accessor = (args: Values, index: number) => LuaValue;
+
+export function cjsonModule(): LuaTable {
+  const settings = new Settings();
+  const integer = (name: keyof Settings, min: number, max = INT_MAX): Accessor => {
+    return (args, index) => {
+      const value = int32At(args, index, settings[name] as number);
+      if (value < min || value > max) throw new Complaint(`expected integer between ${min} and ${max}`, 0);
+      settings[name] = value;
+      return value;
+    };
+  };
+  const toggle = (name: keyof Settings, ...more: string[]): Accessor => {
+    return (args, index) => {
+      const given = args[index];
+      if (given === undefined) return settings[name];
+      const choice = typeof given === 'boolean' ? given : choiceAt(args, index, ['off', 'on', ...more]);
+      Object.assign(settings, { [name]: choice === 'on' || (choice !== 'off' && choice) });
+      return settings[name];
+    };
+  };
+  return LuaTable.of({
+    encode: (args) => encode(settings, onlyArgument(args)[0], 1),
+    decode(args) {
+      const { decodeDepth, decodesInvalidNumbers, marksArrays } = settings;
+      const text = stringAt(onlyArgument(args), 0);
+      return new JsonDecoder(text, decodeDepth, decodesInvalidNumbers === true, marksArrays === true).document();
+    },
+    decode_array_with_array_mt: configuring(toggle('marksArrays')),
+    encode_sparse_array: configuring(
+      toggle('convertsSparse'),
+      integer('sparseRatio', 0),
+      integer('sparseSafeLength', 0),
+    ),
+    encode_max_depth: configuring(integer('encodeDepth', 1)),
+    decode_max_depth: configuring(integer('decodeDepth', 1)),
+    encode_number_precision: configuring(integer('precision', 1, 14)),
+    encode_keep_buffer: configuring(toggle('keepsBuffer')),
+    encode_invalid_numbers: configuring(toggle('encodesInvalidNumbers', 'null')),
+    decode_invalid_numbers: configuring(toggle('decodesInvalidNumbers')),
+    new: cjsonModule,
+    null: null,
+    _NAME: 'cjson',
+    _VERSION: '2.1.0',
+  });
+}
+
+function configuring(...accessors: Accessor[]): Builtin {
+  return (args) => {
+    if (args.length > accessors.length) throw new Complaint('found too many arguments', accessors.length);
+    return accessors.map((access, index) => access(args, index));
+  };
+}
+
+function onlyArgument(args: Values): Values {
+  if (args.length !== 1) throw new Complaint('expected 1 argument', 0);
+  return args;
+}
+
+function unfit(value: LuaValue, reason: string): Complaint {
+  return new Complaint(`Cannot serialise ${typeName(value)}: ${reason}`);
+}
+
+function encode(settings: Settings, value: LuaValue, depth: number): string {
+  allocate(2 * OBJECT_BYTES);
+  if (typeof value === 'string') return quote(value);
+  if (typeof value === 'number') return encodeNumber(settings, value);
+  if (value === undefined || value === null || typeof value === 'boolean') return String(value ?? null);
+  if (!(value instanceof LuaTable)) throw unfit(value, 'type not supported');
+  if (depth > settings.encodeDepth) throw new Complaint(`Cannot serialise, excessive nesting (${depth})`);
+  const length = arrayLength(settings, value);
+  let text = '';
+  if (length !== undefined) {
+    for (let i = 1; i <= length; i++) text += (i > 1 ? ',' : '') + encode(settings, value.get(i), depth + 1);
+    return `[${text}]`;
+  }
+  for (let at = value.seek(0); at !== -1; at = value.seek(at + 1)) {
+    text += `${text === '' ? '' : ','}${encodeKey(settings, value.keyAt(at))}:${encode(settings, value.valueAt(at), depth + 1)}`;
+  }
+  return `{${text}}`;
+}
+
+/** Undefined if the table is to be an object, as an empty one is. */
+function arrayLength(settings: Settings, table: LuaTable): number | undefined {
+  if (isTruthy(table.metatable?.get(ARRAY_MARK))) return table.length;
+  let length = 0;
+  let count = 0;
+  for (let at = table.seek(0); at !== -1; at = table.seek(at + 1), count++) {
+    const key = table.keyAt(at);
+    if (typeof key !== 'number' || Math.floor(key) !== key || key < 1) return undefined;
+    if (key > length) length = key > INT_MAX ? -1 : key;
+  }
+  const { sparseRatio, sparseSafeLength, convertsSparse } = settings;
+  if (sparseRatio > 0 && length > count * sparseRatio && length > sparseSafeLength) {
+    if (convertsSparse) return undefined;
+    throw unfit(table, 'excessively sparse array');
+  }
+  return length > 0 ? length : undefined;
+}
+
+function encodeKey(settings: Settings, key: LuaValue): string {
+  if (typeof key === 'string') return quote(key);
+  if (typeof key === 'number') return `"${encodeNumber(settings, key)}"`;
+  throw unfit(key, 'table key must be a number or string');
+}
+
+function encodeNumber({ encodesInvalidNumbers, precision }: Settings, value: number): string {
+  if (!Number.isFinite(value)) {
+    if (encodesInvalidNumbers === false) throw unfit(value, 'must not be NaN or Inf');
+    if (encodesInvalidNumbers === 'null') return 'null';
+    if (Number.isNaN(value)) return 'nan';
+  }
+  return formatNumber(value, precision);
+}
+
+function quote(text: string): string {
+  return `"${replaceEach(reading(text), NEEDS_ESCAPE, escapeCharacter)}"`;
+}
+
+function escapeCharacter(character: string): string {
+  allocate(SLOT_BYTES);
+  if (character === '/') return '\\/';
+  return character === '\x7f' ? '\\u007f' : JSON.stringify(character).slice(1, -1);
+}

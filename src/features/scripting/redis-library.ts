@@ -1,0 +1,108 @@
+/** The `redis` table, through which a script runs commands, builds replies and writes to the log. */
+
+import type { Engine } from '../../engine/engine.ts';
+import { Audience } from '../../engine/propagation.ts';
+import { loadBuiltin } from '../../platform/builtins.ts';
+import { toText } from '../../util/bytes/slice.ts';
+import { REDIS_VERSION } from '../../util/version.ts';
+import { type Bridge, type KnownWords, raised } from './bridge.ts';
+import { caught } from './lua/errors.ts';
+import { join, reading } from './lua/memory.ts';
+import { asNumber, asString } from './lua/numbers.ts';
+import { type Builtin, beforeZero, type LuaValue, NOTHING, type Values } from './lua/values.ts';
+import { errorTable, wrapped } from './reply-to-lua.ts';
+
+const LOG_LEVELS = ['debug', 'verbose', 'notice', 'warning'] as const;
+/** A command costs as much as many steps of Lua, so it brings the next look at the clock nearer. */
+const FUEL_PER_COMMAND = 100;
+
+export function sha1(text: string): string {
+  return loadBuiltin('node:crypto').createHash('sha1').update(text, 'latin1').digest('hex');
+}
+
+/** The part that a function library can use while it loads, too. */
+export function commonMembers(engine: Engine): Record<string, LuaValue> {
+  return {
+    REDIS_VERSION,
+    REDIS_VERSION_NUM: REDIS_VERSION.split('.').reduce((number, part) => number * 256 + Number(part), 0),
+    ...Object.fromEntries(LOG_LEVELS.map((level, number) => [`LOG_${level.toUpperCase()}`, number])),
+    log(args) {
+      if (args.length < 2) throw raised('redis.log() requires two arguments or more.');
+      const number = asNumber(args[0]);
+      if (number === undefined) throw raised('First argument must be a number (log level).');
+      const level = LOG_LEVELS[Math.trunc(number)];
+      if (level === undefined) throw raised('Invalid log level.');
+      const words = args.slice(1).flatMap((value) => asString(value) ?? []);
+      engine.log.write(level, toText(beforeZero(join(words, ' '))));
+      return NOTHING;
+    },
+  };
+}
+
+export function redisMembers(engine: Engine, bridge: Bridge): Record<string, LuaValue> {
+  return {
+    ...commonMembers(engine),
+    call: commandRunner(bridge, false),
+    pcall: commandRunner(bridge, true),
+    acl_check_cmd: (args) => bridge.permits(args),
+    error_reply: (args) => replyOf(args, (text) => errorTable(`-${beforeZero(text).replace(/^-/, '')}`)),
+    status_reply: (args) => replyOf(args, (text) => wrapped('ok', text)),
+    sha1hex(args) {
+      if (args.length !== 1) throw raised('wrong number of arguments');
+      return sha1(asString(args[0]) ?? '');
+    },
+    setresp(args) {
+      const version = onlyInteger(args, 'setresp');
+      if (version !== 2 && version !== 3) throw raised('RESP version must be 2 or 3.');
+      bridge.protocol = version;
+      return NOTHING;
+    },
+    set_repl(args) {
+      const audience = onlyInteger(args, 'set_repl');
+      if (!(audience >= 0 && audience <= Audience.all)) {
+        throw raised('Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.');
+      }
+      engine.propagation.audience = audience;
+      return NOTHING;
+    },
+    REPL_NONE: 0,
+    REPL_AOF: Audience.log,
+    REPL_SLAVE: Audience.replicas,
+    REPL_REPLICA: Audience.replicas,
+    REPL_ALL: Audience.all,
+  };
+}
+
+/** `redis.call`, or `redis.pcall`. The one for a place in the source encodes its literal words only once. */
+function commandRunner(bridge: Bridge, isProtected: boolean, literals: Values = NOTHING): Builtin {
+  let known: KnownWords | undefined;
+  const run: Builtin = (args, machine) => {
+    machine.fuel -= FUEL_PER_COMMAND;
+    known ??= bridge.prepare(literals);
+    try {
+      return bridge.call(args, known);
+    } catch (thrown) {
+      if (isProtected) return caught(thrown);
+      throw thrown;
+    }
+  };
+  run.specialize = (written) => commandRunner(bridge, isProtected, written);
+  return run;
+}
+
+/** Only EVAL has these. Effects are always what is replicated, and no debugger is ever attached. */
+export function evalMembers(): Record<string, LuaValue> {
+  return { replicate_commands: () => true, breakpoint: () => false, debug: () => NOTHING };
+}
+
+function replyOf(args: Values, build: (text: string) => LuaValue): LuaValue {
+  const [text] = args;
+  return args.length === 1 && typeof text === 'string'
+    ? build(reading(text))
+    : errorTable('wrong number or type of arguments');
+}
+
+function onlyInteger(args: Values, name: string): number {
+  if (args.length !== 1) throw raised(`redis.${name}() requires one argument.`);
+  return Math.trunc(asNumber(args[0]) ?? 0);
+}

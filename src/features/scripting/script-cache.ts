@@ -1,0 +1,148 @@
+/**
+ * The scripts that EVALSHA can name. Those that SCRIPT LOAD brought stay until SCRIPT FLUSH. Of those that first
+ * came by EVAL only the most recently used are kept, since a client that writes its data into the text sends a new
+ * one each time.
+ */
+
+import type { Engine } from '../../engine/engine.ts';
+import { requireHeap } from '../../engine/heap-room.ts';
+import { Slice } from '../../util/bytes/slice.ts';
+import { ChurnMap } from '../../util/churn-map.ts';
+import { ReplyError } from '../../util/reply-error.ts';
+import { compiledBytes } from './code-size.ts';
+import { parseScript } from './flags.ts';
+import { compile } from './lua/compiler.ts';
+import { caught } from './lua/errors.ts';
+import type { Machine } from './lua/machine.ts';
+import type { LuaTable } from './lua/table.ts';
+import { evalMembers, sha1 } from './redis-library.ts';
+import { type Runnable, Runner } from './runner.ts';
+import { SEAL } from './sandbox.ts';
+
+const MAX_EVICTABLE = 500;
+
+interface Script extends Runnable {
+  readonly source: Slice;
+  readonly sha: Slice;
+  readonly bytes: number;
+  lastUse: number;
+}
+
+export class ScriptCache {
+  evictions = 0;
+  sourceBytes = 0;
+  private readonly bySha = new ChurnMap<string, Script>();
+  /** The latest script of each length. Comparing a text with that one is far quicker than working out its SHA-1. */
+  private readonly byLength = new ChurnMap<number, Script>();
+  /** Likewise the latest for each beginning of a SHA-1, which spares making and hashing a string. */
+  private readonly byPrefix = new ChurnMap<number, Script>();
+  private readonly evictable = new Set<Script>();
+  private uses = 0;
+  private state: Machine | undefined = undefined;
+
+  constructor(private readonly engine: Engine) {
+    engine.statsReset.on(() => {
+      this.evictions = 0;
+    });
+  }
+
+  get size(): number {
+    return this.bySha.size;
+  }
+
+  /** The Lua state that all these scripts share. */
+  get machine(): Machine {
+    this.state ??= this.engine.service(Runner).newMachine(evalMembers());
+    return this.state;
+  }
+
+  find(sha: Slice): Script | undefined {
+    const latest = this.byPrefix.get(prefixOf(sha));
+    if (latest?.sha.equals(sha)) return latest;
+    const script = this.bySha.get(sha.toString().toLowerCase());
+    if (script !== undefined) this.byPrefix.set(prefixOf(script.sha), script);
+    return script;
+  }
+
+  /** Compiles the script, unless it is here already. */
+  add(source: Slice, isEvictable: boolean): Script {
+    const latest = this.byLength.get(source.length);
+    if (latest?.source.equals(source)) return latest;
+    const name = sha1(source.toString());
+    const script = this.bySha.get(name) ?? this.compile(name, source.copy(), isEvictable);
+    this.byLength.set(source.length, script);
+    return script;
+  }
+
+  touch(script: Script): Script {
+    script.lastUse = ++this.uses;
+    return script;
+  }
+
+  clear(): void {
+    for (const { bytes } of this.bySha.values()) this.engine.store.arena.account(-bytes);
+    this.bySha.clear();
+    this.byLength.clear();
+    this.byPrefix.clear();
+    this.evictable.clear();
+    this.sourceBytes = 0;
+    this.state = undefined;
+  }
+
+  private compile(name: string, source: Slice, isEvictable: boolean): Script {
+    const { flags, code } = parseScript(source.toString());
+    const bytes = compiledBytes(code);
+    requireHeap(this.engine, bytes);
+    const body = compileOrRefuse(
+      code,
+      '@user_script',
+      'ERR Error compiling script (new function)',
+      this.machine.globals,
+    );
+    const script: Script = {
+      kind: 'SCRIPT',
+      name,
+      flags,
+      body,
+      source,
+      bytes,
+      sha: Slice.from(name),
+      lastUse: ++this.uses,
+    };
+    if (isEvictable && this.evictable.size >= MAX_EVICTABLE) this.evict();
+    if (isEvictable) this.evictable.add(script);
+    this.bySha.set(name, script);
+    this.sourceBytes += source.length;
+    this.engine.store.arena.account(bytes);
+    return script;
+  }
+
+  /** The search costs less than the compiling that led to it, and spares each run from keeping a list in order. */
+  private evict(): void {
+    const oldest = [...this.evictable].reduce((a, b) => (a.lastUse < b.lastUse ? a : b));
+    this.evictable.delete(oldest);
+    this.bySha.delete(oldest.name);
+    this.byLength.delete(oldest.source.length);
+    this.byPrefix.delete(prefixOf(oldest.sha));
+    this.sourceBytes -= oldest.source.length;
+    this.engine.store.arena.account(-oldest.bytes);
+    this.evictions++;
+  }
+}
+
+function prefixOf(sha: Slice): number {
+  return (sha.at(0) << 16) | (sha.at(1) << 8) | sha.at(2);
+}
+
+export function compileOrRefuse(
+  code: string,
+  chunkName: string,
+  refusal: string,
+  globals?: LuaTable,
+): Runnable['body'] {
+  try {
+    return compile(code, chunkName, { ...SEAL, globals });
+  } catch (thrown) {
+    throw new ReplyError(`${refusal}: ${caught(thrown)}`);
+  }
+}

@@ -1,0 +1,78 @@
+/**
+ * Moving a filter in pieces. The first is a header, and the rest are the layers' bits, end to end. The iterator that
+ * comes with a piece is one more than the number of those bytes up to its end.
+ */
+import { command } from '../../../engine/command.ts';
+import { keyAt } from '../../../engine/key-specs.ts';
+import { EMPTY, Slice } from '../../../util/bytes/slice.ts';
+import { ReplyError } from '../../../util/reply-error.ts';
+import { BloomFilter } from '../bloom-filter.ts';
+import { decodeDumpHeader, encodeDumpHeader } from '../rdb.ts';
+import type { Bloom } from '../scalable-bloom.ts';
+import { NOT_FOUND } from './errors.ts';
+
+const AFTER_HEADER = 1;
+const MAX_CHUNK_BYTES = 16 * 1024 * 1024;
+
+const BAD_DUMP_ITERATOR = new ReplyError('Second argument must be numeric');
+const BAD_LOAD_ITERATOR = new ReplyError('ERR Second argument must be numeric');
+const BAD_DATA = new ReplyError('ERR received bad data');
+const NO_LAYER = new ReplyError('ERR invalid offset - no link found');
+const CHUNK_TOO_BIG = new ReplyError('ERR invalid chunk - Too big for current filter');
+
+export const scandump = command({
+  syntax: 'BF.SCANDUMP key iterator',
+  summary: 'Returns the next piece of a Bloom filter, for BF.LOADCHUNK. The iterator starts and ends at 0.',
+  since: '1.0.0',
+  arity: 3,
+  flags: ['readonly', 'fast'],
+  keys: [keyAt(1, 'RW')],
+  run({ db, reply }, args) {
+    const bloom = db.read(args.next(), BloomFilter)?.bloom;
+    if (bloom === undefined) throw NOT_FOUND;
+    const iterator = args.integer(BAD_DUMP_ITERATOR);
+    if (iterator === 0) return reply.tree([AFTER_HEADER, encodeDumpHeader(bloom)]);
+    const rest = restOfLayer(bloom, iterator);
+    const chunk = rest.sub(0, Math.min(rest.length, MAX_CHUNK_BYTES));
+    reply.tree([chunk.length === 0 ? 0 : iterator + chunk.length, chunk]);
+  },
+});
+
+export const loadchunk = command({
+  syntax: 'BF.LOADCHUNK key iterator data',
+  summary: 'Restores a piece of a Bloom filter, as BF.SCANDUMP gave it.',
+  since: '1.0.0',
+  arity: 4,
+  flags: ['write', 'denyoom'],
+  keys: [keyAt(1, 'RW')],
+  run({ db, reply, engine }, args) {
+    const key = args.next();
+    const iterator = args.integer(BAD_LOAD_ITERATOR);
+    const chunk = args.next();
+    if (db.read(key, BloomFilter, 'silent') === undefined) {
+      if (iterator !== AFTER_HEADER) throw NOT_FOUND;
+      const bloom = decodeDumpHeader(chunk);
+      if (bloom === undefined) throw BAD_DATA;
+      db.put(key, new BloomFilter(engine.store, bloom), []);
+    } else {
+      if (iterator <= 0 || iterator < chunk.length) throw BAD_DATA;
+      db.update(key, BloomFilter, [], (filter) => {
+        const room = restOfLayer(filter.bloom, iterator - chunk.length);
+        if (room.length === 0) throw NO_LAYER;
+        if (room.length < chunk.length) throw CHUNK_TOO_BIG;
+        filter.overwrite(room, chunk);
+      });
+    }
+    reply.ok();
+  },
+});
+
+/** The bytes from where an iterator points to the end of that layer. None if it points at no layer. */
+function restOfLayer({ layers }: Bloom, iterator: number): Slice {
+  let offset = iterator - AFTER_HEADER;
+  for (const { bits } of layers) {
+    if (offset >= 0 && offset < bits.length) return Slice.of(bits).sub(offset);
+    offset -= bits.length;
+  }
+  return EMPTY;
+}

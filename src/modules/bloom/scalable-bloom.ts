@@ -1,0 +1,151 @@
+/**
+ * A scalable Bloom filter: a set that may wrongly say yes but never wrongly says no, in about ten bits an item.
+ *
+ * An item sets a few bits of an array, chosen by its hash. If any of its bits is clear, it was certainly never added.
+ * For an error rate p, the best array has -ln(p) / ln(2)^2 bits an item, and ends up half full. The positions are
+ * a, a + b, a + 2b and so on, so two hashes do for any number of them (Kirsch and Mitzenmacher).
+ *
+ * An array cannot grow, since the items are gone. So when a *layer* has taken its capacity a new one is put on top,
+ * and a lookup asks them all. Each has half the error rate of the one before, and the first has half the rate asked
+ * for, so however many there are their sum stays below it (Almeida and others, "Scalable Bloom Filters").
+ *
+ * Hashes, sizes and bit order are RedisBloom's, so that a filter can move between the two.
+ */
+
+import type { Slice } from '../../util/bytes/slice.ts';
+import { murmur64 } from '../../util/hashes/murmur64.ts';
+
+/** A request of a few bytes decides a filter's size, so there has to be a ceiling: about 390 million items at 1%. */
+export const MAX_FILTER_BYTES = 512 * 1024 * 1024;
+/** Halving an error rate this often leaves nothing of a double, so no filter has more layers, or a layer more probes. */
+export const MAX_HALVINGS = 1076;
+
+const HASH_SEED = 0xc6a4a7935bd1e995n;
+// Cut to RedisBloom's fifteen digits: what is computed from them is stored, and checked when it is loaded.
+const LN2 = Number(Math.LN2.toPrecision(15));
+const LN2_SQUARED = Number((Math.LN2 ** 2).toPrecision(15));
+
+export interface LayerShape {
+  readonly capacity: number;
+  readonly errorRate: number;
+  readonly bitsPerItem: number;
+  /** How many bits an item sets. */
+  readonly probes: number;
+  readonly byteLength: number;
+}
+
+export class Layer {
+  constructor(
+    readonly shape: LayerShape,
+    public count = 0,
+    /** The system backs zeroed pages only when they are written, so a large empty layer costs next to nothing. */
+    readonly bits: Buffer = Buffer.alloc(shape.byteLength),
+  ) {}
+
+  has({ first, stride }: ItemHash): boolean {
+    const size = BigInt(this.bits.length * 8);
+    for (let i = 0, sum = first; i < this.shape.probes; i++, sum = BigInt.asUintN(64, sum + stride)) {
+      const bit = Number(sum % size);
+      if ((this.bits[bit >>> 3] & (1 << (bit & 7))) === 0) return false;
+    }
+    return true;
+  }
+
+  add({ first, stride }: ItemHash): void {
+    const size = BigInt(this.bits.length * 8);
+    for (let i = 0, sum = first; i < this.shape.probes; i++, sum = BigInt.asUintN(64, sum + stride)) {
+      const bit = Number(sum % size);
+      this.bits[bit >>> 3] |= 1 << (bit & 7);
+    }
+    this.count++;
+  }
+}
+
+export type AddOutcome = 'added' | 'present' | 'full' | 'too large';
+
+export class Bloom {
+  constructor(
+    /** The oldest first. There is always one. */
+    readonly layers: Layer[],
+    /** How many times the capacity of the last layer a new one gets. */
+    readonly expansion: number,
+    readonly scales: boolean,
+  ) {}
+
+  /** Undefined if it would be too large. */
+  static create(capacity: number, errorRate: number, expansion: number, scales: boolean): Bloom | undefined {
+    const shape = shapeFor(capacity, scales ? errorRate / 2 : errorRate);
+    return shape.byteLength <= MAX_FILTER_BYTES ? new Bloom([new Layer(shape)], expansion, scales) : undefined;
+  }
+
+  /** The items that were not taken for present when they were added. */
+  get count(): number {
+    return this.layers.reduce((sum, layer) => sum + layer.count, 0);
+  }
+
+  get capacity(): number {
+    return this.layers.reduce((sum, layer) => sum + layer.shape.capacity, 0);
+  }
+
+  get byteLength(): number {
+    return this.layers.reduce((sum, layer) => sum + layer.bits.length, 0);
+  }
+
+  has(item: Slice): boolean {
+    return this.hasHash(hashOf(item));
+  }
+
+  add(item: Slice): AddOutcome {
+    const hash = hashOf(item);
+    if (this.hasHash(hash)) return 'present';
+    const { layers } = this;
+    const { count, shape } = layers[layers.length - 1];
+    if (count >= shape.capacity) {
+      if (!this.scales) return 'full';
+      const next = shapeFor(shape.capacity * this.expansion, shape.errorRate / 2);
+      if (this.byteLength + next.byteLength > MAX_FILTER_BYTES || layers.length === MAX_HALVINGS) return 'too large';
+      layers.push(new Layer(next));
+    }
+    layers[layers.length - 1].add(hash);
+    return 'added';
+  }
+
+  clone(): Bloom {
+    const layers = this.layers.map(({ shape, count, bits }) => new Layer(shape, count, Buffer.from(bits)));
+    return new Bloom(layers, this.expansion, this.scales);
+  }
+
+  private hasHash(hash: ItemHash): boolean {
+    // The newest layer is the largest, so it is the likeliest to hold the item.
+    for (let i = this.layers.length - 1; i >= 0; i--) if (this.layers[i].has(hash)) return true;
+    return false;
+  }
+}
+
+/** Whether a shape that came from outside is one that can be used without harm. */
+export function isSoundShape({ capacity, errorRate, bitsPerItem, probes, byteLength }: LayerShape): boolean {
+  if (!(errorRate > 0 && errorRate < 1) || !Number.isSafeInteger(capacity) || capacity < 1) return false;
+  if (probes < 1 || probes > MAX_HALVINGS || probes !== probesFor(bitsPerItem)) return false;
+  return Number.isInteger(byteLength) && byteLength > 0 && byteLength <= MAX_FILTER_BYTES;
+}
+
+interface ItemHash {
+  readonly first: bigint;
+  readonly stride: bigint;
+}
+
+function hashOf(item: Slice): ItemHash {
+  const first = murmur64(item, HASH_SEED);
+  return { first, stride: murmur64(item, first) };
+}
+
+/** The array is a whole number of 64-bit words. An error rate of zero asks for an infinite one. */
+function shapeFor(capacity: number, errorRate: number): LayerShape {
+  const bitsPerItem = -Math.log(errorRate) / LN2_SQUARED;
+  const bits = Math.max(Math.floor(capacity * bitsPerItem), 1);
+  return { capacity, errorRate, bitsPerItem, probes: probesFor(bitsPerItem), byteLength: Math.ceil(bits / 64) * 8 };
+}
+
+function probesFor(bitsPerItem: number): number {
+  return Math.ceil(LN2 * bitsPerItem);
+}

@@ -1,9 +1,0 @@
-import type { Feature } from '../engine/feature.ts';
-import { Network } from './network.ts';
-
-export { Network };
-
-export const network: Feature = {
-  start: (engine) => engine.service(Network).listen(),
-  stop: (engine) => engine.service(Network).close(),
-};

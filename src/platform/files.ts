@@ -1,0 +1,136 @@
+/** What it takes for a file to survive a power cut: its bytes are fsynced, it is renamed, and its folder is fsynced. */
+import * as fs from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { attempt, codeOf, ignore } from '../util/errors.ts';
+
+/** Some systems cannot fsync a folder, and on those there is nothing more to be done. */
+const CANNOT_SYNC_FOLDERS = ['EISDIR', 'EPERM', 'EINVAL', 'EBADF', 'ENOTSUP'];
+
+const SAMPLE_BYTES = 4096;
+
+/** Without a position, at the file's own. */
+export function writeFully(fd: number, bytes: Buffer, position?: number): void {
+  for (let done = 0; done < bytes.length; ) {
+    const at = position === undefined ? null : position + done;
+    done += fs.writeSync(fd, bytes, done, Math.min(bytes.length - done, 2 ** 30), at);
+  }
+}
+
+/** Writes a byte string as the whole file, and fsyncs it. */
+export function writeSynced(path: string, text: string, mode?: number): void {
+  const fd = fs.openSync(path, 'w', mode);
+  try {
+    fs.writeFileSync(fd, text, 'latin1');
+    fs.fsyncSync(fd);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+/** Replaces a file of settings by a byte string. Throws the system's error, and leaves the old file whole, if it cannot. */
+export function replaceText(file: string, text: string): void {
+  const old = fs.statSync(file, { throwIfNoEntry: false });
+  const path = old === undefined ? file : fs.realpathSync(file);
+  const temporary = `${path}.${process.pid}.tmp`;
+  try {
+    // The file may hold passwords, so it stays as private as it was.
+    writeSynced(temporary, text, old?.mode ?? 0o600);
+    fs.renameSync(temporary, path);
+  } finally {
+    fs.rmSync(temporary, { force: true });
+  }
+  syncFolder(dirname(path));
+}
+
+export function syncFolder(path: string): void {
+  let fd: number | undefined;
+  try {
+    fd = fs.openSync(path, 'r');
+    fs.fsyncSync(fd);
+  } catch (error) {
+    if (!CANNOT_SYNC_FOLDERS.includes(codeOf(error) ?? '')) throw error;
+  } finally {
+    if (fd !== undefined) fs.closeSync(fd);
+  }
+}
+
+export async function syncFolderInBackground(path: string): Promise<void> {
+  let handle: fs.promises.FileHandle | undefined;
+  try {
+    handle = await fs.promises.open(path, 'r');
+    await handle.sync();
+  } catch (error) {
+    if (!CANNOT_SYNC_FOLDERS.includes(codeOf(error) ?? '')) throw error;
+  } finally {
+    await handle?.close();
+  }
+}
+
+export function replaceFile(source: string, target: string): void {
+  freeingInBackground(target, () => fs.renameSync(source, target));
+}
+
+export function copySynced(source: string, target: string): void {
+  fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE);
+  // The copy has the source's mode, and Windows fsyncs only what it may write.
+  fs.chmodSync(target, fs.statSync(target).mode | 0o200);
+  withFile(target, 'r+', fs.fsyncSync);
+}
+
+/** A free name beside the path, for what is there and must not be overwritten. */
+export function asidePath(path: string): string {
+  for (let number = 1; ; number++) {
+    const aside = join(dirname(path), `set-aside-${number}-${basename(path)}`);
+    if (!fs.existsSync(aside)) return aside;
+  }
+}
+
+/** The file's size and its two ends, which tell one data file from another without reading it all. */
+export function sampleOf(path: string): string | undefined {
+  const sample = (fd: number): string => {
+    const { size } = fs.fstatSync(fd);
+    const bytes = Buffer.alloc(SAMPLE_BYTES);
+    const from = (start: number): string => bytes.toString('base64', 0, fs.readSync(fd, bytes, 0, bytes.length, start));
+    return `${size} ${from(0)} ${from(Math.max(0, size - SAMPLE_BYTES))}`;
+  };
+  return attempt(() => withFile(path, 'r', sample));
+}
+
+function withFile<T>(path: string, flags: string, work: (fd: number) => T): T {
+  const fd = fs.openSync(path, flags);
+  try {
+    return work(fd);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+/** For a file that is of no more use, so that failing to remove it costs only space. */
+export function removeFile(path: string): void {
+  attempt(() => freeingInBackground(path, () => fs.unlinkSync(path)));
+}
+
+/** Freeing a large file takes the system a while. It does so at the last close, which is left to another thread. */
+function freeingInBackground(path: string, unlink: () => void): void {
+  const fd = process.platform === 'win32' ? undefined : attempt(() => fs.openSync(path, 'r'));
+  try {
+    unlink();
+  } finally {
+    if (fd !== undefined) fs.close(fd, ignore);
+  }
+}
+
+/** The file's bytes in order, each chunk in a Buffer of its own. */
+export function* chunksOf(path: string, chunkBytes: number): Generator<Buffer> {
+  const fd = fs.openSync(path, 'r');
+  try {
+    for (;;) {
+      const chunk = Buffer.allocUnsafe(chunkBytes);
+      const length = fs.readSync(fd, chunk);
+      if (length === 0) return;
+      yield chunk.subarray(0, length);
+    }
+  } finally {
+    fs.closeSync(fd);
+  }
+}

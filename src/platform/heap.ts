@@ -1,0 +1,44 @@
+/** V8's heap, which everything in the process shares. A process that fills it is aborted, with no error to catch. */
+
+import { MB } from '../util/numbers/units.ts';
+import { loadBuiltin } from './builtins.ts';
+
+/** A server that holds less is not what filled the heap, and refusing its clients would not help. */
+export const HARMLESS_BYTES: number = MB;
+
+/** By default, the young generation is no more than this share of the heap. */
+const YOUNG_SHARE = 0.1;
+
+let given: number | undefined;
+let collect: (() => void) | undefined;
+
+/** `used` includes garbage. `limit` is how much may stay alive. */
+export function measureHeap(): { used: number; limit: number } {
+  const { used_heap_size: used, heap_size_limit: total } = loadBuiltin('node:v8').getHeapStatistics();
+  given ??= givenLimit();
+  // On Bun, the total grows with the process.
+  return { used, limit: given < total ? given : total * (1 - YOUNG_SHARE) };
+}
+
+/** A full collection, which stops the process for a time that grows with what is alive. */
+export function collectGarbage(): void {
+  collect ??= globalThis.gc ?? exposeCollector();
+  collect();
+}
+
+/** V8's own figure includes the young generation, which keeps nothing, and can be most of a heap that was made small. */
+function givenLimit(): number {
+  const flags = `${process.env.NODE_OPTIONS} ${process.execArgv.join(' ')}`;
+  const given = [...flags.matchAll(/--max[-_]old[-_]space[-_]size[= ](\d+)/g)].at(-1)?.[1];
+  const megabytes = Number(given) || loadBuiltin('node:worker_threads').resourceLimits.maxOldGenerationSizeMb;
+  return megabytes ? megabytes * MB : Infinity;
+}
+
+/** The flag reaches only contexts that are made while it is on, so the host's globals stay as they are. Bun ignores it. */
+function exposeCollector(): () => void {
+  const { setFlagsFromString } = loadBuiltin('node:v8');
+  setFlagsFromString('--expose-gc');
+  const exposed = loadBuiltin('node:vm').runInNewContext('globalThis.gc ?? (() => {})');
+  setFlagsFromString('--no-expose-gc');
+  return exposed;
+}

@@ -1,9 +1,0 @@
-import type { Settings } from '../config/config.ts';
-import { formatAddress } from '../net/listeners.ts';
-import { toText } from '../util/slice.ts';
-
-/** All that a client needs to connect and log in. */
-export function urlOf(host: string, port: number, { requirepass }: Settings): string {
-  const login = requirepass === '' ? '' : `default:${encodeURIComponent(toText(requirepass))}@`;
-  return `redis://${login}${formatAddress(host, port)}`;
-}

@@ -1,0 +1,103 @@
+import type { Slice, WideBytes } from '../bytes/slice.ts';
+
+/**
+ * A signed 64-bit integer: a number whenever a number is exact, and a bigint only beyond 2^53.
+ * Each value has one form, so `===` and `<` work across the type, and everyday integers never allocate.
+ */
+export type Int64 = number | bigint;
+
+export const INT64_MAX = 2n ** 63n - 1n;
+export const INT64_MIN = -(2n ** 63n);
+
+const MINUS = 0x2d;
+const ZERO = 0x30;
+const LONGEST_TEXT = 20;
+const ALWAYS_EXACT_DIGITS = 15;
+/** Digits are written four at a time. */
+const GROUP = 10_000;
+
+/** The value in its one form, or undefined if it does not fit in 64 bits. */
+export function toInt64(value: bigint): Int64 | undefined {
+  if (value < INT64_MIN || value > INT64_MAX) return undefined;
+  const small = Number(value);
+  return Number.isSafeInteger(small) ? small : value;
+}
+
+/** The sum, or undefined on overflow. */
+export function addInt64(a: Int64, b: Int64): Int64 | undefined {
+  if (typeof a === 'number' && typeof b === 'number' && Number.isSafeInteger(a + b)) return a + b;
+  return toInt64(BigInt(a) + BigInt(b));
+}
+
+/** Accepts only the text that printing the integer gives back: no `+1`, `01`, `-0` or spaces. */
+export function parseInt64(text: Slice): Int64 | undefined {
+  return parseInt64At(text.buffer, text.start, text.end);
+}
+
+export function parseInt64At(buffer: Buffer, start: number, end: number): Int64 | undefined {
+  if (start === end || end - start > LONGEST_TEXT) return undefined;
+  const negative = buffer[start] === MINUS;
+  const first = negative ? start + 1 : start;
+  if (first === end) return undefined;
+  if (buffer[first] === ZERO) return end - start === 1 ? 0 : undefined;
+  let value = 0;
+  for (let i = first; i < end; i++) {
+    const digit = buffer[i] - ZERO;
+    if (digit < 0 || digit > 9) return undefined;
+    value = value * 10 + digit;
+  }
+  if (end - first > ALWAYS_EXACT_DIGITS) return toInt64(BigInt(buffer.toString('latin1', start, end)));
+  return negative ? -value : value;
+}
+
+/** Eight bytes, the lowest first. A timestamp needs them all, but no bigint. */
+export function readInt64(buffer: Buffer, offset: number): Int64 {
+  const value = buffer.readInt32LE(offset + 4) * 2 ** 32 + buffer.readUInt32LE(offset);
+  return Number.isSafeInteger(value) ? value : buffer.readBigInt64LE(offset);
+}
+
+export function writeInt64(buffer: Buffer, offset: number, value: Int64): void {
+  if (typeof value === 'bigint') buffer.writeBigInt64LE(value, offset);
+  else buffer.writeInt32LE(Math.floor(value / 2 ** 32), buffer.writeUInt32LE(value >>> 0, offset));
+}
+
+/** Writes the integer in decimal and returns the offset after it. Up to three bytes past that may be overwritten. */
+export function writeDecimal(buffer: WideBytes, offset: number, value: Int64): number {
+  if (typeof value === 'number' && value >= 0 && value <= Number.MAX_SAFE_INTEGER) {
+    return value < GROUP * GROUP
+      ? writeUpToEight(buffer.wide, offset, value | 0)
+      : writeLong(buffer.wide, offset, value);
+  }
+  return offset + buffer.write(String(value), offset, 'latin1');
+}
+
+/** In two parts, since only 32-bit integers divide quickly. */
+function writeLong(view: DataView, offset: number, value: number): number {
+  const upper = Math.floor(value / (GROUP * GROUP));
+  const lower = (value - upper * GROUP * GROUP) | 0;
+  const at = writeUpToEight(view, offset, upper | 0);
+  view.setInt32(at, fourDigits((lower / GROUP) | 0), true);
+  view.setInt32(at + 4, fourDigits(lower % GROUP), true);
+  return at + 8;
+}
+
+function writeUpToEight(view: DataView, offset: number, value: number): number {
+  if (value < GROUP) return writeFirstGroup(view, offset, value);
+  const at = writeFirstGroup(view, offset, (value / GROUP) | 0);
+  view.setInt32(at, fourDigits(value % GROUP), true);
+  return at + 4;
+}
+
+function writeFirstGroup(view: DataView, offset: number, group: number): number {
+  const leadingZeros = group < 10 ? 3 : group < 100 ? 2 : group < 1000 ? 1 : 0;
+  view.setInt32(offset, fourDigits(group) >> (leadingZeros << 3), true);
+  return offset + 4 - leadingZeros;
+}
+
+/** The four characters as one word, the first in its lowest byte. Each multiplication and shift is a division. */
+function fourDigits(group: number): number {
+  const hundreds = Math.imul(group, 5243) >> 19;
+  const pairs = hundreds | ((group - Math.imul(hundreds, 100)) << 16);
+  const tens = (Math.imul(pairs, 103) >> 10) & 0x000f000f;
+  return tens | ((pairs - Math.imul(tens, 10)) << 8) | 0x30303030;
+}

@@ -1,0 +1,118 @@
+/**
+ * The x87's 80-bit floating point, which C calls `long double` and in which Redis does its decimal increments.
+ *
+ * With 64 bits of precision instead of a double's 53, the error of a sum stays below the 17 decimals that Redis
+ * prints, so 0.1 and 0.2 make 0.3. JavaScript has no such type. Here each operation is carried out exactly on
+ * bigints and rounded once, to the nearest value and on a tie to the even one, which is what the hardware does.
+ */
+import type { Slice } from '../bytes/slice.ts';
+
+/** The number `significand * 2 ** exponent`. An infinity has the exponent Infinity. There is no NaN and no -0. */
+export interface LongDouble {
+  readonly significand: bigint;
+  readonly exponent: number;
+}
+
+const PRECISION = 64;
+/** The weight of the last bit, in the smallest and in the largest numbers. */
+const MIN_EXPONENT = -16445;
+const MAX_EXPONENT = 16320;
+const LONGEST_TEXT = 5119;
+const DECIMALS = 17;
+/** No text is long enough to bring an exponent beyond this back into range, so its power is never computed. */
+const HOPELESS_EXPONENT = 40_000;
+
+const DECIMAL = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;
+const HEXADECIMAL = /^([+-]?)0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?(?:p([+-]?\d+))?$/i;
+const INFINITY = /^([+-]?)inf(?:inity)?$/i;
+
+export const LONG_DOUBLE_ZERO: LongDouble = { significand: 0n, exponent: 0 };
+export const LONG_DOUBLE_ONE: LongDouble = { significand: 1n, exponent: 0 };
+export const LONG_DOUBLE_MAX: LongDouble = { significand: 2n ** 64n - 1n, exponent: MAX_EXPONENT };
+
+/** Reads what C's `strtold` does. Undefined for NaN, for stray bytes, and for a number too large or small to hold. */
+export function parseLongDouble(bytes: Slice): LongDouble | undefined {
+  if (bytes.length > LONGEST_TEXT) return undefined;
+  const text = bytes.toString();
+  const decimal = DECIMAL.exec(text);
+  const match = decimal ?? HEXADECIMAL.exec(text);
+  if (match === null) return INFINITY.test(text) ? infinity(text[0] === '-') : undefined;
+  const [, sign, whole, fraction = '', power = '0'] = match;
+  const digits = BigInt(`${decimal ? '' : '0x'}${whole}${fraction}`);
+  if (digits === 0n) return LONG_DOUBLE_ZERO;
+  if (Math.abs(Number(power)) > HOPELESS_EXPONENT) return undefined;
+  const size = decimal
+    ? fromDecimal(digits, Number(power) - fraction.length)
+    : round(digits, Number(power) - 4 * fraction.length);
+  if (size.significand === 0n || !isFiniteLongDouble(size)) return undefined;
+  return sign === '-' ? negateLongDouble(size) : size;
+}
+
+/** A finite value in plain notation, rounded to 17 decimals and without trailing zeros. */
+export function formatLongDouble({ significand, exponent }: LongDouble): string {
+  const scaled = shiftRounding(abs(significand) * 10n ** BigInt(DECIMALS), exponent);
+  const digits = String(scaled).padStart(DECIMALS + 1, '0');
+  const fraction = digits.slice(-DECIMALS).replace(/0+$/, '');
+  return `${significand < 0n && scaled > 0n ? '-' : ''}${digits.slice(0, -DECIMALS)}${fraction && '.'}${fraction}`;
+}
+
+export function isFiniteLongDouble(value: LongDouble): boolean {
+  return value.exponent !== Infinity;
+}
+
+export function negateLongDouble({ significand, exponent }: LongDouble): LongDouble {
+  return { significand: -significand, exponent };
+}
+
+/** The sum is infinite if it overflows, or if either term is. */
+export function addLongDouble(a: LongDouble, b: LongDouble): LongDouble {
+  if (!isFiniteLongDouble(a)) return a;
+  if (!isFiniteLongDouble(b)) return b;
+  const exponent = Math.min(a.exponent, b.exponent);
+  const sum = (a.significand << BigInt(a.exponent - exponent)) + (b.significand << BigInt(b.exponent - exponent));
+  return sum < 0n ? negateLongDouble(round(-sum, exponent)) : round(sum, exponent);
+}
+
+export function isLessLongDouble(a: LongDouble, b: LongDouble): boolean {
+  if (!isFiniteLongDouble(a) && !isFiniteLongDouble(b)) return a.significand < b.significand;
+  return addLongDouble(a, negateLongDouble(b)).significand < 0n;
+}
+
+function infinity(isNegative: boolean): LongDouble {
+  return { significand: isNegative ? -1n : 1n, exponent: Infinity };
+}
+
+function fromDecimal(digits: bigint, power: number): LongDouble {
+  if (power >= 0) return round(digits * 10n ** BigInt(power), 0);
+  const divisor = 10n ** BigInt(-power);
+  const shift = bitLength(divisor) + PRECISION + 1;
+  const dividend = digits << BigInt(shift);
+  // One more bit records a remainder, so that a quotient just above a tie is not taken for one.
+  return round(((dividend / divisor) << 1n) | (dividend % divisor > 0n ? 1n : 0n), -shift - 1);
+}
+
+/** The long double nearest to `size * 2 ** exponent`, where the size is not negative. */
+function round(size: bigint, exponent: number): LongDouble {
+  const dropped = Math.max(bitLength(size) - PRECISION, MIN_EXPONENT - exponent, 0);
+  const significand = shiftRounding(size, -dropped);
+  if (significand === 0n) return LONG_DOUBLE_ZERO;
+  if (exponent + dropped + bitLength(significand) > MAX_EXPONENT + PRECISION) return infinity(false);
+  return { significand, exponent: exponent + dropped };
+}
+
+/** The integer nearest to `size * 2 ** bits`, or the even one of two. */
+function shiftRounding(size: bigint, bits: number): bigint {
+  if (bits >= 0) return size << BigInt(bits);
+  const count = BigInt(-bits);
+  const justBelowHalf = (1n << (count - 1n)) - 1n;
+  return (size + justBelowHalf + ((size >> count) & 1n)) >> count;
+}
+
+function bitLength(size: bigint): number {
+  const hex = size.toString(16);
+  return (hex.length - 1) * 4 + 32 - Math.clz32(Number.parseInt(hex[0], 16));
+}
+
+function abs(value: bigint): bigint {
+  return value < 0n ? -value : value;
+}
