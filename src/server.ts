@@ -33,7 +33,7 @@ import { tracking } from './features/tracking/index.ts';
 import { transactions } from './features/transactions/index.ts';
 import { bloom } from './modules/bloom/index.ts';
 import { Slice } from './util/bytes/slice.ts';
-import { Clock, clearTimeout, setImmediate, setTimeout } from './util/clock.ts';
+import { Clock, clearTimeout, setImmediate, setTimeout, type Timer } from './util/clock.ts';
 import { Random } from './util/random.ts';
 
 /** In starting order. The port opens before the data loads, so that early clients are told `-LOADING`. */
@@ -72,7 +72,7 @@ export class Server {
   /** Resolves once the server has stopped, whoever stopped it. */
   readonly stopped: Promise<void>;
   private readonly features: readonly Feature[];
-  private timer: NodeJS.Timeout | undefined = undefined;
+  private timer: Timer | undefined = undefined;
   private beginStopping: () => void = () => undefined;
 
   constructor(config: Config, { clock = new Clock(), random = new Random(), isSentinel = false }: ServerParts = {}) {

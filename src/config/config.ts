@@ -1,4 +1,5 @@
-import { resolve } from 'node:path';
+import { workingDirectory } from '../platform/host.ts';
+import { resolve } from '../platform/path.ts';
 import { toByteString, toText } from '../util/bytes/slice.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import { Signal } from '../util/signal.ts';
@@ -64,7 +65,7 @@ export class Config {
   readonly renames: Line[] = [];
   /** What was asked for and cannot be done, for the log. */
   readonly warnings: string[] = [];
-  private readonly workingDir = toByteString(process.cwd());
+  private readonly workingDir = toByteString(workingDirectory());
   private borrowedDir: string | undefined = undefined;
   private readonly given = new Set<OptionName>();
   private readonly editable: Record<string, unknown> = Object.create(DEFAULTS);

@@ -1,8 +1,10 @@
 /** A server's settings come as lines of words, whether from redis.conf, the command line or the library. */
-import { readdirSync, readFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+
+import { readdirSync, readFileSync } from '../platform/fs.ts';
+import { basename, dirname, join } from '../platform/path.ts';
 import { Slice, toByteString } from '../util/bytes/slice.ts';
 import { splitWords } from '../util/bytes/split-words.ts';
+import { codeOf } from '../util/errors.ts';
 import { globMatches } from '../util/glob.ts';
 import { findOption, OPTIONS } from './options.ts';
 
@@ -87,6 +89,6 @@ function reading<T>(path: string, where: string, read: () => T): T {
   try {
     return read();
   } catch (error) {
-    throw new ConfigError(where, `cannot read ${path} (${(error as NodeJS.ErrnoException).code})`);
+    throw new ConfigError(where, `cannot read ${path} (${codeOf(error)})`);
   }
 }

@@ -2,8 +2,8 @@
  * CONFIG REWRITE: brings redis.conf up to date and keeps the user's comments and order. An option's lines are
  * replaced where they stand. One that the file lacks is added at the end, if the file would not give its value.
  */
-import { existsSync, readFileSync } from 'node:fs';
-import { replaceText } from '../platform/files.ts';
+import { existsSync, readFileSync } from '../platform/fs.ts';
+import { replaceText } from '../util/files.ts';
 import type { Config } from './config.ts';
 import { splitLines, wordsOfLine } from './lines.ts';
 import { findOption, OPTION_NAMES, OPTIONS, type OptionName } from './options.ts';

@@ -1,6 +1,6 @@
 /** The kinds of value that belong to one option or two. */
-import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { existsSync, mkdirSync, realpathSync, statSync } from '../platform/fs.ts';
+import { dirname, resolve } from '../platform/path.ts';
 import { toByteString, toText } from '../util/bytes/slice.ts';
 import { quote } from '../util/bytes/split-words.ts';
 import { codeOf, messageOf } from '../util/errors.ts';
@@ -57,7 +57,7 @@ export const directory: Kind<string> = {
     try {
       isDirectory = statSync(path).isDirectory();
     } catch (error) {
-      refuse((error as NodeJS.ErrnoException).code === 'EACCES' ? 'Permission denied' : 'No such file or directory');
+      refuse(codeOf(error) === 'EACCES' ? 'Permission denied' : 'No such file or directory');
     }
     if (value === '') refuse('No such file or directory');
     return isDirectory ? toByteString(realpathSync(path)) : refuse('Not a directory');

@@ -1,7 +1,6 @@
 /** The `tls-` options, as Node wants them. */
-import { readdirSync, readFileSync, statSync } from 'node:fs';
-import type { SecureContextOptions } from 'node:tls';
-import { loadBuiltin } from '../platform/builtins.ts';
+import { readdirSync, readFileSync, statSync } from '../platform/fs.ts';
+import { defaultCiphers, type SecureContextOptions } from '../platform/sockets.ts';
 import { toText } from '../util/bytes/slice.ts';
 import type { Config } from './config.ts';
 
@@ -57,7 +56,7 @@ function versionRange(list: string): SecureContextOptions {
 
 /** Node takes one list for all versions, in which those of TLS 1.3 are known by their prefix. */
 function cipherList(modern: string, older: string): string {
-  const defaults = loadBuiltin('node:tls').DEFAULT_CIPHERS.split(':');
+  const defaults = defaultCiphers();
   const usual = (isModern: boolean): string =>
     defaults.filter((name) => name.startsWith('TLS_') === isModern).join(':');
   return `${modern || usual(true)}:${older || usual(false)}`;

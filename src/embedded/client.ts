@@ -1,7 +1,7 @@
-import { inspect, types } from 'node:util';
 import Denque from 'denque';
 import type { Client, Transport } from '../engine/client.ts';
 import type { Engine } from '../engine/engine.ts';
+import { inspect, isUint8Array } from '../platform/inspect.ts';
 import { type PlainReply, ReplyReader } from '../protocol/read-reply.ts';
 import type { Reply } from '../protocol/reply.ts';
 import { Slice, toText } from '../util/bytes/slice.ts';
@@ -80,7 +80,7 @@ export class EmbeddedClient implements Transport {
 
 /** A test that stored `undefined` or `[object Object]` by mistake would fail far from the cause. */
 function bytesOf(word: Argument): Buffer {
-  if (types.isUint8Array(word)) return Buffer.from(word);
+  if (isUint8Array(word)) return Buffer.from(word);
   if (['string', 'number', 'bigint'].includes(typeof word)) return Buffer.from(String(word));
   throw new TypeError(`An argument is a string, a number, a bigint or bytes, not ${inspect(word)}`);
 }

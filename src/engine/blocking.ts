@@ -14,7 +14,7 @@ import type { Database } from '../store/database.ts';
 import type { Value, ValueType } from '../store/value.ts';
 import { ownedBytes, ownedSlices, type Slice } from '../util/bytes/slice.ts';
 import { ChurnMap, ChurnSet } from '../util/churn-map.ts';
-import { clearTimeout, setTimeout } from '../util/clock.ts';
+import { clearTimeout, setTimeout, type Timer } from '../util/clock.ts';
 import type { ReplyError } from '../util/reply-error.ts';
 import { Call } from './call.ts';
 import type { Client } from './client.ts';
@@ -47,7 +47,7 @@ interface Waiter {
   readonly deadline: number;
   readonly bytes: number;
   retryAt: number;
-  timer: NodeJS.Timeout | undefined;
+  timer: Timer | undefined;
 }
 
 interface Queue {

@@ -1,7 +1,8 @@
-import { appendFileSync } from 'node:fs';
-import { resolve } from 'node:path';
 import type { Settings } from '../config/config.ts';
 import { LOG_LEVELS } from '../config/defaults.ts';
+import { appendFileSync } from '../platform/fs.ts';
+import { PID } from '../platform/host.ts';
+import { resolve } from '../platform/path.ts';
 import { toText } from '../util/bytes/slice.ts';
 import { replaceEach } from '../util/bytes/text.ts';
 
@@ -54,6 +55,6 @@ export class Log {
     const stamp = `${day} ${month} ${year} ${time}.${String(now.getMilliseconds()).padStart(3, '0')}`;
     const role = this.settings.replicaof === undefined ? 'M' : 'S';
     const text = replaceEach(message, /\p{Cc}/gu, (control) => (control === '\n' ? '\n    ' : ' '));
-    return `${process.pid}:${role} ${stamp} ${MARKS[level]} ${text}\n`;
+    return `${PID}:${role} ${stamp} ${MARKS[level]} ${text}\n`;
   }
 }

@@ -9,7 +9,7 @@
  */
 import type { Encoder } from '../rdb/encoder.ts';
 import { type Remainder, Snapshot } from '../store/snapshot.ts';
-import { clearTimeout, setImmediate, setTimeout, stopwatch } from '../util/clock.ts';
+import { clearTimeout, setImmediate, setTimeout, stopwatch, type Timer } from '../util/clock.ts';
 import type { Engine } from './engine.ts';
 
 const SLICE_MS = 1;
@@ -35,7 +35,7 @@ interface Turn {
   job: SnapshotJob | undefined;
   readonly encoder: Encoder;
   readonly snapshot: Snapshot;
-  timer?: NodeJS.Timeout;
+  timer?: Timer;
   failure?: { readonly error: unknown };
 }
 

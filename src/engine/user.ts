@@ -1,4 +1,4 @@
-import { loadBuiltin } from '../platform/builtins.ts';
+import { sha256, timingSafeEqual } from '../platform/crypto.ts';
 import type { Slice } from '../util/bytes/slice.ts';
 import type { Selector } from './selector.ts';
 
@@ -48,11 +48,10 @@ export class User {
   /** Takes as long for a near miss as for a wild one. */
   accepts(hash: string): boolean {
     if (this.passwords === 'any') return true;
-    const { timingSafeEqual } = loadBuiltin('node:crypto');
     return [...this.passwords].filter((known) => timingSafeEqual(Buffer.from(known), Buffer.from(hash))).length > 0;
   }
 }
 
 export function hashOf(password: Slice): string {
-  return loadBuiltin('node:crypto').createHash('sha256').update(password.view()).digest('hex');
+  return sha256([password.view()]).toString('hex');
 }

@@ -1,7 +1,8 @@
 /** V8's heap, which everything in the process shares. A process that fills it is aborted, with no error to catch. */
 
-import { MB } from '../util/numbers/units.ts';
 import { loadBuiltin } from './builtins.ts';
+
+const MB = 2 ** 20;
 
 /** A server that holds less is not what filled the heap, and refusing its clients would not help. */
 export const HARMLESS_BYTES: number = MB;
@@ -18,6 +19,22 @@ export function measureHeap(): { used: number; limit: number } {
   given ??= givenLimit();
   // On Bun, the total grows with the process.
   return { used, limit: given < total ? given : total * (1 - YOUNG_SHARE) };
+}
+
+/** The pages that V8 has taken for all but the young generation, however empty they are. */
+export function oldGenerationPageBytes(): number {
+  const spaces = loadBuiltin('node:v8').getHeapSpaceStatistics();
+  return spaces.reduce((sum, space) => sum + (space.space_name.startsWith('new') ? 0 : space.space_size), 0);
+}
+
+/** In bytes. `external` is what objects hold outside the heap, and includes `arrayBuffers`. */
+export function processMemory(): Record<'rss' | 'heapTotal' | 'heapUsed' | 'external' | 'arrayBuffers', number> {
+  return process.memoryUsage();
+}
+
+/** The resident set size alone, which is much quicker to read. */
+export function residentBytes(): number {
+  return process.memoryUsage.rss();
 }
 
 /** A full collection, which stops the process for a time that grows with what is alive. */

@@ -8,6 +8,8 @@ import timers from 'node:timers';
 import { promisify } from 'node:util';
 import { loadBuiltin } from './builtins.ts';
 
+export type Timer = NodeJS.Timeout;
+
 type Timers = Pick<typeof timers, 'setTimeout' | 'clearTimeout' | 'setImmediate'>;
 
 /** A new context has a `Date` of its own. */

@@ -7,7 +7,7 @@
  */
 
 import { BloomFilter } from '../modules/bloom/bloom-filter.ts';
-import { loadBuiltin } from '../platform/builtins.ts';
+import { sha1 } from '../platform/crypto.ts';
 import { asSlice, type Element } from '../structures/listpack-format.ts';
 import { Slice } from '../util/bytes/slice.ts';
 import { formatDouble } from '../util/numbers/double.ts';
@@ -28,15 +28,13 @@ export class Digest {
   private bytes: Buffer = Buffer.alloc(20);
 
   add(piece: Piece): this {
-    const hash = loadBuiltin('node:crypto').createHash('sha1');
-    if (typeof piece === 'string') hash.update(piece, 'latin1');
-    else hash.update(piece instanceof Digest ? piece.bytes : asSlice(piece).view());
-    for (const [index, byte] of hash.digest().entries()) this.bytes[index] ^= byte;
+    const bytes = typeof piece === 'string' ? piece : piece instanceof Digest ? piece.bytes : asSlice(piece).view();
+    for (const [index, byte] of sha1(bytes).entries()) this.bytes[index] ^= byte;
     return this;
   }
 
   append(piece: Piece): this {
-    this.bytes = loadBuiltin('node:crypto').createHash('sha1').update(this.add(piece).bytes).digest();
+    this.bytes = sha1(this.add(piece).bytes);
     return this;
   }
 

@@ -1,6 +1,6 @@
 import { wallClock } from '../platform/real-time.ts';
 
-export { clearTimeout, setImmediate, setTimeout, stopwatch } from '../platform/real-time.ts';
+export { clearTimeout, setImmediate, setTimeout, stopwatch, type Timer } from '../platform/real-time.ts';
 
 /** The server's one source of time, in milliseconds since 1970. It runs with the wall clock until told otherwise. */
 export class Clock {

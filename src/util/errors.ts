@@ -1,13 +1,16 @@
 /** Reading what a `catch` has caught, and going on where a failure changes nothing. */
 import { ReplyError } from './reply-error.ts';
 
+/** What a failed system call throws. */
+export type SystemError = Error & { code?: string };
+
 export function messageOf(error: unknown): string {
   return error instanceof ReplyError ? error.text : (error as Error).message;
 }
 
 /** The system's name for the failure, such as `ENOENT`. */
 export function codeOf(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException).code;
+  return (error as SystemError).code;
 }
 
 /** The result of the work, or undefined if it threw. */

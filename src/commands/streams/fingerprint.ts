@@ -1,4 +1,4 @@
-import { loadBuiltin } from '../../platform/builtins.ts';
+import { sha256 } from '../../platform/crypto.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
 
 const LABEL_BYTES = 16;
@@ -7,7 +7,5 @@ const LABEL_BYTES = 16;
 export function fingerprint(words: readonly Slice[]): string {
   const pairs = Array.from({ length: words.length / 2 }, (_, index) => words.slice(index * 2, index * 2 + 2));
   pairs.sort((a, b) => a[0].compare(b[0]) || a[1].compare(b[1]));
-  const hash = loadBuiltin('node:crypto').createHash('sha256');
-  for (const word of pairs.flat()) hash.update(`${word.length}:`).update(word.view());
-  return hash.digest().toString('latin1', 0, LABEL_BYTES);
+  return sha256(pairs.flat().flatMap((word) => [`${word.length}:`, word.view()])).toString('latin1', 0, LABEL_BYTES);
 }

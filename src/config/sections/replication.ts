@@ -1,4 +1,4 @@
-import { isIP } from 'node:net';
+import { isIP } from '../../platform/sockets.ts';
 import { MB } from '../../util/numbers/units.ts';
 import { int32, integer, memory, oneOf, port, text, yesNo } from '../kinds.ts';
 import { option } from '../option.ts';

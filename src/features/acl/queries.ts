@@ -5,7 +5,7 @@ import { double, setOf } from '../../commands/shared/trees.ts';
 import { CATEGORIES, categoriesOf } from '../../engine/categories.ts';
 import { subcommand } from '../../engine/command.ts';
 import { Users } from '../../engine/users.ts';
-import { loadBuiltin } from '../../platform/builtins.ts';
+import { secureRandomBytes } from '../../platform/crypto.ts';
 import type { Tree } from '../../protocol/reply.ts';
 import { badSubcommand, cString, ReplyError, wrongArity } from '../../util/reply-error.ts';
 import { denialFor, explanation, objectOf } from './denial.ts';
@@ -114,7 +114,7 @@ export const genpass = subcommand({
       );
     }
     // Not from the server's own source of chance, which can be seeded and predicted.
-    const bytes = loadBuiltin('node:crypto').randomBytes(Math.ceil(bits / 8));
+    const bytes = secureRandomBytes(Math.ceil(bits / 8));
     reply.bulk(bytes.toString('hex').slice(0, Math.ceil(bits / 4)));
   },
 });

@@ -1,11 +1,13 @@
 /** Where users are kept between runs: in `user` lines of redis.conf, or in the `aclfile`. Either is read whole or not at all. */
-import { readFileSync } from 'node:fs';
+
 import { ConfigError, splitLines } from '../../config/lines.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { User } from '../../engine/user.ts';
 import { DEFAULT_USER, Users } from '../../engine/users.ts';
+import { readFileSync } from '../../platform/fs.ts';
 import { toByteString, toText } from '../../util/bytes/slice.ts';
 import { lowerCase } from '../../util/bytes/text.ts';
+import { codeOf } from '../../util/errors.ts';
 import { lineOf } from './describe.ts';
 import {
   applyRule,
@@ -63,7 +65,7 @@ export function readAclFile(engine: Engine): User[] | string {
   try {
     lines = splitLines(readFileSync(path));
   } catch (error) {
-    return `Error loading ACLs, opening file '${shownPath}': ${(error as NodeJS.ErrnoException).code}`;
+    return `Error loading ACLs, opening file '${shownPath}': ${codeOf(error)}`;
   }
   const roster = new Roster(engine);
   for (const [index, line] of lines.entries()) {

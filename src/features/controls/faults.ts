@@ -10,7 +10,7 @@ import type { Engine } from '../../engine/engine.ts';
 import type { Verdict } from '../../engine/guards.ts';
 import { keysOf } from '../../engine/key-specs.ts';
 import { Slice, toByteString } from '../../util/bytes/slice.ts';
-import { clearTimeout, setTimeout } from '../../util/clock.ts';
+import { clearTimeout, setTimeout, type Timer } from '../../util/clock.ts';
 import { globMatches } from '../../util/glob.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 
@@ -42,7 +42,7 @@ export class Faults {
   /** The earliest added is tried first. */
   private readonly rules = new Set<Rule>();
   /** The delays that each client's current request has already sat out, and the one it is in. */
-  private readonly delayed = new Map<Client, { readonly rules: Rule[]; timer: NodeJS.Timeout | undefined }>();
+  private readonly delayed = new Map<Client, { readonly rules: Rule[]; timer: Timer | undefined }>();
   /** The clients whose reply is to be dropped, and how much of their output came before it. */
   private readonly doomed = new Map<Client, number>();
 

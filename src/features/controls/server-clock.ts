@@ -1,6 +1,6 @@
-import { inspect } from 'node:util';
 import type { Engine } from '../../engine/engine.ts';
 import { Housekeeping } from '../../engine/housekeeping.ts';
+import { inspect } from '../../platform/inspect.ts';
 import { Clock } from '../../util/clock.ts';
 
 /** The latest time that a Date can hold. */

@@ -1,7 +1,8 @@
 /** Saving and replacing all of a server's data. A snapshot is an RDB file in memory, so any server can restore it. */
-import { createReadStream } from 'node:fs';
+
 import type { Engine } from '../../engine/engine.ts';
 import { Durability } from '../../engine/ports/durability.ts';
+import { createReadStream } from '../../platform/fs.ts';
 import { Dataset } from '../../rdb/dataset.ts';
 import { RdbError } from '../../rdb/format.ts';
 import { RdbLoader } from '../../rdb/loader.ts';

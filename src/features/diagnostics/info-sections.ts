@@ -1,8 +1,9 @@
 /** The lines of INFO that come from the engine and the store. Other features add theirs. */
-import { machine, release, type } from 'node:os';
+
 import type { Engine, InfoFields } from '../../engine/engine.ts';
 import { PubSub } from '../../engine/pubsub.ts';
 import type { CommandStats } from '../../engine/stats.ts';
+import { cpuUsage, EXECUTABLE, NODE_VERSION, PID, systemName } from '../../platform/host.ts';
 import type { Database } from '../../store/database.ts';
 import { EARLIEST } from '../../structures/deadline-heap.ts';
 import { toByteString } from '../../util/bytes/slice.ts';
@@ -27,7 +28,7 @@ export class InfoSections {
       case 'replication':
         return { role: engine.role === 'master' ? 'master' : 'slave' };
       case 'cpu': {
-        const { system, user } = process.cpuUsage();
+        const { system, user } = cpuUsage();
         return { used_cpu_sys: (system / 1e6).toFixed(6), used_cpu_user: (user / 1e6).toFixed(6) };
       }
       case 'commandstats':
@@ -58,10 +59,10 @@ export class InfoSections {
       redis_git_sha1: '00000000',
       redis_git_dirty: 0,
       redis_mode: mode,
-      os: `${type()} ${release()} ${machine()}`,
+      os: systemName(),
       arch_bits: 64,
-      node_version: process.versions.node,
-      process_id: process.pid,
+      node_version: NODE_VERSION,
+      process_id: PID,
       process_supervised: 'no',
       run_id: runId,
       tcp_port: settings.port,
@@ -71,7 +72,7 @@ export class InfoSections {
       hz: settings.hz,
       configured_hz: settings.hz,
       lru_clock: Math.floor(store.now / 1000) % 2 ** 24,
-      executable: toByteString(process.execPath),
+      executable: toByteString(EXECUTABLE),
       config_file: toByteString(this.engine.config.file ?? ''),
       io_threads_active: 0,
     };

@@ -3,6 +3,7 @@ import { double } from '../../commands/shared/trees.ts';
 import { subcommand } from '../../engine/command.ts';
 import { Housekeeping } from '../../engine/housekeeping.ts';
 import { keyAt } from '../../engine/key-specs.ts';
+import { processMemory } from '../../platform/heap.ts';
 import { SYNTAX } from '../../util/reply-error.ts';
 import { humanBytes, MemoryReport } from './report.ts';
 import { STARTUP_BYTES } from './usage.ts';
@@ -99,7 +100,7 @@ export const mallocStats = subcommand({
   tips: REPORT_TIPS,
   run({ engine, reply }) {
     const { usedBytes, pageBytes, strandedBytes } = engine.store.arena;
-    const figures = Object.entries({ usedBytes, pageBytes, strandedBytes, ...process.memoryUsage() });
+    const figures = Object.entries({ usedBytes, pageBytes, strandedBytes, ...processMemory() });
     reply.verbatim(figures.map(([name, bytes]) => `${name}: ${bytes}\n`).join(''));
   },
 });

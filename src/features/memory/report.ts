@@ -1,6 +1,7 @@
-import { totalmem } from 'node:os';
 import type { Engine, InfoFields } from '../../engine/engine.ts';
 import { Housekeeping } from '../../engine/housekeeping.ts';
+import { residentBytes } from '../../platform/heap.ts';
+import { totalmem } from '../../platform/host.ts';
 import { Peak, STARTUP_BYTES, usedMemory } from './usage.ts';
 
 const UNITS = 'KMGTP';
@@ -33,7 +34,7 @@ export class MemoryReport {
       peak: this.engine.service(Peak).update(),
       overhead: store.databases.reduce((sum, { keyspace }) => sum + keyspace.dict.tableBytes, STARTUP_BYTES),
       stranded: store.arena.strandedBytes,
-      resident: process.memoryUsage.rss(),
+      resident: residentBytes(),
       replicaBuffers: buffers(true),
       clientBuffers: buffers(false),
     };

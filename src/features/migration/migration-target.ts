@@ -1,8 +1,8 @@
 /** One exchange with the server that MIGRATE sends keys to: a pipeline of commands, and a one-line reply to each. */
-import { connect, type Socket } from 'node:net';
+
 import { secureContextOptions } from '../../config/tls.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { loadBuiltin } from '../../platform/builtins.ts';
+import { connect, connectTls, type Socket } from '../../platform/sockets.ts';
 import { Reply } from '../../protocol/reply.ts';
 import { loadReplyParser } from '../../protocol/reply-parser.cjs';
 import { toByteString, type Word } from '../../util/bytes/slice.ts';
@@ -29,7 +29,7 @@ export class Exchange {
     const requests = new Reply();
     for (const words of commands) requests.bulks(words);
     const socket = settings['tls-cluster']
-      ? loadBuiltin('node:tls').connect({
+      ? connectTls({
           host,
           port,
           ...secureContextOptions(config, 'client'),

@@ -5,9 +5,10 @@
  * before it reads anything, and if we stopped reading too, each would wait for the other for ever. So what bounds
  * the input is `client-query-buffer-limit`, and what bounds the output is the outbox.
  */
-import type { Socket } from 'node:net';
+
 import type { Client, Transport } from '../../engine/client.ts';
 import type { Engine } from '../../engine/engine.ts';
+import type { Socket } from '../../platform/sockets.ts';
 import { type Slice, toByteString } from '../../util/bytes/slice.ts';
 import { setImmediate } from '../../util/clock.ts';
 import { MB } from '../../util/numbers/units.ts';

@@ -1,8 +1,9 @@
 /** The connected sockets as a whole: who is let in, and who is sent away for idling or for taking too much memory. */
-import type { Socket } from 'node:net';
+
 import type { Engine } from '../../engine/engine.ts';
 import { isLocal } from '../../engine/locality.ts';
 import { Users } from '../../engine/users.ts';
+import type { Socket } from '../../platform/sockets.ts';
 import { Connection } from './connection.ts';
 
 const TOO_MANY = '-ERR max number of clients reached\r\n';

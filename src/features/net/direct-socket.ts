@@ -6,7 +6,7 @@
  * the program makes itself. So an accepted socket gives its handle to a new one. Handles are not public API, which is
  * why an embedded server, whose host may wrap or emulate `node:net`, keeps to streams.
  */
-import { type OnReadOpts, Socket, type SocketConstructorOpts } from 'node:net';
+import { type OnReadOpts, Socket, type SocketConstructorOpts } from '../../platform/sockets.ts';
 import { Slice, widen } from '../../util/bytes/slice.ts';
 import { KB } from '../../util/numbers/units.ts';
 

@@ -1,8 +1,10 @@
 /** Where the settings say to listen, and how each such place is opened. */
-import { once } from 'node:events';
-import { chmodSync, lstatSync, rmSync } from 'node:fs';
-import { connect, type ListenOptions, type Server } from 'node:net';
+
 import type { Config, Settings } from '../../config/config.ts';
+import { chmodSync, lstatSync, rmSync } from '../../platform/fs.ts';
+import { IS_LINUX } from '../../platform/host.ts';
+import { connect, type ListenOptions, once, type Server } from '../../platform/sockets.ts';
+import { codeOf, type SystemError } from '../../util/errors.ts';
 
 export interface Place {
   readonly kind: 'tcp' | 'tls' | 'unix';
@@ -25,7 +27,7 @@ const CAUSES: Readonly<Record<string, string>> = {
   ENOTFOUND: 'no such host',
 };
 /** The system would silently cut a longer one short. */
-const MAX_SOCKET_PATH_BYTES = process.platform === 'linux' ? 107 : 103;
+const MAX_SOCKET_PATH_BYTES = IS_LINUX ? 107 : 103;
 
 export function placesOnPort(kind: 'tcp' | 'tls', port: number, { bind }: Settings): Place[] {
   return bind.map((word) => {
@@ -68,7 +70,7 @@ export async function listenAt(server: Server, place: Place, settings: Settings)
     }
     return true;
   } catch (error) {
-    const { code = '', message } = error as NodeJS.ErrnoException;
+    const { code = '', message } = error as SystemError;
     server.close();
     if (place.isOptional && NO_SUCH_ADDRESS.includes(code)) return false;
     throw Object.assign(new Error(`Cannot listen on ${nameOf(place)}: ${CAUSES[code] ?? message}`), { code });
@@ -87,7 +89,7 @@ async function clearSocketPath(path: string): Promise<void> {
   try {
     await once(probe, 'connect');
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ECONNREFUSED') rmSync(path);
+    if (codeOf(error) === 'ECONNREFUSED') rmSync(path);
   } finally {
     probe.destroy();
   }

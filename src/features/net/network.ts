@@ -2,13 +2,13 @@
  * The listening sockets. The settings say where to listen, and `reconcile` makes it so: at the start, after CONFIG
  * SET, and when a server that was taken offline comes back.
  */
-import { once } from 'node:events';
-import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
+
 import type { OptionName } from '../../config/config.ts';
 import { TLS_OPTIONS } from '../../config/defaults.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { Descriptors, RESERVED_DESCRIPTORS } from '../../platform/descriptors.ts';
+import { type AddressInfo, createServer, once, type Server, type Socket } from '../../platform/sockets.ts';
 import { Connections } from './connections.ts';
-import { Descriptors, RESERVED_DESCRIPTORS } from './descriptors.ts';
 import { DirectSockets } from './direct-socket.ts';
 import { configuredPlaces, listenAt, nameOf, type Place, placesOnPort } from './listeners.ts';
 import { TlsGate } from './tls-gate.ts';

@@ -8,10 +8,11 @@
  * none, Redis lets the backlog grow for ever. Here the outbox is *full* at a high-water mark, and the client's
  * commands wait until it reads. Messages pushed to it cannot wait, so they get an allowance on top.
  */
-import type { Socket } from 'node:net';
+
 import type { OutputLimit } from '../../config/special-kinds.ts';
 import type { Client } from '../../engine/client.ts';
 import type { Engine } from '../../engine/engine.ts';
+import type { Socket } from '../../platform/sockets.ts';
 import { MAX_REPLY_BYTES } from '../../protocol/reply.ts';
 import { NO_BYTES } from '../../util/bytes/slice.ts';
 import { KB, MB } from '../../util/numbers/units.ts';

@@ -1,8 +1,6 @@
-import type { Socket } from 'node:net';
-import type { Server, TLSSocket } from 'node:tls';
 import { secureContextOptions } from '../../config/tls.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { loadBuiltin } from '../../platform/builtins.ts';
+import { createTlsServer, type Socket, type TLSSocket, type TlsServer } from '../../platform/sockets.ts';
 
 const HANDSHAKE_TIMEOUT_MS = 30_000;
 
@@ -14,14 +12,14 @@ type Verdict = 'admit' | 'refuse';
  * gate, while the port stays open and the connected clients stay connected.
  */
 export class TlsGate {
-  private readonly server: Server;
+  private readonly server: TlsServer;
   /** By their two ends, which is all that a TLS socket shows of the plain one beneath it. */
   private readonly refused = new Set<string>();
 
   /** Throws if the settings are not usable. */
   constructor(engine: Engine, connections: Record<Verdict, (socket: TLSSocket) => void>) {
     const policy = engine.settings['tls-auth-clients'];
-    this.server = loadBuiltin('node:tls').createServer({
+    this.server = createTlsServer({
       ...secureContextOptions(engine.config, 'server'),
       requestCert: policy !== 'no',
       rejectUnauthorized: policy === 'yes',

@@ -4,12 +4,13 @@
  * Invariant: the manifest on disk always names files that together hold every acknowledged write. Files are added and
  * dropped only by replacing it, in one rename.
  */
-import * as fs from 'node:fs';
-import { dirname, join } from 'node:path';
+
 import type { Config } from '../../config/config.ts';
-import { asidePath, copySynced, removeFile, sampleOf, syncFolder, writeSynced } from '../../platform/files.ts';
+import * as fs from '../../platform/fs.ts';
+import { dirname, join } from '../../platform/path.ts';
 import { toText } from '../../util/bytes/slice.ts';
 import { attempt } from '../../util/errors.ts';
+import { asidePath, copySynced, removeFile, sampleOf, syncFolder, writeSynced } from '../../util/files.ts';
 import { cannotLoad } from './damage.ts';
 import { advanced, type Lineage } from './history.ts';
 import { formatManifest, type Label, NO_LABEL, type Part, PartType, parseLabel, parseManifest } from './manifest.ts';

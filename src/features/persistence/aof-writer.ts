@@ -4,15 +4,17 @@
  *
  *     fsyncedPosition  <=  writtenPosition  <=  position
  */
-import * as fs from 'node:fs';
+
 import type { Engine } from '../../engine/engine.ts';
 import { Durability } from '../../engine/ports/durability.ts';
 import { ANY_DATABASE } from '../../engine/propagation.ts';
-import { writeFully } from '../../platform/files.ts';
+import * as fs from '../../platform/fs.ts';
+import { IS_WINDOWS } from '../../platform/host.ts';
 import { Reply } from '../../protocol/reply.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 import { stopwatch } from '../../util/clock.ts';
 import { attempt, ignore, messageOf } from '../../util/errors.ts';
+import { writeFully } from '../../util/files.ts';
 import { Signal } from '../../util/signal.ts';
 
 const SYNC_EVERY_MS = 1000;
@@ -22,7 +24,7 @@ const LARGE_BUFFER_BYTES = 4 * 1024 * 1024;
  * If a shorter copy is written over the file, appending leaves it short, which is noticed. Writing at a position would
  * fill the gap with zeros. But Windows cannot truncate a file that is open for appending.
  */
-const APPENDS = process.platform !== 'win32';
+const APPENDS = !IS_WINDOWS;
 
 /** Opens an increment for `AofWriter.use`. */
 export function openIncrement(path: string, which: 'new' | 'existing'): number {

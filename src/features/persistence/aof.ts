@@ -7,11 +7,12 @@
  *
  * Switching the log on is a rewrite with nothing before it. The log is `starting` until that first base is whole.
  */
-import * as fs from 'node:fs';
+
 import type { Engine } from '../../engine/engine.ts';
 import { Durability } from '../../engine/ports/durability.ts';
 import { FunctionLibraries } from '../../engine/ports/function-libraries.ts';
 import { Snapshots } from '../../engine/snapshots.ts';
+import * as fs from '../../platform/fs.ts';
 import { toByteString } from '../../util/bytes/slice.ts';
 import { stopwatch } from '../../util/clock.ts';
 import { attempt, messageOf } from '../../util/errors.ts';

@@ -3,14 +3,14 @@
  * The bytes go to a temporary file, which takes its real name only when it is whole and fsynced. Until then, and after
  * any failure, the file that it is to replace stays as it was.
  */
-import * as fs from 'node:fs';
-import { promisify } from 'node:util';
+
 import type { Engine } from '../../engine/engine.ts';
 import { type SnapshotJob, Snapshots } from '../../engine/snapshots.ts';
-import { removeFile, syncFolder, syncFolderInBackground, writeFully } from '../../platform/files.ts';
+import * as fs from '../../platform/fs.ts';
 import { type Encoder, encodeAll } from '../../rdb/encoder.ts';
 import { stopwatch } from '../../util/clock.ts';
 import { ignore } from '../../util/errors.ts';
+import { removeFile, syncFolder, syncFolderInBackground, writeFully } from '../../util/files.ts';
 
 /** With this much waiting for the disk, the snapshot's walk rests. */
 const BACKED_UP_BYTES = 4 * 1024 * 1024;
@@ -64,7 +64,7 @@ class TemporaryFile {
 
   async sealInBackground(): Promise<void> {
     await Promise.all(this.pending);
-    if (!this.isClosed) this.track(promisify(fs.fsync)(this.fd));
+    if (!this.isClosed) this.track(fs.fsyncInBackground(this.fd));
     await Promise.all(this.pending);
     this.requireWhole();
   }
@@ -96,7 +96,7 @@ class TemporaryFile {
     this.pendingBytes += chunk.length;
     try {
       for (let done = 0; done < chunk.length; ) {
-        done += (await promisify(fs.write)(this.fd, chunk, done, chunk.length - done, position + done)).bytesWritten;
+        done += await fs.writeInBackground(this.fd, chunk, done, position + done);
       }
     } finally {
       this.pendingBytes -= chunk.length;

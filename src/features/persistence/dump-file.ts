@@ -1,11 +1,12 @@
 /** The dump (`dump.rdb`): SAVE, BGSAVE, and the `save` points that start one by themselves. */
-import * as fs from 'node:fs';
-import { dirname } from 'node:path';
+
 import type { Engine } from '../../engine/engine.ts';
 import { Durability } from '../../engine/ports/durability.ts';
 import { Snapshots } from '../../engine/snapshots.ts';
-import { asidePath, removeFile, replaceFile, sampleOf } from '../../platform/files.ts';
+import * as fs from '../../platform/fs.ts';
+import { dirname } from '../../platform/path.ts';
 import { messageOf } from '../../util/errors.ts';
+import { asidePath, removeFile, replaceFile, sampleOf } from '../../util/files.ts';
 import { Signal } from '../../util/signal.ts';
 import { BackgroundWrite, type FilePlan, writeDataset } from './dataset-file.ts';
 import { contains, formatLineage, History, LINEAGE_PROPERTY, type Lineage } from './history.ts';

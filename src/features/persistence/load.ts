@@ -2,15 +2,16 @@
  * Loads a dump or an AOF. The work is a generator that yields after each chunk, so that the start of the server can
  * give clients a turn there, and DEBUG can run it to its end at once.
  */
-import * as fs from 'node:fs';
+
 import type { Engine } from '../../engine/engine.ts';
 import { Durability, type Installation } from '../../engine/ports/durability.ts';
-import { chunksOf } from '../../platform/files.ts';
+import * as fs from '../../platform/fs.ts';
 import { Dataset } from '../../rdb/dataset.ts';
 import { hasRdbSignature, type LoadOptions, RdbLoader } from '../../rdb/loader.ts';
 import { PendingInput } from '../../rdb/pending-input.ts';
 import { setImmediate, setTimeout, stopwatch } from '../../util/clock.ts';
 import { attempt } from '../../util/errors.ts';
+import { chunksOf } from '../../util/files.ts';
 import { cannotLoad, Damage, FailedCommand } from './damage.ts';
 import { Replay } from './replay.ts';
 

@@ -11,13 +11,13 @@
  * *place* (another machine, boot or container) cannot be looked up, so every holder also keeps touching its claims, and
  * such a claim counts for as long as it is fresh.
  */
-import * as fs from 'node:fs';
-import { hostname, uptime } from 'node:os';
-import { basename, dirname, join } from 'node:path';
-import { removeFile } from '../../platform/files.ts';
+import * as fs from '../../platform/fs.ts';
+import { hostname, PID, probeProcess, uptime } from '../../platform/host.ts';
+import { basename, dirname, join } from '../../platform/path.ts';
 import { Crc64 } from '../../rdb/crc64.ts';
-import { Clock, setTimeout } from '../../util/clock.ts';
+import { Clock, setTimeout, type Timer } from '../../util/clock.ts';
 import { attempt, codeOf, ignore } from '../../util/errors.ts';
+import { removeFile } from '../../util/files.ts';
 
 const TOUCH_EVERY_MS = 500;
 const FRESH_MS = 3000;
@@ -46,7 +46,7 @@ export class Locks {
   private readonly held = new Map<string, { claim: string; users: number }>();
   /** Files are stamped with real time, whatever the server's own clock says. */
   private readonly clock = new Clock();
-  private heartbeat: NodeJS.Timeout | undefined = undefined;
+  private heartbeat: Timer | undefined = undefined;
 
   /** Throws FileInUse, or the system's error if the folder cannot be written. */
   acquire(path: string): Release {
@@ -85,11 +85,11 @@ export class Locks {
     const prefix = `.${basename(path)}.lock-`;
     const here = place();
     const inode = inodeOf(folder);
-    const own = join(folder, `${prefix}${inode}-${here}-${process.pid}-${startTimeOf(process.pid) ?? 0}`);
+    const own = join(folder, `${prefix}${inode}-${here}-${PID}-${startTimeOf(PID) ?? 0}`);
     try {
       fs.closeSync(fs.openSync(own, 'wx'));
     } catch (error) {
-      throw codeOf(error) === 'EEXIST' ? new FileInUse(path, process.pid, false) : error;
+      throw codeOf(error) === 'EEXIST' ? new FileInUse(path, PID, false) : error;
     }
     try {
       for (const name of fs.readdirSync(folder)) {
@@ -138,7 +138,7 @@ function startTimeOf(pid: number): string | undefined {
 
 function isRunning(pid: number, startTime: string): boolean {
   try {
-    process.kill(pid, 0);
+    probeProcess(pid);
   } catch (error) {
     return codeOf(error) === 'EPERM';
   }

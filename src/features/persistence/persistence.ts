@@ -1,9 +1,10 @@
 /** Ties the dump and the AOF to the life of the server: its start, its settings, its guards and its end. */
-import * as fs from 'node:fs';
+
 import type { Call } from '../../engine/call.ts';
 import { Flag } from '../../engine/command.ts';
 import type { Engine, ShutdownOptions } from '../../engine/engine.ts';
 import { type Disk, Durability, type ReloadOptions } from '../../engine/ports/durability.ts';
+import * as fs from '../../platform/fs.ts';
 import { RdbLoader } from '../../rdb/loader.ts';
 import { stopwatch } from '../../util/clock.ts';
 import { attempt, messageOf } from '../../util/errors.ts';

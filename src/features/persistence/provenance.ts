@@ -4,13 +4,14 @@
  * A file of Redis's, or of resplica 0.1, has no lineage. It is given one span, named after its bytes, so that whatever
  * is made from it can later be seen to contain it.
  */
-import * as fs from 'node:fs';
+
 import type { Config } from '../../config/config.ts';
-import { sampleOf } from '../../platform/files.ts';
+import * as fs from '../../platform/fs.ts';
 import { Crc64 } from '../../rdb/crc64.ts';
 import { leadingProperties } from '../../rdb/loader.ts';
 import { toByteString } from '../../util/bytes/slice.ts';
 import { attempt } from '../../util/errors.ts';
+import { sampleOf } from '../../util/files.ts';
 import { AofFolder } from './aof-folder.ts';
 import { ID_DIGITS, LINEAGE_PROPERTY, type Lineage, parseLineage } from './history.ts';
 import { headOf } from './load.ts';

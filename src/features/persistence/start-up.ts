@@ -2,8 +2,9 @@
  * Which files a server starts from. Of a dump and an AOF, it is the one that contains the other (see history.ts),
  * whatever the settings say. Only if neither does, `appendonly` decides, as in Redis.
  */
-import * as fs from 'node:fs';
+
 import type { Engine } from '../../engine/engine.ts';
+import * as fs from '../../platform/fs.ts';
 import { stopwatch } from '../../util/clock.ts';
 import { attempt, codeOf, messageOf } from '../../util/errors.ts';
 import { Aof } from './aof.ts';

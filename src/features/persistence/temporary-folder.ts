@@ -2,10 +2,11 @@
  * Where a server that was given no files puts them, once a command asks for one. The folder is made then, stands in for
  * `dir`, and goes when the server stops. So SAVE works, and leaves nothing in the project of whoever ran the test.
  */
-import { mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+
 import type { Engine } from '../../engine/engine.ts';
+import { mkdtempSync, readdirSync, realpathSync, rmSync } from '../../platform/fs.ts';
+import { tmpdir } from '../../platform/host.ts';
+import { join } from '../../platform/path.ts';
 
 /** On Windows, a file that another thread is still closing cannot be removed at the first try. */
 const REMOVAL = { recursive: true, force: true, maxRetries: 3 };

@@ -6,7 +6,7 @@ import type { Endpoint } from '../../config/special-kinds.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { Durability } from '../../engine/ports/durability.ts';
 import type { Dataset } from '../../rdb/dataset.ts';
-import { clearTimeout, setTimeout, stopwatch } from '../../util/clock.ts';
+import { clearTimeout, setTimeout, stopwatch, type Timer } from '../../util/clock.ts';
 import { introduce, requestSync } from './handshake.ts';
 import type { Position } from './history.ts';
 import { PrimaryStream, type StreamOwner } from './primary-stream.ts';
@@ -29,7 +29,7 @@ export class Link implements StreamOwner {
   /** For FAILOVER: asks the other server to take over, and is told whether it has. */
   onHandover: ((isAccepted: boolean) => void) | undefined = undefined;
   private isStopped = false;
-  private timer: NodeJS.Timeout | undefined = undefined;
+  private timer: Timer | undefined = undefined;
   private retryMs = 0;
   private lastComplaint = '';
   private owesAck = false;

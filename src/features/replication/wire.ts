@@ -1,9 +1,9 @@
 /** A replica's connection to its primary. The handshake and the snapshot read from it at their own pace. */
-import { connect, isIP, type Socket } from 'node:net';
+
 import type { Config } from '../../config/config.ts';
 import type { Endpoint } from '../../config/special-kinds.ts';
 import { secureContextOptions } from '../../config/tls.ts';
-import { loadBuiltin } from '../../platform/builtins.ts';
+import { connect, connectTls, isIP, type Socket } from '../../platform/sockets.ts';
 import { encodeCommand } from '../../protocol/reply.ts';
 import { toText, type Word } from '../../util/bytes/slice.ts';
 import { stopwatch } from '../../util/clock.ts';
@@ -117,7 +117,7 @@ function open(config: Config, primary: Endpoint): Socket {
   const source = config.values['bind-source-addr'];
   const place = { host, port: primary.port, ...(source !== '' && { localAddress: source }) };
   if (!config.values['tls-replication']) return connect(place);
-  return loadBuiltin('node:tls').connect({
+  return connectTls({
     ...place,
     ...secureContextOptions(config, 'client'),
     ...(isIP(host) === 0 && { servername: host }),

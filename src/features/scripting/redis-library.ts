@@ -2,7 +2,7 @@
 
 import type { Engine } from '../../engine/engine.ts';
 import { Audience } from '../../engine/propagation.ts';
-import { loadBuiltin } from '../../platform/builtins.ts';
+import { sha1 as digestOf } from '../../platform/crypto.ts';
 import { toText } from '../../util/bytes/slice.ts';
 import { REDIS_VERSION } from '../../util/version.ts';
 import { type Bridge, type KnownWords, raised } from './bridge.ts';
@@ -17,7 +17,7 @@ const LOG_LEVELS = ['debug', 'verbose', 'notice', 'warning'] as const;
 const FUEL_PER_COMMAND = 100;
 
 export function sha1(text: string): string {
-  return loadBuiltin('node:crypto').createHash('sha1').update(text, 'latin1').digest('hex');
+  return digestOf(text).toString('hex');
 }
 
 /** The part that a function library can use while it loads, too. */

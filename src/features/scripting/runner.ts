@@ -12,6 +12,7 @@ import { Flag, type Unfinished } from '../../engine/command.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Verdict } from '../../engine/guards.ts';
 import { Audience } from '../../engine/propagation.ts';
+import { processMemory } from '../../platform/heap.ts';
 import { stopwatch } from '../../util/clock.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { admit } from './admission.ts';
@@ -77,7 +78,7 @@ export class Runner implements Host {
   }
 
   usedBytes(): number {
-    return process.memoryUsage().heapUsed;
+    return processMemory().heapUsed;
   }
 
   /** A new Lua state. `extras` are added to its `redis` table. */

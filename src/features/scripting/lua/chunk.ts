@@ -6,7 +6,7 @@
  * in a table of sites. Only numbers are written out.
  */
 
-import { compileFunction } from 'node:vm';
+import { compile } from '../../../platform/compile.ts';
 import { join } from './memory.ts';
 import * as operators from './operators.ts';
 import type { StaticAnalysis } from './static-analysis.ts';
@@ -81,7 +81,7 @@ export class Chunk {
 
   link(): void {
     const scope = { ...operators, k: [...this.values.values()] };
-    const codes = compileFunction(this.source, Object.keys(scope))(...Object.values(scope));
+    const codes = compile<Prototype['code'][]>(this.source, Object.keys(scope))(...Object.values(scope));
     for (const [i, prototype] of [...this.generators.keys()].entries()) prototype.code = codes[i];
   }
 }

@@ -10,6 +10,7 @@
  * a Lua function that the compiler has found to be short and never to wait: its callers run it on their own frame.
  */
 
+import type { SystemError } from '../../../util/errors.ts';
 import { Complaint, displayName, type Location, LuaError } from './errors.ts';
 import { allocate, SLOT_BYTES } from './memory.ts';
 import { LuaTable } from './table.ts';
@@ -275,7 +276,7 @@ export class Machine {
     }
     if (thrown instanceof Complaint) return new LuaError(caller.position + word(thrown, caller), caller.location);
     // JavaScript's own limits: the length of a string, or the depth of recursion inside a built-in function.
-    const { name, code, message } = thrown as NodeJS.ErrnoException;
+    const { name, code, message } = thrown as SystemError;
     if (name !== 'RangeError' && code !== 'ERR_STRING_TOO_LONG') throw thrown;
     return new LuaError(message.includes('call stack') ? 'stack overflow' : 'not enough memory', caller.location);
   }

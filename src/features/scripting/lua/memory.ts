@@ -10,8 +10,7 @@
  * All the servers of a process share one heap, so they share this count too.
  */
 
-import { loadBuiltin } from '../../../platform/builtins.ts';
-import { collectGarbage, measureHeap } from '../../../platform/heap.ts';
+import { collectGarbage, measureHeap, oldGenerationPageBytes, processMemory } from '../../../platform/heap.ts';
 import { stopwatch } from '../../../util/clock.ts';
 import { MB } from '../../../util/numbers/units.ts';
 import { ReplyError } from '../../../util/reply-error.ts';
@@ -88,8 +87,7 @@ function footprintOfSurvivors(): number {
  * up to half of each page empty. And Node keeps a long string that it makes from a buffer outside the heap, with no limit.
  */
 function footprint(used: number): number {
-  const spaces = loadBuiltin('node:v8').getHeapSpaceStatistics();
-  const pageBytes = spaces.reduce((sum, space) => sum + (space.space_name.startsWith('new') ? 0 : space.space_size), 0);
-  const { external, arrayBuffers } = process.memoryUsage();
+  const pageBytes = oldGenerationPageBytes();
+  const { external, arrayBuffers } = processMemory();
   return Math.max(used, pageBytes * USUAL_PAGE_FILL) + Math.max(external - arrayBuffers, 0);
 }

@@ -1,7 +1,9 @@
 /** What it takes for a file to survive a power cut: its bytes are fsynced, it is renamed, and its folder is fsynced. */
-import * as fs from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { attempt, codeOf, ignore } from '../util/errors.ts';
+
+import * as fs from '../platform/fs.ts';
+import { IS_WINDOWS, PID } from '../platform/host.ts';
+import { basename, dirname, join } from '../platform/path.ts';
+import { attempt, codeOf, ignore } from './errors.ts';
 
 /** Some systems cannot fsync a folder, and on those there is nothing more to be done. */
 const CANNOT_SYNC_FOLDERS = ['EISDIR', 'EPERM', 'EINVAL', 'EBADF', 'ENOTSUP'];
@@ -31,7 +33,7 @@ export function writeSynced(path: string, text: string, mode?: number): void {
 export function replaceText(file: string, text: string): void {
   const old = fs.statSync(file, { throwIfNoEntry: false });
   const path = old === undefined ? file : fs.realpathSync(file);
-  const temporary = `${path}.${process.pid}.tmp`;
+  const temporary = `${path}.${PID}.tmp`;
   try {
     // The file may hold passwords, so it stays as private as it was.
     writeSynced(temporary, text, old?.mode ?? 0o600);
@@ -112,7 +114,7 @@ export function removeFile(path: string): void {
 
 /** Freeing a large file takes the system a while. It does so at the last close, which is left to another thread. */
 function freeingInBackground(path: string, unlink: () => void): void {
-  const fd = process.platform === 'win32' ? undefined : attempt(() => fs.openSync(path, 'r'));
+  const fd = IS_WINDOWS ? undefined : attempt(() => fs.openSync(path, 'r'));
   try {
     unlink();
   } finally {

@@ -1,0 +1,46 @@
+/** The file system calls that the server makes, under Node's names. */
+import * as fs from 'node:fs';
+import { promisify } from 'node:util';
+
+export {
+  appendFileSync,
+  chmodSync,
+  close,
+  closeSync,
+  constants,
+  copyFileSync,
+  createReadStream,
+  existsSync,
+  fdatasync,
+  fdatasyncSync,
+  fstatSync,
+  fsyncSync,
+  ftruncateSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  openSync,
+  promises,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  readSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  unlinkSync,
+  utimes,
+  writeFileSync,
+  writeSync,
+} from 'node:fs';
+
+export function fsyncInBackground(fd: number): Promise<void> {
+  return promisify(fs.fsync)(fd);
+}
+
+/** Writes the bytes from `start` on, and gives how many of them the system took. */
+export async function writeInBackground(fd: number, bytes: Buffer, start: number, position: number): Promise<number> {
+  return (await promisify(fs.write)(fd, bytes, start, bytes.length - start, position)).bytesWritten;
+}

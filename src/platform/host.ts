@@ -1,0 +1,29 @@
+/** Facts about the process that the server runs in, and about its machine. */
+import { machine, release, type } from 'node:os';
+
+export { hostname, tmpdir, totalmem, uptime } from 'node:os';
+
+export const PID: number = process.pid;
+export const IS_WINDOWS: boolean = process.platform === 'win32';
+export const IS_LINUX: boolean = process.platform === 'linux';
+export const NODE_VERSION: string = process.versions.node;
+export const EXECUTABLE: string = process.execPath;
+
+export function workingDirectory(): string {
+  return process.cwd();
+}
+
+/** As `uname -srm` prints it. */
+export function systemName(): string {
+  return `${type()} ${release()} ${machine()}`;
+}
+
+/** In microseconds, since the process began. */
+export function cpuUsage(): { system: number; user: number } {
+  return process.cpuUsage();
+}
+
+/** Sends signal 0, which only checks. It throws `ESRCH` if there is no such process, and `EPERM` if it is another user's. */
+export function probeProcess(pid: number): void {
+  process.kill(pid, 0);
+}

@@ -1,0 +1,7 @@
+/** Looking at the values that a caller passes in. */
+import { types } from 'node:util';
+
+export { inspect } from 'node:util';
+
+/** Unlike `instanceof`, it also knows an array from another realm, such as Jest's sandbox. */
+export const isUint8Array: (value: unknown) => value is Uint8Array = types.isUint8Array;
