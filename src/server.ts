@@ -88,7 +88,11 @@ export class Server {
 
   async start(): Promise<void> {
     try {
-      for (const feature of this.features) feature.attach?.(this.engine);
+      for (const feature of this.features) {
+        feature.attach?.(this.engine);
+        this.engine.describing.on((section, add) => add(feature.info?.[section]?.(this.engine) ?? {}));
+        this.engine.serverReset.on(() => feature.reset?.(this.engine));
+      }
       for (const feature of this.features)
         if (feature.start && !this.engine.isStopped) await feature.start(this.engine);
     } catch (error) {

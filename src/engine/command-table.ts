@@ -157,8 +157,8 @@ export class CommandTable {
     const members = this.containers.has(name) ? this.listMembers(name) : undefined;
     if (members !== undefined) this.members.set(id, members);
     const subcommands = members && (() => new Map([...members].map(([own, member]) => [own, this.at(member)])));
-    const family = this.families.find(({ names }) => names.includes(name));
-    if (family !== undefined) return new Command(id, name, family.group, family.specOf(name), subcommands);
+    const declared = this.families.find(({ names }) => names.includes(name))?.lookUp(name);
+    if (declared !== undefined) return new Command(id, name, declared.group, declared.spec, subcommands);
     // A container follows from its first subcommand, and a HELP from its container.
     const source = this.named(members ? this.namesUnder(name)[0] : containerOf(name)) as Command;
     return new Command(id, name, source.group, members ? containerSpec(source) : helpSpec(source), subcommands);

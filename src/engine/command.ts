@@ -1,6 +1,6 @@
 /**
  * How a command is declared. Dispatch, COMMAND, HELP, ACL, cluster routing, client tracking and the compatibility
- * page all derive from these declarations, so adding a command edits one file.
+ * page all derive from these declarations, so a new command needs only its own, and its name in `lazyFamily`.
  */
 import type { Slice } from '../util/bytes/slice.ts';
 import type { Args } from './args.ts';
@@ -88,19 +88,43 @@ export function subcommand(spec: CommandSpec): Declaration {
   return { name: spec.syntax.split(' ', 2).join('|').toLowerCase(), spec };
 }
 
-/** Commands of one of Redis's documentation groups. */
+/** Commands that are loaded together. */
 export interface Family {
-  readonly group: string;
   readonly names: readonly string[];
-  /** In the built library, this is what loads the commands' code. */
-  specOf(name: string): CommandSpec;
+  /** `group` is one of the groups of Redis's documentation. */
+  lookUp(name: string): { readonly group: string; readonly spec: CommandSpec };
 }
 
-/** Gathers modules that export nothing but commands, imported with `import * as`. */
-export function family(group: string, ...modules: Readonly<Record<string, Declaration>>[]): Family {
-  const declarations = modules.flatMap((module) => Object.values(module));
+/** Gathers files that export nothing but commands, imported with `import * as`. */
+export function family(group: string, ...files: Readonly<Record<string, Declaration>>[]): Family {
+  const declarations = files.flatMap((file) => Object.values(file));
   const names = declarations.map(({ name }) => name);
-  return { group, names, specOf: (name) => declarations[names.indexOf(name)].spec };
+  return { names, lookUp: (name) => ({ group, spec: declarations[names.indexOf(name)].spec }) };
+}
+
+/**
+ * Commands behind a `.lazy.ts` boundary. With their names listed, apart by white space, the command table can find
+ * any other command, or refuse an unknown one, without loading them. The list is checked when they load.
+ */
+export function lazyFamily(list: string, load: () => readonly Family[]): Family {
+  const names = list.trim().split(/\s+/);
+  let loaded: readonly Family[] | undefined;
+  return {
+    names,
+    lookUp(name) {
+      loaded ??= checked(load(), names);
+      return (loaded.find((each) => each.names.includes(name)) as Family).lookUp(name);
+    },
+  };
+}
+
+function checked(families: readonly Family[], listed: readonly string[]): readonly Family[] {
+  const declared = families.flatMap(({ names }) => names);
+  const unlisted = declared.filter((name) => !listed.includes(name));
+  if (unlisted.length > 0) throw new Error(`lazyFamily does not list these commands: ${unlisted.join(' ')}`);
+  const undeclared = listed.filter((name) => !declared.includes(name));
+  if (undeclared.length > 0) throw new Error(`lazyFamily lists commands that it lacks: ${undeclared.join(' ')}`);
+  return families;
 }
 
 /** A declaration, ready for dispatch. It is never changed afterwards, so servers can share it. */

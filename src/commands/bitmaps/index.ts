@@ -1,7 +1,7 @@
-import { family } from '../../engine/command.ts';
+import { lazyFamily } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
-import * as bitfield from './bitfield.ts';
-import * as bitop from './bitop.ts';
-import * as bits from './bits.ts';
+import { families } from './commands.lazy.ts';
 
-export const bitmaps: Feature = { families: [family('bitmap', bits, bitop, bitfield)] };
+const COMMANDS = 'bitcount bitfield bitfield_ro bitop bitpos getbit setbit';
+
+export const bitmaps: Feature = { families: [lazyFamily(COMMANDS, () => families)] };

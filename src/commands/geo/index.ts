@@ -1,6 +1,9 @@
-import { family } from '../../engine/command.ts';
+import { lazyFamily } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
-import * as positions from './positions.ts';
-import * as searches from './searches.ts';
+import { families } from './commands.lazy.ts';
 
-export const geo: Feature = { families: [family('geo', positions, searches)] };
+const COMMANDS = `
+  geoadd geodist geohash geopos georadius georadius_ro georadiusbymember georadiusbymember_ro geosearch
+  geosearchstore`;
+
+export const geo: Feature = { families: [lazyFamily(COMMANDS, () => families)] };

@@ -1,8 +1,9 @@
-import { family } from '../../engine/command.ts';
+import { lazyFamily } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
-import * as combined from './combined.ts';
-import * as expiry from './expiry.ts';
-import * as reading from './reading.ts';
-import * as writing from './writing.ts';
+import { families } from './commands.lazy.ts';
 
-export const hashes: Feature = { families: [family('hash', reading, writing, expiry, combined)] };
+const COMMANDS = `
+  hdel hexists hexpire hexpireat hexpiretime hget hgetall hgetdel hgetex hincrby hincrbyfloat hkeys hlen hmget
+  hmset hpersist hpexpire hpexpireat hpexpiretime hpttl hrandfield hscan hset hsetex hsetnx hstrlen httl hvals`;
+
+export const hashes: Feature = { families: [lazyFamily(COMMANDS, () => families)] };

@@ -1,6 +1,7 @@
-import { family } from '../../engine/command.ts';
+import { lazyFamily } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
-import * as counting from './counting.ts';
-import * as debug from './debug.ts';
+import { families } from './commands.lazy.ts';
 
-export const hyperloglog: Feature = { families: [family('hyperloglog', counting, debug)] };
+const COMMANDS = 'pfadd pfcount pfdebug pfmerge';
+
+export const hyperloglog: Feature = { families: [lazyFamily(COMMANDS, () => families)] };

@@ -1,13 +1,12 @@
-import { family } from '../../engine/command.ts';
+import { lazyFamily } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
-import * as basics from './basics.ts';
-import * as databases from './databases.ts';
-import * as expiry from './expiry.ts';
-import * as listing from './listing.ts';
-import * as moving from './moving.ts';
-import * as object from './object.ts';
-import * as sort from './sort.ts';
+import { families } from './commands.lazy.ts';
+
+const COMMANDS = `
+  copy dbsize del exists expire expireat expiretime flushall flushdb keys move object|encoding object|freq
+  object|idletime object|refcount persist pexpire pexpireat pexpiretime pttl randomkey rename renamenx scan sort
+  sort_ro swapdb touch ttl type unlink`;
 
 export const keys: Feature = {
-  families: [family('generic', basics, expiry, listing, moving, object, sort), family('server', databases)],
+  families: [lazyFamily(COMMANDS, () => families)],
 };

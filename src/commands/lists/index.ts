@@ -1,9 +1,9 @@
-import { family } from '../../engine/command.ts';
+import { lazyFamily } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
-import * as editing from './editing.ts';
-import * as moving from './moving.ts';
-import * as popping from './popping.ts';
-import * as pushing from './pushing.ts';
-import * as reading from './reading.ts';
+import { families } from './commands.lazy.ts';
 
-export const lists: Feature = { families: [family('list', pushing, popping, moving, reading, editing)] };
+const COMMANDS = `
+  blmove blmpop blpop brpop brpoplpush lindex linsert llen lmove lmpop lpop lpos lpush lpushx lrange lrem lset
+  ltrim rpop rpoplpush rpush rpushx`;
+
+export const lists: Feature = { families: [lazyFamily(COMMANDS, () => families)] };

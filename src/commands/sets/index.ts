@@ -1,6 +1,9 @@
-import { family } from '../../engine/command.ts';
+import { lazyFamily } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
-import * as combining from './combining.ts';
-import * as members from './members.ts';
+import { families } from './commands.lazy.ts';
 
-export const sets: Feature = { families: [family('set', members, combining)] };
+const COMMANDS = `
+  sadd scard sdiff sdiffstore sinter sintercard sinterstore sismember smembers smismember smove spop srandmember
+  srem sscan sunion sunionstore`;
+
+export const sets: Feature = { families: [lazyFamily(COMMANDS, () => families)] };

@@ -1,9 +1,11 @@
-import { family } from '../../engine/command.ts';
+import { lazyFamily } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
-import * as browsing from './browsing.ts';
-import * as combinations from './combinations.ts';
-import * as members from './members.ts';
-import * as pops from './pops.ts';
-import * as ranges from './ranges.ts';
+import { families } from './commands.lazy.ts';
 
-export const sortedSets: Feature = { families: [family('sorted-set', members, ranges, pops, combinations, browsing)] };
+const COMMANDS = `
+  bzmpop bzpopmax bzpopmin zadd zcard zcount zdiff zdiffstore zincrby zinter zintercard zinterstore zlexcount
+  zmpop zmscore zpopmax zpopmin zrandmember zrange zrangebylex zrangebyscore zrangestore zrank zrem zremrangebylex
+  zremrangebyrank zremrangebyscore zrevrange zrevrangebylex zrevrangebyscore zrevrank zscan zscore zunion
+  zunionstore`;
+
+export const sortedSets: Feature = { families: [lazyFamily(COMMANDS, () => families)] };

@@ -1,16 +1,12 @@
-import { family } from '../../engine/command.ts';
+import { lazyFamily } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
-import * as add from './add.ts';
-import * as claims from './claims.ts';
-import * as groups from './groups.ts';
-import * as info from './info.ts';
-import * as metadata from './metadata.ts';
-import * as pending from './pending.ts';
-import * as ranges from './ranges.ts';
-import * as read from './read.ts';
-import * as readGroup from './read-group.ts';
-import * as remove from './remove.ts';
+import { families } from './commands.lazy.ts';
+
+const COMMANDS = `
+  xack xackdel xadd xautoclaim xcfgset xclaim xdel xdelex xgroup|create xgroup|createconsumer xgroup|delconsumer
+  xgroup|destroy xgroup|setid xidmprecord xinfo|consumers xinfo|groups xinfo|stream xlen xnack xpending xrange
+  xread xreadgroup xrevrange xsetid xtrim`;
 
 export const streams: Feature = {
-  families: [family('stream', add, ranges, read, readGroup, remove, groups, pending, claims, info, metadata)],
+  families: [lazyFamily(COMMANDS, () => families)],
 };

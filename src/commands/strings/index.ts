@@ -1,11 +1,9 @@
-import { family } from '../../engine/command.ts';
+import { lazyFamily } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
-import * as counters from './counters.ts';
-import * as get from './get.ts';
-import * as increx from './increx.ts';
-import * as lcs from './lcs.ts';
-import * as ranges from './ranges.ts';
-import * as set from './set.ts';
-import * as setMany from './set-many.ts';
+import { families } from './commands.lazy.ts';
 
-export const strings: Feature = { families: [family('string', get, set, setMany, counters, increx, ranges, lcs)] };
+const COMMANDS = `
+  append decr decrby delex digest get getdel getex getrange getset incr incrby incrbyfloat increx lcs mget mset
+  msetex msetnx psetex set setex setnx setrange strlen substr`;
+
+export const strings: Feature = { families: [lazyFamily(COMMANDS, () => families)] };

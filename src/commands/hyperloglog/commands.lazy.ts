@@ -1,0 +1,5 @@
+import { type Family, family } from '../../engine/command.ts';
+import * as counting from './counting.ts';
+import * as debug from './debug.ts';
+
+export const families: readonly Family[] = [family('hyperloglog', counting, debug)];
