@@ -63,7 +63,7 @@ export class Config {
   /** The `user name rule...` lines, and the `rename-command old new` ones. */
   readonly users: Line[] = [];
   readonly renames: Line[] = [];
-  /** What was asked for and cannot be done, for the log. */
+  /** What was asked for and cannot be done, for the server log. */
   readonly warnings: string[] = [];
   private readonly workingDir = toByteString(workingDirectory());
   private borrowedDir: string | undefined = undefined;

@@ -7,7 +7,7 @@ export type Trait =
   | 'protected'
   /** Shown by CONFIG GET only when asked for by name. */
   | 'hidden'
-  /** Never printed in a message or a log. */
+  /** Never printed in a message or the server log. */
   | 'secret'
   /** Names a file, which is read again even when the name stays the same. */
   | 'reloads'

@@ -66,7 +66,7 @@ export class EmbeddedClient implements Transport {
     this.running = undefined;
     if (request === undefined) return;
     settle(request, bytes);
-    // Not during the flush: the next command might answer a blocked client, whose reply would leave before the log.
+    // Not during the flush: the next command might answer a blocked client, whose reply would leave before the AOF.
     if (this.queued.length > 0) void Promise.resolve().then(() => this.client && this.engine.serve(this.client));
   }
 

@@ -45,7 +45,7 @@ export class EmbeddedServer {
   // A restart replaces these two.
   private server!: Server;
   private startingSettings!: Config['values'];
-  /** Starting and stopping take turns, so that a `close` during a `restart` leaves nothing behind. */
+  /** Starting and stopping are serialized, so that a `close` during a `restart` leaves nothing behind. */
   private turn: Promise<unknown> = Promise.resolve();
   private isOffline = false;
   /** @internal */
@@ -111,7 +111,7 @@ export class EmbeddedServer {
   reset(): void {
     this.resetState();
     this.clock.reset();
-    this.restorePlace();
+    this.restoreRole();
   }
 
   /** @internal All of `reset` but the clock, the role and an outage, which in a topology are not one server's own. */
@@ -220,7 +220,7 @@ export class EmbeddedServer {
   }
 
   /** Online, in its starting role. */
-  private restorePlace(): void {
+  private restoreRole(): void {
     const { replicaof } = this.startingSettings;
     const replication = this.engine.service(Replication);
     if (replicaof === undefined) replication.promote();

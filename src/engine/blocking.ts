@@ -1,12 +1,12 @@
 /**
- * Clients that wait: for a key to be filled (BLPOP, XREAD), or for something else (WAIT).
+ * Blocked clients, which wait for a key to be filled (BLPOP, XREAD), or for something else (WAIT).
  *
  * A command that cannot answer calls `call.block`, and its client is suspended. When a key that it waits on changes,
  * the key is noted as *ready*. After the command that changed it has wholly ended, so never inside a transaction,
  * the key's waiters simply run their command again, the earliest first. One that still cannot answer keeps its place
  * and its deadline.
  *
- * A wait for something else brings its own test, `isOver`. Whoever may have made such a test true calls `review`.
+ * A wait without keys has a predicate, `isOver`. Code that may have made one true calls `review`.
  */
 
 import type { Reply } from '../protocol/reply.ts';
@@ -157,12 +157,12 @@ export class Blocking {
     }
   }
 
-  /** Times out what is due, and resets the timers. For when the clock has been moved or let go. */
+  /** Times out what is due, and resets the timers. Called when the clock has jumped or been unfrozen. */
   followClock(): void {
     for (const waiter of [...this.waiters.values()].sort((a, b) => a.deadline - b.deadline)) this.checkDeadline(waiter);
   }
 
-  /** Every change to a key's content does this by itself. A change aside, to a consumer group, does not. */
+  /** Redis's `signalKeyAsReady`. A change to a key's content calls it; one to a consumer group must do so itself. */
   readonly noteReady = (db: Database, key: Slice): void => {
     const queue = this.queues.get(`${db.id}:${key}`);
     if (queue !== undefined) this.ready.add(queue);

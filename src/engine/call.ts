@@ -10,7 +10,7 @@ import type { Engine } from './engine.ts';
 export class Call {
   readonly db: Database;
   readonly reply: Reply;
-  /** What goes to the log in place of the request, if the command chose. */
+  /** What is propagated in place of the request, if the command chose. */
   replacements: Slice[][] | undefined = undefined;
   /** What the command is waiting for, if it could not answer yet. */
   wait: Wait | undefined = undefined;
@@ -39,7 +39,7 @@ export class Call {
     return this.command.spec.flagsFor?.(this) ?? this.command.flags;
   }
 
-  /** A transaction, a script or a log being replayed cannot stop halfway, so a blocking command answers at once. */
+  /** A transaction, a script or a replay cannot stop halfway, so a blocking command answers at once. */
   get mayBlock(): boolean {
     return this.parent === undefined && !this.client.isReplaying;
   }
@@ -55,8 +55,8 @@ export class Call {
   }
 
   /**
-   * A command that changed data is logged as it came. One that depends on time or chance calls this, once or more,
-   * with commands that replay the same. These are logged whether or not any data changed.
+   * A command that changed data is propagated verbatim. One that depends on time or chance calls this, once or more,
+   * with commands that replay the same. These are propagated whether or not any data changed.
    */
   propagateAs(...words: Word[]): void {
     this.propagateList(words);
@@ -68,7 +68,7 @@ export class Call {
     if (this.engine.propagation.isActive) this.replacements.push(ownedSlices(words));
   }
 
-  /** For a command whose inner commands are logged one by one. */
+  /** For a command whose inner commands are propagated one by one. */
   propagateNothing(): void {
     this.replacements ??= [];
   }

@@ -5,7 +5,7 @@ import type { Command } from './command.ts';
 import type { Transaction } from './transaction.ts';
 
 /** Who is behind a client: a socket, `server.call`, a script, the AOF being replayed, or this replica's primary. */
-export type Origin = 'network' | 'embedded' | 'script' | 'log' | 'primary';
+export type Origin = 'network' | 'embedded' | 'script' | 'aof' | 'primary';
 
 /** Where a client's requests come from and its replies go. */
 export interface Transport {
@@ -87,9 +87,9 @@ export class Client {
     this.lastActiveAt = connectedAt;
   }
 
-  /** Whether its commands come from the log or the primary. They were accepted once, and are not second-guessed. */
+  /** Whether its commands come from the AOF or the primary. They were accepted once, so guards let them through. */
   get isReplaying(): boolean {
-    return this.origin === 'log' || this.origin === 'primary';
+    return this.origin === 'aof' || this.origin === 'primary';
   }
 
   /** The bytes in its buffers. */

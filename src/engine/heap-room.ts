@@ -1,9 +1,9 @@
 /**
  * Refuses to keep more on V8's heap when it is nearly full, with or without `maxmemory`.
  *
- * A server's own count cannot tell when that is, since it shares the heap with its host and with other servers. So the
- * count only says when to measure. A measurement includes garbage, so a high one only makes the heap *tight*: the next
- * request to grow then waits for a full collection, and is judged by what is left alive.
+ * A server's own accounting cannot tell when that is, since it shares the heap with its host and with other servers. So
+ * the accounting only says when to measure. A measurement includes garbage, so a high one only makes the heap *tight*:
+ * the next request to grow then waits for a full collection, and is judged by what is left alive.
  */
 
 import { collectGarbage, HARMLESS_BYTES, measureHeap } from '../platform/heap.ts';
@@ -46,7 +46,7 @@ export class HeapRoom {
     return this.isTight && !this.hasRoomFor(0);
   }
 
-  /** The log and the primary are never refused: what they send was accepted once. */
+  /** The AOF and the primary are never refused: what they send was accepted once. */
   refusal(call: Call): ReplyError | undefined {
     return this.isTight && !call.caller.isReplaying && mayGrow(call) && this.isFull ? HEAP_FULL : undefined;
   }

@@ -10,7 +10,7 @@ export type LogLevel = Exclude<(typeof LOG_LEVELS)[number], 'nothing'>;
 
 const MARKS: Readonly<Record<LogLevel, string>> = { debug: '.', verbose: '-', notice: '*', warning: '#' };
 
-/** The server's log. It goes to `logfile` if there is one, else to the `sink`; with neither, nothing is printed. */
+/** The server log. It goes to `logfile` if there is one, else to the `sink`; with neither, nothing is printed. */
 export class Log {
   sink: ((level: LogLevel, message: string) => void) | undefined = undefined;
   /** Absolute, so that it stays where it is when `dir` changes. */
@@ -43,12 +43,12 @@ export class Log {
     }
   }
 
-  /** An error reply as the log may show it. What follows its code can quote a key, a group or an argument. */
+  /** An error reply as the server log may show it. What follows its code can quote a key, a group or an argument. */
   shownError(text: string): string {
     return this.settings['hide-user-data-from-log'] ? `${text.split(' ', 1)[0]} (redacted)` : text;
   }
 
-  /** A line in Redis's layout. A user's text in it can neither pass for another line nor steer a terminal. */
+  /** A line in Redis's layout. A user's text in it cannot inject a line or a terminal escape. */
   format(level: LogLevel, message: string): string {
     const now = new Date();
     const [, month, day, year, time] = now.toString().split(' ');

@@ -1,7 +1,7 @@
 /**
- * When replies leave. They collect in each client's buffer, and once per turn of the event loop the AOF is written
- * and then every buffer is flushed. So a pipeline costs one system call, and no write is acknowledged before it is in
- * the file.
+ * Flushes replies, as Redis's `beforeSleep` does. They collect in each client's buffer, and once per turn of the event
+ * loop the AOF is written and then every buffer is flushed. So a pipeline costs one system call, and no write is
+ * acknowledged before it is in the file.
  */
 import { MAX_REPLY_BYTES, REPLY_TOO_LARGE, Reply } from '../protocol/reply.ts';
 import { setImmediate } from '../util/clock.ts';
@@ -21,7 +21,7 @@ export class Output {
 
   constructor(private readonly engine: Engine) {}
 
-  /** Asks for a flush at the end of this turn: of the client's replies, or with no client, just of the log. */
+  /** Asks for a flush at the end of this turn: of the client's replies, or with no client, just of the AOF. */
   schedule(client?: Client): void {
     if (client !== undefined && !client.isFlushScheduled) {
       client.isFlushScheduled = true;
@@ -34,7 +34,7 @@ export class Output {
 
   /**
    * A connection was accepted, and more may be waiting. Node takes one per turn, and a busy server's turns are so long
-   * that the system's queue would overflow. So the flush is put off to the next turn, which is short, because most
+   * that the listen backlog would overflow. So the flush is put off to the next turn, which is short, because most
    * clients send nothing while they wait for a reply.
    */
   noteArrival(): void {
@@ -49,7 +49,7 @@ export class Output {
     else this.flush();
   };
 
-  /** Sends what the client did not ask for just now: a published message, an invalidation, a MONITOR line. */
+  /** Sends an out-of-band message: a published message, an invalidation, a MONITOR line. */
   push(client: Client, write: (reply: Reply) => void): void {
     if (client.state !== 'open') return;
     let { reply } = client;

@@ -40,7 +40,7 @@ export class Pause {
     });
     this.engine.guards.set('pause', this.guard);
     this.engine.tick.on(this.endOverdue);
-    this.settleExpiry();
+    this.updateExpiryMode();
   }
 
   /** Requests that another pause still covers are simply held again. */
@@ -50,16 +50,16 @@ export class Pause {
       this.engine.guards.set('pause', undefined);
       this.engine.tick.off(this.endOverdue);
     }
-    this.settleExpiry();
+    this.updateExpiryMode();
     for (const client of this.held) this.engine.resume(client);
     this.held.clear();
   }
 
   /**
-   * Expired keys are removed only by a primary that is neither paused nor loading: the rest of a log may yet make such
+   * Expired keys are removed only by a primary that is neither paused nor loading: the rest of an AOF may yet make such
    * a key permanent. Whoever changes one of the three calls this.
    */
-  settleExpiry(): void {
+  updateExpiryMode(): void {
     const { engine } = this;
     const mayRemove = engine.role === 'master' && !this.isActive && engine.service(Durability).loading === undefined;
     engine.store.expiry = mayRemove ? 'remove' : 'hide';
@@ -72,7 +72,7 @@ export class Pause {
   /** Replicas are let through, as their acknowledgements are what a pause waits for. */
   private readonly guard = (call: Call): Verdict => {
     const { client } = call;
-    if (client.kind === 'replica' || client.origin === 'log') return undefined;
+    if (client.kind === 'replica' || client.origin === 'aof') return undefined;
     this.endOverdue();
     for (const { scope } of this.pauses.values()) {
       if (scope === 'write' && !(call.flags & CHANGES_DATA)) continue;

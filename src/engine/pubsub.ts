@@ -1,6 +1,6 @@
 /**
- * Who listens to what. A message is written into each subscriber's output at once and kept nowhere, so a client
- * that is not subscribed at that moment never sees it.
+ * The subscriptions. Delivery is at most once: a message goes straight into each subscriber's output buffer, so a
+ * client that is not subscribed at that moment never sees it.
  */
 
 import { type Protocol, Reply } from '../protocol/reply.ts';

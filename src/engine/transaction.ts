@@ -9,7 +9,7 @@ const COMMAND_OVERHEAD = 140;
 /** The commands queued since MULTI. */
 export class Transaction {
   readonly queue: { readonly command: Command; readonly argv: readonly Slice[] }[] = [];
-  /** A command was refused on its way into the queue, so EXEC will run none. */
+  /** A command was refused on its way into the queue, so EXEC will run none (Redis's `CLIENT_DIRTY_EXEC`). */
   isDoomed = false;
   /** The flags that some queued command has, and those that all have. */
   someFlags = 0;

@@ -145,8 +145,8 @@ describe('the log', () => {
   test('rebuilds entries, groups and receipts on a server with other blocks and another time', async () => {
     const primary = await observedServer({ 'stream-node-max-entries': 2 });
     const replica = await observedServer();
-    const follower = replica.engine.internalClient('log');
-    primary.engine.propagation.toLog.on((_, argv) => replica.engine.dispatcher.dispatch(follower, argv));
+    const follower = replica.engine.internalClient('aof');
+    primary.engine.propagation.toAof.on((_, argv) => replica.engine.dispatcher.dispatch(follower, argv));
     const client = new EmbeddedClient(primary.engine);
     // As in Redis, rereading and claiming nothing are not logged, so what they alone change is left out.
     const state = async ({ run }) => {

@@ -26,7 +26,7 @@ function setUp() {
   engine.clock.set(1000);
   const client = engine.internalClient('embedded');
   const logged = [];
-  engine.propagation.toLog.on((_db, argv) => logged.push(argv.join(' ')));
+  engine.propagation.toAof.on((_db, argv) => logged.push(argv.join(' ')));
   const run = (...lines) => {
     for (const line of lines) engine.dispatcher.dispatch(client, line.split(' ').map(Slice.from));
     return client.reply.take().toString();

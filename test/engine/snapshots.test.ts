@@ -5,7 +5,7 @@ import { observedServer } from '../support/observed-server.ts';
 const NO_ROOM = new RangeError('no room');
 
 function jobWith(encoder) {
-  const job = { isBackedUp: false, begin: () => ({ add() {}, end() {}, ...encoder }) };
+  const job = { hasBackpressure: false, begin: () => ({ add() {}, end() {}, ...encoder }) };
   const outcome = new Promise((resolve) => Object.assign(job, { end: () => resolve('whole'), fail: resolve }));
   return { job, outcome };
 }

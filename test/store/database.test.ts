@@ -85,7 +85,7 @@ function history(seed) {
   const server = engineWith(config, seed);
   const { engine } = server;
   const log = [];
-  engine.propagation.toLog.on((db, argv) => log.push(...(db < 0 ? [] : [['SELECT', db]]), argv.map(String)));
+  engine.propagation.toAof.on((db, argv) => log.push(...(db < 0 ? [] : [['SELECT', db]]), argv.map(String)));
   const run = server.runner('embedded');
   const sent = Array.from({ length: 150 }, () => drawCommand(draw, chosen));
   for (const words of sent) {
@@ -108,7 +108,7 @@ it('logs enough to rebuild the same data later, under another seed', () => {
     const copy = engineWith(original.config, seed + 1);
     copy.engine.clock.set(original.engine.clock.now());
     copy.engine.store.expiry = 'ignore';
-    const replay = copy.runner('log');
+    const replay = copy.runner('aof');
     for (const words of original.log) replay(...words);
     copy.engine.store.expiry = 'remove';
     expect(contents(copy), original.script).toEqual(contents(original));

@@ -19,7 +19,7 @@ export async function observedServer(directives = {}, commandLine?) {
   const client = new EmbeddedClient(engine);
   const log = [];
   const events = [];
-  engine.propagation.toLog.on((_, argv) => log.push(argv.join(' ')));
+  engine.propagation.toAof.on((_, argv) => log.push(argv.join(' ')));
   engine.store.keyspaceEvent.on((_, key, { name, fields = [] }) => events.push([name, key, ...fields].join(' ')));
   return {
     engine,

@@ -10,8 +10,8 @@ const MAX_DATABASES = 100_000;
 export const GENERAL = {
   databases: option(integer(16, 1, MAX_DATABASES), 'How many databases SELECT can choose from.', 'immutable'),
   loglevel: option(oneOf('notice', LOG_LEVELS), 'debug, verbose, notice, warning or nothing.'),
-  logfile: option(text(), 'Where the log goes. Empty means standard output.', 'immutable'),
-  'hide-user-data-from-log': option(yesNo(false), 'Keeps the names of keys, groups and the like out of the log.'),
+  logfile: option(text(), 'Where the server log goes. Empty means standard output.', 'immutable'),
+  'hide-user-data-from-log': option(yesNo(false), 'Keeps names of keys, groups and so on out of the server log.'),
   pidfile: option(text(), 'A file that holds the process id while the server runs.', 'immutable'),
   hz: option(hertz, 'How many times a second background work starts.'),
   'notify-keyspace-events': option(eventLetters, 'Which changes are published, as letters. KEA is nearly all.'),

@@ -10,7 +10,7 @@ const supervisor = oneOf('no', ['upstart', 'systemd', 'auto', 'no']);
 export const UNSUPPORTED = {
   daemonize: option(yesNo(false), 'The server stays in the foreground.', 'immutable', 'unsupported'),
   supervised: option(supervisor, 'No supervisor is told when the server is ready.', 'immutable', 'unsupported'),
-  'syslog-enabled': option(yesNo(false), 'The log goes only to logfile.', 'immutable', 'unsupported'),
+  'syslog-enabled': option(yesNo(false), 'The server log goes only to logfile.', 'immutable', 'unsupported'),
   'socket-mark-id': option(integer(0, 0, 2 ** 32 - 1), 'Sockets are not marked.', 'immutable', 'unsupported'),
   'lua-enable-deprecated-api': option(
     yesNo(false),

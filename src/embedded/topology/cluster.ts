@@ -1,6 +1,6 @@
 import { dropShardSubscribers } from '../../features/cluster/channels.ts';
 import { Layout, Shard } from '../../features/cluster/layout.ts';
-import { Membership, Place } from '../../features/cluster/membership.ts';
+import { ClusterView, Membership } from '../../features/cluster/membership.ts';
 import type { ServerClock } from '../../features/controls/server-clock.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 import { SLOT_COUNT, slotOfKey } from '../../util/hashes/hash-slot.ts';
@@ -155,7 +155,7 @@ export class EmbeddedCluster {
     const config = { ...coordinator.directives, 'cluster-enabled': true, databases: 1 };
     const node = coordinator.add(firstPort, index, (options) =>
       groups[shard].add({ ...options, config }, (engine, self) => {
-        engine.service(Membership).place = new Place(layout, layout.shards[shard], self);
+        engine.service(Membership).view = new ClusterView(layout, layout.shards[shard], self);
       }),
     );
     this.nodes.push(node);

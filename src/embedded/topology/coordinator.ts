@@ -1,6 +1,6 @@
 /**
  * What the servers of one topology have in common: a clock, settings, and an order of events. Failovers, slot moves and
- * outages take turns, so each starts from a settled state and none needs to expect another.
+ * outages are serialized, so each starts from a settled state and none has to allow for another.
  */
 
 import { Config, type Directives, type OptionName } from '../../config/config.ts';
@@ -28,9 +28,9 @@ export const TOPOLOGY_OPTIONS: readonly string[] = ['port', 'config', 'seed', 'n
 
 /** Each takes a port and several sockets, all within one process's limit on open files. */
 const MAX_SERVERS = 200;
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
-/** The coordinator sets these, or the servers would all claim the one thing that they name. */
+/** The coordinator sets these, since each server needs its own value. */
 const RESERVED: readonly OptionName[] = ['port', 'tls-port', 'unixsocket', 'replicaof', 'cluster-enabled'];
 
 export class Coordinator {
@@ -105,10 +105,10 @@ export class Coordinator {
 
   /** Waits in real time, whatever the servers' clock is doing. */
   async until(what: string, isDone: () => boolean): Promise<void> {
-    const deadline = stopwatch() + PATIENCE_MS;
+    const deadline = stopwatch() + TIMEOUT_MS;
     for (this.requireOpen(); !isDone(); this.requireOpen()) {
-      if (stopwatch() > deadline) throw new Error(`Gave up after ${PATIENCE_MS / 1000} seconds of waiting for ${what}`);
-      await pass();
+      if (stopwatch() > deadline) throw new Error(`Gave up after ${TIMEOUT_MS / 1000} seconds of waiting for ${what}`);
+      await nextTurn();
     }
   }
 
@@ -125,7 +125,7 @@ export class Coordinator {
 }
 
 /** Gives the servers and their clients a turn of the event loop. */
-export function pass(): Promise<void> {
+export function nextTurn(): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, 1));
 }
 

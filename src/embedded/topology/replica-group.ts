@@ -1,9 +1,9 @@
 /**
  * A primary and its replicas, joined by ordinary replication, and the failover that changes who is which.
  *
- * A failover pauses the primary's writes, waits until the heir has applied all of the stream, and then, within one
- * turn of the event loop, promotes the heir and points the others at it. So no two nodes ever accept writes at once,
- * and no acknowledged write is lost, unless the heir's stream is being held.
+ * A failover pauses the primary's writes, waits until the candidate has applied all of the stream, and then, within one
+ * turn of the event loop, promotes the candidate and points the others at it. So no two nodes ever accept writes at
+ * once, and no acknowledged write is lost, unless the candidate's stream is being held.
  */
 
 import type { Engine } from '../../engine/engine.ts';
@@ -45,11 +45,11 @@ export class ReplicaGroup implements ReplicaSet {
     return this.nodes.slice(1);
   }
 
-  /** As Sentinel chooses: by `replica-priority`, and then the one that has, or is about to have, the most. */
-  get heir(): TopologyNode | undefined {
+  /** As Sentinel chooses: by `replica-priority`, and then by the highest replication offset within reach. */
+  get candidate(): TopologyNode | undefined {
     const priority = (node: TopologyNode): number => node.engine.settings['replica-priority'];
-    const reach = (node: TopologyNode): number => this.reachOf(node);
-    // Decides if the primary's history is nobody's, as after it was reset while offline.
+    const reach = (node: TopologyNode): number => this.reachableOffset(node);
+    // Breaks the tie when no replica shares the primary's history, as after it was reset while offline.
     const own = ({ replication: { history } }: TopologyNode): number => (history.isRecording ? history.offset : -1);
     const candidates = this.replicas.filter((node) => node.isUp && priority(node) > 0);
     return candidates
@@ -113,9 +113,10 @@ export class ReplicaGroup implements ReplicaSet {
     try {
       await this.coordinator.inTurn(async () => {
         this.coordinator.requireOpen();
-        const heir = chosen === undefined ? this.heir : this.replicas.find((node) => node === chosen && node.isUp);
-        if (heir === undefined) throw new Error(`There is no ${chosen ? 'such ' : ''}replica online to take over`);
-        await this.whilePaused(() => this.handOver(heir));
+        const candidate =
+          chosen === undefined ? this.candidate : this.replicas.find((node) => node === chosen && node.isUp);
+        if (candidate === undefined) throw new Error(`There is no ${chosen ? 'such ' : ''}replica online to take over`);
+        await this.whilePaused(() => this.handOver(candidate));
         await this.sync();
       });
     } finally {
@@ -123,9 +124,11 @@ export class ReplicaGroup implements ReplicaSet {
     }
   }
 
-  startFailover(heir: Member): boolean {
+  startFailover(candidate: Member): boolean {
     if (this.failovers > 0) return false;
-    this.failover(heir).catch((error: Error) => heir.engine.log.warning(`The failover failed: ${error.message}`));
+    this.failover(candidate).catch((error: Error) =>
+      candidate.engine.log.warning(`The failover failed: ${error.message}`),
+    );
     return true;
   }
 
@@ -144,31 +147,31 @@ export class ReplicaGroup implements ReplicaSet {
   private drain(): Promise<void> {
     const deadline = stopwatch() + DRAIN_MS;
     const isDone = (replica: TopologyNode): boolean =>
-      this.needsNothing(replica) || (stopwatch() > deadline && replica.replication.link?.state !== 'sync');
+      this.isCaughtUp(replica) || (stopwatch() > deadline && replica.replication.link?.state !== 'sync');
     return this.coordinator.until('the replicas to catch up', () => this.replicas.every(isDone));
   }
 
   /** How much of the primary's history a replica has, or can still get. */
-  private reachOf(replica: TopologyNode): number {
+  private reachableOffset(replica: TopologyNode): number {
     const { isHeld, isLinkUp, history } = replica.replication;
     if (!isHeld && (this.primary.isUp || isLinkUp)) return Number.MAX_SAFE_INTEGER;
     return Math.min(history.offset, this.primary.replication.history.sharedWith(history.id));
   }
 
-  private async handOver(heir: TopologyNode): Promise<void> {
+  private async handOver(candidate: TopologyNode): Promise<void> {
     await this.coordinator.until(
-      `the replica on port ${heir.port} to catch up, and for scripts to end`,
-      () => this.needsNothing(heir) && this.running.every(({ engine }) => !engine.dispatcher.isMidCommand),
+      `the replica on port ${candidate.port} to catch up, and for scripts to end`,
+      () => this.isCaughtUp(candidate) && this.running.every(({ engine }) => !engine.dispatcher.isMidCommand),
     );
-    this.switchTo(heir);
+    this.switchTo(candidate);
   }
 
-  private switchTo(heir: TopologyNode): void {
+  private switchTo(candidate: TopologyNode): void {
     const former = this.primary;
     this.switching.emit();
-    this.nodes = [heir, ...this.replicas.map((node) => (node === heir ? former : node))];
-    heir.replication.promote();
-    for (const node of this.running) if (node !== heir) node.follow(heir);
+    this.nodes = [candidate, ...this.replicas.map((node) => (node === candidate ? former : node))];
+    candidate.replication.promote();
+    for (const node of this.running) if (node !== candidate) node.follow(candidate);
     this.switched.emit(former);
   }
 
@@ -186,12 +189,12 @@ export class ReplicaGroup implements ReplicaSet {
   private catchUp(replica: TopologyNode): Promise<void> {
     const goal = this.primary.offset;
     return this.coordinator.until(`the replica on port ${replica.port} to catch up`, () =>
-      this.needsNothing(replica, goal),
+      this.isCaughtUp(replica, goal),
     );
   }
 
   /** Whether the replica has come as far as the goal, or there is no use in waiting for it. */
-  private needsNothing(replica: TopologyNode, goal = this.primary.offset): boolean {
+  private isCaughtUp(replica: TopologyNode, goal = this.primary.offset): boolean {
     const { primary } = this;
     const { isHeld, isLinkUp, history } = replica.replication;
     if (replica === primary || isHeld || !replica.isUp) return true;

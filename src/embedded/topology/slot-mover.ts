@@ -7,7 +7,7 @@ import type { Layout, Shard } from '../../features/cluster/layout.ts';
 import { dropKeys, keysInSlot } from '../../features/cluster/slot-keys.ts';
 import { dumpValue } from '../../rdb/values.ts';
 import { ownedSlices, Slice } from '../../util/bytes/slice.ts';
-import { type Coordinator, pass } from './coordinator.ts';
+import { type Coordinator, nextTurn } from './coordinator.ts';
 
 const KEYS_PER_TURN = 100;
 
@@ -32,8 +32,8 @@ export class SlotMover {
     source.migrating.set(slot, target);
     const keys = keysInSlot(source.servers.primary.engine, slot).filter((key) => !leave.has(key.toString()));
     for (let i = 0; i < keys.length; i += KEYS_PER_TURN) {
-      this.carry(source, keys.slice(i, i + KEYS_PER_TURN));
-      await pass();
+      this.migrateKeys(source, keys.slice(i, i + KEYS_PER_TURN));
+      await nextTurn();
       await this.bothIdle(source);
     }
   }
@@ -43,7 +43,8 @@ export class SlotMover {
     const { layout, slot, target } = this;
     await this.begin(new Set());
     const source = layout.ownerOf(slot);
-    if (source !== undefined && source !== target) this.carry(source, keysInSlot(source.servers.primary.engine, slot));
+    if (source !== undefined && source !== target)
+      this.migrateKeys(source, keysInSlot(source.servers.primary.engine, slot));
     layout.assign(slot, target);
   }
 
@@ -59,7 +60,7 @@ export class SlotMover {
   }
 
   /** Nothing else runs meanwhile, so clients find each key at exactly one end. */
-  private carry(source: Shard, keys: readonly Slice[]): void {
+  private migrateKeys(source: Shard, keys: readonly Slice[]): void {
     const from = source.servers.primary.engine;
     for (const key of keys) {
       const stored = from.dispatcher.asUnit(() => from.store.databases[0].lookup(key, 'silent'));

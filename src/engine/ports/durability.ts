@@ -1,6 +1,6 @@
 /**
  * Where persistence meets the features that need it: DEBUG, replication, the command line and the test controls.
- * It encodes and installs whole datasets, says when one is being loaded, and leads to the disk.
+ * It encodes and installs whole datasets, says when one is being loaded, and gives access to the RDB file and the AOF.
  */
 import type { Dataset } from '../../rdb/dataset.ts';
 import { encodeAll, type Preamble, RdbEncoder } from '../../rdb/encoder.ts';
@@ -33,26 +33,28 @@ export interface ReloadOptions {
   readonly merge?: boolean;
 }
 
-/** The persistence feature's side. Its methods work at once, also inside a command, and throw Errors for the log. */
+/**
+ * The persistence feature's side. Its methods work at once, also inside a command, and throw Errors for the server log.
+ */
 export interface Disk {
   /** As SAVE, but it takes the place of a BGSAVE that is running. */
   save(): void;
   /** Saves the dump and loads it again. If loading fails, the data is left as it was. */
   reload(options?: ReloadOptions): void;
   /** Empties the server and replays the AOF. */
-  reloadLog(): void;
+  reloadAof(): void;
   /** Writes what the AOF has buffered, and fsyncs it. */
-  flushLog(): void;
+  flushAof(): void;
   /**
    * The data was replaced by means that the AOF did not see. If it is on, it starts again from a new base.
    * Until that is whole, a restart brings back the old data. `now` must come between commands.
    */
-  restartLog(when?: 'now' | 'in the background'): void;
+  restartAof(when?: 'now' | 'in the background'): void;
   /** The error that writes get while the disk is failing. */
   readonly refusal: string | undefined;
   /** A number that grows with each write that the AOF takes. */
-  readonly logPosition: number;
-  /** The `logPosition` up to which the AOF is fsynced; -1 while it is off, or has no base yet. */
+  readonly aofPosition: number;
+  /** The `aofPosition` up to which the AOF is fsynced; -1 while it is off, or has no base yet. */
   readonly fsyncedPosition: number;
 }
 
@@ -120,7 +122,7 @@ export class Durability {
 
   /**
    * Makes the dataset the server's, functions included. A faulty library throws an Error, and nothing changes.
-   * Neither the AOF nor the replicas are told: see `Disk.restartLog`.
+   * Neither the AOF nor the replicas are told: see `Disk.restartAof`.
    */
   install(dataset: Dataset, how: Installation = 'replace'): void {
     const libraries = this.engine.service(FunctionLibraries);

@@ -1,4 +1,4 @@
-/** The latency monitor: for each kind of work that can hold clients up, the recent times at which it did. */
+/** The latency monitor: the recent latency spikes of each kind of event. */
 import type { Engine } from '../engine.ts';
 
 const SAMPLES_KEPT = 160;

@@ -26,11 +26,11 @@ export interface ReplicaSet {
   readonly primary: Member;
   readonly replicas: readonly Member[];
   /** The replica that a failover would choose. */
-  readonly heir: Member | undefined;
+  readonly candidate: Member | undefined;
   /** Rises when the set's primary, or what it serves, changes. */
   epoch: number;
-  /** Starts a failover that nobody waits for. False if one is under way already. */
-  startFailover(heir: Member): boolean;
+  /** Starts a failover in the background. False if one is under way already. */
+  startFailover(candidate: Member): boolean;
 }
 
 export function membersOf({ primary, replicas }: ReplicaSet): Member[] {

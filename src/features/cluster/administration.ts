@@ -6,9 +6,9 @@ import { refusedSubcommand } from '../../engine/ports/replica-set.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
 import { SLOT_COUNT } from '../../util/hashes/hash-slot.ts';
 import { badSubcommand, ReplyError, SYNTAX, wrongArity } from '../../util/reply-error.ts';
-import { nodeNamed, shardLedBy, slotIn } from './arguments.ts';
+import { nodeNamed, shardOfPrimary, slotIn } from './arguments.ts';
 import type { Shard } from './layout.ts';
-import { type Place, placeOf } from './membership.ts';
+import { type ClusterView, clusterViewOf } from './membership.ts';
 import { dropKeys, keysInSlot } from './slot-keys.ts';
 
 const FLAGS: readonly FlagName[] = ['admin', 'stale', 'no_async_loading'];
@@ -51,7 +51,7 @@ export const delSlotsRange = subcommand({
 
 function changingSlots(action: 'add' | 'delete', read: typeof slotRanges): CommandSpec['run'] {
   return (call, args) => {
-    const { layout, shard } = placeOf(call.engine);
+    const { layout, shard } = clusterViewOf(call.engine);
     const slots = new Set<number>();
     for (const slot of read(call, args)) {
       const isOwned = layout.ownerOf(slot) !== undefined;
@@ -85,7 +85,7 @@ export const flushSlots = subcommand({
   summary: "Leaves all of this node's slots without an owner. The node must be empty.",
   arity: 2,
   run({ engine, db, reply }) {
-    const { layout, shard, isPrimary } = placeOf(engine);
+    const { layout, shard, isPrimary } = clusterViewOf(engine);
     if (db.size > 0) throw new ReplyError('ERR DB must be empty to perform CLUSTER FLUSHSLOTS.');
     for (let slot = 0; isPrimary && slot < SLOT_COUNT; slot++) {
       if (layout.ownerOf(slot) === shard) layout.assign(slot, undefined);
@@ -100,29 +100,29 @@ export const setSlot = subcommand({
   summary: 'Takes one step in moving a slot: marks either end, names the new owner, or calls the move off.',
   arity: -4,
   run({ engine, reply }, args) {
-    const place = placeOf(engine);
-    if (!place.isPrimary) throw new ReplyError('ERR Please use SETSLOT only with masters.');
+    const view = clusterViewOf(engine);
+    if (!view.isPrimary) throw new ReplyError('ERR Please use SETSLOT only with masters.');
     const slot = slotIn(args.next());
     const step = args.remaining === 2 ? args.oneOf(['IMPORTING', 'MIGRATING', 'NODE']) : undefined;
-    if (step === 'NODE') handOver(place, slot, shardLedBy(nodeNamed(place, args.next()), 'Target'));
-    else if (step !== undefined) markMove(place, slot, step === 'MIGRATING', args.next());
-    else if (args.remaining === 1 && args.accept('STABLE')) place.shard.settle(slot);
+    if (step === 'NODE') handOver(view, slot, shardOfPrimary(nodeNamed(view, args.next()), 'Target'));
+    else if (step !== undefined) markMove(view, slot, step === 'MIGRATING', args.next());
+    else if (args.remaining === 1 && args.accept('STABLE')) view.shard.settle(slot);
     else throw new ReplyError('ERR Invalid CLUSTER SETSLOT action or number of arguments. Try CLUSTER HELP');
     reply.ok();
   },
 });
 
-function markMove(place: Place, slot: number, isLeaving: boolean, otherId: Slice): void {
-  const { layout, shard } = place;
+function markMove(view: ClusterView, slot: number, isLeaving: boolean, otherId: Slice): void {
+  const { layout, shard } = view;
   if ((layout.ownerOf(slot) === shard) !== isLeaving) {
     throw new ReplyError(`ERR I'm ${isLeaving ? 'not' : 'already'} the owner of hash slot ${slot}`);
   }
-  const other = shardLedBy(nodeNamed(place, otherId, "I don't know about node"), 'Target');
+  const other = shardOfPrimary(nodeNamed(view, otherId, "I don't know about node"), 'Target');
   shard[isLeaving ? 'migrating' : 'importing'].set(slot, other);
 }
 
 /** As in Redis, an owner will not give away a slot that has keys, but loses them if another node takes it. */
-function handOver({ layout, shard }: Place, slot: number, target: Shard): void {
+function handOver({ layout, shard }: ClusterView, slot: number, target: Shard): void {
   const owner = layout.ownerOf(slot);
   if (owner !== undefined && owner !== target) {
     const { engine } = owner.servers.primary;
@@ -143,7 +143,7 @@ export const failover = subcommand({
   summary: 'Makes this replica the primary of its shard.',
   arity: -2,
   run({ engine, reply, argv }, args) {
-    const { shard, self, isPrimary } = placeOf(engine);
+    const { shard, self, isPrimary } = clusterViewOf(engine);
     if (args.remaining > 1) throw badSubcommand(argv);
     const isForced = args.oneOf(['FORCE', 'TAKEOVER']) !== undefined;
     if (!args.isDone) throw SYNTAX;
@@ -163,7 +163,7 @@ export const bumpEpoch = subcommand({
   arity: 2,
   tips: UNPREDICTABLE,
   run({ engine, reply }) {
-    const { layout, shard } = placeOf(engine);
+    const { layout, shard } = clusterViewOf(engine);
     reply.status(`${layout.bumpEpoch(shard) ? 'BUMPED' : 'STILL'} ${shard.servers.epoch}`);
   },
 });
@@ -184,5 +184,5 @@ function refused(
   flags = FLAGS,
   tips: readonly string[] = [],
 ): Declaration {
-  return refusedSubcommand(syntax, since, arity, flags, { tips, check: placeOf });
+  return refusedSubcommand(syntax, since, arity, flags, { tips, check: clusterViewOf });
 }

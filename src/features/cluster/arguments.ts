@@ -4,7 +4,7 @@ import type { Slice } from '../../util/bytes/slice.ts';
 import { SLOT_COUNT } from '../../util/hashes/hash-slot.ts';
 import { cString, ReplyError } from '../../util/reply-error.ts';
 import type { Shard } from './layout.ts';
-import type { Place } from './membership.ts';
+import type { ClusterView } from './membership.ts';
 
 const BAD_SLOT = new ReplyError('ERR Invalid or out of range slot');
 
@@ -12,14 +12,14 @@ export function slotIn(word: Slice): number {
   return integerIn(word, 0, SLOT_COUNT - 1, BAD_SLOT);
 }
 
-export function nodeNamed(place: Place, id: Slice, complaint = 'Unknown node'): { member: Member; shard: Shard } {
-  const found = place.find(id.toString());
+export function nodeNamed(view: ClusterView, id: Slice, complaint = 'Unknown node'): { member: Member; shard: Shard } {
+  const found = view.find(id.toString());
   if (found === undefined) throw new ReplyError(`ERR ${complaint} ${cString(id)}`);
   return found;
 }
 
 /** The shard whose primary has this id. */
-export function shardLedBy({ member, shard }: { member: Member; shard: Shard }, subject: string): Shard {
+export function shardOfPrimary({ member, shard }: { member: Member; shard: Shard }, subject: string): Shard {
   if (member !== shard.servers.primary) throw new ReplyError(`ERR ${subject} node is not a master`);
   return shard;
 }

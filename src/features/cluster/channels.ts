@@ -5,10 +5,10 @@ import { membersOf } from '../../engine/ports/replica-set.ts';
 import { PubSub } from '../../engine/pubsub.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 import { slotOfKey } from '../../util/hashes/hash-slot.ts';
-import type { Place } from './membership.ts';
+import type { ClusterView } from './membership.ts';
 
 /** Passes a published message on to the other nodes. As in Redis, its reply counts only this node's subscribers. */
-export function relay({ layout, shard, self }: Place, { command: { name }, argv, failed }: Call): void {
+export function relay({ layout, shard, self }: ClusterView, { command: { name }, argv, failed }: Call): void {
   if (failed || (name !== 'publish' && name !== 'spublish')) return;
   for (const { servers } of name === 'publish' ? layout.shards : [shard]) {
     for (const member of membersOf(servers)) {
@@ -20,9 +20,9 @@ export function relay({ layout, shard, self }: Place, { command: { name }, argv,
 
 /** Ends the subscriptions to a slot's shard channels, or to all. Clients take that as the sign to look elsewhere. */
 export function dropShardSubscribers(engine: Engine, slot?: number): void {
-  const hub = engine.service(PubSub);
-  for (const [channel, clients] of hub.shardChannels.byTopic) {
+  const pubsub = engine.service(PubSub);
+  for (const [channel, clients] of pubsub.shardChannels.byTopic) {
     if (slot !== undefined && slotOfKey(Slice.from(channel)) !== slot) continue;
-    for (const client of clients) hub.unsubscribe(client, hub.shardChannels, channel);
+    for (const client of clients) pubsub.unsubscribe(client, pubsub.shardChannels, channel);
   }
 }

@@ -3,7 +3,7 @@ import type { Engine } from '../../engine/engine.ts';
 import type { Feature } from '../../engine/feature.ts';
 import * as administration from './administration.ts';
 import { relay } from './channels.ts';
-import { Membership, placeAlone } from './membership.ts';
+import { Membership, singleNodeCluster } from './membership.ts';
 import * as reports from './reports.ts';
 import { Router } from './router.ts';
 import * as session from './session.ts';
@@ -21,12 +21,12 @@ export const cluster: Feature = {
 
 function join(engine: Engine): void {
   const membership = engine.service(Membership);
-  if (membership.place === undefined && engine.settings.replicaof !== undefined) {
+  if (membership.view === undefined && engine.settings.replicaof !== undefined) {
     throw new Error('replicaof directive not allowed in cluster mode');
   }
-  membership.place ??= placeAlone(engine);
-  const { place } = membership;
+  membership.view ??= singleNodeCluster(engine);
+  const { view } = membership;
   engine.mode = 'cluster';
   engine.service(Router);
-  engine.commandEnded.on((call) => relay(place, call));
+  engine.commandEnded.on((call) => relay(view, call));
 }

@@ -10,7 +10,7 @@ export class Shard {
 
   constructor(readonly servers: ReplicaSet) {}
 
-  /** Forgets the slot's move, wherever its keys are. */
+  /** Clears the slot's migrating or importing state, as SETSLOT STABLE does. */
   settle(slot: number): void {
     this.migrating.delete(slot);
     this.importing.delete(slot);

@@ -6,8 +6,8 @@ import { Layout, Shard } from './layout.ts';
 
 const DISABLED = new ReplyError('ERR This instance has cluster support disabled');
 
-/** A node's place in its cluster. */
-export class Place {
+/** The cluster as one node sees it: the shared layout, the node itself, and its shard. */
+export class ClusterView {
   constructor(
     readonly layout: Layout,
     readonly shard: Shard,
@@ -23,15 +23,15 @@ export class Place {
     let [majority, servedSlots] = [0, 0];
     for (const { slotCount, servers } of this.layout.shards) {
       if (slotCount === 0) continue;
-      const isUp = this.sees(servers.primary);
+      const isUp = this.isReachable(servers.primary);
       majority += isUp ? 1 : -1;
       if (isUp) servedSlots += slotCount;
     }
     return majority > 0 && (servedSlots === SLOT_COUNT || !this.self.engine.settings['cluster-require-full-coverage']);
   }
 
-  /** A node never takes itself for failed. */
-  sees(member: Member): boolean {
+  /** A node never considers itself failed. */
+  isReachable(member: Member): boolean {
     return member === this.self || member.isUp;
   }
 
@@ -51,19 +51,21 @@ export class Place {
   }
 }
 
-/** A coordinator sets `place` before the server starts. */
+/** A coordinator sets `view` before the server starts. */
 export class Membership {
-  place: Place | undefined = undefined;
+  view: ClusterView | undefined = undefined;
 }
 
-export function placeOf(engine: Engine): Place {
-  const { place } = engine.service(Membership);
-  if (place === undefined) throw DISABLED;
-  return place;
+export function clusterViewOf(engine: Engine): ClusterView {
+  const { view } = engine.service(Membership);
+  if (view === undefined) throw DISABLED;
+  return view;
 }
 
-/** `cluster-enabled yes` without a coordinator makes a cluster of one node, which has no slots until it is given some. */
-export function placeAlone(engine: Engine): Place {
+/**
+ * `cluster-enabled yes` without a coordinator makes a cluster of one node, which has no slots until it is given some.
+ */
+export function singleNodeCluster(engine: Engine): ClusterView {
   const self: Member = {
     id: engine.random.hex(40),
     engine,
@@ -76,10 +78,17 @@ export function placeAlone(engine: Engine): Place {
     offset: 0,
   };
   const id = engine.random.hex(40);
-  const shard = new Shard({ id, primary: self, replicas: [], heir: undefined, epoch: 0, startFailover: () => false });
+  const shard = new Shard({
+    id,
+    primary: self,
+    replicas: [],
+    candidate: undefined,
+    epoch: 0,
+    startFailover: () => false,
+  });
   const layout = new Layout();
   layout.shards.push(shard);
-  return new Place(layout, shard, self);
+  return new ClusterView(layout, shard, self);
 }
 
 export function ipOf({ engine, host }: Member): string {

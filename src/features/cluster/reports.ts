@@ -6,9 +6,9 @@ import { helpSpec } from '../../engine/help.ts';
 import { membersOf } from '../../engine/ports/replica-set.ts';
 import { SLOT_COUNT, slotOfKey } from '../../util/hashes/hash-slot.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import { nodeNamed, shardLedBy } from './arguments.ts';
+import { nodeNamed, shardOfPrimary } from './arguments.ts';
 import { infoFields, nodeLine, shardsTree, slotsTree } from './description.ts';
-import { placeOf } from './membership.ts';
+import { clusterViewOf } from './membership.ts';
 import { keysInSlot } from './slot-keys.ts';
 
 const REPORT: Pick<CommandSpec, 'since' | 'arity' | 'flags' | 'tips'> = {
@@ -26,7 +26,7 @@ export const help = subcommand({
   since: '5.0.0',
   tips: [],
   run(call, args) {
-    placeOf(call.engine);
+    clusterViewOf(call.engine);
     return helpSpec(call.engine.commands.named('cluster') as Command).run(call, args);
   },
 });
@@ -36,7 +36,7 @@ export const info = subcommand({
   syntax: 'CLUSTER INFO',
   summary: 'Says whether the cluster is up, and counts its nodes and slots.',
   run({ engine, reply }) {
-    const fields = Object.entries(infoFields(placeOf(engine)));
+    const fields = Object.entries(infoFields(clusterViewOf(engine)));
     reply.verbatim(fields.map(([name, value]) => `${name}:${value}\r\n`).join(''));
   },
 });
@@ -46,9 +46,9 @@ export const nodes = subcommand({
   syntax: 'CLUSTER NODES',
   summary: 'Describes each node in a line: its address, role, state and slots.',
   run({ engine, reply }) {
-    const place = placeOf(engine);
-    const lines = place.layout.shards.flatMap((shard) =>
-      membersOf(shard.servers).map((member) => `${nodeLine(place, shard, member)}\n`),
+    const view = clusterViewOf(engine);
+    const lines = view.layout.shards.flatMap((shard) =>
+      membersOf(shard.servers).map((member) => `${nodeLine(view, shard, member)}\n`),
     );
     reply.verbatim(lines.join(''));
   },
@@ -58,7 +58,7 @@ export const slots = subcommand({
   ...REPORT,
   syntax: 'CLUSTER SLOTS',
   summary: 'Lists the ranges of slots, each with its primary and replicas.',
-  run: ({ engine, reply }) => reply.tree(slotsTree(placeOf(engine))),
+  run: ({ engine, reply }) => reply.tree(slotsTree(clusterViewOf(engine))),
 });
 
 export const shards = subcommand({
@@ -66,7 +66,7 @@ export const shards = subcommand({
   syntax: 'CLUSTER SHARDS',
   summary: 'Lists the shards, each with its slots and nodes.',
   since: '7.0.0',
-  run: ({ engine, reply }) => reply.tree(shardsTree(placeOf(engine))),
+  run: ({ engine, reply }) => reply.tree(shardsTree(clusterViewOf(engine))),
 });
 
 export const myId = subcommand({
@@ -74,7 +74,7 @@ export const myId = subcommand({
   syntax: 'CLUSTER MYID',
   summary: "Gives this node's id.",
   tips: [],
-  run: ({ engine, reply }) => reply.bulk(placeOf(engine).self.id),
+  run: ({ engine, reply }) => reply.bulk(clusterViewOf(engine).self.id),
 });
 
 export const myShardId = subcommand({
@@ -82,7 +82,7 @@ export const myShardId = subcommand({
   syntax: 'CLUSTER MYSHARDID',
   summary: "Gives the id of this node's shard.",
   since: '7.2.0',
-  run: ({ engine, reply }) => reply.bulk(placeOf(engine).shard.servers.id),
+  run: ({ engine, reply }) => reply.bulk(clusterViewOf(engine).shard.servers.id),
 });
 
 export const links = subcommand({
@@ -91,7 +91,7 @@ export const links = subcommand({
   summary: 'Lists the gossip connections. Nodes that share a process need none.',
   since: '7.0.0',
   run({ engine, reply }) {
-    placeOf(engine);
+    clusterViewOf(engine);
     reply.array(0);
   },
 });
@@ -112,9 +112,9 @@ export const slaves = subcommand({
 });
 
 function listReplicas({ engine, reply }: Call, args: Args): void {
-  const place = placeOf(engine);
-  const shard = shardLedBy(nodeNamed(place, args.next()), 'The specified');
-  reply.bulks(shard.servers.replicas.map((replica) => nodeLine(place, shard, replica)));
+  const view = clusterViewOf(engine);
+  const shard = shardOfPrimary(nodeNamed(view, args.next()), 'The specified');
+  reply.bulks(shard.servers.replicas.map((replica) => nodeLine(view, shard, replica)));
 }
 
 export const countFailureReports = subcommand({
@@ -122,10 +122,10 @@ export const countFailureReports = subcommand({
   syntax: 'CLUSTER COUNT-FAILURE-REPORTS node-id',
   summary: 'Counts the other primaries that cannot reach a node.',
   run({ engine, reply }, args) {
-    const place = placeOf(engine);
-    const { member } = nodeNamed(place, args.next());
-    const witnesses = place.layout.shards.filter(({ servers: { primary } }) => primary !== place.self && primary.isUp);
-    reply.integer(place.sees(member) ? 0 : witnesses.length);
+    const view = clusterViewOf(engine);
+    const { member } = nodeNamed(view, args.next());
+    const witnesses = view.layout.shards.filter(({ servers: { primary } }) => primary !== view.self && primary.isUp);
+    reply.integer(view.isReachable(member) ? 0 : witnesses.length);
   },
 });
 
@@ -136,7 +136,7 @@ export const keySlot = subcommand({
   arity: 3,
   tips: [],
   run({ engine, reply }, args) {
-    placeOf(engine);
+    clusterViewOf(engine);
     reply.integer(slotOfKey(args.next()));
   },
 });
@@ -148,7 +148,7 @@ export const countKeysInSlot = subcommand({
   arity: 3,
   flags: ['stale'],
   run({ engine, reply }, args) {
-    placeOf(engine);
+    clusterViewOf(engine);
     const slot = args.integer();
     if (slot < 0 || slot >= SLOT_COUNT) throw new ReplyError('ERR Invalid slot');
     reply.integer(keysInSlot(engine, slot).length);
@@ -162,7 +162,7 @@ export const getKeysInSlot = subcommand({
   arity: 4,
   flags: ['stale'],
   run({ engine, reply }, args) {
-    placeOf(engine);
+    clusterViewOf(engine);
     const [slot, count] = [args.integer(), args.integer()];
     if (slot < 0 || slot >= SLOT_COUNT || count < 0) throw new ReplyError('ERR Invalid slot or number of keys');
     reply.bulks(keysInSlot(engine, slot).slice(0, count));

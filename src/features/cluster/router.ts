@@ -1,6 +1,6 @@
 /**
  * The cluster's guard. A node forwards nothing: it runs a request whose keys all lie in one slot that it serves, and
- * otherwise tells the client where to go, or why there is nowhere.
+ * otherwise tells the client where to go, or why no node can serve it.
  *
  *     MOVED        another shard owns the slot; remember that
  *     ASK          the slot is on its way to another shard, and the keys are not here; go there this once
@@ -20,7 +20,7 @@ import { slotOfKey, slotOfPattern } from '../../util/hashes/hash-slot.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { dropShardSubscribers } from './channels.ts';
 import type { Shard } from './layout.ts';
-import { type Place, placeOf, portOf } from './membership.ts';
+import { type ClusterView, clusterViewOf, portOf } from './membership.ts';
 
 const CROSS_SLOT = new ReplyError("CROSSSLOT Keys in request don't hash to the same slot");
 const TRY_AGAIN = new ReplyError('TRYAGAIN Multiple keys request during rehashing of slot');
@@ -38,21 +38,21 @@ export class Session {
   isAsking = false;
 }
 
-/** What a request touches. */
-interface Reach {
+/** The keys or shard channels that a request is routed by. */
+interface RequestKeys {
   readonly keys: Slice[];
-  /** Shard channels are placed like keys, but there is nothing of them to move. */
+  /** Shard channels hash to slots like keys, but have no data to migrate. */
   isChannels: boolean;
 }
 
 export class Router {
-  private readonly place: Place;
+  private readonly view: ClusterView;
   private readonly sessions = new WeakMap<Client, Session>();
   /** For a running script, the slot of the first key that it declared or used. */
   private readonly scriptSlots = new WeakMap<Call, number>();
 
   constructor(private readonly engine: Engine) {
-    this.place = placeOf(engine);
+    this.view = clusterViewOf(engine);
     engine.guards.set('cluster', this.guard);
     engine.clientReset.on((client) => this.sessions.delete(client));
     engine.service(KeyPatterns).requested.on(checkSortPattern);
@@ -60,7 +60,7 @@ export class Router {
       if (this.sessions.get(client)?.readsReplicas) details.flags += 'r';
     });
     engine.tick.on(() => this.redirectWaiters());
-    this.place.layout.slotLeft.on(this.onSlotLeft);
+    this.view.layout.slotLeft.on(this.onSlotLeft);
   }
 
   sessionOf(client: Client): Session {
@@ -71,24 +71,24 @@ export class Router {
 
   /** The layout outlives this server. */
   leave(): void {
-    this.place.layout.slotLeft.off(this.onSlotLeft);
+    this.view.layout.slotLeft.off(this.onSlotLeft);
   }
 
   private readonly onSlotLeft = (shard: Shard, slot: number): void => {
-    if (shard !== this.place.shard) return;
+    if (shard !== this.view.shard) return;
     dropShardSubscribers(this.engine, slot);
     this.redirectWaiters();
   };
 
   /** A client that waits on a key of a slot that has left would wait for ever. */
   private redirectWaiters(): void {
-    const { engine, place } = this;
+    const { engine, view } = this;
     for (const [client, { keys }] of engine.blocking.entries()) {
       if (keys.length === 0) continue;
       const slot = slotOfKey(keys[0]);
-      const owner = place.layout.ownerOf(slot);
-      if (!place.isHealthy) engine.blocking.unblock(client, DOWN);
-      else if (owner !== place.shard && !place.shard.importing.has(slot))
+      const owner = view.layout.ownerOf(slot);
+      if (!view.isHealthy) engine.blocking.unblock(client, DOWN);
+      else if (owner !== view.shard && !view.shard.importing.has(slot))
         engine.blocking.unblock(client, owner === undefined ? UNSERVED : this.redirection('MOVED', slot, owner));
     }
   }
@@ -97,25 +97,25 @@ export class Router {
     const { caller, command, parent } = call;
     if (caller.isReplaying) return undefined;
     const session = this.sessionOf(caller);
-    if (parent !== undefined) return this.judgeInScript(call, parent, session);
+    if (parent !== undefined) return this.routeInScript(call, parent, session);
     if (caller.transaction === undefined && !this.engine.blocking.isBlocked(caller)) {
       session.isAsking = session.willAsk;
       session.willAsk = false;
     }
-    const refusal = this.route(call, reachOf(call), session);
+    const refusal = this.route(call, requestKeysOf(call), session);
     return refusal !== undefined && command.name === 'exec' ? this.abort(call, refusal) : refusal;
   };
 
-  private route(call: Call, reach: Reach, session: Session): ReplyError | undefined {
-    const { keys, isChannels } = reach;
+  private route(call: Call, request: RequestKeys, session: Session): ReplyError | undefined {
+    const { keys, isChannels } = request;
     if (keys.length === 0) return undefined;
-    const { layout, shard, isPrimary } = this.place;
+    const { layout, shard, isPrimary } = this.view;
     const slot = slotOfKey(keys[0]);
     const owner = layout.ownerOf(slot);
     if (owner === undefined) return UNSERVED;
     for (let i = 1; i < keys.length; i++) if (slotOfKey(keys[i]) !== slot) return CROSS_SLOT;
-    if (!this.place.isHealthy) {
-      const refusal = this.refusalWhileDown(call, reach);
+    if (!this.view.isHealthy) {
+      const refusal = this.refusalWhileDown(call, request);
       if (refusal !== undefined) return refusal;
     }
     if (isPrimary && (shard.migrating.has(slot) || shard.importing.has(slot))) {
@@ -131,7 +131,7 @@ export class Router {
     return owner === shard && mayServe ? undefined : this.redirection('MOVED', slot, owner);
   }
 
-  private refusalWhileDown(call: Call, { isChannels }: Reach): ReplyError | undefined {
+  private refusalWhileDown(call: Call, { isChannels }: RequestKeys): ReplyError | undefined {
     const { settings } = this.engine;
     if (isChannels) return settings['cluster-allow-pubsubshard-when-down'] ? undefined : DOWN;
     if (!settings['cluster-allow-reads-when-down']) return DOWN;
@@ -139,7 +139,7 @@ export class Router {
   }
 
   private redirection(kind: 'MOVED' | 'ASK', slot: number, { servers: { primary } }: Shard): ReplyError {
-    return new ReplyError(`${kind} ${slot} ${this.place.endpointOf(primary) ?? ''}:${portOf(primary)}`);
+    return new ReplyError(`${kind} ${slot} ${this.view.endpointOf(primary) ?? ''}:${portOf(primary)}`);
   }
 
   /** Other refusals of EXEC are reworded as EXECABORT. This one must stay as it is, for the client to follow. */
@@ -153,35 +153,35 @@ export class Router {
   }
 
   /** A script cannot be redirected halfway, so it is only told what went wrong. */
-  private judgeInScript(call: Call, script: Call, session: Session): ReplyError | undefined {
-    const reach = reachOf(call);
-    const refusal = this.route(call, reach, session);
-    if (refusal !== undefined) return new ReplyError(`ERR ${scriptComplaint(refusal, call.command.name)}`);
-    if (reach.keys.length === 0) return undefined;
-    const slot = slotOfKey(reach.keys[0]);
-    const scriptSlot = this.scriptSlots.get(script) ?? slotOfKey(reachOf(script).keys[0] ?? reach.keys[0]);
+  private routeInScript(call: Call, script: Call, session: Session): ReplyError | undefined {
+    const request = requestKeysOf(call);
+    const refusal = this.route(call, request, session);
+    if (refusal !== undefined) return new ReplyError(`ERR ${scriptErrorText(refusal, call.command.name)}`);
+    if (request.keys.length === 0) return undefined;
+    const slot = slotOfKey(request.keys[0]);
+    const scriptSlot = this.scriptSlots.get(script) ?? slotOfKey(requestKeysOf(script).keys[0] ?? request.keys[0]);
     this.scriptSlots.set(script, scriptSlot);
     if (slot === scriptSlot || !(script.flags & Flag.single_slot)) return undefined;
     return new ReplyError('ERR Script attempted to access keys that do not hash to the same slot');
   }
 }
 
-/** EXEC reaches whatever its queue does. */
-function reachOf(call: Call): Reach {
-  const reach: Reach = { keys: [], isChannels: false };
+/** EXEC's keys are those of its queued commands. */
+function requestKeysOf(call: Call): RequestKeys {
+  const request: RequestKeys = { keys: [], isChannels: false };
   const requests = call.command.name === 'exec' ? (call.client.transaction?.queue ?? []) : [call];
   for (const { command, argv } of requests) {
     // A client may leave a channel wherever it is: the slot may have moved since it subscribed.
     if (command.name === 'sunsubscribe') continue;
     for (const { index, flags } of keysOf(command, argv)) {
-      reach.isChannels = flags.includes('not_key') && (reach.isChannels || reach.keys.length === 0);
-      reach.keys.push(argv[index]);
+      request.isChannels = flags.includes('not_key') && (request.isChannels || request.keys.length === 0);
+      request.keys.push(argv[index]);
     }
   }
-  return reach;
+  return request;
 }
 
-function scriptComplaint(refusal: ReplyError, name: string): string {
+function scriptErrorText(refusal: ReplyError, name: string): string {
   switch (refusal) {
     case DOWN_FOR_WRITES:
       return 'Script attempted to execute a write command while the cluster is down and readonly';

@@ -4,7 +4,7 @@ import { subcommand } from '../../engine/command.ts';
 import { SLOT_COUNT, slotOfKey } from '../../util/hashes/hash-slot.ts';
 import { badSubcommand, ReplyError, SYNTAX } from '../../util/reply-error.ts';
 import { slotIn } from './arguments.ts';
-import { placeOf } from './membership.ts';
+import { clusterViewOf } from './membership.ts';
 
 const BAD_LIMIT = new ReplyError(`ERR Limit has to lie in between 1 and ${SLOT_COUNT} (maximum number of slots).`);
 
@@ -16,7 +16,7 @@ export const slotStats = subcommand({
   flags: ['loading', 'stale'],
   tips: ['nondeterministic_output', 'request_policy:all_shards'],
   run(call, args) {
-    const { layout, shard } = placeOf(call.engine);
+    const { layout, shard } = clusterViewOf(call.engine);
     const counts = new Uint32Array(SLOT_COUNT);
     call.db.forEach(({ key }) => {
       counts[slotOfKey(key)]++;

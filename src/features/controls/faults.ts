@@ -1,5 +1,5 @@
 /**
- * Failures on cue. They sit in the dispatcher as its first guard, so the application's own client meets them over
+ * Fault injection. The faults sit in the dispatcher as its first guard, so the application's own client meets them over
  * its own socket, and replies stay in order.
  */
 
@@ -33,7 +33,7 @@ interface Rule {
   hits: number;
   readonly times: number;
   readonly matches: (call: Call) => boolean;
-  readonly strike: (client: Client, rule: Rule) => Verdict;
+  readonly inject: (client: Client, rule: Rule) => Verdict;
 }
 
 const LONGEST_DELAY_MS = 2 ** 31 - 1;
@@ -41,10 +41,10 @@ const LONGEST_DELAY_MS = 2 ** 31 - 1;
 export class Faults {
   /** The earliest added is tried first. */
   private readonly rules = new Set<Rule>();
-  /** The delays that each client's current request has already sat out, and the one it is in. */
+  /** The delays that each client's current request has already waited through, and the one it is in. */
   private readonly delayed = new Map<Client, { readonly rules: Rule[]; timer: Timer | undefined }>();
   /** The clients whose reply is to be dropped, and how much of their output came before it. */
-  private readonly doomed = new Map<Client, number>();
+  private readonly repliesToDrop = new Map<Client, number>();
 
   /** @internal */
   constructor(private engine: Engine) {}
@@ -67,7 +67,7 @@ export class Faults {
   dropReply(options: FaultFilter = {}): Fault {
     return this.add(
       this.ruleFor('dropReply', options, [], (client) => {
-        this.doomed.set(client, client.reply.length);
+        this.repliesToDrop.set(client, client.reply.length);
         client.suspensions++;
         return undefined;
       }),
@@ -96,7 +96,7 @@ export class Faults {
     if (this.rules.size > 0) this.install();
   }
 
-  private ruleFor(name: string, filter: FaultFilter, ownOptions: readonly string[], strike: Rule['strike']): Rule {
+  private ruleFor(name: string, filter: FaultFilter, ownOptions: readonly string[], inject: Rule['inject']): Rule {
     checkOptions(`faults.${name}`, filter, ['command', 'key', 'times', ...ownOptions]);
     if (filter.times !== undefined) checkInteger('times', filter.times, 1);
     if (filter.command !== undefined) checkText('command', filter.command);
@@ -109,7 +109,7 @@ export class Faults {
     const matches = ({ command, argv }: Call): boolean =>
       (wanted === undefined || command.name === wanted || command.name.startsWith(`${wanted}|`)) &&
       (pattern === undefined || keysOf(command, argv).some(({ index }) => globMatches(pattern, argv[index])));
-    return { hits: 0, times: filter.times ?? Infinity, matches, strike };
+    return { hits: 0, times: filter.times ?? Infinity, matches, inject };
   }
 
   private add(rule: Rule): Fault {
@@ -133,10 +133,10 @@ export class Faults {
   private readonly guard = (call: Call): Verdict => {
     const { client } = call;
     if (client.origin !== 'network') return undefined;
-    const satOut = this.delayed.get(client)?.rules;
-    const rule = [...this.rules].find((each) => !satOut?.includes(each) && each.matches(call));
+    const elapsedDelays = this.delayed.get(client)?.rules;
+    const rule = [...this.rules].find((each) => !elapsedDelays?.includes(each) && each.matches(call));
     if (rule !== undefined && ++rule.hits === rule.times) this.rules.delete(rule);
-    const verdict = rule?.strike(client, rule);
+    const verdict = rule?.inject(client, rule);
     if (verdict !== 'hold') this.delayed.delete(client);
     return verdict;
   };
@@ -157,12 +157,12 @@ export class Faults {
 
   /** A blocking command gets to wait and be served first. The replies before it leave meanwhile. */
   private readonly dropReplies = (): void => {
-    for (const [client, earlierBytes] of this.doomed) {
+    for (const [client, earlierBytes] of this.repliesToDrop) {
       if (client.isRunning) continue;
       if (this.engine.blocking.isBlocked(client)) {
-        this.doomed.set(client, 0);
+        this.repliesToDrop.set(client, 0);
       } else {
-        this.doomed.delete(client);
+        this.repliesToDrop.delete(client);
         client.reply.length = earlierBytes;
         this.engine.closeAfterReply(client);
       }
@@ -172,6 +172,6 @@ export class Faults {
   private readonly forget = (client: Client): void => {
     clearTimeout(this.delayed.get(client)?.timer);
     this.delayed.delete(client);
-    this.doomed.delete(client);
+    this.repliesToDrop.delete(client);
   };
 }

@@ -64,7 +64,7 @@ function replaceData(engine: Engine, dataset: Dataset): void {
     durability.install(dataset);
     engine.store.dirty++;
     engine.dataReplaced.emit();
-    durability.disk.restartLog('now');
+    durability.disk.restartAof('now');
   });
 }
 

@@ -1,4 +1,4 @@
-/** The clients that watch every command go by. While there are none, nothing here runs. */
+/** The clients in MONITOR mode. While there are none, nothing here runs. */
 import type { Call } from '../../engine/call.ts';
 import type { Client } from '../../engine/client.ts';
 import { Flag } from '../../engine/command.ts';
@@ -7,7 +7,7 @@ import { ReplyError } from '../../util/reply-error.ts';
 import { LineWriter } from './monitor-line.ts';
 import { redacted } from './redaction.ts';
 
-const KEEP_OFF_THE_DATA = new ReplyError("ERR Replica can't interact with the keyspace");
+const NO_KEYSPACE_ACCESS = new ReplyError("ERR Replica can't interact with the keyspace");
 const TOUCHES_DATA = Flag.write | Flag.readonly | Flag.may_replicate;
 /** A script shows before the commands that it calls, and a blocking command before it waits. */
 const SHOWS_EARLY = Flag.skip_monitor | Flag.blocking;
@@ -32,7 +32,7 @@ export class Monitors {
     this.engine.commandStarting.on(this.showEarly);
     this.engine.commandEnded.on(this.showLate);
     this.engine.guards.set('monitoring', (call) =>
-      call.client.isMonitor && call.flags & TOUCHES_DATA ? KEEP_OFF_THE_DATA : undefined,
+      call.client.isMonitor && call.flags & TOUCHES_DATA ? NO_KEYSPACE_ACCESS : undefined,
     );
     return true;
   }
@@ -56,7 +56,7 @@ export class Monitors {
   private show(call: Call): void {
     const { engine } = this;
     const { client, command } = call;
-    if (command.flags & Flag.admin || call.caller.origin === 'log') return;
+    if (command.flags & Flag.admin || call.caller.origin === 'aof') return;
     if (command.flags & Flag.skip_monitor && command.group !== 'scripting') return;
     // A woken command has shown already.
     if (engine.blocking.isBlocked(client)) return;

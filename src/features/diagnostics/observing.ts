@@ -1,4 +1,4 @@
-/** Seeing what clients do: all of it as it happens, or the slow part afterwards. */
+/** MONITOR and SLOWLOG. */
 
 import { ON_EVERY_NODE } from '../../commands/shared/traits.ts';
 import { command, type FlagName, subcommand } from '../../engine/command.ts';

@@ -1,4 +1,6 @@
-/** The latest commands that ran for longer than `slowlog-log-slower-than`, cut down so that the log stays small. */
+/**
+ * The latest commands that ran for longer than `slowlog-log-slower-than`, cut down so that the slow log stays small.
+ */
 import Denque from 'denque';
 import type { Call } from '../../engine/call.ts';
 import type { Engine, InfoFields } from '../../engine/engine.ts';

@@ -23,7 +23,7 @@ export class Timing {
   private noteSlow(call: Call, microseconds: number): void {
     const { engine } = this;
     const { flags } = call.command;
-    if (call.caller.origin === 'log') return;
+    if (call.caller.origin === 'aof') return;
     engine.service(LatencyEvents).report(flags & Flag.fast ? 'fast-command' : 'command', microseconds / 1000);
     const threshold = engine.settings['slowlog-log-slower-than'];
     if (threshold < 0 || microseconds < threshold || flags & Flag.skip_slowlog) return;

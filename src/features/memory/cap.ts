@@ -2,7 +2,8 @@
  * `maxmemory`. Before each command, keys are evicted until the data fits; if it cannot be made to, commands that
  * would add to it are refused. So memory passes the cap by at most what one command adds.
  *
- * The same guard speaks for V8's heap while that is tight (see engine/heap-room.ts). Nothing is evicted for its sake.
+ * The same guard refuses writes while V8's heap is nearly full (see engine/heap-room.ts). Nothing is evicted for its
+ * sake.
  */
 
 import type { Call } from '../../engine/call.ts';
@@ -25,7 +26,7 @@ const MAX_TENACITY = 100;
 export class MemoryCap {
   private readonly eviction: Eviction;
   private readonly heap: HeapRoom;
-  /** The cap in force. When `maxmemory` is lowered, this follows a slice at a time, so that no client stalls. */
+  /** The cap in force. When `maxmemory` is lowered, this follows one time slice at a time, so that no client stalls. */
   private ceiling = Infinity;
   private isFull = false;
   private isLowering = false;
@@ -53,7 +54,7 @@ export class MemoryCap {
 
   private readonly guard = (call: Call): ReplyError | undefined => {
     const { origin } = call.caller;
-    if (origin === 'log') return undefined;
+    if (origin === 'aof') return undefined;
     // Nothing is evicted under a running script. Its commands are judged by how things stood when it began.
     if (call.parent === undefined) this.enforce();
     return this.isFull && call.flags & Flag.denyoom && origin !== 'primary' ? OUT_OF_MEMORY : this.heap.refusal(call);
@@ -85,7 +86,7 @@ export class MemoryCap {
     dispatcher.startBatch();
   }
 
-  /** Memory that is already on its way out comes first. While writes are paused, the data must not change. */
+  /** Pending lazy frees come before eviction. While writes are paused, the data must not change. */
   private freeSomething(): boolean {
     const { store, dispatcher, role } = this.engine;
     if (store.arena.reclaim()) return true;

@@ -57,7 +57,7 @@ export const migrate = command({
     if (options.credentials.length > 0) preamble.unshift(['AUTH', ...options.credentials]);
     const restores = argv.slice(options.firstKey, options.keysEnd).flatMap((key) => restoreOf(call, key, options));
     if (restores.length === 0) return reply.status('NOKEY');
-    // A script cannot be put aside while the target answers.
+    // A script cannot be suspended while the target answers.
     if (call.client.origin === 'script') throw new ReplyError('ERR This Redis command is not allowed from script');
     const target: Target = {
       host: cString(host),
@@ -71,8 +71,10 @@ export const migrate = command({
       throw new ReplyError('IOERR error or timeout connecting to the client');
     }
     const keys = restores.map(([, key]) => (key as Slice).copy());
-    const doomed = options.keepsKeys ? [] : keys;
-    return engine.service(Migrations).awaitAlone(exchange, () => conclude(call, exchange, preamble.length, doomed));
+    const toDelete = options.keepsKeys ? [] : keys;
+    return engine
+      .service(Migrations)
+      .awaitExclusively(exchange, () => conclude(call, exchange, preamble.length, toDelete));
   },
 });
 
@@ -104,10 +106,10 @@ function restoreOf({ engine, db }: Call, key: Slice, { replaces }: Options): Wor
 }
 
 /** A key is deleted only once the target has confirmed it, whatever becomes of the others. */
-function conclude(call: Call, { errors, stage }: Exchange, preambleLength: number, doomed: readonly Slice[]): void {
+function conclude(call: Call, { errors, stage }: Exchange, preambleLength: number, toDelete: readonly Slice[]): void {
   const isInPlace = errors.slice(0, preambleLength).every((error) => error === undefined);
   const isConfirmed = (index: number): boolean => isInPlace && index < errors.length && errors[index] === undefined;
-  const deleted = doomed.filter((key, index) => isConfirmed(preambleLength + index) && call.db.delete(key));
+  const deleted = toDelete.filter((key, index) => isConfirmed(preambleLength + index) && call.db.delete(key));
   if (deleted.length > 0) call.propagateList(['DEL', ...deleted]);
   const firstError = errors.find((error) => error !== undefined);
   if (firstError !== undefined) throw new ReplyError(`ERR Target instance replied with error: ${firstError}`);

@@ -12,8 +12,8 @@ export class Migrations {
 
   constructor(private readonly engine: Engine) {}
 
-  /** Holds the others from this moment on, not only once the result is first driven. */
-  awaitAlone(exchange: Exchange, conclude: () => void): Unfinished {
+  /** Holds other clients from now on. That is outside the generator, whose body runs only at its first `next`. */
+  awaitExclusively(exchange: Exchange, conclude: () => void): Unfinished {
     const held: Client[] = [];
     this.current = exchange;
     this.engine.guards.set('busy', ({ client }) => {

@@ -1,7 +1,7 @@
 /**
- * Which replies promise what to whom. A command runs before its record is written, so its reply is already in the
- * client's buffer when the disk turns out to be full. Such a reply is replaced by an error before it leaves: the write
- * may yet reach the file when the disk recovers, but the client is not told that it has.
+ * Keeps a write from being acknowledged unless it has reached the AOF. A command runs before its record is written, so
+ * its reply is already in the client's buffer when the disk turns out to be full. Such a reply is replaced by an error
+ * before it leaves: the write may yet reach the file when the disk recovers, but the client is not told that it has.
  */
 import type { Call } from '../../engine/call.ts';
 import type { Client } from '../../engine/client.ts';
@@ -10,8 +10,8 @@ import type { Engine } from '../../engine/engine.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 import type { AofWriter } from './aof-writer.ts';
 
-/** A reply that has not left yet, and how far the log must have come for it to be true. */
-interface Promised {
+/** A reply that has not left yet, and how far the AOF must have come for it to be true. */
+interface PendingReply {
   readonly client: Client;
   readonly start: number;
   readonly end: number;
@@ -19,7 +19,7 @@ interface Promised {
 }
 
 export class Acknowledgements {
-  private promised: Promised[] = [];
+  private pending: PendingReply[] = [];
   private readonly lastWrites = new WeakMap<Client, number>();
   /** The top-level command that is running, and where its reply and its records start. */
   private call: Call | undefined = undefined;
@@ -35,23 +35,23 @@ export class Acknowledgements {
     this.engine.commandStarting[how](this.noteStart);
     this.engine.unitEnded[how](this.noteEnd);
     this.call = undefined;
-    this.promised = [];
+    this.pending = [];
   }
 
-  /** The position of the log after the client's latest write. */
+  /** The position of the AOF after the client's latest write. */
   lastWriteOf(client: Client): number {
     return this.lastWrites.get(client) ?? 0;
   }
 
   /** The replies are about to leave. */
   confirm(): void {
-    if (this.promised.length > 0) this.promised = [];
+    if (this.pending.length > 0) this.pending = [];
   }
 
   /** Puts the error in place of each reply whose records lie beyond `reached`. */
   withdraw(reached: number, error: string): void {
-    const byClient = new Map<Client, Promised[]>();
-    for (const each of this.promised) {
+    const byClient = new Map<Client, PendingReply[]>();
+    for (const each of this.pending) {
       if (each.position <= reached) continue;
       const list = byClient.get(each.client) ?? [];
       list.push(each);
@@ -78,7 +78,7 @@ export class Acknowledgements {
     this.positionBefore = this.writer.position;
   };
 
-  /** A read may log the expiry of a key, but its reply promises nothing. */
+  /** A read may propagate the expiry of a key, but its reply acknowledges no write. */
   private readonly noteEnd = (): void => {
     const { call } = this;
     const { position } = this.writer;
@@ -87,7 +87,7 @@ export class Acknowledgements {
     const { client, reply } = call;
     this.lastWrites.set(client, position);
     if (client.replyMode === 'on' && client.origin !== 'primary' && reply.length > this.replyStart) {
-      this.promised.push({ client, start: this.replyStart, end: reply.length, position });
+      this.pending.push({ client, start: this.replyStart, end: reply.length, position });
     }
   };
 }

@@ -1,12 +1,12 @@
-/** A server's hold on its AOF: the folder, locked and with its manifest read. */
+/** A server's exclusive use of its AOF: the folder, locked and with its manifest read. */
 import type { Engine } from '../../engine/engine.ts';
 import { codeOf } from '../../util/errors.ts';
 import { AofFolder } from './aof-folder.ts';
 import { contains, History } from './history.ts';
 import { FileInUse, Locks, type Release } from './locks.ts';
-import { findLog, lineageOfLog } from './provenance.ts';
+import { findAof, lineageOfAof } from './provenance.ts';
 
-export class LogClaim {
+export class AofClaim {
   readonly folder: AofFolder;
   private readonly releases: Release[] = [];
   /** A rewrite that keeps failing must not make a copy at each try. */
@@ -35,21 +35,26 @@ export class LogClaim {
     for (const release of this.releases.splice(0)) release();
   }
 
-  /** The AOF is about to be replaced. If it has anything that the data in memory does not follow from, a copy is kept. */
+  /**
+   * The AOF is about to be replaced. If it has writes that are not in the lineage of the data in memory, a copy is
+   * kept.
+   */
   preserveIfForked(): void {
     const { folder } = this;
     if (this.hasCopied || folder.liveParts.length === 0) return;
-    if (!contains(this.engine.service(History).lineage, lineageOfLog(folder))) this.copyAside();
+    if (!contains(this.engine.service(History).lineage, lineageOfAof(folder))) this.copyAside();
   }
 
-  /** The longer name is always locked, so a server that finds Redis's name taken knows that another `dbfilename` has it. */
+  /**
+   * The longer name is always locked, so a server that finds Redis's name taken knows that another `dbfilename` has it.
+   */
   private lock(dbfilename: string): AofFolder {
     const { config } = this.engine;
     const locks = this.engine.service(Locks);
     const own = new AofFolder(config, dbfilename);
     own.create();
     this.releases.push(locks.acquire(own.lockPath));
-    const found = findLog(config, dbfilename);
+    const found = findAof(config, dbfilename);
     try {
       this.releases.push(locks.acquire(found.lockPath));
       return found;

@@ -1,5 +1,5 @@
 /**
- * The AOF's folder: a base, the increments since, and the manifest that lists them.
+ * A multi-part AOF's folder: a base file, the incremental files since, and the manifest that lists them.
  *
  * Invariant: the manifest on disk always names files that together hold every acknowledged write. Files are added and
  * dropped only by replacing it, in one rename.
@@ -26,7 +26,7 @@ export class AofFolder {
   private parts: readonly Part[] = [];
   /** Its lineage ends where the increments begin, so that it stays true as they grow. */
   private label = NO_LABEL;
-  /** What `appearance` was when this server last published. */
+  /** What `fingerprint` was when this server last published. */
   private published = '';
 
   /** With a `dbfilename`, the AOF that is named after it. */
@@ -77,9 +77,11 @@ export class AofFolder {
     return this.fileNames().length > 0;
   }
 
-  /** Whether the files are still those that were published, and the last increment has as many bytes as it was given. */
+  /**
+   * Whether the files are still those that were published, and the last increment has as many bytes as it was given.
+   */
   isIntact(lastBytes: number): boolean {
-    return this.appearance() === this.published && this.incrementBytes(this.liveParts.slice(-1)) === lastBytes;
+    return this.fingerprint() === this.published && this.incrementBytes(this.liveParts.slice(-1)) === lastBytes;
   }
 
   pathOf({ name }: Part): string {
@@ -138,9 +140,10 @@ export class AofFolder {
     const dropped = this.parts.filter((old) => !parts.some(({ name }) => name === old.name));
     this.parts = parts;
     this.label = label;
-    this.published = this.appearance();
+    this.published = this.fingerprint();
     if (this.path !== this.config.path()) hideFromGit(this.path);
-    // The new manifest is in force whether or not this works. If not, the old files stay, for a power cut to fall back on.
+    // The new manifest is in force whether or not this works. If not, the old files stay, for a power cut to fall back
+    // on.
     attempt(() => {
       syncFolder(this.path);
       if (!this.config.values['aof-disable-auto-gc']) for (const part of dropped) removeFile(this.pathOf(part));
@@ -154,7 +157,9 @@ export class AofFolder {
     this.publish([base], NO_LABEL, new Map([[base, this.singleFilePath]]));
   }
 
-  /** Copies the files to a new folder, and returns its path. They are not moved, which a crash could leave half done. */
+  /**
+   * Copies the files to a new folder, and returns its path. They are not moved, which a crash could leave half done.
+   */
   copyAside(): string {
     const aside = asidePath(this.path);
     const names = new Set([...this.fileNames(), ...this.parts.map(({ name }) => name)]);
@@ -193,7 +198,7 @@ export class AofFolder {
   }
 
   /** An increment is held open, so it must stay the very same file. For the others, a true copy is as good. */
-  private appearance(): string {
+  private fingerprint(): string {
     const describe = (part: Part): unknown =>
       part.type === PartType.increment
         ? attempt(() => fs.statSync(this.pathOf(part), { bigint: true }).ino)
@@ -201,7 +206,9 @@ export class AofFolder {
     return [sampleOf(this.manifestPath), ...this.liveParts.map(describe)].join();
   }
 
-  /** A server that was killed while it made the first manifest left a temporary one. It counts if its files all arrived. */
+  /**
+   * A server that was killed while it made the first manifest left a temporary one. It counts if its files all arrived.
+   */
   private firstManifest(): string | undefined {
     const temporary = this.temporaryPath('manifest');
     const parts = attempt(() => parseManifest(fs.readFileSync(temporary, 'latin1')));

@@ -1,6 +1,7 @@
 /**
  * Reads the commands of an AOF. They look like a client's requests, but a file is held to a stricter standard: there
- * are no inline commands, every CR LF is checked, and a fault has an offset. A line that starts with `#` is a note.
+ * are no inline commands, every CR LF is checked, and a fault has an offset. A line that starts with `#` is an
+ * annotation.
  */
 
 import { Slice } from '../../util/bytes/slice.ts';
@@ -9,7 +10,7 @@ import { Damage } from './damage.ts';
 
 const CR = 0x0d;
 const LF = 0x0a;
-const NOTE = 0x23;
+const ANNOTATION = 0x23;
 const BULK = 0x24;
 const ARRAY = 0x2a;
 const ZERO = 0x30;
@@ -30,11 +31,11 @@ export class AofParser {
     private readonly offset: number,
   ) {}
 
-  /** The next command; no words for a note; undefined if it is not all here. */
+  /** The next command; no words for an annotation; undefined if it is not all here. */
   next(): Slice[] | undefined {
     const { bytes } = this;
     this.at = this.position;
-    if (bytes[this.at] === NOTE) return this.skipNote();
+    if (bytes[this.at] === ANNOTATION) return this.skipAnnotation();
     const count = this.header(ARRAY);
     if (count === undefined) return undefined;
     if (count === 0) this.fail('a command has no words');
@@ -51,7 +52,7 @@ export class AofParser {
     return argv;
   }
 
-  private skipNote(): Slice[] | undefined {
+  private skipAnnotation(): Slice[] | undefined {
     const end = this.bytes.indexOf(LF, this.at);
     if (end === -1) return undefined;
     this.position = end + 1;

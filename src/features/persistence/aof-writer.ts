@@ -1,6 +1,6 @@
 /**
- * The open end of the AOF. Commands collect in a buffer, are written once per turn of the event loop, and are fsynced
- * as `appendfsync` says. Three positions, in bytes, tell how far each stage has come:
+ * Appends to the AOF's last incremental file. Commands collect in a buffer, are written once per turn of the event
+ * loop, and are fsynced as `appendfsync` says. Three positions, in bytes, tell how far each stage has come:
  *
  *     fsyncedPosition  <=  writtenPosition  <=  position
  */
@@ -35,7 +35,7 @@ export function openIncrement(path: string, which: 'new' | 'existing'): number {
 export class AofWriter {
   writtenPosition = 0;
   fsyncedPosition = 0;
-  /** Why the disk is not taking the log, while it is not. */
+  /** The write or fsync error, until one succeeds again. */
   failure: { readonly of: 'write' | 'fsync'; readonly error: unknown } | undefined = undefined;
   readonly failureChanged = new Signal();
   /** The fsync that another thread is doing. */
@@ -65,12 +65,12 @@ export class AofWriter {
     this.fileBytes = fs.fstatSync(fd).size;
     this.selected = ANY_DATABASE;
     this.stampedSecond = 0;
-    this.engine.propagation.toLog.on(this.append);
+    this.engine.propagation.toAof.on(this.append);
   }
 
   close(): void {
     const { fd } = this;
-    this.engine.propagation.toLog.off(this.append);
+    this.engine.propagation.toAof.off(this.append);
     this.fd = undefined;
     this.fsyncedPosition = this.writtenPosition += this.buffer.take().length;
     this.buffer.release();
@@ -78,7 +78,7 @@ export class AofWriter {
     if (fd !== undefined) void Promise.resolve(this.syncing).then(() => fs.close(fd, ignore));
   }
 
-  /** The work of the end of a turn. */
+  /** Called at the end of each turn of the event loop. */
   flush(maySync: boolean): void {
     const { appendfsync } = this.engine.settings;
     if (!this.write() || this.fsyncedPosition === this.writtenPosition) return;
@@ -89,7 +89,7 @@ export class AofWriter {
     }
   }
 
-  /** Writes and fsyncs all that there is. False if the disk would not have it. */
+  /** Writes and fsyncs all that there is. False if either fails. */
   sync(): boolean {
     if (!this.write()) return false;
     if (this.fd === undefined || this.fsyncedPosition === this.writtenPosition) return true;
@@ -135,7 +135,7 @@ export class AofWriter {
     this.stampedSecond = second;
   }
 
-  /** After a failure the buffer is kept whole and the file is cut back, so the next try starts from the same place. */
+  /** After a failure the buffer is kept whole and the file is truncated, so the next try starts from the same place. */
   private write(): boolean {
     const { buffer, fd } = this;
     if (buffer.length === 0 || fd === undefined) return true;

@@ -1,11 +1,11 @@
 /**
  * The append-only file: every change, as the command that makes it, written before its reply leaves.
  *
- * Left alone the log would grow for ever, so it is *rewritten*. At one instant the server moves on to a new increment
+ * Left alone the AOF would grow for ever, so it is *rewritten*. At one instant the server moves on to a new increment
  * and starts a snapshot. When the snapshot is on disk it becomes the base, and all older files are dropped. Until then
  * the old base and all the increments still add up to the data, so a crash at any point loses nothing.
  *
- * Switching the log on is a rewrite with nothing before it. The log is `starting` until that first base is whole.
+ * Switching the AOF on is a rewrite with nothing before it. The AOF is `starting` until that first base is whole.
  */
 
 import type { Engine } from '../../engine/engine.ts';
@@ -17,7 +17,7 @@ import { toByteString } from '../../util/bytes/slice.ts';
 import { stopwatch } from '../../util/clock.ts';
 import { attempt, messageOf } from '../../util/errors.ts';
 import { Acknowledgements } from './acknowledgements.ts';
-import { LogClaim } from './aof-claim.ts';
+import { AofClaim } from './aof-claim.ts';
 import type { AofFolder } from './aof-folder.ts';
 import { AofWriter, openIncrement } from './aof-writer.ts';
 import { CommandEncoder } from './command-encoder.ts';
@@ -26,7 +26,7 @@ import { advanced, History, type Lineage } from './history.ts';
 import { type Label, type Part, PartType } from './manifest.ts';
 
 const FIRST_RETRY_MS = 1000;
-/** Each failed rewrite leaves one more increment, so the tries get rarer. */
+/** Each failed rewrite leaves one more increment, so retries back off exponentially. */
 const LONGEST_RETRY_MS = 3_600_000;
 
 export class Aof {
@@ -44,8 +44,8 @@ export class Aof {
   private basePosition = 0;
   private retryAt = 0;
   private isRewriteNeeded = false;
-  private claimed: LogClaim | undefined = undefined;
-  /** The `dbfilename` under which the log was claimed. */
+  private claimed: AofClaim | undefined = undefined;
+  /** The `dbfilename` under which the AOF was claimed. */
   private owner: string | undefined = undefined;
   /** Why the files could not be made again, after they were deleted or replaced. */
   private loss: unknown = undefined;
@@ -67,7 +67,7 @@ export class Aof {
     return this.engine.service(History);
   }
 
-  /** The error that writes get while the disk is not taking the log. */
+  /** The error that writes get while the AOF cannot be written or fsynced. */
   get refusal(): string | undefined {
     const error = this.loss ?? this.writer.failure?.error;
     return error === undefined ? undefined : `MISCONF Errors writing to the AOF file: ${toByteString(causeOf(error))}`;
@@ -76,7 +76,7 @@ export class Aof {
   /** The folder, locked and with its manifest read. */
   claim(): AofFolder {
     const owner = this.owner ?? this.engine.settings.dbfilename;
-    this.claimed ??= new LogClaim(this.engine, owner, this.state === 'off' ? 'throw' : 'set aside');
+    this.claimed ??= new AofClaim(this.engine, owner, this.state === 'off' ? 'throw' : 'set aside');
     this.owner = owner;
     return this.claimed.folder;
   }
@@ -98,13 +98,15 @@ export class Aof {
     this.enter('on');
   }
 
-  /** `dbfilename` has changed. A restart under either name must find the log. */
+  /** `dbfilename` has changed. A restart under either name must find the AOF. */
   relabel(): void {
     this.restoreFiles();
     if (this.state === 'on') this.claim().publish(this.claim().liveParts, this.label());
   }
 
-  /** If the files have been deleted or replaced, writes them again from memory. Until that works, writes are refused. */
+  /**
+   * If the files have been deleted or replaced, writes them again from memory. Until that works, writes are refused.
+   */
   restoreFiles(): void {
     const { claimed, engine, writer, loss } = this;
     if (this.state === 'off') return;
@@ -125,7 +127,7 @@ export class Aof {
     writer.failureChanged.emit();
   }
 
-  /** Starts the log from the data as it is. The files of an earlier one stay until the new base is whole. */
+  /** Starts the AOF from the data as it is. The files of an earlier one stay until the new base is whole. */
   start(when: 'now' | 'in the background'): void {
     this.claim();
     this.closeFiles();
@@ -148,7 +150,7 @@ export class Aof {
     writeDataset(this.engine, this.plan(this.claim()));
   }
 
-  /** There must be none under way. With the log off, this leaves a base and no increment. */
+  /** There must be none under way. With the AOF off, this leaves a base and no increment. */
   rewriteInBackground(): void {
     const rewrite = new BackgroundWrite(this.engine, this.plan(this.claim()), (error) =>
       this.endRewrite(rewrite, error),
@@ -207,7 +209,7 @@ export class Aof {
     const base = folder.nextBase(isRdb ? 'rdb' : 'aof');
     const parts = [base];
     const sources = new Map([[base, temporaryPath]]);
-    /** With the log off, the files reach only as far as the base. */
+    /** With the AOF off, the files reach only as far as the base. */
     let reach: Lineage | undefined;
     return {
       temporaryPath,
@@ -221,7 +223,7 @@ export class Aof {
           this.writer.use(openIncrement(folder.temporaryPath('incr'), 'new'));
           this.history.branch(() => this.writer.position);
         } else {
-          reach = this.history.hold('next log');
+          reach = this.history.hold('next aof');
         }
         if (!isRdb) return new CommandEncoder(engine.service(FunctionLibraries).sources(), emit);
         return engine.service(Durability).encoder(emit, { 'aof-base': 1 });
@@ -238,7 +240,7 @@ export class Aof {
 
   private label(reach = advanced(this.history.lineage, -this.writer.bufferedBytes)): Label {
     const { dbfilename } = this.engine.settings;
-    return { owners: [...new Set([this.owner ?? dbfilename, dbfilename])], lineage: this.history.hold('log', reach) };
+    return { owners: [...new Set([this.owner ?? dbfilename, dbfilename])], lineage: this.history.hold('aof', reach) };
   }
 
   /** Only the last file may end in a torn record, so the one before it must be safe on disk first. */

@@ -7,7 +7,7 @@ export function cannotLoad(path: string, error: unknown): Error {
   return new Error(`Cannot load ${path}${where}: ${messageOf(error)}. The file has been left as it is.`);
 }
 
-/** A fault in a manifest or in a log of commands. */
+/** A fault in a manifest or in an AOF's commands. */
 export class Damage extends Error {
   constructor(
     cause: string,

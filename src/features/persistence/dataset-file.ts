@@ -12,9 +12,9 @@ import { stopwatch } from '../../util/clock.ts';
 import { ignore } from '../../util/errors.ts';
 import { removeFile, syncFolder, syncFolderInBackground, writeFully } from '../../util/files.ts';
 
-/** With this much waiting for the disk, the snapshot's walk rests. */
-const BACKED_UP_BYTES = 4 * 1024 * 1024;
-/** Commands still push out the keys that they change. Past this they wait for the disk, which bounds the memory. */
+/** With this much waiting for the disk, backpressure pauses the snapshot's scan. */
+const HIGH_WATER_MARK_BYTES = 4 * 1024 * 1024;
+/** Copy-on-write still emits keys under backpressure. Past this, writes are synchronous, which bounds the memory. */
 const MAX_PENDING_BYTES = 32 * 1024 * 1024;
 
 /** What is particular to one kind of file. Its methods may throw. */
@@ -134,8 +134,8 @@ export class BackgroundWrite implements SnapshotJob {
     return Math.floor((stopwatch() - this.startedAt) / 1000);
   }
 
-  get isBackedUp(): boolean {
-    return (this.file?.pendingBytes ?? 0) > BACKED_UP_BYTES;
+  get hasBackpressure(): boolean {
+    return (this.file?.pendingBytes ?? 0) > HIGH_WATER_MARK_BYTES;
   }
 
   enqueue(): void {

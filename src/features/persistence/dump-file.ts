@@ -76,7 +76,7 @@ export class DumpFile {
   }
 
   /** The AOF was loaded in place of a file that disagrees with it. A server that does not hold the file leaves it be. */
-  passOver(): void {
+  skipLoading(): void {
     if (this.standingLock !== undefined) this.setAsideIfForked(this.path);
     else this.engine.log.notice(`${this.path} is not loaded, since there is an AOF. A save will set it aside.`);
   }

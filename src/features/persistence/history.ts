@@ -2,12 +2,12 @@
  * Which of two files is the newer, told from what is written in them. File times cannot tell: a copy or a chmod changes
  * them.
  *
- * The data's history is a chain of *spans*. A span has a random id, and a position that grows with each write. A new one
- * begins at every start, and whenever the AOF is switched on or off, so only one server ever advances a span. While the
- * AOF is on, the position counts its bytes, and so the size of the files says how far they reach. Otherwise it counts
- * changes. Every dump and every manifest carries its *lineage*, the spans that led to it:
+ * The data's history is a chain of *spans*. A span has a random id, and a position that grows with each write. A new
+ * one begins at every start, and whenever the AOF is switched on or off, so only one server ever advances a span. While
+ * the AOF is on, the position counts its bytes, and so the size of the files says how far they reach. Otherwise it
+ * counts changes. Every dump and every manifest carries its *lineage*, the spans that led to it:
  *
- *     the AOF    a:40 b:900         a bare start loaded a:40, logged some writes, and was killed
+ *     the AOF    a:40 b:900         a bare start loaded a:40, appended some writes, and was killed
  *     the dump   a:40 b:900 c:3     a start with --save loaded that AOF, and saved two more changes
  *
  * One file *contains* another if its lineage passes through the point at which the other's ends. Here the dump contains
@@ -50,7 +50,7 @@ export function parseLineage(text = ''): Lineage | undefined {
   return spans.every((span) => span !== null) ? spans.map(([, id, at]) => ({ id, position: Number(at) })) : undefined;
 }
 
-type Holder = 'dump' | 'next dump' | 'log' | 'next log';
+type Holder = 'dump' | 'next dump' | 'aof' | 'next aof';
 
 /** The lineage of the data in memory. */
 export class History {

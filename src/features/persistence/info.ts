@@ -19,7 +19,7 @@ export function persistenceInfo(engine: Engine): InfoFields {
     current_save_keys_processed: isBusy ? keysDone : 0,
     current_save_keys_total: isBusy ? keysTotal : 0,
     ...dumpInfo(engine),
-    ...logInfo(engine),
+    ...aofInfo(engine),
     ...loadingInfo(engine),
   };
 }
@@ -42,29 +42,29 @@ function dumpInfo(engine: Engine): InfoFields {
   };
 }
 
-function logInfo(engine: Engine): InfoFields {
-  const log = engine.service(Aof);
-  const { rewrite, writer } = log;
+function aofInfo(engine: Engine): InfoFields {
+  const aof = engine.service(Aof);
+  const { rewrite, writer } = aof;
   const isScheduled = rewrite !== undefined && !rewrite.hasBegun && engine.service(Snapshots).isBusy;
   const always = {
-    aof_enabled: Number(log.state !== 'off'),
+    aof_enabled: Number(aof.state !== 'off'),
     aof_rewrite_in_progress: Number(rewrite !== undefined && !isScheduled),
     aof_rewrite_scheduled: Number(isScheduled),
-    aof_last_rewrite_time_sec: log.lastRewriteSeconds,
+    aof_last_rewrite_time_sec: aof.lastRewriteSeconds,
     aof_current_rewrite_time_sec: rewrite?.seconds ?? -1,
-    aof_last_bgrewrite_status: log.failures > 0 ? 'err' : 'ok',
-    aof_rewrites: log.rewrites,
-    aof_rewrites_consecutive_failures: log.failures,
+    aof_last_bgrewrite_status: aof.failures > 0 ? 'err' : 'ok',
+    aof_rewrites: aof.rewrites,
+    aof_rewrites_consecutive_failures: aof.failures,
     aof_last_write_status: writer.failure === undefined ? 'ok' : 'err',
     aof_last_cow_size: 0,
     module_fork_in_progress: 0,
     module_fork_last_cow_size: 0,
   };
-  if (log.state === 'off') return always;
+  if (aof.state === 'off') return always;
   return {
     ...always,
-    aof_current_size: log.currentBytes,
-    aof_base_size: log.baseBytes,
+    aof_current_size: aof.currentBytes,
+    aof_base_size: aof.baseBytes,
     aof_pending_rewrite: Number(isScheduled),
     aof_buffer_length: writer.bufferedBytes,
     aof_pending_bio_fsync: Number(writer.syncing !== undefined),

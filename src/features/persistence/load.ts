@@ -44,13 +44,13 @@ export class Load {
     }
   }
 
-  /** To repair is to cut off a torn or damaged tail, which is otherwise only passed over. */
-  *log(paths: readonly string[], mode: 'repair' | 'read only' = 'repair'): Steps {
+  /** `repair` truncates a torn or corrupt tail; `read only` skips it. */
+  *aof(paths: readonly string[], mode: 'repair' | 'read only' = 'repair'): Steps {
     this.totalBytes = paths.reduce((sum, path) => sum + (attempt(() => fs.statSync(path).size) ?? 0), 0);
     this.engine.service(Durability).install(new Dataset(this.engine.store));
     for (const [index, path] of paths.entries()) {
       try {
-        const wholeBytes = yield* this.logFile(path, index === 0, index === paths.length - 1);
+        const wholeBytes = yield* this.aofFile(path, index === 0, index === paths.length - 1);
         if (mode === 'repair' && wholeBytes < fs.statSync(path).size) fs.truncateSync(path, wholeBytes);
       } catch (error) {
         throw cannotLoad(path, error);
@@ -104,7 +104,7 @@ export class Load {
   }
 
   /** The first file may start with RDB data. Before Redis 7, commands followed it in the same file. */
-  private *logFile(path: string, isFirst: boolean, isLast: boolean): Steps<number> {
+  private *aofFile(path: string, isFirst: boolean, isLast: boolean): Steps<number> {
     const chunks = this.chunks(path);
     try {
       const pending =

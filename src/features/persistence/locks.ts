@@ -5,11 +5,11 @@
  * claims of others. Since each claims before it looks, two can never both find themselves alone. A claim's name says
  * for which folder it was made, and by which process:
  *
- *     .dump.rdb.lock-<folder's inode>-<place>-<pid>-<start time>
+ *     .dump.rdb.lock-<folder's inode>-<host id>-<pid>-<start time>
  *
- * A claim is swept away if its process is gone, or if it came along with a copy of the folder. The process of another
- * *place* (another machine, boot or container) cannot be looked up, so every holder also keeps touching its claims, and
- * such a claim counts for as long as it is fresh.
+ * A claim is swept away if its process is gone, or if it came along with a copy of the folder. A process on another
+ * *host* (machine, boot or container) cannot be looked up, so there a claim is a lease: its holder renews the file's
+ * mtime as a heartbeat.
  */
 import * as fs from '../../platform/fs.ts';
 import { hostname, PID, probeProcess, uptime } from '../../platform/host.ts';
@@ -29,7 +29,7 @@ export class FileInUse extends Error {
   constructor(
     path: string,
     pid: number,
-    /** The holder is in another place, and may turn out to be dead. */
+    /** The holder is on another host, and may turn out to be dead. */
     readonly isUncertain: boolean,
   ) {
     super(
@@ -68,7 +68,7 @@ export class Locks {
     return claim.includes(`.lock-${attempt(() => inodeOf(dirname(path)))}-`);
   }
 
-  /** Runs work that acquires locks, waiting to see whether a holder in another place is still alive. */
+  /** Runs work that acquires locks, waiting to see whether a holder on another host is still alive. */
   async patiently(work: () => void): Promise<void> {
     for (let waitedMs = 0; ; waitedMs += TOUCH_EVERY_MS) {
       try {
@@ -83,7 +83,7 @@ export class Locks {
   private claim(path: string): string {
     const folder = dirname(path);
     const prefix = `.${basename(path)}.lock-`;
-    const here = place();
+    const here = hostId();
     const inode = inodeOf(folder);
     const own = join(folder, `${prefix}${inode}-${here}-${PID}-${startTimeOf(PID) ?? 0}`);
     try {
@@ -120,7 +120,7 @@ function inodeOf(folder: string): string {
 }
 
 /** The same for all the processes that can look each other up by pid. */
-function place(): string {
+function hostId(): string {
   const boot = attempt(() => fs.readFileSync('/proc/sys/kernel/random/boot_id', 'latin1'));
   const namespace = attempt(() => fs.readlinkSync('/proc/self/ns/pid'));
   return new Crc64()

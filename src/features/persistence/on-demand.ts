@@ -7,8 +7,8 @@ import { Persistence } from './persistence.ts';
 
 /** Whether the server starts from files. An embedded one stays off the disk unless its settings ask for it. */
 export function usesDisk(config: Config): boolean {
-  const hasPlace = config.launch !== 'embedded' || !config.hasDefaultDir || config.wasGiven('dbfilename');
-  return hasPlace || config.values.appendonly || config.values.save.length > 0;
+  const hasOwnFolder = config.launch !== 'embedded' || !config.hasDefaultDir || config.wasGiven('dbfilename');
+  return hasOwnFolder || config.values.appendonly || config.values.save.length > 0;
 }
 
 export class PersistenceOnDemand {
@@ -17,7 +17,7 @@ export class PersistenceOnDemand {
   constructor(private readonly engine: Engine) {
     const durability = engine.service(Durability);
     durability.findDisk = this.demand;
-    durability.progressed.on(() => engine.service(Pause).settleExpiry());
+    durability.progressed.on(() => engine.service(Pause).updateExpiryMode());
     engine.config.changing.on(this.demand);
     engine.shuttingDown.on((options) => (options.save ? this.demand() : this.attached)?.prepareToShutDown(options));
     if (usesDisk(engine.config)) this.demand();

@@ -29,7 +29,7 @@ export class Persistence implements Disk {
   lastLoad: Load | undefined = undefined;
   private readonly durability: Durability;
   /** False for a server whose files, if a command asks for any, go to a temporary folder. */
-  private readonly hasPlace: boolean;
+  private readonly hasOwnFolder: boolean;
   /** Until the files have been loaded, the data is not fit to replace them. */
   private hasStarted: boolean;
   /** Most embedded servers never do, and are spared the dump and the AOF altogether. */
@@ -38,7 +38,7 @@ export class Persistence implements Disk {
 
   constructor(private readonly engine: Engine) {
     this.durability = engine.service(Durability);
-    this.hasPlace = usesDisk(engine.config) && !engine.config.hasBorrowedDir;
+    this.hasOwnFolder = usesDisk(engine.config) && !engine.config.hasBorrowedDir;
     this.hasStarted = !this.usesDisk;
   }
 
@@ -46,26 +46,26 @@ export class Persistence implements Disk {
     return this.engine.service(DumpFile);
   }
 
-  private get appendLog(): Aof {
+  private get aof(): Aof {
     return this.engine.service(Aof);
   }
 
   get usesDisk(): boolean {
-    return this.hasPlace || usesDisk(this.engine.config);
+    return this.hasOwnFolder || usesDisk(this.engine.config);
   }
 
   get refusal(): string | undefined {
     const { settings } = this.engine;
     const savesMatter = settings['stop-writes-on-bgsave-error'] && settings.save.length > 0;
-    return savesMatter && this.dump.failures > 0 ? SAVES_ARE_FAILING : this.appendLog.refusal;
+    return savesMatter && this.dump.failures > 0 ? SAVES_ARE_FAILING : this.aof.refusal;
   }
 
-  get logPosition(): number {
-    return this.appendLog.writer.position;
+  get aofPosition(): number {
+    return this.aof.writer.position;
   }
 
   get fsyncedPosition(): number {
-    return this.appendLog.state === 'on' ? this.appendLog.writer.fsyncedPosition : -1;
+    return this.aof.state === 'on' ? this.aof.writer.fsyncedPosition : -1;
   }
 
   attach(): void {
@@ -78,22 +78,22 @@ export class Persistence implements Disk {
     engine.serverReset.on(() => this.dropTemporaryFiles());
     engine.config.follow(['dir', 'dbfilename', 'save', 'appendonly'], () => this.watchFiles());
     engine.config.onChange(['dir', 'dbfilename', 'save'], () => this.dump.followSettings());
-    engine.config.onChange(['dir', 'appendonly'], () => this.switchLog());
-    engine.config.onChange(['dbfilename'], () => this.appendLog.relabel());
+    engine.config.onChange(['dir', 'appendonly'], () => this.switchAof());
+    engine.config.onChange(['dbfilename'], () => this.aof.relabel());
     engine.config.onChange(['appendonly'], () => engine.blocking.review());
     engine.config.onChange(['save', 'stop-writes-on-bgsave-error'], this.updateGuard);
   }
 
   /** Comes before any use of the files. */
   findFolder(): void {
-    if (!this.hasPlace) this.engine.service(TemporaryFolder).use();
+    if (!this.hasOwnFolder) this.engine.service(TemporaryFolder).use();
     this.watchFiles();
   }
 
-  /** Or a restart in the next test would bring back what this one saved. */
+  /** Otherwise a restart in the next test would bring back what this one saved. */
   private dropTemporaryFiles(): void {
-    if (this.hasPlace || !this.hasUsedDisk) return;
-    this.appendLog.stop();
+    if (this.hasOwnFolder || !this.hasUsedDisk) return;
+    this.aof.stop();
     this.dump.cancel();
     this.engine.service(TemporaryFolder).empty();
   }
@@ -101,28 +101,31 @@ export class Persistence implements Disk {
   private watchFiles(): void {
     if (this.hasUsedDisk || !this.usesDisk) return;
     this.hasUsedDisk = true;
-    const { engine, dump, appendLog } = this;
+    const { engine, dump, aof } = this;
     dump.failuresChanged.on(this.updateGuard);
-    appendLog.writer.failureChanged.on(this.updateGuard);
+    aof.writer.failureChanged.on(this.updateGuard);
     engine.store.flushed.on(() => this.followFlush());
     engine.statsReset.on(() => {
-      dump.saves = appendLog.rewrites = 0;
+      dump.saves = aof.rewrites = 0;
     });
     engine.tick.on(() => {
       if (!this.hasStarted) return;
       if (stopwatch() - this.filesCheckedAt >= CHECK_FILES_EVERY_MS) this.restoreFiles();
       dump.tick();
-      appendLog.tick();
+      aof.tick();
     });
   }
 
-  /** `git clean`, `git stash` and sync tools delete and replace files under a server, which would write on into the void. */
+  /**
+   * `git clean`, `git stash` and sync tools delete and replace files under a server, which would go on writing to an
+   * unlinked file.
+   */
   private restoreFiles(): void {
     const { config, settings, log } = this.engine;
     this.filesCheckedAt = stopwatch();
     if (!settings.appendonly && settings.save.length === 0) return;
     if (!fs.existsSync(config.path())) attempt(() => fs.mkdirSync(config.path(), { recursive: true }));
-    this.appendLog.restoreFiles();
+    this.aof.restoreFiles();
     try {
       this.dump.restoreFiles();
     } catch (error) {
@@ -138,12 +141,12 @@ export class Persistence implements Disk {
       this.durability.reportLoading(undefined);
     }
     this.hasStarted = true;
-    if (this.hasUsedDisk) this.switchLog();
+    if (this.hasUsedDisk) this.switchAof();
   }
 
   stop(): void {
     if (!this.hasUsedDisk) return;
-    this.appendLog.stop();
+    this.aof.stop();
     this.dump.close();
     this.engine.service(TemporaryFolder).remove();
   }
@@ -158,7 +161,7 @@ export class Persistence implements Disk {
     const { store } = engine;
     const { dirty } = store;
     const how = !noFlush ? 'replace' : merge ? 'merge' : 'add';
-    // The log and the replicas must be sent a DEL for each expired key, so with either those keys expire as usual.
+    // The AOF and the replicas must be sent a DEL for each expired key, so with either those keys expire as usual.
     const dropsExpired = store.expiry === 'remove' && !engine.propagation.isActive;
     const options = { expiredBefore: dropsExpired ? store.now : undefined, allowsDuplicates: merge };
     if (this.usesDisk || noSave) {
@@ -174,30 +177,30 @@ export class Persistence implements Disk {
     }
     store.dirty = dirty;
     if (!noSave) return;
-    this.restartLog();
+    this.restartAof();
     engine.dataReplaced.emit();
   }
 
-  reloadLog(): void {
-    const { appendLog } = this;
+  reloadAof(): void {
+    const { aof } = this;
     this.requireDisk();
-    if (appendLog.state === 'starting') appendLog.rewriteNow();
-    this.flushLog();
+    if (aof.state === 'starting') aof.rewriteNow();
+    this.flushAof();
     try {
-      const paths = appendLog.claim().livePaths;
-      this.loadNow((load) => load.log(paths));
+      const paths = aof.claim().livePaths;
+      this.loadNow((load) => load.aof(paths));
     } finally {
-      if (appendLog.state === 'off') appendLog.stop();
+      if (aof.state === 'off') aof.stop();
       this.engine.dataReplaced.emit();
     }
   }
 
-  flushLog(): void {
-    if (!this.appendLog.writer.sync()) throw new Error(this.appendLog.refusal);
+  flushAof(): void {
+    if (!this.aof.writer.sync()) throw new Error(this.aof.refusal);
   }
 
-  restartLog(when: 'now' | 'in the background' = 'in the background'): void {
-    if (this.appendLog.state !== 'off') this.appendLog.start(when);
+  restartAof(when: 'now' | 'in the background' = 'in the background'): void {
+    if (this.aof.state !== 'off') this.aof.start(when);
     else if (this.hasUsedDisk) this.engine.service(History).branch();
   }
 
@@ -212,23 +215,23 @@ export class Persistence implements Disk {
     while (!steps.next().done);
   }
 
-  /** When `dir` changes, the log moves with it. */
-  private switchLog(): void {
-    const { appendLog, engine } = this;
+  /** When `dir` changes, the AOF moves with it. */
+  private switchAof(): void {
+    const { aof, engine } = this;
     const { appendonly, appenddirname } = engine.settings;
     if (!this.hasStarted) return;
-    const current = appendLog.state === 'off' ? undefined : appendLog.claim().path;
+    const current = aof.state === 'off' ? undefined : aof.claim().path;
     const wanted = appendonly ? engine.config.path(appenddirname) : undefined;
     if (current === wanted) return;
-    appendLog.stop();
-    if (appendonly) appendLog.start('in the background');
+    aof.stop();
+    if (appendonly) aof.start('in the background');
   }
 
   /** FLUSHALL saves at once, or the keys would be back after a crash. */
   private followFlush(): void {
     const { engine } = this;
     const { current } = engine.dispatcher;
-    if (current?.command.name !== 'flushall' || current.client.origin === 'log') return;
+    if (current?.command.name !== 'flushall' || current.client.origin === 'aof') return;
     this.dump.cancel();
     try {
       if (engine.settings.save.length > 0) this.save();
@@ -241,11 +244,11 @@ export class Persistence implements Disk {
     if (!this.hasStarted || !(this.hasUsedDisk || save)) return;
     try {
       if (!this.engine.dispatcher.isHalfWritten) this.restoreFiles();
-      const needsBase = this.appendLog.state === 'starting';
-      this.appendLog.writer.sync();
+      const needsBase = this.aof.state === 'starting';
+      this.aof.writer.sync();
       if ((needsBase || save) && this.engine.dispatcher.isHalfWritten)
         throw new Error('Could not save in the middle of a script');
-      if (needsBase) this.appendLog.rewriteNow();
+      if (needsBase) this.aof.rewriteNow();
       if (save) this.save();
     } catch (error) {
       if (!force) throw error;

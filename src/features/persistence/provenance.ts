@@ -17,36 +17,36 @@ import { ID_DIGITS, LINEAGE_PROPERTY, type Lineage, parseLineage } from './histo
 import { headOf } from './load.ts';
 
 /** resplica 0.1 put the same id in an AOF's base and in each dump that it saved while that AOF was on. */
-const LOG_ID_PROPERTY = 'resplica-aof-id';
+const AOF_ID_PROPERTY = 'resplica-aof-id';
 
 export function lineageOfDump(path: string): Lineage {
   return parseLineage(propertyOf(path, LINEAGE_PROPERTY)) ?? lineageFromBytes([path]);
 }
 
-export function lineageOfLog(folder: AofFolder): Lineage {
+export function lineageOfAof(folder: AofFolder): Lineage {
   return folder.lineage ?? lineageFromBytes(folder.pathsToReplay);
 }
 
-export function isLogOfResplica(folder: AofFolder): boolean {
-  return folder.owners.length > 0 || propertyOf(folder.pathsToReplay[0], LOG_ID_PROPERTY) !== undefined;
+export function isAofOfResplica(folder: AofFolder): boolean {
+  return folder.owners.length > 0 || propertyOf(folder.pathsToReplay[0], AOF_ID_PROPERTY) !== undefined;
 }
 
 /** The names of the dumps that resplica 0.1 saved beside this AOF. */
 export function dumpsSavedBeside(config: Config, folder: AofFolder): string[] {
   const [first] = folder.pathsToReplay;
   if (first === undefined || folder.owners.length > 0) return [];
-  const id = propertyOf(first, LOG_ID_PROPERTY) ?? '';
+  const id = propertyOf(first, AOF_ID_PROPERTY) ?? '';
   return (attempt(() => fs.readdirSync(config.path())) ?? [])
     .map(toByteString)
     .filter((name) => name.endsWith('.rdb') || name === config.values.dbfilename)
-    .filter((name) => propertyOf(config.path(name), LOG_ID_PROPERTY) === id);
+    .filter((name) => propertyOf(config.path(name), AOF_ID_PROPERTY) === id);
 }
 
 /**
  * Each `dbfilename` has an AOF of its own. The first in a folder gets Redis's name, where Redis will look for it, and
  * signs the manifest. Any other gets that name with its own in front.
  */
-export function findLog(config: Config, dbfilename: string): AofFolder {
+export function findAof(config: Config, dbfilename: string): AofFolder {
   const own = new AofFolder(config, dbfilename);
   if (own.hasFiles) return own;
   const plain = new AofFolder(config);

@@ -15,8 +15,8 @@ import { quote } from '../../util/bytes/split-words.ts';
 import { AofParser, hidesLaterRecords } from './aof-parser.ts';
 import { Damage, FailedCommand } from './damage.ts';
 
-/** No server logs a command that fails in one of these ways. With other errors Redis's own logs may replay. */
-const SIGN_OF_DAMAGE = /^ERR (syntax error|wrong number|value is not|DB index|DUMP payload|Bad data)/;
+/** No server propagates a command that fails in one of these ways. Other errors occur in AOFs that Redis wrote. */
+const SIGN_OF_CORRUPTION = /^ERR (syntax error|wrong number|value is not|DB index|DUMP payload|Bad data)/;
 const MAX_SHOWN_NAME = 40;
 
 interface Entry {
@@ -37,11 +37,11 @@ export class Replay {
     private readonly engine: Engine,
     private readonly pending: PendingInput,
   ) {
-    this.client = engine.internalClient('log');
+    this.client = engine.internalClient('aof');
     this.stats = new Stats(engine.commands.size);
   }
 
-  /** Where the file would have to end for all of it to have been run, given a record that was not. */
+  /** Where to truncate the file to drop the record at this offset: before its MULTI, if it is in a transaction. */
   wholeUpTo(offset: number): number {
     return this.transaction?.offset ?? offset;
   }
@@ -69,20 +69,20 @@ export class Replay {
     pending.consume(parser.position, parser.wanted);
   }
 
-  /** Meanwhile nothing expires, since the log says when keys went, and nothing counts as a new change. */
+  /** Meanwhile nothing expires, since the AOF says when keys went, and nothing counts as a new change. */
   private asReplay(work: () => void): void {
     const { engine } = this;
     const { store, propagation, stats } = engine;
     const { expiry, dirty } = store;
-    const { audience } = propagation;
+    const { targets } = propagation;
     store.expiry = 'ignore';
-    propagation.audience = 0;
+    propagation.targets = 0;
     engine.stats = this.stats;
     try {
       engine.dispatcher.asUnit(work);
     } finally {
       Object.assign(store, { expiry, dirty });
-      propagation.audience = audience;
+      propagation.targets = targets;
       engine.stats = stats;
     }
   }
@@ -121,7 +121,7 @@ export class Replay {
     if (!call.failed) return;
     const error = client.reply.take().toString('latin1', 1).trim();
     const cause = `${command.name.toUpperCase()} fails with ${quote(engine.log.shownError(error))}`;
-    if (SIGN_OF_DAMAGE.test(error) || engine.panicsOnFailedReplay) throw new FailedCommand(cause, offset);
+    if (SIGN_OF_CORRUPTION.test(error) || engine.panicsOnFailedReplay) throw new FailedCommand(cause, offset);
     if (!this.hasWarned) engine.log.warning(`At offset ${offset} of the AOF, ${cause}. It is passed over.`);
     this.hasWarned = true;
   }

@@ -68,12 +68,12 @@ export const bgrewriteaof = command({
   flags: ['admin', 'noscript', 'no_async_loading'],
   run({ engine, reply, parent }) {
     requireDisk(engine);
-    const log = engine.service(Aof);
+    const aof = engine.service(Aof);
     const mustWait = engine.service(DumpFile).background !== undefined || parent !== undefined;
-    if (log.rewrite === undefined) {
+    if (aof.rewrite === undefined) {
       const error = "ERR Can't execute an AOF background rewriting. Please check the server logs for more information.";
-      logFailure(engine, error, () => log.rewriteInBackground());
-    } else if (log.rewrite.hasBegun || !mustWait) {
+      logFailure(engine, error, () => aof.rewriteInBackground());
+    } else if (aof.rewrite.hasBegun || !mustWait) {
       throw new ReplyError('ERR Background append only file rewriting already in progress');
     }
     reply.status(`Background append only file rewriting ${mustWait ? 'scheduled' : 'started'}`);
@@ -84,7 +84,7 @@ function requireDisk(engine: Engine): void {
   logFailure(engine, 'ERR', () => engine.service(PersistenceOnDemand).demand().findFolder());
 }
 
-/** The cause names paths, so it goes to the log and not to the client. */
+/** The cause names paths, so it goes to the server log and not to the client. */
 function logFailure(engine: Engine, errorText: string, work: () => void): void {
   try {
     work();

@@ -13,58 +13,58 @@ import { DumpFile } from './dump-file.ts';
 import { contains, History } from './history.ts';
 import type { Load } from './load.ts';
 import { Locks } from './locks.ts';
-import { dumpsSavedBeside, findLog, isLogOfResplica, lineageOfDump, lineageOfLog } from './provenance.ts';
+import { dumpsSavedBeside, findAof, isAofOfResplica, lineageOfAof, lineageOfDump } from './provenance.ts';
 
 interface Choice {
-  readonly source: 'dump' | 'log' | undefined;
+  readonly source: 'dump' | 'aof' | undefined;
   /** There is another file, with data that the source lacks. */
   readonly isForked: boolean;
 }
 
 export async function loadAtStart(engine: Engine, load: Load): Promise<void> {
   const dump = engine.service(DumpFile);
-  const appendLog = engine.service(Aof);
+  const aof = engine.service(Aof);
   const history = engine.service(History);
   const { appendonly, replicaof } = engine.settings;
   await engine.service(Locks).patiently(() => {
     if (engine.isStopped) return;
-    if (appendonly) claimLog(engine);
+    if (appendonly) claimAof(engine);
     dump.followSettings();
     dump.removeLeftovers();
   });
   if (engine.isStopped) return;
-  const folder = appendonly ? appendLog.claim() : peekAtLog(engine);
+  const folder = appendonly ? aof.claim() : peekAtAof(engine);
   const { source, isForked } = choose(engine, folder);
-  const sourcePath = source === 'log' ? folder.location : dump.path;
+  const sourcePath = source === 'aof' ? folder.location : dump.path;
   const startedAt = stopwatch();
-  if (source === 'log') {
-    if (!(await load.run(load.log(folder.pathsToReplay, appendonly ? 'repair' : 'read only')))) return;
-    history.inherit('log', lineageOfLog(folder));
+  if (source === 'aof') {
+    if (!(await load.run(load.aof(folder.pathsToReplay, appendonly ? 'repair' : 'read only')))) return;
+    history.inherit('aof', lineageOfAof(folder));
   } else if (source === 'dump') {
     const expiredBefore = replicaof ? undefined : engine.clock.now();
     if (!(await load.run(load.dump(dump.path, 'replace', { expiredBefore })))) return;
-    if (!isForked && folder.pathsToReplay.length > 0) history.hold('log', lineageOfLog(folder));
+    if (!isForked && folder.pathsToReplay.length > 0) history.hold('aof', lineageOfAof(folder));
   }
-  if (source === 'log' && isForked) dump.passOver();
+  if (source === 'aof' && isForked) dump.skipLoading();
   else if (source !== undefined) dump.inherit();
-  if (source !== 'log' && isForked) {
+  if (source !== 'aof' && isForked) {
     engine.log.notice(
       `The AOF in ${folder.location} is not loaded, since appendonly is off. --appendonly yes loads it.`,
     );
   }
-  if (source === 'log' && !appendonly) {
+  if (source === 'aof' && !appendonly) {
     engine.log.notice('appendonly is off, but the AOF has the newest data. To start without it, move it away.');
     // The dump lacks this data, so a save point has something to save.
     engine.store.dirty++;
   }
   if (!appendonly) history.branch();
-  else if (source === 'log') appendLog.resume();
-  else appendLog.start('now');
+  else if (source === 'aof') aof.resume();
+  else aof.start('now');
   engine.log.notice(whereDataLives(engine, folder));
   if (source !== undefined) engine.log.notice(whatWasLoaded(engine, load, sourcePath, stopwatch() - startedAt));
 }
 
-function claimLog(engine: Engine): void {
+function claimAof(engine: Engine): void {
   try {
     engine.service(Aof).claim();
   } catch (error) {
@@ -75,8 +75,8 @@ function claimLog(engine: Engine): void {
 }
 
 /** With the AOF off, its files are only read. That takes no lock, and a damaged manifest does not stop the start. */
-function peekAtLog({ config, settings, log }: Engine): AofFolder {
-  const folder = findLog(config, settings.dbfilename);
+function peekAtAof({ config, settings, log }: Engine): AofFolder {
+  const folder = findAof(config, settings.dbfilename);
   try {
     folder.read();
   } catch (error) {
@@ -91,20 +91,20 @@ function choose(engine: Engine, folder: AofFolder): Choice {
   const hasDump = fs.existsSync(dumpPath);
   if (folder.pathsToReplay.length === 0) return { source: hasDump ? 'dump' : undefined, isForked: false };
   if (!hasDump) {
-    const isWanted = appendonly || isLogOfResplica(folder);
-    return { source: isWanted ? 'log' : undefined, isForked: !isWanted };
+    const isWanted = appendonly || isAofOfResplica(folder);
+    return { source: isWanted ? 'aof' : undefined, isForked: !isWanted };
   }
-  const [dump, log] = [lineageOfDump(dumpPath), lineageOfLog(folder)];
-  const logHasAll = contains(log, dump) || dumpsSavedBeside(engine.config, folder).join('/') === dbfilename;
-  const dumpHasAll = contains(dump, log);
-  if (logHasAll !== dumpHasAll) return { source: logHasAll ? 'log' : 'dump', isForked: false };
-  if (!logHasAll && engine.config.launch === 'bare') requireChoice(dumpPath, folder);
-  return { source: appendonly ? 'log' : 'dump', isForked: !logHasAll };
+  const [dump, aof] = [lineageOfDump(dumpPath), lineageOfAof(folder)];
+  const aofHasAll = contains(aof, dump) || dumpsSavedBeside(engine.config, folder).join('/') === dbfilename;
+  const dumpHasAll = contains(dump, aof);
+  if (aofHasAll !== dumpHasAll) return { source: aofHasAll ? 'aof' : 'dump', isForked: false };
+  if (!aofHasAll && engine.config.launch === 'bare') requireChoice(dumpPath, folder);
+  return { source: appendonly ? 'aof' : 'dump', isForked: !aofHasAll };
 }
 
 /**
  * Whoever drops a dump into the folder means to see it, and on a bare start never chose the AOF. But an AOF without a
- * lineage cannot say that it was begun from this dump, so it has the benefit of the doubt if it was written to since.
+ * lineage cannot say that it was begun from this dump, so it is assumed to be if it is the newer file.
  */
 function requireChoice(dumpPath: string, folder: AofFolder): void {
   const { owners, location, pathsToReplay } = folder;

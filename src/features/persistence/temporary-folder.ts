@@ -25,11 +25,11 @@ export class TemporaryFolder {
   }
 
   /** For a restart: the folder outlives this server. Returns what gives it to the next, before that one starts. */
-  handOver(): (heir: Engine) => void {
+  handOver(): (successor: Engine) => void {
     const { path } = this;
     this.path = undefined;
-    return (heir) => {
-      const folder = heir.service(TemporaryFolder);
+    return (successor) => {
+      const folder = successor.service(TemporaryFolder);
       folder.path = path;
       if (path !== undefined) folder.use();
     };

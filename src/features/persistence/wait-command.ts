@@ -6,7 +6,7 @@ import { INT64_MAX } from '../../util/numbers/int64.ts';
 import { NOT_POSITIVE, ReplyError } from '../../util/reply-error.ts';
 import { Aof } from './aof.ts';
 
-const LOG_IS_OFF = new ReplyError('ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled.');
+const AOF_IS_OFF = new ReplyError('ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled.');
 const ON_A_REPLICA = new ReplyError(
   'ERR WAITAOF cannot be used with replica instances. ' +
     'Please also note that writes to replicas are just local and are not propagated.',
@@ -32,7 +32,7 @@ export const waitaof = command({
     const countReplicas = replicas?.fsyncCounter(client) ?? ((): number => 0);
     const answer = (reply: Reply): void => reply.tree([countLocal(), countReplicas()]);
     const isOver = (): boolean | ReplyError => {
-      if (wantedLocal > 0 && !engine.settings.appendonly) return LOG_IS_OFF;
+      if (wantedLocal > 0 && !engine.settings.appendonly) return AOF_IS_OFF;
       return countLocal() >= wantedLocal && countReplicas() >= wantedReplicas;
     };
     const outcome = isOver();

@@ -3,23 +3,23 @@ import type { Call } from '../../engine/call.ts';
 import { type CommandSpec, command, type FlagName } from '../../engine/command.ts';
 import { requireHeap } from '../../engine/heap-room.ts';
 import { keyAt, keysFrom } from '../../engine/key-specs.ts';
-import { Audience } from '../../engine/propagation.ts';
+import { PropagateTo } from '../../engine/propagation.ts';
 import { PubSub, subscriptionBytes } from '../../engine/pubsub.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 
 type Kind = 'channels' | 'patterns' | 'shardChannels';
 
-const LEAVING: readonly FlagName[] = ['pubsub', 'noscript', 'loading', 'stale'];
-const JOINING: readonly FlagName[] = ['denyoom', ...LEAVING];
-const SENDING: readonly FlagName[] = ['pubsub', 'loading', 'stale', 'fast', 'may_replicate'];
+const UNSUBSCRIBING: readonly FlagName[] = ['pubsub', 'noscript', 'loading', 'stale'];
+const SUBSCRIBING: readonly FlagName[] = ['denyoom', ...UNSUBSCRIBING];
+const PUBLISHING: readonly FlagName[] = ['pubsub', 'loading', 'stale', 'fast', 'may_replicate'];
 
 export const subscribe = command({
   syntax: 'SUBSCRIBE channel [channel ...]',
   summary: 'Starts receiving what is published to the channels.',
   since: '2.0.0',
   arity: -2,
-  flags: JOINING,
-  run: joining('channels'),
+  flags: SUBSCRIBING,
+  run: subscribing('channels'),
 });
 
 export const psubscribe = command({
@@ -27,8 +27,8 @@ export const psubscribe = command({
   summary: 'Starts receiving what is published to any channel that fits the patterns.',
   since: '2.0.0',
   arity: -2,
-  flags: JOINING,
-  run: joining('patterns'),
+  flags: SUBSCRIBING,
+  run: subscribing('patterns'),
 });
 
 export const ssubscribe = command({
@@ -36,9 +36,9 @@ export const ssubscribe = command({
   summary: 'Starts receiving from shard channels, which a cluster places as it places keys.',
   since: '7.0.0',
   arity: -2,
-  flags: JOINING,
+  flags: SUBSCRIBING,
   keys: [keysFrom(1, 'not_key')],
-  run: joining('shardChannels'),
+  run: subscribing('shardChannels'),
 });
 
 export const unsubscribe = command({
@@ -46,8 +46,8 @@ export const unsubscribe = command({
   summary: 'Leaves the channels, or all of them.',
   since: '2.0.0',
   arity: -1,
-  flags: LEAVING,
-  run: leaving('channels'),
+  flags: UNSUBSCRIBING,
+  run: unsubscribing('channels'),
 });
 
 export const punsubscribe = command({
@@ -55,8 +55,8 @@ export const punsubscribe = command({
   summary: 'Leaves the patterns, or all of them.',
   since: '2.0.0',
   arity: -1,
-  flags: LEAVING,
-  run: leaving('patterns'),
+  flags: UNSUBSCRIBING,
+  run: unsubscribing('patterns'),
 });
 
 export const sunsubscribe = command({
@@ -64,9 +64,9 @@ export const sunsubscribe = command({
   summary: 'Leaves the shard channels, or all of them.',
   since: '7.0.0',
   arity: -1,
-  flags: LEAVING,
+  flags: UNSUBSCRIBING,
   keys: [keysFrom(1, 'not_key')],
-  run: leaving('shardChannels'),
+  run: unsubscribing('shardChannels'),
 });
 
 export const publish = command({
@@ -74,8 +74,8 @@ export const publish = command({
   summary: "Sends a message to a channel's subscribers, and counts them.",
   since: '2.0.0',
   arity: 3,
-  flags: SENDING,
-  run: sending('publish'),
+  flags: PUBLISHING,
+  run: publishing('publish'),
 });
 
 export const spublish = command({
@@ -83,39 +83,39 @@ export const spublish = command({
   summary: "Sends a message to a shard channel's subscribers, and counts them.",
   since: '7.0.0',
   arity: 3,
-  flags: SENDING,
+  flags: PUBLISHING,
   keys: [keyAt(1, 'not_key')],
-  run: sending('publishToShard'),
+  run: publishing('publishToShard'),
 });
 
-function joining(kind: Kind): CommandSpec['run'] {
+function subscribing(kind: Kind): CommandSpec['run'] {
   return ({ engine, client, parent }: Call, args: Args): void => {
     // The two older commands work inside MULTI only because they always have.
     if (kind === 'shardChannels' && parent !== undefined) {
       throw new ReplyError("ERR SSUBSCRIBE isn't allowed for a DENY BLOCKING client");
     }
-    const hub = engine.service(PubSub);
+    const pubsub = engine.service(PubSub);
     const topics = args.rest();
     requireHeap(
       engine,
       topics.reduce((sum, topic) => sum + subscriptionBytes(topic, true), 0),
     );
-    for (const topic of topics) hub.subscribe(client, hub[kind], topic.toString());
+    for (const topic of topics) pubsub.subscribe(client, pubsub[kind], topic.toString());
   };
 }
 
-function leaving(kind: Kind): CommandSpec['run'] {
+function unsubscribing(kind: Kind): CommandSpec['run'] {
   return ({ engine, client }: Call, args: Args): void => {
-    const hub = engine.service(PubSub);
-    const topics = args.isDone ? [...hub[kind].topicsOf(client)] : args.rest().map(String);
-    for (const topic of topics.length > 0 ? topics : [undefined]) hub.unsubscribe(client, hub[kind], topic);
+    const pubsub = engine.service(PubSub);
+    const topics = args.isDone ? [...pubsub[kind].topicsOf(client)] : args.rest().map(String);
+    for (const topic of topics.length > 0 ? topics : [undefined]) pubsub.unsubscribe(client, pubsub[kind], topic);
   };
 }
 
-function sending(method: 'publish' | 'publishToShard'): CommandSpec['run'] {
+function publishing(method: 'publish' | 'publishToShard'): CommandSpec['run'] {
   return ({ engine, db, reply, argv }: Call, args: Args): void => {
     reply.integer(engine.service(PubSub)[method](args.next(), args.next()));
     // Replicas have subscribers of their own. The AOF has none, and a cluster relays messages by itself.
-    if (engine.mode !== 'cluster') engine.propagation.add(db.id, argv, Audience.replicas);
+    if (engine.mode !== 'cluster') engine.propagation.add(db.id, argv, PropagateTo.replicas);
   };
 }

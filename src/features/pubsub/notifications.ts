@@ -12,10 +12,11 @@ export function publishKeyEvents(engine: Engine): void {
   let letters = '';
 
   const announce = (db: Database, keyBytes: Slice, { name, eventClass, fields }: KeyEvent): void => {
-    const hub = engine.service(PubSub);
-    if (hub.subscribers.size === 0 || !letters.includes(eventClass)) return;
+    const pubsub = engine.service(PubSub);
+    if (pubsub.subscribers.size === 0 || !letters.includes(eventClass)) return;
     const send = (letter: string, channel: string, subject: string, message: string): void => {
-      if (letters.includes(letter)) hub.publish(Slice.from(`__${channel}@${db.id}__:${subject}`), Slice.from(message));
+      if (letters.includes(letter))
+        pubsub.publish(Slice.from(`__${channel}@${db.id}__:${subject}`), Slice.from(message));
     };
     const key = keyBytes.toString();
     send('K', 'keyspace', key, name);

@@ -2,7 +2,7 @@
  * FAILOVER: a primary and one of its replicas trade places, and no write is lost.
  *
  * The primary pauses writes, and waits until a replica has acknowledged its whole history. It then makes itself a
- * replica of that one, and asks it to take over in the same breath: `PSYNC id offset FAILOVER`. The paused writers go
+ * replica of that one, and asks it to take over in the same request: `PSYNC id offset FAILOVER`. The paused writers go
  * on once it has answered, and are told that this server is read-only.
  */
 import type { Endpoint } from '../../config/special-kinds.ts';
@@ -63,7 +63,7 @@ export class Failover {
     const { target, isForced } = this.plan;
     const { replicas, offset } = this.replication;
     const ready = replicas.all.find((replica) => replica.holds(offset) && (!target || isAt(replica, target)));
-    if (ready !== undefined) this.handOver({ host: ready.host, port: ready.introduction.port });
+    if (ready !== undefined) this.handOver({ host: ready.host, port: ready.replconf.port });
     else if (stopwatch() < this.deadline) return;
     else if (isForced && target !== undefined) this.handOver(target);
     else this.abort('no replica caught up before the timeout');
@@ -79,5 +79,5 @@ export class Failover {
 }
 
 export function isAt(replica: Replica, { host, port }: Endpoint): boolean {
-  return replica.introduction.port === port && replica.host.toLowerCase() === host.toLowerCase();
+  return replica.replconf.port === port && replica.host.toLowerCase() === host.toLowerCase();
 }

@@ -1,8 +1,9 @@
 /**
- * Sends replicas the dataset as it was at one offset of the history, as an RDB file.
+ * A full resync: sends replicas the dataset as it was at one offset of the history, as an RDB file.
  *
- * The file has two framings. `$EOF:<mark>` opens one that ends with the same mark, so it can leave while it is being
- * encoded. `$<length>` opens one that must be whole first: Redis writes it to disk, and here it waits in memory.
+ * The file has two framings. `$EOF:<mark>` opens one that ends with the same mark, so it can be streamed while it is
+ * encoded (diskless replication). `$<length>` opens one that must be whole first: Redis writes it to disk, and here it
+ * waits in memory.
  */
 
 import type { Engine } from '../../engine/engine.ts';
@@ -12,38 +13,37 @@ import { type SnapshotJob, Snapshots } from '../../engine/snapshots.ts';
 import { type Encoder, RdbEncoder } from '../../rdb/encoder.ts';
 import { messageOf } from '../../util/errors.ts';
 import { MB } from '../../util/numbers/units.ts';
-import { type History, NO_DATABASE, uniqueId } from './history.ts';
-import type { Introduction, Replica } from './replica.ts';
+import { NO_DATABASE, type ReplicationHistory, uniqueId } from './history.ts';
+import type { ReplconfOptions, Replica } from './replica.ts';
 
-/** With this much waiting for a replica, the snapshot's walk rests. */
-const BACKED_UP_BYTES = 4 * MB;
+/** With this much waiting for a replica, backpressure pauses the snapshot's scan. */
+const HIGH_WATER_MARK_BYTES = 4 * MB;
 
 export class FullSync implements SnapshotJob {
   private readonly replicas = new Set<Replica>();
   private hasBegun = false;
   private readonly mark: string | undefined;
-  private readonly filter: Introduction['filter'];
+  private readonly filter: ReplconfOptions['filter'];
   private gathered: Buffer[] = [];
 
   constructor(
     private readonly engine: Engine,
-    private readonly history: History,
+    private readonly history: ReplicationHistory,
     first: Replica,
   ) {
     this.mark = this.wantsMark(first) ? uniqueId() : undefined;
-    this.filter = first.introduction.filter;
+    this.filter = first.replconf.filter;
     this.replicas.add(first);
   }
 
-  get isBackedUp(): boolean {
-    for (const replica of this.replicas) if (replica.unsentBytes > BACKED_UP_BYTES) return true;
+  get hasBackpressure(): boolean {
+    for (const replica of this.replicas) if (replica.unsentBytes > HIGH_WATER_MARK_BYTES) return true;
     return false;
   }
 
-  /** Until its turn comes, a snapshot can take on others who want the same. */
+  /** Until it begins, a snapshot can be shared by replicas that want the same framing and filter. */
   admit(replica: Replica): boolean {
-    const isAlike =
-      this.wantsMark(replica) === (this.mark !== undefined) && replica.introduction.filter === this.filter;
+    const isAlike = this.wantsMark(replica) === (this.mark !== undefined) && replica.replconf.filter === this.filter;
     if (this.hasBegun || this.replicas.size === 0 || !isAlike) return false;
     this.replicas.add(replica);
     return true;
@@ -56,10 +56,10 @@ export class FullSync implements SnapshotJob {
   begin(): Encoder {
     const { history, engine, mark } = this;
     this.hasBegun = true;
-    // A primary selects anew for the newcomers. A replica may add nothing to the stream, so the file says which it is.
+    // A primary sends SELECT again for the new replicas. A replica cannot, so `repl-stream-db` names the database.
     if (engine.role === 'master') history.db = NO_DATABASE;
     for (const replica of this.replicas) {
-      if (!replica.introduction.wantsOnlySnapshot) replica.cursor = history.offset;
+      if (!replica.replconf.isRdbOnly) replica.cursor = history.offset;
       if (replica.protocol === 'psync') replica.send(`+FULLRESYNC ${history.id} ${history.offset}\r\n`);
       replica.awaitsAck = mark !== undefined;
     }
@@ -94,8 +94,8 @@ export class FullSync implements SnapshotJob {
     return { add: () => undefined, end: () => keyless.end() };
   }
 
-  private wantsMark({ introduction: { takesMarkedSnapshots, filter } }: Replica): boolean {
-    return takesMarkedSnapshots && (this.engine.settings['repl-diskless-sync'] || filter !== undefined);
+  private wantsMark({ replconf: { supportsEof, filter } }: Replica): boolean {
+    return supportsEof && (this.engine.settings['repl-diskless-sync'] || filter !== undefined);
   }
 
   private open(header: string | number): void {

@@ -1,4 +1,4 @@
-/** What a replica and its primary say to each other before any data flows. */
+/** The replication handshake, from the replica's side: PING, AUTH, REPLCONF and PSYNC. */
 import type { Settings } from '../../config/config.ts';
 import type { Word } from '../../util/bytes/slice.ts';
 import type { Position } from './history.ts';
@@ -13,7 +13,7 @@ export type SyncAnswer =
   | { readonly kind: 'refused'; readonly text: string };
 
 /** Logs in, and says where this server can be reached and what it understands. */
-export async function introduce(wire: Wire, settings: Settings): Promise<void> {
+export async function handshake(wire: Wire, settings: Settings): Promise<void> {
   const { masteruser, masterauth, 'replica-announce-ip': host } = settings;
   const port =
     settings['replica-announce-port'] || (settings['tls-replication'] && settings['tls-port']) || settings.port;
@@ -30,11 +30,11 @@ export async function introduce(wire: Wire, settings: Settings): Promise<void> {
 }
 
 /**
- * Asks for the history after this position, or for everything. The protocol names the first byte wanted, and counts
- * from one.
+ * Asks for a partial resync from this position, or for a full resync. The protocol names the first byte wanted, and
+ * counts from one.
  */
-export async function requestSync(wire: Wire, from: Position | undefined, handsOver: boolean): Promise<SyncAnswer> {
-  wire.send(['PSYNC', from?.id ?? '?', from === undefined ? -1 : from.offset + 1, ...(handsOver ? ['FAILOVER'] : [])]);
+export async function requestSync(wire: Wire, from: Position | undefined, isFailover: boolean): Promise<SyncAnswer> {
+  wire.send(['PSYNC', from?.id ?? '?', from === undefined ? -1 : from.offset + 1, ...(isFailover ? ['FAILOVER'] : [])]);
   const text = await wire.line();
   const full = /^\+FULLRESYNC (\w{40}) (\d{1,15})$/.exec(text);
   if (full !== null) return { kind: 'full', position: { id: full[1], offset: Number(full[2]) } };

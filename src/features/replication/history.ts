@@ -1,11 +1,13 @@
 /**
- * The history of a dataset: one long stream of commands, named by an id and measured in bytes.
+ * A dataset's replication history: a stream of commands, named by a replication id and measured by a byte offset.
  *
  * Two servers with the same id and the same offset hold the same data. So a replica that comes back says where it
- * stopped, and if the bytes since then are still in the *backlog*, they are all that it needs.
+ * stopped, and if the bytes since then are still in the *replication backlog*, they are all that it needs: a *partial
+ * resync*.
  *
  * A promoted replica starts to write a history of its own, under a new id. It remembers the old id and the offset at
- * which the two parted, so that its former siblings, and the old primary, can resume too.
+ * which the two diverged (INFO's `master_replid2` and `second_repl_offset`), so that its former siblings, and the old
+ * primary, can resume too.
  *
  * The backlog is also what the replicas are fed from: each has only a cursor, and the bytes are kept once for all.
  */
@@ -18,7 +20,7 @@ const ID_LENGTH = 40;
 const NO_ID = '0'.repeat(ID_LENGTH);
 export const NO_DATABASE = -1;
 
-/** A place in a history. The offset is the number of bytes before it. */
+/** A point in a history. The offset is the number of bytes before it. */
 export interface Position {
   readonly id: string;
   readonly offset: number;
@@ -29,7 +31,7 @@ export function uniqueId(): string {
   return new Random().hex(ID_LENGTH);
 }
 
-export class History implements Position {
+export class ReplicationHistory implements Position {
   offset = 0;
   /** Where this history branched off another. */
   fork: Position | undefined = undefined;
@@ -70,7 +72,7 @@ export class History implements Position {
     this.isRecording = true;
   }
 
-  /** The data is about to change unrecorded, or has gone astray, so nobody may resume from it. */
+  /** The data is about to change unrecorded, or has diverged, so nobody may resume from it. */
   forget(): void {
     this.begin({ id: uniqueId(), offset: this.offset });
     this.isRecording = false;
@@ -93,7 +95,7 @@ export class History implements Position {
     }
   }
 
-  /** Whether a server at this position has nothing that we lack, and lacks nothing that we have let go. */
+  /** Whether a partial resync can work: the position is in our history, and the backlog has all that follows it. */
   canResume({ id, offset }: Position): boolean {
     return this.isRecording && offset >= this.start && offset <= this.sharedWith(id);
   }
@@ -110,7 +112,7 @@ export class History implements Position {
     return new Slice(block, at, Math.min(BLOCK_BYTES, at + this.offset - offset));
   }
 
-  /** Lets go of the blocks that lie wholly before the offset. */
+  /** Frees the blocks that lie wholly before the offset. */
   trim(offset: number): void {
     for (; this.start + BLOCK_BYTES <= offset; this.start += BLOCK_BYTES) this.blocks.shift();
   }

@@ -27,9 +27,9 @@ export function replicationInfo(engine: Engine, section: string): InfoFields {
 
 function roleFields(engine: Engine): InfoFields {
   const { link, history, replicas, goodReplicas } = engine.service(Replication);
-  const lines = replicas.all.map(({ host, introduction, state, ackedOffset, lag }, index) => [
+  const lines = replicas.all.map(({ host, replconf, state, ackedOffset, lag }, index) => [
     `slave${index}`,
-    `ip=${host},port=${introduction.port},state=${state},offset=${ackedOffset},lag=${lag},io-thread=0`,
+    `ip=${host},port=${replconf.port},state=${state},offset=${ackedOffset},lag=${lag},io-thread=0`,
   ]);
   return {
     ...(link && linkFields(engine, link)),
@@ -52,7 +52,7 @@ function linkFields(engine: Engine, link: Link): InfoFields {
   const { settings } = engine;
   const { isLinkUp, offset, totalAttempts, downMs } = engine.service(Replication);
   const { primary, transfer, changedAt } = link;
-  const silentSeconds = secondsSince(link.wire?.heardAt);
+  const silentSeconds = secondsSince(link.wire?.lastHeardAt);
   const seconds = secondsSince(changedAt);
   return {
     master_host: primary.host,

@@ -1,13 +1,13 @@
 /**
- * A replica's bond with one primary. It connects, shakes hands, takes a snapshot unless it can resume, and then
- * applies the stream. However that ends, it starts over, until it is stopped.
+ * A replica's link to its primary. It connects, does the handshake and a partial or full resync, and then applies the
+ * replication stream. However that ends, it reconnects, until it is stopped.
  */
 import type { Endpoint } from '../../config/special-kinds.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { Durability } from '../../engine/ports/durability.ts';
 import type { Dataset } from '../../rdb/dataset.ts';
 import { clearTimeout, setTimeout, stopwatch, type Timer } from '../../util/clock.ts';
-import { introduce, requestSync } from './handshake.ts';
+import { handshake, requestSync } from './handshake.ts';
 import type { Position } from './history.ts';
 import { PrimaryStream, type StreamOwner } from './primary-stream.ts';
 import type { Replication } from './replication.ts';
@@ -31,7 +31,7 @@ export class Link implements StreamOwner {
   private isStopped = false;
   private timer: Timer | undefined = undefined;
   private retryMs = 0;
-  private lastComplaint = '';
+  private lastLoggedCause = '';
   private owesAck = false;
   private fsyncedOffset = -1;
   /** Once the AOF is fsynced up to this position, it holds the history up to this offset. */
@@ -81,7 +81,7 @@ export class Link implements StreamOwner {
     const { wire, stream, transfer } = this;
     if (wire === undefined) return;
     const isReading = stream === undefined || !wire.socket.isPaused();
-    if (isReading && stopwatch() - wire.heardAt > this.engine.settings['repl-timeout'] * 1000) {
+    if (isReading && stopwatch() - wire.lastHeardAt > this.engine.settings['repl-timeout'] * 1000) {
       this.disconnect('it has been silent for longer than repl-timeout');
     } else if (transfer !== undefined) {
       wire.socket.write('\n');
@@ -90,7 +90,7 @@ export class Link implements StreamOwner {
     }
   }
 
-  /** The answer waits for the rest of what has arrived, so it counts the request too. */
+  /** The ACK is sent once the pending input has been applied, so that its offset includes the GETACK itself. */
   requestAck(): void {
     this.owesAck = true;
   }
@@ -128,7 +128,7 @@ export class Link implements StreamOwner {
       if (this.diskFault !== undefined) throw new Error(this.diskFault);
       const wire = new Wire(engine.config, primary, replication.counters);
       this.wire = wire;
-      await introduce(wire, engine.settings);
+      await handshake(wire, engine.settings);
       await this.synchronize(wire);
       await this.apply(wire);
     } catch (error) {
@@ -189,7 +189,7 @@ export class Link implements StreamOwner {
     history.db = db;
     this.fsyncedOffset = -1;
     this.awaitedFsync = undefined;
-    durability.disk.restartLog();
+    durability.disk.restartAof();
   }
 
   private apply(wire: Wire): Promise<never> {
@@ -199,7 +199,7 @@ export class Link implements StreamOwner {
     this.replication.downMs += stopwatch() - (this.changedAt ?? stopwatch());
     this.changedAt = stopwatch();
     this.retryMs = 0;
-    this.lastComplaint = '';
+    this.lastLoggedCause = '';
     this.acknowledge();
     this.replication.advanced.emit();
     return wire.pipe((chunk) => {
@@ -213,12 +213,12 @@ export class Link implements StreamOwner {
     const { engine, primary } = this;
     this.disconnect(cause);
     if (this.stream !== undefined) this.changedAt = stopwatch();
-    // A snapshot is costly for the primary, and one that failed is likely to fail again.
+    // A full resync is costly for the primary, and one that failed is likely to fail again.
     if (this.transfer !== undefined) this.retryMs = this.replication.longestRetryMs;
     this.wire = this.transfer = this.stream = undefined;
     if (this.isStopped) return;
-    if (cause !== this.lastComplaint) engine.log.warning(`No link with ${primary.host}:${primary.port}: ${cause}`);
-    this.lastComplaint = cause;
+    if (cause !== this.lastLoggedCause) engine.log.warning(`No link with ${primary.host}:${primary.port}: ${cause}`);
+    this.lastLoggedCause = cause;
     this.start();
     this.retryMs = Math.min(this.retryMs * 2 || FIRST_RETRY_MS, this.replication.longestRetryMs);
   }
@@ -230,8 +230,8 @@ export class Link implements StreamOwner {
   }
 
   private followFsyncs(): void {
-    const { logPosition, fsyncedPosition } = this.engine.service(Durability).disk;
-    const now = { position: logPosition, offset: this.replication.offset };
+    const { aofPosition, fsyncedPosition } = this.engine.service(Durability).disk;
+    const now = { position: aofPosition, offset: this.replication.offset };
     const reached = [now, this.awaitedFsync].find((each) => each !== undefined && each.position <= fsyncedPosition);
     if (fsyncedPosition < 0) this.fsyncedOffset = -1;
     else if (reached !== undefined) this.fsyncedOffset = reached.offset;

@@ -13,7 +13,7 @@ import { RequestParser } from '../../protocol/request-parser.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 import { MB } from '../../util/numbers/units.ts';
 import { cString, ReplyError } from '../../util/reply-error.ts';
-import type { History } from './history.ts';
+import type { ReplicationHistory } from './history.ts';
 import type { Wire } from './wire.ts';
 
 const ERROR = 0x2d;
@@ -46,7 +46,7 @@ export class PrimaryStream implements Transport {
 
   constructor(
     private readonly engine: Engine,
-    private readonly history: History,
+    private readonly history: ReplicationHistory,
     private readonly wire: Wire,
     private readonly owner: StreamOwner,
   ) {
@@ -107,7 +107,7 @@ export class PrimaryStream implements Transport {
     }
   }
 
-  /** Looks at how the latest command went. The primary sends only what worked there, so any error means a difference. */
+  /** Checks the latest command's reply. The primary propagates only what succeeded, so an error means divergence. */
   private settle(): void {
     const { request, client } = this;
     const { reply } = client;

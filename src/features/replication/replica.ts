@@ -1,6 +1,6 @@
 /**
  * One replica, as its primary sees it: a client that is sent a snapshot if it needs one, and then the history from
- * there on. It is given only a piece at a time, so what a slow one lacks waits in the backlog, where it is measured
+ * there on. It is given only a chunk at a time, so what a slow one lacks waits in the backlog, where it is measured
  * against `client-output-buffer-limit`.
  */
 import Denque from 'denque';
@@ -10,21 +10,21 @@ import { MAX_REPLY_BYTES } from '../../protocol/reply.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 import { stopwatch } from '../../util/clock.ts';
 import { KB, MB } from '../../util/numbers/units.ts';
-import type { History } from './history.ts';
+import type { ReplicationHistory } from './history.ts';
 
-const SMALLEST_PIECE_BYTES = 4 * KB;
-const LARGEST_PIECE_BYTES = 8 * MB;
+const MIN_CHUNK_BYTES = 4 * KB;
+const MAX_CHUNK_BYTES = 8 * MB;
 const NEVER = Infinity;
 
 /** What a client has said of itself with REPLCONF, before it asks to sync. */
-export class Introduction {
+export class ReplconfOptions {
   host: string | undefined = undefined;
   port = 0;
-  /** It takes a snapshot that ends with a mark, in place of one that starts with its length. */
-  takesMarkedSnapshots = false;
-  takesNewIds = false;
+  /** `capa eof`: it takes a snapshot that ends with a mark, in place of one that starts with its length. */
+  supportsEof = false;
+  supportsPsync2 = false;
   /** As `redis-cli --rdb` does. */
-  wantsOnlySnapshot = false;
+  isRdbOnly = false;
   /** What the snapshot is cut down to. */
   filter: 'functions' | 'nothing' | undefined = undefined;
 }
@@ -44,35 +44,35 @@ export class Replica {
   private queuedBytes = 0;
   private hasAcked = false;
   private isQueueComplete = false;
-  private heardAt = stopwatch();
+  private lastHeardAt = stopwatch();
   private bytesMoved = 0;
   private overSoftLimitSince = NEVER;
 
   constructor(
     private readonly engine: Engine,
-    private readonly history: History,
+    private readonly history: ReplicationHistory,
     readonly client: Client,
-    readonly introduction: Introduction,
+    readonly replconf: ReplconfOptions,
     /** SYNC is the old protocol, which has no offsets and no acknowledgements. */
     readonly protocol: 'psync' | 'sync',
   ) {
-    this.host = introduction.host ?? client.transport.address.replace(/^\[|\]?:\d+$/g, '');
+    this.host = replconf.host ?? client.transport.address.replace(/^\[|\]?:\d+$/g, '');
     client.kind = 'replica';
     client.replyMode = 'off';
     client.reply.limit = MAX_REPLY_BYTES;
   }
 
   get name(): string {
-    return `${this.host}:${this.introduction.port}`;
+    return `${this.host}:${this.replconf.port}`;
   }
 
   get acknowledges(): boolean {
-    return this.protocol === 'psync' && !this.introduction.wantsOnlySnapshot;
+    return this.protocol === 'psync' && !this.replconf.isRdbOnly;
   }
 
   /** Whole seconds since it last gave a sign of life. */
   get lag(): number {
-    return Math.floor((stopwatch() - this.heardAt) / 1000);
+    return Math.floor((stopwatch() - this.lastHeardAt) / 1000);
   }
 
   /** The bytes of its snapshot that it has yet to take. */
@@ -96,13 +96,15 @@ export class Replica {
   acknowledge(offset: number, fsyncedOffset: number): void {
     this.ackedOffset = Math.max(this.ackedOffset, offset);
     this.fsyncedOffset = Math.max(this.fsyncedOffset, fsyncedOffset);
-    this.heardAt = stopwatch();
+    this.lastHeardAt = stopwatch();
     if (this.state !== 'online') return;
     this.awaitsAck = false;
     this.hasAcked = true;
   }
 
-  /** Whether it has said so. That even goes for offset zero, where the data is all in a snapshot that it may not have. */
+  /**
+   * Whether it has acknowledged the offset. Even offset zero needs an ACK, since it may not have loaded the snapshot.
+   */
   holds(offset: number): boolean {
     return this.hasAcked && this.ackedOffset >= offset;
   }
@@ -112,8 +114,8 @@ export class Replica {
     const { client, engine } = this;
     const { reply } = client;
     const before = reply.length;
-    const piece = this.pieceBytes();
-    while (reply.length < piece && this.hasMore) reply.raw(this.take(piece - reply.length));
+    const chunk = this.chunkBytes();
+    while (reply.length < chunk && this.hasMore) reply.raw(this.take(chunk - reply.length));
     if (this.state !== 'online' && this.isQueueComplete && this.queue.isEmpty()) this.goOnline();
     // While the socket is busy, it is the transport that asks for the next flush.
     if (reply.length > before || (this.hasMore && client.transport.pendingOutput === 0)) engine.output.schedule(client);
@@ -136,7 +138,7 @@ export class Replica {
     const { client, state } = this;
     const moved = state === 'online' ? client.inputBytes : client.outputBytes;
     const isExcused = state === 'online' ? this.protocol === 'sync' : this.unsentBytes === 0;
-    if (moved !== this.bytesMoved || isExcused) this.heardAt = stopwatch();
+    if (moved !== this.bytesMoved || isExcused) this.lastHeardAt = stopwatch();
     this.bytesMoved = moved;
     return this.lag > this.engine.settings['repl-timeout'];
   }
@@ -161,15 +163,15 @@ export class Replica {
 
   private goOnline(): void {
     this.state = 'online';
-    this.heardAt = stopwatch();
+    this.lastHeardAt = stopwatch();
     this.engine.log.notice(`Synchronization with replica ${this.name} succeeded`);
-    if (this.introduction.wantsOnlySnapshot) this.engine.closeAfterReply(this.client);
+    if (this.replconf.isRdbOnly) this.engine.closeAfterReply(this.client);
   }
 
-  /** Small enough that the piece being sent and the next stay under the limits which the connection enforces. */
-  private pieceBytes(): number {
+  /** Small enough that the chunk being sent and the next stay under the limits which the connection enforces. */
+  private chunkBytes(): number {
     const { hard, soft } = this.engine.settings['client-output-buffer-limit'].replica;
     const quarter = Math.floor(Math.min(hard || Infinity, soft || Infinity) / 4);
-    return Math.min(Math.max(quarter, SMALLEST_PIECE_BYTES), LARGEST_PIECE_BYTES);
+    return Math.min(Math.max(quarter, MIN_CHUNK_BYTES), MAX_CHUNK_BYTES);
   }
 }

@@ -16,19 +16,19 @@ import { stopwatch } from '../../util/clock.ts';
 import { Signal } from '../../util/signal.ts';
 import type { Counters } from './counters.ts';
 import { FullSync } from './full-sync.ts';
-import { type History, type Position, uniqueId } from './history.ts';
-import { Introduction, Replica } from './replica.ts';
+import { type Position, type ReplicationHistory, uniqueId } from './history.ts';
+import { ReplconfOptions, Replica } from './replica.ts';
 
 const KEPT_BUFFER_BYTES = 64 * 1024;
 const COMMANDS_OF_REPLICAS = ['replconf', 'psync', 'sync'];
 
 export class Replicas {
   readonly byClient = new Map<Client, Replica>();
-  /** A replica has said how far it has come. */
+  /** A replica has acknowledged an offset. */
   readonly acknowledged = new Signal();
   /** Off during a failover, which waits for the offset to stand still. */
   sendsPings = true;
-  private readonly introductions = new WeakMap<Client, Introduction>();
+  private readonly replconfs = new WeakMap<Client, ReplconfOptions>();
   private readonly syncs = new Map<Replica, FullSync>();
   private readonly lastWrites = new WeakMap<Client, number>();
   /** Whose command is running. */
@@ -40,7 +40,7 @@ export class Replicas {
 
   constructor(
     private readonly engine: Engine,
-    private readonly history: History,
+    private readonly history: ReplicationHistory,
     private readonly counters: Counters,
   ) {}
 
@@ -54,10 +54,10 @@ export class Replicas {
     return count;
   }
 
-  introductionOf(client: Client): Introduction {
-    const introduction = this.introductions.get(client) ?? new Introduction();
-    this.introductions.set(client, introduction);
-    return introduction;
+  replconfOf(client: Client): ReplconfOptions {
+    const replconf = this.replconfs.get(client) ?? new ReplconfOptions();
+    this.replconfs.set(client, replconf);
+    return replconf;
   }
 
   /** The offset just after the client's latest write. */
@@ -68,7 +68,7 @@ export class Replicas {
   /** Makes the client a replica. `position` is what it has already, by PSYNC. */
   attach(client: Client, position: Position | undefined): void {
     const { engine, history, counters } = this;
-    const replica = new Replica(engine, history, client, this.introductionOf(client), position ? 'psync' : 'sync');
+    const replica = new Replica(engine, history, client, this.replconfOf(client), position ? 'psync' : 'sync');
     if (this.byClient.size === 0) this.pingedAt = stopwatch();
     this.byClient.set(client, replica);
     engine.guards.set('replica-link', this.guard);
@@ -82,13 +82,15 @@ export class Replicas {
     }
   }
 
-  /** Starts writing the history from this server's own commands. It stops by itself when there is no more call for it. */
+  /**
+   * Starts writing the history from this server's own commands. It stops after `repl-backlog-ttl` without a replica.
+   */
   record(): void {
     this.neededAt = stopwatch();
     this.listen('on');
   }
 
-  /** Nobody may resume from the history any more, so whoever comes back takes a snapshot. */
+  /** Nobody may resume from the history any more, so a replica that reconnects needs a full resync. */
   forgetHistory(): void {
     this.dropAll();
     this.wantsAcks = false;
@@ -103,7 +105,7 @@ export class Replicas {
     this.engine.output.schedule();
   }
 
-  /** They come back by themselves, and so learn of a new id or fetch new data. */
+  /** They reconnect, and so learn the new replication id or do a full resync. */
   dropAll(): void {
     for (const client of this.byClient.keys()) this.engine.closeClient(client);
   }
@@ -136,7 +138,7 @@ export class Replicas {
     const { history } = this;
     replica.cursor = offset;
     replica.state = 'online';
-    replica.send(replica.introduction.takesNewIds ? `+CONTINUE ${history.id}\r\n` : '+CONTINUE\r\n');
+    replica.send(replica.replconf.supportsPsync2 ? `+CONTINUE ${history.id}\r\n` : '+CONTINUE\r\n');
     const missed = history.offset - offset;
     this.engine.log.notice(`Partial resynchronization request from ${replica.name} accepted: ${missed} bytes to send`);
   }
@@ -170,7 +172,7 @@ export class Replicas {
     this.engine.closeClient(replica.client);
   }
 
-  /** Hands each replica its next piece, and lets go of what none of them needs. */
+  /** Hands each replica its next chunk, and trims the backlog. */
   pump(): void {
     const { engine, history } = this;
     if (!history.isRecording) return;

@@ -1,8 +1,8 @@
 /**
  * A server's part in replication: which role it has, and the change from one to the other.
  *
- * Both roles share the `History`. `Replicas` sends it downstream, and on a replica a `Link` fetches it from upstream.
- * All timeouts here run on real time, so a test that moves the server's clock breaks no link.
+ * Both roles share the `ReplicationHistory`. `Replicas` sends it downstream, and on a replica a `Link` fetches it from
+ * upstream. All timeouts here run on real time, so a test that moves the server's clock breaks no link.
  */
 import type { Endpoint } from '../../config/special-kinds.ts';
 import type { Client } from '../../engine/client.ts';
@@ -14,7 +14,7 @@ import { ReplyError } from '../../util/reply-error.ts';
 import { Signal } from '../../util/signal.ts';
 import { Counters } from './counters.ts';
 import { GUARD_OPTIONS, installGuards } from './guards.ts';
-import { History, NO_DATABASE, type Position, uniqueId } from './history.ts';
+import { NO_DATABASE, type Position, ReplicationHistory, uniqueId } from './history.ts';
 import { Link } from './link.ts';
 import { LocalExpiry } from './local-expiry.ts';
 import { Replicas } from './replicas.ts';
@@ -24,7 +24,7 @@ const ROLE_CHANGED = new ReplyError(
 );
 
 export class Replication implements ReplicaProgress {
-  readonly history = new History();
+  readonly history = new ReplicationHistory();
   readonly counters = new Counters();
   readonly replicas: Replicas;
   /** Defined on a replica. */
@@ -134,7 +134,7 @@ export class Replication implements ReplicaProgress {
     this.link?.stop();
     this.link = link;
     engine.role = link === undefined ? 'master' : 'replica';
-    engine.service(Pause).settleExpiry();
+    engine.service(Pause).updateExpiryMode();
     engine.config.record('replicaof', link?.primary);
     this.followSettings();
     if (link === undefined) engine.service(LocalExpiry).listen('off');
@@ -146,7 +146,7 @@ export class Replication implements ReplicaProgress {
     if (this.isReplica && !engine.settings['replica-read-only']) engine.service(LocalExpiry).listen('on');
   }
 
-  /** Until it has a primary or a replica, a server is spared all of this. */
+  /** Until it has a primary or a replica, a server installs none of these listeners. */
   private wake(): void {
     const { engine, replicas } = this;
     if (this.isAwake) return;

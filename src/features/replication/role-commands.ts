@@ -56,11 +56,7 @@ export const role = command({
       return;
     }
     const online = replicas.all.filter(({ state }) => state === 'online');
-    reply.tree([
-      'master',
-      offset,
-      online.map((each) => [each.host, `${each.introduction.port}`, `${each.ackedOffset}`]),
-    ]);
+    reply.tree(['master', offset, online.map((each) => [each.host, `${each.replconf.port}`, `${each.ackedOffset}`])]);
   },
 });
 

@@ -8,7 +8,7 @@ import { parseInt64 } from '../../util/numbers/int64.ts';
 import { cString, ReplyError, SYNTAX } from '../../util/reply-error.ts';
 import { Failover } from './failover.ts';
 import type { Position } from './history.ts';
-import type { Introduction } from './replica.ts';
+import type { ReplconfOptions } from './replica.ts';
 import { Replication } from './replication.ts';
 
 const SYNC_FLAGS: readonly FlagName[] = ['admin', 'noscript', 'no_async_loading', 'no_multi'];
@@ -48,7 +48,7 @@ function takeOver(replication: Replication, id: string): void {
 function attach({ engine, client, reply }: Call, position: Position | undefined): void {
   const replication = engine.service(Replication);
   const { replicas, isReplica, isLinkUp } = replication;
-  const { filter, takesMarkedSnapshots } = replicas.introductionOf(client);
+  const { filter, supportsEof } = replicas.replconfOf(client);
   if (client.kind === 'replica') return;
   if (client.origin !== 'network') throw new ReplyError('ERR SYNC and PSYNC need a network connection');
   if (engine.service(Failover).isRunning) throw new ReplyError("NOMASTERLINK Can't SYNC while failing over");
@@ -56,8 +56,7 @@ function attach({ engine, client, reply }: Call, position: Position | undefined)
   if (reply.length + client.transport.pendingOutput > 0) {
     throw new ReplyError('ERR SYNC and PSYNC are invalid with pending output');
   }
-  if (filter !== undefined && !takesMarkedSnapshots)
-    throw new ReplyError('ERR Filtered replica requires EOF capability');
+  if (filter !== undefined && !supportsEof) throw new ReplyError('ERR Filtered replica requires EOF capability');
   replication.accept(client, position);
 }
 
@@ -74,7 +73,7 @@ export const replconf = command({
       // These two get no reply, which would land in the stream.
       if (args.accept('ACK')) return acknowledge(call, args);
       if (args.accept('GETACK')) return link?.requestAck();
-      introduce(replicas.introductionOf(call.client), args.next(), args.next());
+      applyOption(replicas.replconfOf(call.client), args.next(), args.next());
     }
     return call.reply.ok();
   },
@@ -91,18 +90,18 @@ function acknowledge({ engine, client }: Call, args: Args): void {
   replicas.acknowledged.emit();
 }
 
-function introduce(introduction: Introduction, option: Slice, value: Slice): void {
+function applyOption(options: ReplconfOptions, option: Slice, value: Slice): void {
   if (option.is('LISTENING-PORT')) {
-    introduction.port = integerOf(value);
+    options.port = integerOf(value);
   } else if (option.is('IP-ADDRESS')) {
-    introduction.host = hostOf(value);
+    options.host = hostOf(value);
   } else if (option.is('CAPA')) {
-    introduction.takesMarkedSnapshots ||= value.is('EOF');
-    introduction.takesNewIds ||= value.is('PSYNC2');
+    options.supportsEof ||= value.is('EOF');
+    options.supportsPsync2 ||= value.is('PSYNC2');
   } else if (option.is('RDB-ONLY')) {
-    introduction.wantsOnlySnapshot = integerIn(value, 0, 1) === 1;
+    options.isRdbOnly = integerIn(value, 0, 1) === 1;
   } else if (option.is('RDB-FILTER-ONLY')) {
-    introduction.filter = filterOf(value);
+    options.filter = filterOf(value);
   } else if (DECLINED.some((name) => option.is(name))) {
     integerIn(value, 0, 1);
   } else {
@@ -116,7 +115,7 @@ function hostOf(value: Slice): string {
   throw new ReplyError(`ERR REPLCONF ip-address provided by replica instance is too long: ${value.length} bytes`);
 }
 
-function filterOf(value: Slice): Introduction['filter'] {
+function filterOf(value: Slice): ReplconfOptions['filter'] {
   const words = splitWords(value.toString());
   if (words === undefined) throw new ReplyError('ERR Missing rdb-filter-only values');
   const unknown = words.find((word) => word.toLowerCase() !== 'functions');

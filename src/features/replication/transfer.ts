@@ -1,6 +1,6 @@
 /**
- * Takes in a primary's snapshot. It is decoded as it arrives, into tables that no client sees, so the replica serves
- * its old data meanwhile, and still has all of it if the transfer fails.
+ * Receives the snapshot of a full resync. It is decoded as it arrives, into tables that no client sees, so the replica
+ * serves its old data meanwhile, and still has all of it if the transfer fails.
  */
 
 import type { Dataset } from '../../rdb/dataset.ts';

@@ -15,7 +15,7 @@ const LF = 0x0a;
 export class Wire {
   readonly socket: Socket;
   isConnected = false;
-  heardAt = stopwatch();
+  lastHeardAt = stopwatch();
   /** Why it ended. What had arrived by then can still be read, unless it was we who closed it. */
   private failure: Error | undefined = undefined;
   private unread: Buffer[] = [];
@@ -28,7 +28,7 @@ export class Wire {
       this.isConnected = true;
     });
     this.socket.on('data', (chunk: Buffer) => {
-      this.heardAt = stopwatch();
+      this.lastHeardAt = stopwatch();
       counters.inputBytes += chunk.length;
       this.receive(chunk);
     });
@@ -115,10 +115,10 @@ export class Wire {
 function open(config: Config, primary: Endpoint): Socket {
   const host = toText(primary.host);
   const source = config.values['bind-source-addr'];
-  const place = { host, port: primary.port, ...(source !== '' && { localAddress: source }) };
-  if (!config.values['tls-replication']) return connect(place);
+  const address = { host, port: primary.port, ...(source !== '' && { localAddress: source }) };
+  if (!config.values['tls-replication']) return connect(address);
   return connectTls({
-    ...place,
+    ...address,
     ...secureContextOptions(config, 'client'),
     ...(isIP(host) === 0 && { servername: host }),
     // As in Redis, the authority's signature is what counts: Sentinel names servers by addresses that no certificate has.

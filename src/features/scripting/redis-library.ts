@@ -1,7 +1,7 @@
 /** The `redis` table, through which a script runs commands, builds replies and writes to the log. */
 
 import type { Engine } from '../../engine/engine.ts';
-import { Audience } from '../../engine/propagation.ts';
+import { PropagateTo } from '../../engine/propagation.ts';
 import { sha1 as digestOf } from '../../platform/crypto.ts';
 import { toText } from '../../util/bytes/slice.ts';
 import { REDIS_VERSION } from '../../util/version.ts';
@@ -58,18 +58,18 @@ export function redisMembers(engine: Engine, bridge: Bridge): Record<string, Lua
       return NOTHING;
     },
     set_repl(args) {
-      const audience = onlyInteger(args, 'set_repl');
-      if (!(audience >= 0 && audience <= Audience.all)) {
+      const targets = onlyInteger(args, 'set_repl');
+      if (!(targets >= 0 && targets <= PropagateTo.all)) {
         throw raised('Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.');
       }
-      engine.propagation.audience = audience;
+      engine.propagation.targets = targets;
       return NOTHING;
     },
     REPL_NONE: 0,
-    REPL_AOF: Audience.log,
-    REPL_SLAVE: Audience.replicas,
-    REPL_REPLICA: Audience.replicas,
-    REPL_ALL: Audience.all,
+    REPL_AOF: PropagateTo.aof,
+    REPL_SLAVE: PropagateTo.replicas,
+    REPL_REPLICA: PropagateTo.replicas,
+    REPL_ALL: PropagateTo.all,
   };
 }
 

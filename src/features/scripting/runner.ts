@@ -11,7 +11,7 @@ import type { Client } from '../../engine/client.ts';
 import { Flag, type Unfinished } from '../../engine/command.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Verdict } from '../../engine/guards.ts';
-import { Audience } from '../../engine/propagation.ts';
+import { PropagateTo } from '../../engine/propagation.ts';
 import { processMemory } from '../../platform/heap.ts';
 import { stopwatch } from '../../util/clock.ts';
 import { ReplyError } from '../../util/reply-error.ts';
@@ -92,7 +92,7 @@ export class Runner implements Host {
     call.propagateNothing();
     this.bridge.open(call, call.command.flags & Flag.readonly ? script.flags | ScriptFlag.noWrites : script.flags);
     this.startedAt = undefined;
-    this.mayPause = call.client.origin !== 'log';
+    this.mayPause = call.client.origin !== 'aof';
     return this.advance(call, machine, script, args) ? undefined : this.goOnSlowly(call, machine, script);
   }
 
@@ -166,7 +166,7 @@ export class Runner implements Host {
     const { engine, slow } = this;
     machine.reset();
     this.bridge.close();
-    engine.propagation.audience = Audience.all;
+    engine.propagation.targets = PropagateTo.all;
     if (slow === undefined) return;
     this.slow = undefined;
     engine.guards.set('busy', undefined);

@@ -127,9 +127,9 @@ export const failover = subcommand({
   summary: 'Starts promoting a replica.',
   run(call, args) {
     const { servers } = watchNamed(call, args).watched;
-    const { heir } = servers;
-    if (heir === undefined) throw new ReplyError('NOGOODSLAVE No suitable replica to promote');
-    if (!servers.startFailover(heir)) throw new ReplyError('INPROG Failover already in progress');
+    const { candidate } = servers;
+    if (candidate === undefined) throw new ReplyError('NOGOODSLAVE No suitable replica to promote');
+    if (!servers.startFailover(candidate)) throw new ReplyError('INPROG Failover already in progress');
     call.reply.ok();
   },
 });

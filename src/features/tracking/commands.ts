@@ -36,7 +36,7 @@ export const tracking = subcommand({
         isRedirectBroken: false,
         ignoresOwnWrites: options.switches.has('NOLOOP'),
         prefixes: mode === 'BCAST' ? mergePrefixes(before?.prefixes ?? [], options.prefixes) : [],
-        makesException: mode === before?.mode && before.makesException,
+        hasCachingOverride: mode === before?.mode && before.hasCachingOverride,
       });
     } else if (state.is('OFF')) {
       service.disable(client);
@@ -64,7 +64,7 @@ export const caching = subcommand({
     const mode = answer === 'YES' ? 'OPTIN' : 'OPTOUT';
     if (tracker.mode !== mode)
       throw new ReplyError(`ERR CLIENT CACHING ${answer} is only valid when tracking is enabled in ${mode} mode.`);
-    tracker.makesException = true;
+    tracker.hasCachingOverride = true;
     reply.ok();
   },
 });
@@ -96,11 +96,11 @@ export const trackinginfo = subcommand({
   },
 });
 
-function flagsOf({ mode, makesException, ignoresOwnWrites, isRedirectBroken }: Tracker): string[] {
+function flagsOf({ mode, hasCachingOverride, ignoresOwnWrites, isRedirectBroken }: Tracker): string[] {
   return [
     'on',
     mode !== 'default' && mode.toLowerCase(),
-    makesException && (mode === 'OPTIN' ? 'caching-yes' : 'caching-no'),
+    hasCachingOverride && (mode === 'OPTIN' ? 'caching-yes' : 'caching-no'),
     ignoresOwnWrites && 'noloop',
     isRedirectBroken && 'broken_redirect',
   ].filter((flag) => flag !== false);

@@ -1,4 +1,4 @@
-/** Which clients have read each key. They are known by id, and an id may outlive its client. */
+/** The tracking table: which clients have read each key. They are known by id, and an id may outlive its client. */
 import type { Store } from '../../store/store.ts';
 import { ChurnMap } from '../../util/churn-map.ts';
 

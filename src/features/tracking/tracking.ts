@@ -29,7 +29,7 @@ export interface Tracker {
   ignoresOwnWrites: boolean;
   prefixes: readonly string[];
   /** CLIENT CACHING: the next command is the exception to OPTIN or OPTOUT. */
-  makesException: boolean;
+  hasCachingOverride: boolean;
 }
 
 const PREFIX_BYTES = 32;
@@ -46,7 +46,7 @@ export class Tracking {
   /** What broadcasters will be told at the end of this turn of the event loop, by prefix. */
   private readonly pending = new Map<Tracker, Map<string, Set<string>>>();
   /** The change that is about to be signalled is an expiry or an eviction, so nobody's own write. */
-  private isServersChange = false;
+  private isImplicitWrite = false;
 
   constructor(private readonly engine: Engine) {
     this.readers = new Readers(engine.store);
@@ -97,7 +97,7 @@ export class Tracking {
   private listen(how: 'on' | 'off'): void {
     const { store, output, commandEnded, unitEnded } = this.engine;
     commandEnded[how](this.afterCommand);
-    store.implicitWrite[how](this.onServerActed);
+    store.implicitWrite[how](this.onImplicitWrite);
     store.keyChanged[how](this.onKeyChanged);
     store.flushed[how](this.onFlushed);
     output.beforeFlush[how](this.broadcast);
@@ -109,29 +109,29 @@ export class Tracking {
     if (tracker === undefined || tracker.mode === 'BCAST') return;
     // A read-only script's keys are remembered as its commands read them, not as it declares them.
     const isRead = command.flags & Flag.readonly && command.group !== 'scripting';
-    if (isRead && (tracker.mode === 'OPTIN') === tracker.makesException) {
+    if (isRead && (tracker.mode === 'OPTIN') === tracker.hasCachingOverride) {
       for (const { index } of keysOf(command, argv)) this.remember(argv[index].toString(), tracker);
     }
     if (parent === undefined && caller.transaction === undefined && !command.name.startsWith('client|')) {
-      tracker.makesException = false;
+      tracker.hasCachingOverride = false;
     }
   };
 
-  /** A key that the server forgets is one that its readers must forget too. */
+  /** A key evicted from the tracking table is invalidated, since its next change would go unreported. */
   private readonly afterUnit = (): void => {
     if (this.trackers.size === 0 && this.readers.keyCount === 0) this.listen('off');
     const limit = this.engine.settings['tracking-table-max-keys'] || Infinity;
     while (this.readers.keyCount > limit) this.invalidate(this.readers.nextToForget(), undefined);
   };
 
-  private readonly onServerActed = (): void => {
-    this.isServersChange = true;
+  private readonly onImplicitWrite = (): void => {
+    this.isImplicitWrite = true;
   };
 
   private readonly onKeyChanged = (_db: Database, bytes: Slice): void => {
     const key = bytes.toString();
-    const writer = this.isServersChange ? undefined : this.engine.dispatcher.current?.caller;
-    this.isServersChange = false;
+    const writer = this.isImplicitWrite ? undefined : this.engine.dispatcher.current?.caller;
+    this.isImplicitWrite = false;
     this.invalidate(key, writer);
     for (const tracker of this.broadcasters) {
       const prefix = tracker.prefixes.find((each) => key.startsWith(each));

@@ -44,11 +44,11 @@ export const exec = command({
     const { engine, client, reply } = call;
     const { transaction } = client;
     if (transaction === undefined) throw new ReplyError('ERR EXEC without MULTI');
-    const isTripped = engine.service(Watches).isTripped(client);
+    const isDirty = engine.service(Watches).isDirty(client);
     engine.endTransaction(client);
     if (transaction.isDoomed) throw new ReplyError('EXECABORT Transaction discarded because of previous errors.');
     call.propagateNothing();
-    if (isTripped) return reply.nullArray();
+    if (isDirty) return reply.nullArray();
     reply.array(transaction.queue.length);
     const steps = runQueue(call, transaction);
     return steps.next().done ? undefined : steps;

@@ -1,6 +1,6 @@
 /**
- * Optimistic locking. A client watches keys; any change to one of them, by whomever, trips the watch, and the
- * client's next EXEC then runs nothing.
+ * Optimistic locking. A client watches keys; any change to one of them, by whomever, marks the client dirty (Redis's
+ * `CLIENT_DIRTY_CAS`), and its next EXEC then runs nothing.
  */
 
 import type { Client } from '../../engine/client.ts';
@@ -28,7 +28,7 @@ const WATCHER_BYTES = 110;
 export class Watches {
   private readonly byKey = new ChurnMap<string, WatchedKey>();
   private readonly byClient = new ChurnMap<Client, Set<WatchedKey>>();
-  private readonly tripped = new ChurnSet<Client>();
+  private readonly dirty = new ChurnSet<Client>();
 
   constructor(private readonly engine: Engine) {
     engine.transactionEnded.on((client) => this.clear(client));
@@ -36,7 +36,7 @@ export class Watches {
     engine.store.tableReplaced.on((db, old) => this.onTableReplaced(db, old));
     engine.describingClient.on((client, details) => {
       details.watchedKeys = this.byClient.get(client)?.size ?? 0;
-      if (this.tripped.has(client)) details.flags += 'd';
+      if (this.dirty.has(client)) details.flags += 'd';
     });
   }
 
@@ -56,14 +56,14 @@ export class Watches {
     for (const key of keys) this.watch(client, db, key);
   }
 
-  isTripped(client: Client): boolean {
-    // Expiry counts as a change, and looking is what makes it happen.
+  isDirty(client: Client): boolean {
+    // Expiry counts as a change, and a lookup is what expires a key lazily.
     for (const { db, key } of this.byClient.get(client) ?? []) db.lookup(key, 'silent');
-    return this.tripped.has(client);
+    return this.dirty.has(client);
   }
 
   clear(client: Client): void {
-    this.tripped.delete(client);
+    this.dirty.delete(client);
     const keys = this.byClient.get(client);
     if (keys === undefined) return;
     this.byClient.delete(client);
@@ -78,7 +78,7 @@ export class Watches {
   private watch(client: Client, db: Database, key: Slice): void {
     // A key that has expired already goes now, so that its removal is not taken for a change.
     const isStale = db.lookup(key, 'silent') === undefined && db.inspect(key) !== undefined;
-    if (this.tripped.has(client)) return;
+    if (this.dirty.has(client)) return;
     const id = `${db.id}:${key}`;
     const watched = this.byKey.get(id) ?? { id, db, key: key.copy(), clients: new ChurnSet<Client>(), isStale };
     if (watched.clients.has(client)) return;
@@ -93,7 +93,7 @@ export class Watches {
     const watched = this.byKey.get(`${db.id}:${key}`);
     if (watched === undefined) return;
     if (watched.isStale && db.inspect(key) === undefined) watched.isStale = false;
-    else this.trip(watched);
+    else this.markDirty(watched);
   };
 
   /** A key that is missing both before and after a flush or a swap has not changed. */
@@ -103,15 +103,15 @@ export class Watches {
       const wasThere = old.dict.find(watched.key) !== NONE && !watched.isStale;
       const stored = db.inspect(watched.key);
       watched.isStale = stored !== undefined && this.engine.store.isPast(stored.deadline);
-      if (wasThere || (stored !== undefined && !watched.isStale)) this.trip(watched);
+      if (wasThere || (stored !== undefined && !watched.isStale)) this.markDirty(watched);
     }
   }
 
-  /** A tripped client has nothing left to watch for. */
-  private trip({ clients }: WatchedKey): void {
+  /** A dirty client has nothing left to watch for. */
+  private markDirty({ clients }: WatchedKey): void {
     for (const client of clients) {
       this.clear(client);
-      this.tripped.add(client);
+      this.dirty.add(client);
     }
   }
 }

@@ -132,7 +132,7 @@ test('replaying it inside a command logs nothing again', async () => {
   const dir = testFolder();
   const server = await startIn(dir, { ...ON, 'aof-timestamp-enabled': 'yes' });
   await server.run('INCR n');
-  server.engine.dispatcher.asUnit(() => server.engine.service(Durability).disk.reloadLog());
+  server.engine.dispatcher.asUnit(() => server.engine.service(Durability).disk.reloadAof());
   expect(await server.run('INCR n')).toBe(2);
   expect(read(partPath(dir, '1.incr.aof'))).toMatch(/^#TS:\d+\r\n/);
   await expectSameAfterRestart(server, dir);
@@ -143,7 +143,7 @@ test('restarting the log at once leaves no moment at which the old data would co
   const server = await startIn(dir, ON);
   await server.run('SET old 1');
   server.engine.store.flush();
-  server.engine.service(Durability).disk.restartLog('now');
+  server.engine.service(Durability).disk.restartAof('now');
   await server.run('SET new 1');
   await expectSameAfterRestart(server, dir);
 });
@@ -155,7 +155,7 @@ test('a key that has expired by a reload does not come back from the log', async
   advance(10);
   engine.dispatcher.asUnit(() => engine.service(Durability).disk.reload());
   expect(await run('INCR n')).toBe(1);
-  engine.service(Durability).disk.reloadLog();
+  engine.service(Durability).disk.reloadAof();
   expect(await run('GET n')).toBe('1');
 });
 

@@ -66,7 +66,7 @@ export const object: Action = {
 
 export const populate: Action = {
   syntax: 'POPULATE count [prefix] [size]',
-  summary: 'Makes the string keys prefix:0, prefix:1 and so on, where they are missing. Nothing is logged.',
+  summary: 'Makes the string keys prefix:0, prefix:1 and so on, where they are missing. Nothing is propagated.',
   takes: [1, 3],
   run(call, args) {
     const { db } = call;
@@ -102,7 +102,7 @@ export const loadaof: Action = {
   syntax: 'LOADAOF',
   summary: 'Empties the server and replays the AOF.',
   takes: [0, 0],
-  run: (call) => load(call, 'ERR Error trying to load the AOF files, check server logs.', (disk) => disk.reloadLog()),
+  run: (call) => load(call, 'ERR Error trying to load the AOF files, check server logs.', (disk) => disk.reloadAof()),
 };
 
 function load(call: Call, failure: string, work: (disk: Disk) => void): void {
