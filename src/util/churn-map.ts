@@ -1,5 +1,5 @@
 /**
- * A map and a set for keys that clients delete and add again, at any rate and beside any number of others.
+ * A map and a set that stay O(1) under *churn*: the same keys being deleted and added again, over and over.
  *
  * V8's `Map` leaves a deleted entry in its bucket's chain until the whole table is full. So one key that comes and goes
  * beside 300,000 others grows a chain that long, and each lookup walks it. Here a deleted key stays in the `Map` as a
@@ -105,7 +105,7 @@ export class ChurnMap<K, V> {
     for (let link = this.first; link !== undefined; link = this.after(link)) yield [link.key, link.value];
   }
 
-  /** A deleted link still points back, which is how an iteration that stands on it rejoins the list. */
+  /** A deleted link still points back, so an iterator whose current link was deleted can rejoin the list. */
   private after(link: Link<K, V>): Link<K, V> | undefined {
     let live: Link<K, V> | undefined = link;
     while (live?.isDeleted) live = live.previous;

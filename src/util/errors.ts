@@ -1,4 +1,4 @@
-/** Reading what a `catch` has caught, and going on where a failure changes nothing. */
+/** Helpers for inspecting caught errors, and for ignoring those that do not matter. */
 import { ReplyError } from './reply-error.ts';
 
 /** What a failed system call throws. */

@@ -10,13 +10,13 @@ const ESCAPE = 0x5c;
 const MISMATCH = -1;
 
 /**
- * Redis's patterns: `*`, `?`, `[a-z]`, `[^abc]` and `\` to escape.
+ * Redis's glob patterns (`stringmatchlen`): `*`, `?`, `[a-z]`, `[^abc]` and `\` to escape.
  *
- * Every token but the star takes exactly one byte. So after a mismatch only the latest star needs to take one byte
- * more, and no pattern can cost more than its length times the text's.
+ * Every token but the star takes exactly one byte. So after a mismatch only the latest star has to backtrack,
+ * and matching takes O(pattern length × text length) at worst.
  */
 export function globMatches(pattern: Slice, text: Slice, ignoreCase = false): boolean {
-  // To Redis, no pattern but the empty one matches the empty text. KEYS and SCAN treat a lone `*` apart.
+  // To Redis, no pattern but the empty one matches the empty text. KEYS and SCAN special-case a lone `*`.
   if (text.length === 0) return pattern.length === 0;
   let token = 0;
   let afterStar = MISMATCH;

@@ -1,6 +1,6 @@
 /**
- * The server's one source of chance: hash seeds, skiplist heights, random picks. A seed makes them all repeat.
- * The generator is Doty-Humphrey's "small fast counting" one, with 128 bits of state.
+ * The server's one source of randomness: hash seeds, skiplist heights, sampling. A seed makes them reproducible.
+ * The generator is sfc32, Doty-Humphrey's "small fast counting" PRNG, with 128 bits of state.
  */
 export class Random {
   private readonly state = new Int32Array(4);

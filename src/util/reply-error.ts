@@ -2,7 +2,7 @@ import type { Slice } from './bytes/slice.ts';
 
 /**
  * An error reply, thrown from wherever a command finds the fault. The text is a byte string that starts with its
- * code, as in `ERR syntax error`. It is an answer, not a bug, so it is no `Error` and pays for no stack trace.
+ * code, as in `ERR syntax error`. It does not extend `Error`, which would capture a stack trace each time.
  */
 export class ReplyError {
   constructor(readonly text: string) {}

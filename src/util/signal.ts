@@ -1,6 +1,6 @@
 /** A typed, synchronous event. Features listen only while they are in use, so an idle one costs nothing. */
 export class Signal<A = void, B = void, C = void> {
-  /** Replaced, never edited, so a listener may leave while the signal is being emitted. */
+  /** Copy-on-write, so a listener may unsubscribe while the signal is being emitted. */
   private listeners: ReadonlyArray<(a: A, b: B, c: C) => void> = [];
   hasListeners = false;
 
@@ -15,11 +15,11 @@ export class Signal<A = void, B = void, C = void> {
   }
 
   emit(a: A, b: B, c: C): void {
-    if (this.hasListeners) this.tell(a, b, c);
+    if (this.hasListeners) this.callListeners(a, b, c);
   }
 
-  /** Apart from `emit`, so that V8 copies only the test into each caller. */
-  private tell(a: A, b: B, c: C): void {
+  /** Separate from `emit`, so that V8 inlines only the `hasListeners` check into each caller. */
+  private callListeners(a: A, b: B, c: C): void {
     const listeners = this.listeners;
     for (let i = 0; i < listeners.length; i++) listeners[i](a, b, c);
   }

@@ -9,7 +9,7 @@
  * byte, as latin1 decodes it. Byte strings round-trip any data and sort in Redis's order.
  */
 export class Slice {
-  /** Kept by the `Hasher` that last hashed it, since a command often looks a key up more than once. */
+  /** Cached by the `Hasher` that last hashed it, since a command often looks a key up more than once. */
   hash = 0;
   hashedBy: object | undefined = undefined;
 
@@ -44,7 +44,7 @@ export class Slice {
     return this.length === other.length && this.isAt(other.buffer, other.start);
   }
 
-  /** Whether the same bytes stand in `buffer` at `offset`. */
+  /** Whether the same bytes are in `buffer` at `offset`. */
   isAt(buffer: Bytes, offset: number): boolean {
     const { buffer: own, start, end } = this;
     const ours = own.wide;
@@ -53,7 +53,7 @@ export class Slice {
     if (ours === undefined || theirs === undefined || end - start < 4 || end - start > SHORT) {
       return compareBytes(own, start, end, buffer, offset, end + shift) === 0;
     }
-    // The last four go first, since keys tend to differ there. The steps before them may overlap them.
+    // Compare the last four bytes first, since keys tend to differ there. The loop below may overlap them.
     const last = end - 4;
     if (ours.getInt32(last, true) !== theirs.getInt32(last + shift, true)) return false;
     for (let i = start; i < last; i += 4) if (ours.getInt32(i, true) !== theirs.getInt32(i + shift, true)) return false;
@@ -96,7 +96,7 @@ export class Slice {
 /** Up to this many bytes, a plain loop beats the cost of calling into Node. */
 const SHORT = 96;
 
-/** A buffer that `widen` has been through can be compared and copied several bytes at a step. */
+/** `widen` attaches a DataView, through which a buffer is compared and copied four bytes at a time. */
 export type Bytes = Buffer & { wide?: DataView };
 export type WideBytes = Buffer & { wide: DataView };
 
@@ -109,7 +109,7 @@ export function widen(buffer: Bytes): WideBytes {
 export const NO_BYTES: WideBytes = widen(Buffer.alloc(0));
 export const EMPTY: Slice = Slice.of(NO_BYTES);
 
-/** What can stand as an argument of a command that the server itself composes. */
+/** An argument of a command that the server itself composes. */
 export type Word = Slice | string | number | bigint;
 
 /** The words as slices that own their bytes. */
@@ -153,22 +153,16 @@ export function copyBytes(source: Bytes, start: number, end: number, target: Byt
   const to = target.wide;
   const shift = offset - start;
   if (from === undefined || to === undefined || end - start < 4 || end - start > 2 * SHORT) {
-    copyPlainly(source, start, end, target, offset);
-  } else if (end - start <= 8) {
-    to.setInt32(offset, from.getInt32(start, true), true);
-    to.setInt32(end - 4 + shift, from.getInt32(end - 4, true), true);
-  } else {
-    // A double carries eight bytes unchanged, unless they spell a NaN. The last step may overlap the one before.
-    for (let i = start | 0; i < end; i += 8) {
-      const at = Math.min(i, end - 8);
-      const eight = from.getFloat64(at, true);
-      if (Number.isNaN(eight)) copyPlainly(source, at, at + 8, target, at + shift);
-      else to.setFloat64(at + shift, eight, true);
-    }
+    copyWithoutViews(source, start, end, target, offset);
+    return;
   }
+  // Four bytes at a step. The last four may overlap the step before, which saves a loop over the odd bytes.
+  const last = end - 4;
+  for (let i = start; i < last; i += 4) to.setInt32(i + shift, from.getInt32(i, true), true);
+  to.setInt32(last + shift, from.getInt32(last, true), true);
 }
 
-function copyPlainly(source: Buffer, start: number, end: number, target: Buffer, offset: number): void {
+function copyWithoutViews(source: Buffer, start: number, end: number, target: Buffer, offset: number): void {
   if (end - start > SHORT / 2) source.copy(target, offset, start, end);
   else for (let i = start; i < end; i++) target[offset++] = source[i];
 }

@@ -3,11 +3,11 @@
  *
  * The best length for two prefixes follows from those for prefixes one byte shorter: if they end alike it is one more
  * than without both last bytes, and otherwise the better of dropping either. The lengths need only one row at a time.
- * What the walk back needs is which byte was dropped, and that is one bit for each pair of prefixes.
+ * What backtracking needs is which byte was dropped, and that is one bit for each pair of prefixes.
  */
 import type { Slice } from './slice.ts';
 
-/** Bytes that stand together in both strings. */
+/** A run of bytes that is contiguous in both strings. */
 export interface Match {
   inA: number;
   inB: number;

@@ -1,6 +1,6 @@
 /**
  * Editing text that may be as long as a value, 512 MB. `String.replace` lists all its matches first, and V8 ends the
- * process when that list outgrows an array. `+=` keeps a node for each piece, which fills the heap as surely.
+ * process when that list outgrows an array. `+=` builds a rope with a node for each piece, which fills the heap.
  */
 const PIECES_PER_JOIN = 8192;
 /** Text up to this long is safe with `String.replace`, which is quicker. */

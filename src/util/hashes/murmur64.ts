@@ -4,10 +4,10 @@ const MULTIPLIER = 0xc6a4a7935bd1e995n;
 const SHIFT = 47n;
 
 /**
- * Austin Appleby's MurmurHash64A. HyperLogLogs and Bloom filters store only what it gives, so they must use this
- * very hash for their bytes to mean the same in Redis.
+ * Austin Appleby's MurmurHash64A. HyperLogLogs and Bloom filters store only hash bits, so they must use this
+ * exact hash for their bytes to mean the same in Redis.
  *
- * Each step is cut to 64 bits on the spot, which lets V8 keep the bigints in machine registers.
+ * Each step is truncated to 64 bits at once, which lets V8 keep the bigints in machine registers.
  */
 export function murmur64({ buffer, start, end }: Slice, seed: bigint): bigint {
   let hash = BigInt.asUintN(64, seed ^ multiply(BigInt(end - start)));

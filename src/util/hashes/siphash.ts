@@ -5,7 +5,7 @@ const FINAL_ROUNDS = 3;
 
 /**
  * The hash function of a server's dicts: HalfSipHash-1-3, by Aumasson and Bernstein, under a random key.
- * Without the key nobody can prepare keys that collide, which would turn each lookup into a walk.
+ * The secret key prevents hash flooding: crafted keys that all collide, and make each lookup O(n).
  */
 export class Hasher {
   private readonly key0: number;
@@ -16,7 +16,7 @@ export class Hasher {
     this.key1 = random.int32();
   }
 
-  /** A number that sets one table's order apart from the others'. */
+  /** A per-table salt, so that no two tables order their keys alike. */
   salt(): number {
     return this.random.int32();
   }
@@ -54,7 +54,7 @@ export class Hasher {
       v0 ^= word;
     }
     v2 ^= 0xff;
-    // The same round again, since a function could not hand back four numbers without a trip through memory.
+    // The SipRound is repeated inline, because a function could return four numbers only through memory.
     for (let round = 0; round < FINAL_ROUNDS; round++) {
       v0 = (v0 + v1) | 0;
       v1 = rotate(v1, 5) ^ v0;

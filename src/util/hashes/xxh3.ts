@@ -104,7 +104,7 @@ function accumulate(lanes: Float64Array, input: DataView, at: number, secretAt: 
   }
 }
 
-/** Also settles the carries, long before the sums of halves could outgrow a double. */
+/** Also propagates the carries, long before the sums of halves could outgrow a double. */
 function scramble(lanes: Float64Array): void {
   const factor = Number(PRIME32_1) | 0;
   for (let i = 0; i < lanes.length; i += 2) {
@@ -139,7 +139,7 @@ function avalanche(sum: bigint): bigint {
   return hash ^ (hash >> 32n);
 }
 
-/** The finish of the older XXH64, which the shortest inputs still use. */
+/** The finalizer of the older XXH64, which the shortest inputs still use. */
 function avalanche64(value: bigint): bigint {
   let hash = wrap((value ^ (value >> 33n)) * PRIME64_2);
   hash = wrap((hash ^ (hash >> 29n)) * PRIME64_3);

@@ -1,4 +1,4 @@
-/** Doubles as text, read and written as Redis does. JavaScript's `Number` and `String` differ from it at most edges. */
+/** Doubles as text, read and written as Redis does. JavaScript's `Number` and `String` differ in most edge cases. */
 
 import type { Slice } from '../bytes/slice.ts';
 import { type Decimal, grisuDigits } from './grisu.ts';
@@ -69,7 +69,7 @@ export function formatFixed(value: number, decimals: number): string {
   return value.toFixed(decimals);
 }
 
-/** Redis's choice between plain and scientific notation, which goes by the zeros that it would take. */
+/** Redis's choice between plain and scientific notation, which depends on how many zeros plain notation needs. */
 function layOut({ digits, exponent }: Decimal): string {
   const wholeDigits = digits.length + exponent;
   const magnitude = Math.abs(wholeDigits - 1);
@@ -82,7 +82,7 @@ function layOut({ digits, exponent }: Decimal): string {
   return `${mantissa}e${wholeDigits < 1 ? '-' : '+'}${magnitude}`;
 }
 
-/** The usual case, such as `42` or `-3.25`, read without making a string. One division of exact numbers rounds right. */
+/** The fast path, for `42` or `-3.25`, which makes no string. One division of exact numbers is correctly rounded. */
 function parsePlain({ buffer, start, end }: Slice): number | undefined {
   const first = buffer[start] === MINUS ? start + 1 : start;
   if (first >= end || end - first > PLAIN_DIGITS) return undefined;
@@ -120,7 +120,7 @@ function read(text: string): Reading | undefined {
   return { value, isOutOfRange: digits !== '' && !isUnchecked };
 }
 
-/** Redis has a quick parser for digits that fit 64 bits and a power of ten in its table. That one reports no range. */
+/** Redis's fast path, for digits that fit 64 bits and a tabulated power of ten, reports no overflow or underflow. */
 function skipsRangeCheck(digitCount: number, exponent: number): boolean {
   return digitCount <= 19 && exponent >= -342 && exponent <= 308;
 }

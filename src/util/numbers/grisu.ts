@@ -19,14 +19,14 @@ const WORD = 2 ** 32;
 const ZERO = 0x30;
 
 /** An unsigned 64-bit integer in two halves, changed in place. That is many times quicker than a bigint. */
-class Wide {
+class Word64 {
   constructor(
     public high: number,
     public low: number,
   ) {}
 
-  copy(): Wide {
-    return new Wide(this.high, this.low);
+  copy(): Word64 {
+    return new Word64(this.high, this.low);
   }
 
   /** Either half may be negative. */
@@ -40,7 +40,7 @@ class Wide {
   }
 
   /** Keeps the top half of the 128-bit product, rounded. */
-  multiplyByFraction({ high: c, low: d }: Wide): this {
+  multiplyByFraction({ high: c, low: d }: Word64): this {
     const { high: a, low: b } = this;
     const middle = lowProduct(a, d) + lowProduct(b, c) + highProduct(b, d) + WORD / 2;
     const low = lowProduct(a, c) + highProduct(a, d) + highProduct(b, c) + Math.floor(middle / WORD);
@@ -48,7 +48,7 @@ class Wide {
   }
 
   /** The sign of this is exact, and is all that a comparison needs. */
-  excessOver(other: Wide): number {
+  excessOver(other: Word64): number {
     return (this.high - other.high) * WORD + (this.low - other.low);
   }
 
@@ -72,7 +72,7 @@ function highProduct(a: number, b: number): number {
 /** 10^`decimalExponent` is about `fraction` × 2^`binaryExponent`. */
 interface PowerOfTen {
   readonly decimalExponent: number;
-  readonly fraction: Wide;
+  readonly fraction: Word64;
   readonly binaryExponent: number;
 }
 
@@ -85,10 +85,10 @@ const MAX_FRACTION_BITS = 60;
 
 const SIGNIFICAND_BITS = 52;
 const EXPONENT_BIAS = 1023 + SIGNIFICAND_BITS;
-/** The bit that a normal double leaves unstated, within its high word. */
+/** The implicit leading bit of a normal double, within its high word. */
 const HIDDEN_BIT = 2 ** (SIGNIFICAND_BITS - 32);
 
-/** A memo of constants and a scratch word. Neither carries anything from one server to another. */
+/** Cached powers of ten, and scratch space. Neither holds any state of a server, so servers can share them. */
 const POWERS: PowerOfTen[] = [];
 const BITS = new DataView(new ArrayBuffer(8));
 
@@ -96,24 +96,30 @@ const BITS = new DataView(new ArrayBuffer(8));
 export function grisuDigits(value: number): Decimal {
   BITS.setFloat64(0, value);
   const biased = BITS.getUint32(0) >>> (SIGNIFICAND_BITS - 32);
-  const significand = new Wide((BITS.getUint32(0) % HIDDEN_BIT) + (biased > 0 ? HIDDEN_BIT : 0), BITS.getUint32(4));
+  const significand = new Word64((BITS.getUint32(0) % HIDDEN_BIT) + (biased > 0 ? HIDDEN_BIT : 0), BITS.getUint32(4));
   const shift = significand.high > 0 ? Math.clz32(significand.high) : 32 + Math.clz32(significand.low);
   const exponent = Math.max(biased, 1) - EXPONENT_BIAS - shift;
   const ulp = shift < 31 ? 1 << shift : 2 ** shift;
-  // Just under a power of two, the doubles stand twice as close.
+  // Just under a power of two, the doubles are spaced twice as closely.
   const gapBelow = significand.high === HIDDEN_BIT && significand.low === 0 ? ulp / 4 : ulp / 2;
   significand.multiply(ulp);
 
   const power = scaleFor(exponent);
-  const scaled = (offset: number): Wide => significand.copy().add(0, offset).multiplyByFraction(power.fraction);
+  const scaled = (offset: number): Word64 => significand.copy().add(0, offset).multiplyByFraction(power.fraction);
   const upper = scaled(ulp / 2).add(0, -1);
-  const distanceTo = ({ high, low }: Wide): Wide => upper.copy().add(-high, -low);
+  const distanceTo = ({ high, low }: Word64): Word64 => upper.copy().add(-high, -low);
   const width = distanceTo(scaled(-gapBelow).add(0, 1));
   return emitDigits(upper, width, distanceTo(scaled(0)), fractionBits(exponent, power), -power.decimalExponent);
 }
 
 /** Takes digits off the upper end, `rest`, until it is within `width`. The value lies `toValue` below that end. */
-function emitDigits(rest: Wide, width: Wide, toValue: Wide, bitsAfterPoint: number, unitExponent: number): Decimal {
+function emitDigits(
+  rest: Word64,
+  width: Word64,
+  toValue: Word64,
+  bitsAfterPoint: number,
+  unitExponent: number,
+): Decimal {
   const codes: number[] = [];
   // What the current digit counts, as a high word, and the power of ten that it stands for.
   let place = 1 << (bitsAfterPoint - 32);
@@ -139,7 +145,7 @@ function emitDigits(rest: Wide, width: Wide, toValue: Wide, bitsAfterPoint: numb
 }
 
 /** How often the last digit can go down by one, stay in the interval, and come nearer to the value. */
-function stepsToward(toValue: Wide, rest: Wide, place: number, width: Wide): number {
+function stepsToward(toValue: Word64, rest: Word64, place: number, width: Word64): number {
   for (let steps = 0; ; steps++) {
     rest.high += place / 2;
     const isPastHalfway = rest.excessOver(toValue) >= 0;
@@ -171,6 +177,6 @@ function powerOfTen(decimalExponent: number): PowerOfTen {
   return {
     decimalExponent,
     binaryExponent,
-    fraction: new Wide(Number(fraction >> 32n), Number(fraction & 0xffffffffn)),
+    fraction: new Word64(Number(fraction >> 32n), Number(fraction & 0xffffffffn)),
   };
 }

@@ -2,7 +2,7 @@ import type { Slice, WideBytes } from '../bytes/slice.ts';
 
 /**
  * A signed 64-bit integer: a number whenever a number is exact, and a bigint only beyond 2^53.
- * Each value has one form, so `===` and `<` work across the type, and everyday integers never allocate.
+ * Each value has one canonical form, so `===` and `<` work across the type, and everyday integers never allocate.
  */
 export type Int64 = number | bigint;
 
@@ -16,7 +16,7 @@ const ALWAYS_EXACT_DIGITS = 15;
 /** Digits are written four at a time. */
 const GROUP = 10_000;
 
-/** The value in its one form, or undefined if it does not fit in 64 bits. */
+/** The value in canonical form, or undefined if it does not fit in 64 bits. */
 export function toInt64(value: bigint): Int64 | undefined {
   if (value < INT64_MIN || value > INT64_MAX) return undefined;
   const small = Number(value);
@@ -50,7 +50,7 @@ export function parseInt64At(buffer: Buffer, start: number, end: number): Int64 
   return negative ? -value : value;
 }
 
-/** Eight bytes, the lowest first. A timestamp needs them all, but no bigint. */
+/** Little-endian. A value below 2^53, such as a timestamp, is read without making a bigint. */
 export function readInt64(buffer: Buffer, offset: number): Int64 {
   const value = buffer.readInt32LE(offset + 4) * 2 ** 32 + buffer.readUInt32LE(offset);
   return Number.isSafeInteger(value) ? value : buffer.readBigInt64LE(offset);
@@ -94,7 +94,7 @@ function writeFirstGroup(view: DataView, offset: number, group: number): number 
   return offset + 4 - leadingZeros;
 }
 
-/** The four characters as one word, the first in its lowest byte. Each multiplication and shift is a division. */
+/** Four ASCII digits in one little-endian word (SWAR). It divides by 100 and 10 by multiplying with reciprocals. */
 function fourDigits(group: number): number {
   const hundreds = Math.imul(group, 5243) >> 19;
   const pairs = hundreds | ((group - Math.imul(hundreds, 100)) << 16);

@@ -20,7 +20,7 @@ const MAX_EXPONENT = 16320;
 const LONGEST_TEXT = 5119;
 const DECIMALS = 17;
 /** No text is long enough to bring an exponent beyond this back into range, so its power is never computed. */
-const HOPELESS_EXPONENT = 40_000;
+const MAX_TEXT_EXPONENT = 40_000;
 
 const DECIMAL = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;
 const HEXADECIMAL = /^([+-]?)0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?(?:p([+-]?\d+))?$/i;
@@ -40,7 +40,7 @@ export function parseLongDouble(bytes: Slice): LongDouble | undefined {
   const [, sign, whole, fraction = '', power = '0'] = match;
   const digits = BigInt(`${decimal ? '' : '0x'}${whole}${fraction}`);
   if (digits === 0n) return LONG_DOUBLE_ZERO;
-  if (Math.abs(Number(power)) > HOPELESS_EXPONENT) return undefined;
+  if (Math.abs(Number(power)) > MAX_TEXT_EXPONENT) return undefined;
   const size = decimal
     ? fromDecimal(digits, Number(power) - fraction.length)
     : round(digits, Number(power) - 4 * fraction.length);
@@ -87,7 +87,7 @@ function fromDecimal(digits: bigint, power: number): LongDouble {
   const divisor = 10n ** BigInt(-power);
   const shift = bitLength(divisor) + PRECISION + 1;
   const dividend = digits << BigInt(shift);
-  // One more bit records a remainder, so that a quotient just above a tie is not taken for one.
+  // A sticky bit records a remainder, so that a quotient just above a tie is not taken for one.
   return round(((dividend / divisor) << 1n) | (dividend % divisor > 0n ? 1n : 0n), -shift - 1);
 }
 
