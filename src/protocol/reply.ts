@@ -42,7 +42,7 @@ export const REPLY_TOO_LARGE = new ReplyError('ERR the reply would be larger tha
 export class Reply {
   protocol: Protocol = 2;
   buffer: WideBytes = NO_BYTES;
-  /** Bytes written. Setting it back takes back what was written since. */
+  /** Bytes written. Restoring an earlier value discards what was written since. */
   length = 0;
   /** Growing past this throws REPLY_TOO_LARGE. */
   limit = MAX_REPLY_BYTES;
@@ -87,7 +87,7 @@ export class Reply {
     else this.digits(first, second);
   }
 
-  /** An array of strings. A command on its way to a log or a replica has this form too. */
+  /** An array of strings. A command on its way to the AOF or a replica has this form too. */
   bulks(values: readonly (Word | undefined)[]): void {
     this.array(values.length);
     for (const value of values) this.bulk(value);
@@ -168,7 +168,7 @@ export class Reply {
     }
   }
 
-  /** An aggregate whose size is known only once `writeElements` has written them and returned their count. */
+  /** An aggregate whose size is known only once `writeElements` has returned their count: a deferred length. */
   counted(kind: 'array' | 'map' | 'set', writeElements: () => number): void {
     const start = this.length;
     const count = writeElements();
@@ -191,7 +191,7 @@ export class Reply {
     return written;
   }
 
-  /** Lets go of the buffer, which must have been taken. */
+  /** Releases the buffer, which must have been taken. */
   release(): void {
     this.buffer = NO_BYTES;
   }
@@ -215,7 +215,7 @@ export class Reply {
       buffer[end] = DASH;
       end = writeDecimal(buffer, end + 1, second);
     }
-    // The four bytes in which a one-digit length is written reach the string.
+    // `writeDecimal` stores four bytes at once, so a one-digit length overwrites the string's first byte.
     const firstByte = buffer[body];
     writeLine(buffer, length, BULK, end - body);
     buffer[body] = firstByte;
@@ -271,7 +271,7 @@ function endLine(buffer: WideBytes, at: number): number {
   return at + 2;
 }
 
-/** A line break in a user's text would end the reply early, and the rest would pass for another. */
+/** A line break in a user's text would end the reply early, and inject the rest as another reply. */
 export function oneLine(text: string): string {
   return replaceEach(text, /[\r\n]/g, () => ' ');
 }

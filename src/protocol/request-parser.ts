@@ -1,9 +1,9 @@
 /**
- * Turns the bytes of a connection into commands, however they were cut into chunks.
+ * An incremental RESP parser: it turns the bytes of a connection into commands, however they were chunked.
  *
  * Clients send an array of length-prefixed strings (`*2\r\n$3\r\nGET\r\n$1\r\nk\r\n`); people type *inline*
- * commands (`GET k`). The chunks collect in a buffer, of which the arguments are slices. Memory follows what was
- * received, never what a length announces.
+ * commands (`GET k`). The chunks collect in the *query buffer*, and the arguments are zero-copy slices of it. The
+ * buffer grows with the bytes received, never with a length that a client merely announces.
  */
 
 import { NO_BYTES, Slice, type WideBytes, widen } from '../util/bytes/slice.ts';
@@ -19,7 +19,7 @@ const BULK = 0x24;
 
 const MAX_LINE_BYTES = 64 * 1024;
 const MAX_ARGUMENTS = 2 ** 31 - 1;
-/** Room for this many is made on the strength of the announced count alone. */
+/** At most this many arguments are preallocated from the announced count. */
 const MAX_RESERVED_ARGUMENTS = 64;
 const MAX_ARGUMENTS_BEFORE_AUTH = 10;
 const MAX_BULK_BYTES_BEFORE_AUTH = 16 * 1024;
@@ -66,18 +66,21 @@ export class RequestParser {
     if (this.pendingBytes === 0) this.position = this.end = 0;
   }
 
-  /** Lets go of the buffer, if all of it has been read. */
+  /** Releases the buffer, if all of it has been read. */
   release(): void {
     if (this.position === this.end) this.adopt(NO_BYTES, 0);
   }
 
   /** The next whole request, if there is one. A malformed one throws, and the stream cannot be read further. */
   next(maxBulkBytes: number, authenticated: boolean): Slice[] | undefined {
-    return (this.missing === 0 && authenticated && this.readUsual()) || this.readAny(maxBulkBytes, authenticated);
+    return (
+      (this.missing === 0 && authenticated && this.readFastPath()) ||
+      this.readIncrementally(maxBulkBytes, authenticated)
+    );
   }
 
-  /** Nearly every request has arrived whole, and has so few and so short words that no limit can apply. */
-  private readUsual(): Slice[] | undefined {
+  /** For the usual request: it has arrived whole, and its arguments are too few and too short for any limit to apply. */
+  private readFastPath(): Slice[] | undefined {
     const { buffer, end } = this;
     const view = buffer.wide;
     let at = this.position;
@@ -97,8 +100,8 @@ export class RequestParser {
     return argv;
   }
 
-  /** Goes as far as the input does, and keeps its place for the next chunk. */
-  private readAny(maxBulkBytes: number, authenticated: boolean): Slice[] | undefined {
+  /** Parses as far as the input goes, and resumes there after the next chunk. */
+  private readIncrementally(maxBulkBytes: number, authenticated: boolean): Slice[] | undefined {
     while (this.missing === 0) {
       if (this.position === this.end) {
         if (this.buffer.length > KEPT_BUFFER_BYTES) this.release();
