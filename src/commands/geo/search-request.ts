@@ -62,12 +62,12 @@ export function readSearch(args: Args, form: SearchForm, zset: View<SortedSet> |
   return Object.assign(options, { area: { centre, shape, halfWidth, halfHeight, radius }, unit });
 }
 
-interface Place {
+interface Region {
   centre?: Point;
   extent?: Extent;
 }
 
-function readFixedForm(args: Args, form: SearchForm, zset: View<SortedSet> | undefined, options: Options): Place {
+function readFixedForm(args: Args, form: SearchForm, zset: View<SortedSet> | undefined, options: Options): Region {
   const centre = form.centre === 'point' ? readPoint(args) : readMember(args, zset);
   let extent = NO_EXTENT;
   if (form.centre === 'member' && zset === undefined) args.take(2);
@@ -84,9 +84,9 @@ function readFixedForm(args: Args, form: SearchForm, zset: View<SortedSet> | und
   return { centre, extent };
 }
 
-/** An option may be repeated, but not joined by its alternative. */
-function readFreeForm(args: Args, form: SearchForm, zset: View<SortedSet> | undefined, options: Options): Place {
-  const place: Place = {};
+/** An option may be repeated, but not combined with its alternative. */
+function readFreeForm(args: Args, form: SearchForm, zset: View<SortedSet> | undefined, options: Options): Region {
+  const region: Region = {};
   const seen = new Set<string>();
   const accept = (keyword: string, operands: number, alternative: string): boolean => {
     const isAccepted = !seen.has(alternative) && args.accept(keyword, operands);
@@ -94,14 +94,14 @@ function readFreeForm(args: Args, form: SearchForm, zset: View<SortedSet> | unde
     return isAccepted;
   };
   while (!args.isDone) {
-    if (accept('FROMMEMBER', 1, 'FROMLONLAT')) place.centre = readMember(args, zset);
-    else if (accept('FROMLONLAT', 2, 'FROMMEMBER')) place.centre = readPoint(args);
-    else if (accept('BYRADIUS', 2, 'BYBOX')) place.extent = readCircle(args);
-    else if (accept('BYBOX', 3, 'BYRADIUS')) place.extent = readBox(args);
+    if (accept('FROMMEMBER', 1, 'FROMLONLAT')) region.centre = readMember(args, zset);
+    else if (accept('FROMLONLAT', 2, 'FROMMEMBER')) region.centre = readPoint(args);
+    else if (accept('BYRADIUS', 2, 'BYBOX')) region.extent = readCircle(args);
+    else if (accept('BYBOX', 3, 'BYRADIUS')) region.extent = readBox(args);
     else if (form.destination !== undefined && args.accept('STOREDIST')) options.storesDistances = true;
     else readOption(args, options);
   }
-  return place;
+  return region;
 }
 
 function readOption(args: Args, options: Options): void {

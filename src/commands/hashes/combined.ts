@@ -1,4 +1,4 @@
-/** Commands that read or write fields and, in the same step, decide how long those fields live. */
+/** Commands that read or write fields and, in the same step, set when those fields expire. */
 import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
@@ -187,7 +187,7 @@ function setPairs(
   if (deadline !== NEVER) call.propagateList(lifetime.absoluteCommand());
 }
 
-/** Each field is set and at once deleted. The last waits for a second step, so that a new key is seen to come and go. */
+/** Each field is set and at once deleted. The last is deleted separately, so a new key notifies of both events. */
 function setExpiredPairs(call: Call, key: Slice, pairs: readonly Slice[], written: PairsEvent): void {
   const { fields } = written;
   const last = fields.length - 1;

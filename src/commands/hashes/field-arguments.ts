@@ -19,7 +19,7 @@ const TOO_FEW_WORDS = new ReplyError('ERR wrong number of arguments');
 const NEGATIVE_TIME = new ReplyError('ERR invalid expire time, must be >= 0');
 const MAX_COUNT = 2 ** 31 - 1;
 
-/** Most commands with the clause complain of a key's type before they look at their other arguments. */
+/** Most commands with the clause check the key's type before they look at their other arguments. */
 export function checkType({ db }: Call, key: Slice): void {
   db.read(key, Hash, 'silent');
 }
@@ -57,7 +57,7 @@ export function readCounted({ command }: Call, args: Args, wordsPerField: number
   return args.take(words);
 }
 
-/** A field's deadline. Unlike a key's, it may be given as zero but not as less, and has a nearer limit. */
+/** A field's deadline. Unlike a key's, it may be zero but not negative, and has a lower maximum. */
 export function fieldDeadlineOf(call: Call, word: Slice, form: TimeForm): number {
   const amount = int64Of(word);
   if (amount < 0) throw NEGATIVE_TIME;

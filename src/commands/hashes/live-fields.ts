@@ -30,7 +30,7 @@ class LiveFields implements HashReader {
     private readonly now: number,
   ) {}
 
-  /** Unlike a hash's, it takes a walk to find, and can be zero. */
+  /** Unlike a hash's, it is O(n), and can be zero. */
   get size(): number {
     if (this.count !== undefined) return this.count;
     let count = 0;

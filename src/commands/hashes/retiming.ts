@@ -5,7 +5,7 @@ import { type Hash, NEVER } from '../../store/values/hash.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
 import { fieldEvent } from './field-events.ts';
 
-/** One command's work of giving fields the same new deadline: a time to come, a time gone by, or NEVER. */
+/** Gives the fields of one command the same new deadline: in the future, in the past, or NEVER. */
 export class Retiming {
   /** The fields changed so far. */
   readonly fields: Slice[] = [];
@@ -30,7 +30,7 @@ export class Retiming {
     return true;
   }
 
-  /** Logs the outcome rather than the request, so that it replays the same at any time. */
+  /** Propagates the outcome rather than the request, so that it replays the same at any time. */
   propagate(key: Slice): void {
     const { call, deadline, fields } = this;
     if (fields.length === 0) return;

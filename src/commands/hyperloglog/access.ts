@@ -1,4 +1,4 @@
-/** A HyperLogLog is a string to the database. These functions carry it through the gate. */
+/** A HyperLogLog is a string to the database. These functions read and edit it as one. */
 import type { Database, Lookup, PutOptions } from '../../store/database.ts';
 import type { Announcements } from '../../store/events.ts';
 import { HyperLogLog } from '../../structures/hyperloglog.ts';
@@ -12,11 +12,11 @@ export function readHyperLogLog(db: Database, key: Slice, lookup?: Lookup): Hype
   return bytes && new HyperLogLog(bytes);
 }
 
-/** As `readHyperLogLog`, where Redis readies the string for an edit that may not come. That makes its encoding `raw`. */
+/** As `readHyperLogLog`, for where Redis unshares the string even if no edit follows. Its encoding becomes `raw`. */
 export function openHyperLogLog(db: Database, key: Slice, lookup?: Lookup): HyperLogLog | undefined {
-  const log = readHyperLogLog(db, key, lookup);
-  if (log !== undefined && !db.lookup(key, 'silent')?.isRaw) db.editString(key, [], 0, () => false);
-  return log;
+  const hll = readHyperLogLog(db, key, lookup);
+  if (hll !== undefined && !db.lookup(key, 'silent')?.isRaw) db.editString(key, [], 0, () => false);
+  return hll;
 }
 
 /** Runs `change`, which says whether it changed anything. A missing key is created, and that is a change too. */
@@ -24,21 +24,21 @@ export function editHyperLogLog(
   db: Database,
   key: Slice,
   events: Announcements,
-  change: (log: HyperLogLog) => boolean,
+  change: (hll: HyperLogLog) => boolean,
 ): boolean {
   const stored = readHyperLogLog(db, key, 'silent');
-  const log = stored ?? HyperLogLog.empty();
+  const hll = stored ?? HyperLogLog.empty();
   let isChanged = true;
   if (stored === undefined) {
-    change(log);
-    log.markStale();
+    change(hll);
+    hll.markStale();
   } else {
-    // The string keeps its length here, so it stays where `log` has found it.
+    // The string keeps its length here, so it stays where `hll` has found it.
     db.editString(key, events, 0, () => {
-      isChanged = change(log);
-      return isChanged && !log.isCopy;
+      isChanged = change(hll);
+      return isChanged && !hll.isCopy;
     });
   }
-  if (stored === undefined || log.isCopy) db.put(key, log.bytes, events, AS_EDITED);
+  if (stored === undefined || hll.isCopy) db.put(key, hll.bytes, events, AS_EDITED);
   return isChanged;
 }

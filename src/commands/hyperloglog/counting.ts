@@ -14,8 +14,8 @@ export const pfadd = command({
   keys: [keyAt(1, 'RW', 'insert')],
   run({ db, reply, engine }, args) {
     const maxSparseBytes = engine.store.settings['hll-sparse-max-bytes'];
-    const isChanged = editHyperLogLog(db, args.next(), 'pfadd', (log) => {
-      return args.countRest((element) => log.add(element, maxSparseBytes)) > 0;
+    const isChanged = editHyperLogLog(db, args.next(), 'pfadd', (hll) => {
+      return args.countRest((element) => hll.add(element, maxSparseBytes)) > 0;
     });
     reply.integer(isChanged);
   },
@@ -35,8 +35,8 @@ export const pfcount = command({
     const known = stored === undefined ? 0 : stored.cachedCount;
     if (known !== undefined) return reply.integer(known);
     // The cache is part of the string, so filling it is a write, which replicas must see too.
-    editHyperLogLog(db, key, [], (log) => {
-      reply.integer(log.recount());
+    editHyperLogLog(db, key, [], (hll) => {
+      reply.integer(hll.recount());
       return true;
     });
   },
@@ -53,10 +53,10 @@ export const pfmerge = command({
     const maxSparseBytes = engine.store.settings['hll-sparse-max-bytes'];
     const keys = args.rest();
     const { ranks, hasDense } = unionOf(db, keys);
-    editHyperLogLog(db, keys[0], 'pfadd', (log) => {
-      if (hasDense) log.makeDense();
-      for (let i = 0; i < REGISTERS; i++) if (ranks[i] > 0) log.raise(i, ranks[i], maxSparseBytes);
-      log.markStale();
+    editHyperLogLog(db, keys[0], 'pfadd', (hll) => {
+      if (hasDense) hll.makeDense();
+      for (let i = 0; i < REGISTERS; i++) if (ranks[i] > 0) hll.raise(i, ranks[i], maxSparseBytes);
+      hll.markStale();
       return true;
     });
     reply.ok();
@@ -67,9 +67,9 @@ function unionOf(db: Database, keys: readonly Slice[]): { ranks: Uint8Array; has
   const ranks = new Uint8Array(REGISTERS);
   let hasDense = false;
   for (const key of keys) {
-    const log = readHyperLogLog(db, key);
-    log?.mergeInto(ranks);
-    if (log?.isDense) hasDense = true;
+    const hll = readHyperLogLog(db, key);
+    hll?.mergeInto(ranks);
+    if (hll?.isDense) hasDense = true;
   }
   return { ranks, hasDense };
 }

@@ -25,19 +25,19 @@ export const pfdebug = command({
       // As Redis answers on a processor that lacks the instructions.
       return reply.status('disabled');
     }
-    const log = openHyperLogLog(db, key, 'write');
-    if (log === undefined) throw NO_KEY;
+    const hll = openHyperLogLog(db, key, 'write');
+    if (hll === undefined) throw NO_KEY;
     const makeDense = (): boolean => editHyperLogLog(db, key, [], (edited) => edited.makeDense());
     if (action.is('ENCODING')) {
-      reply.status(log.isDense ? 'dense' : 'sparse');
+      reply.status(hll.isDense ? 'dense' : 'sparse');
     } else if (action.is('TODENSE')) {
       reply.integer(makeDense());
     } else if (action.is('DECODE')) {
-      if (log.isDense) throw NOT_SPARSE;
-      reply.bulk(Array.from(log.runs(), describeRun).join(' '));
+      if (hll.isDense) throw NOT_SPARSE;
+      reply.bulk(Array.from(hll.runs(), describeRun).join(' '));
     } else if (action.is('GETREG')) {
       const ranks = new Uint8Array(REGISTERS);
-      log.mergeInto(ranks);
+      hll.mergeInto(ranks);
       makeDense();
       reply.array(REGISTERS);
       for (const rank of ranks) reply.integer(rank);

@@ -49,7 +49,7 @@ export const touch = command({
   keys: [keysFrom(1, 'RO')],
   tips: SUMMED_OVER_SHARDS,
   run({ db, engine: { store }, reply }, args) {
-    // This is the one command that CLIENT NO-TOUCH does not silence.
+    // This is the one command that updates LRU and LFU data even under CLIENT NO-TOUCH.
     const { recordsUse } = store;
     store.recordsUse = true;
     const touched = args.countRest((key) => db.lookup(key) !== undefined);
@@ -70,7 +70,7 @@ export const type = command({
   },
 });
 
-/** A large value is always freed in the background here, so DEL and UNLINK are one. */
+/** A large value is always freed in the background here, so DEL and UNLINK are the same. */
 function deleteKeys({ db, reply }: Call, args: Args): void {
   reply.integer(args.countRest((key) => db.delete(key)));
 }

@@ -80,7 +80,7 @@ function flush(call: Call, args: Args, only: Database | undefined): void {
   }
 }
 
-/** The other clients are served between the slices. */
+/** Other clients are served between the time slices. */
 async function freeInSlices(engine: Engine): Promise<undefined> {
   const { arena } = engine.store;
   while (arena.deferredCount > 0 && !engine.isStopped) {

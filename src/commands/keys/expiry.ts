@@ -1,4 +1,4 @@
-/** Setting and reading a key's deadline. However it was given, it is kept and logged as milliseconds since 1970. */
+/** Setting and reading a key's deadline. However it was given, it is stored and propagated as Unix milliseconds. */
 import { type Args, int64Of } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { command, type Declaration } from '../../engine/command.ts';

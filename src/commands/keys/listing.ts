@@ -46,7 +46,7 @@ export const scan = command({
         offer(!isExpired && (type === undefined || type === stored.type.toLowerCase()) ? stored.key : undefined);
       }),
     );
-    // Looking at them removes them, which is why a scan is a known way to hurry expiry along.
+    // Looking a key up expires it lazily, which is why a scan is a known way to reclaim expired keys.
     for (const key of expired) db.lookup(key, 'silent');
     logExpiriesApart(call);
   },
@@ -65,7 +65,7 @@ export const randomkey = command({
   },
 });
 
-/** Keys met by chance can lie in any slots, and a transaction must keep to one. */
+/** The keys that a scan meets can be in any hash slots, and a transaction must stay within one. */
 function logExpiriesApart({ engine, parent }: Call): void {
   if (parent === undefined) engine.propagation.separate();
 }

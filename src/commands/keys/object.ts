@@ -39,7 +39,7 @@ export const refcount = inspection(
   ({ reply }) => reply.integer(1),
 );
 
-/** Looks at a key without counting as a use of it. A missing key gives null. */
+/** Looks at a key without updating its LRU or LFU data. A missing key gives null. */
 function inspection(
   about: Pick<CommandSpec, 'syntax' | 'summary' | 'since'>,
   answer: (call: Call, stored: StoredKey) => void,

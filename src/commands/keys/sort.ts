@@ -27,7 +27,7 @@ type Source = List | SetValue | SortedSet;
 
 class SortOptions {
   by: SortPattern | undefined = undefined;
-  /** A BY that names no key asks for the elements as they stand. */
+  /** A BY that names no key leaves the elements unsorted. */
   keepsOrder = false;
   offset = 0;
   /** Negative for all. */
@@ -92,7 +92,7 @@ function optionsOf(call: Call, args: Args, mayStore: boolean): SortOptions {
   return options;
 }
 
-/** Redis judges every GET, but only a BY that names keys. */
+/** Redis checks every GET pattern, but only a BY that names keys. */
 function permittedPattern(call: Call, option: 'BY' | 'GET', word: Slice): SortPattern {
   const pattern = new SortPattern(word);
   if (option === 'GET' || pattern.namesKeys) call.engine.service(KeyPatterns).requested.emit(call, option, word);

@@ -1,4 +1,4 @@
-/** Popping from one list and pushing to another in one step, so that a queue's job is never in neither. */
+/** Popping from one list and pushing to another in one step, so that a queue's job is always in one of them. */
 import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
@@ -72,7 +72,7 @@ export const brpoplpush = command({
 function moveOrWait(call: Call, route: Route, timeout: Slice): boolean {
   const timeoutMs = secondsTimeout(timeout, call.engine.store.now);
   if (move(call, route)) return true;
-  // Where it cannot wait it answers as LMOVE does, with another kind of null than a timeout gives.
+  // Where it cannot block it answers as LMOVE does, with a null bulk string. A timeout gives a null array.
   if (call.mayBlock) waitToPop(call, List, [route.source], timeoutMs);
   else call.reply.null();
   return false;

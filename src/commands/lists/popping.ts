@@ -1,4 +1,4 @@
-/** Taking elements from an end. The forms that choose among keys, or wait, are logged as the plain pop they came to. */
+/** Taking elements from an end. The multi-key and blocking forms are propagated as the plain pop that they did. */
 import type { Call } from '../../engine/call.ts';
 import { command, type Declaration } from '../../engine/command.ts';
 import { countedKeys, keyAt, keyRange } from '../../engine/key-specs.ts';

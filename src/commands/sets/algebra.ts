@@ -19,7 +19,7 @@ export function union(operands: readonly Operand[], result: SetValue): void {
   }
 }
 
-/** Walks the smallest set, and asks the others from the smallest up, since those are likeliest to say no. */
+/** Iterates over the smallest set, and probes the others smallest first, since those are likeliest to miss. */
 export function forEachCommon(operands: readonly Operand[], visit: MemberVisitor): void {
   if (operands.includes(undefined)) return;
   const [smallest, ...others] = bySize(operands);

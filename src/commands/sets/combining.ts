@@ -83,7 +83,7 @@ function readOperands({ db }: Call, keys: readonly Slice[]): Operand[] {
 function replyWithResult({ engine, reply }: Call, operation: Operation, operands: readonly Operand[]): void {
   const result = new SetValue(engine.store);
   try {
-    // Only an intset's order shows in Redis's reply. Otherwise a table spares each member a walk of a listpack.
+    // Only an intset's order shows in Redis's reply. Otherwise a hash table avoids a listpack scan per member.
     if (operands.some((set) => set !== undefined && set.encoding !== 'intset')) result.convert('hashtable');
     operation(operands, result);
     replyWithMembers(reply, result);

@@ -9,7 +9,7 @@ import { readSampleRequest, replyWithSample } from '../shared/sampling.ts';
 import { cursorOf, replyEmptyScan, replyScan, scanOptions } from '../shared/scan.ts';
 import { replyWithMembers } from './reply.ts';
 
-/** SPOP is logged as SREMs of at most this many members, so that no logged command is huge. */
+/** SPOP is propagated as SREMs of at most this many members, so that no propagated command is huge. */
 const MEMBERS_PER_SREM = 1024;
 
 export const sadd = command({

@@ -1,5 +1,5 @@
 /**
- * Random picks, as SRANDMEMBER, HRANDFIELD and ZRANDMEMBER make them. A positive count asks for that many distinct
+ * Random sampling for SRANDMEMBER, HRANDFIELD and ZRANDMEMBER. A positive count asks for that many distinct
  * elements, or all there are. A negative one asks for exactly that many, and the same element may come up again.
  */
 import { type Args, int64Of, integerIn } from '../../engine/args.ts';
@@ -92,7 +92,7 @@ function pickWithRepeats<Detail>(
 
 function pickDistinct<Detail>(random: Random, from: Population<Detail>, count: number, visit: Visitor<Detail>): void {
   if (count > from.size * LARGE_SHARE) {
-    // Taking each element with the chance "still wanted / still to come" makes every subset equally likely.
+    // Selection sampling (Knuth's Algorithm S): the probability wanted / toCome makes every subset equally likely.
     let wanted = count;
     let toCome = from.size;
     from.forEach((name, detail) => {

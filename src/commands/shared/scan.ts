@@ -1,6 +1,6 @@
 /**
  * What SCAN, HSCAN, SSCAN and ZSCAN have in common. The server keeps nothing between calls: the cursor alone says
- * where to go on, and `Dict.scan` explains how that survives a resize. MATCH only filters what was visited, so a
+ * where to go on, and `Dict.scan` explains how that survives a rehash. MATCH only filters what was visited, so a
  * page may be empty while the cursor is not yet 0.
  */
 import type { Args } from '../../engine/args.ts';
@@ -30,7 +30,7 @@ export interface ScanOptions {
   noValues: boolean;
 }
 
-/** Takes an element that was visited, with the value or score that goes beside it. Undefined is one passed over. */
+/** Takes an element that was visited, with the value or score that goes beside it. Undefined counts as skipped. */
 export type Offer = (name: Element | undefined, value?: Word) => void;
 
 /** An unsigned 64-bit integer as C reads one, so `+0` and `007` will do. */

@@ -1,7 +1,7 @@
 /** The flags and tips that the declarations of several families share. */
 import type { FlagName } from '../../engine/command.ts';
 
-/** For a command about the server or the connection: it needs no data, and is no business of a script. */
+/** For a command about the server or the connection: it needs no data, and scripts may not call it. */
 export const FOR_ANYONE: readonly FlagName[] = ['noscript', 'loading', 'stale'];
 export const FOR_ADMINS: readonly FlagName[] = ['admin', ...FOR_ANYONE];
 

@@ -1,4 +1,4 @@
-/** The parts of a reply's tree that plain data cannot spell. */
+/** Nodes of a reply `Tree` for the RESP types that have no plain JavaScript form. */
 import type { Reply, Tree } from '../../protocol/reply.ts';
 
 export function setOf(items: readonly Tree[]): Tree {

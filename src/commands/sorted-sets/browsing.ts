@@ -1,4 +1,4 @@
-/** The commands that look through a sorted set without regard to its order. */
+/** The commands that scan or sample a sorted set without regard to its order. */
 import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import type { View } from '../../store/value.ts';

@@ -132,7 +132,7 @@ function combine(
     }
   }
   const result = new SortedSet(call.engine.store);
-  // A listpack would make each insertion a walk, and lose the sign of a zero.
+  // A listpack would make each insertion O(n), and lose the sign of a zero.
   result.reserve(Infinity);
   operation({ sources, aggregate }, call.engine.store, (member, score) => result.insert(member, score));
   return { result, withScores };

@@ -1,4 +1,4 @@
-/** The commands that name members. */
+/** The commands that add, remove and look up individual members. */
 import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';

@@ -1,4 +1,4 @@
-/** The commands that take members from either end, and wait for some if need be. */
+/** The commands that pop members from either end, and their blocking forms. */
 import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';

@@ -20,7 +20,7 @@ export interface RangeQuery {
   readonly withScores: boolean;
 }
 
-/** What a command's name has settled already. ZRANGE and ZRANGESTORE leave the rest to their options. */
+/** What a command's name implies. ZRANGE and ZRANGESTORE leave the rest to their options. */
 export interface RangeForm {
   readonly kind?: RangeKind;
   readonly reverse?: boolean;

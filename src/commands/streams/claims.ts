@@ -17,7 +17,7 @@ const BAD_COUNT = new ReplyError('ERR COUNT must be > 0');
 const HUGE_COUNT = new ReplyError('ERR Insufficient memory, failed allocating transient memory, COUNT too high.');
 const DEFAULT_COUNT = 100;
 const HIGHEST_COUNT = INT64_MAX / 16n;
-/** Redis sets aside room for COUNT ids, which from here on no machine can give it. */
+/** Redis preallocates COUNT ids. From this count on, that allocation fails on any machine. */
 const IMPOSSIBLE_COUNT = 2 ** 43;
 /** XAUTOCLAIM looks at no more pending entries than this for each that it may claim. */
 const ATTEMPTS_PER_CLAIM = 10;

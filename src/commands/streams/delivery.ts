@@ -6,16 +6,16 @@ import type { Slice } from '../../util/bytes/slice.ts';
 import { addInt64, type Int64 } from '../../util/numbers/int64.ts';
 
 /**
- * One command's dealings with one consumer of a group.
+ * The changes that one command makes to one consumer and its PEL.
  *
- * What a consumer is given depends on the time, so such a command is never logged as it came. Each step is logged
- * here as a command that forces the same outcome.
+ * What a consumer is given depends on the time, so such a command is never propagated verbatim. Each step is
+ * propagated as a command that forces the same outcome.
  */
 export class Delivery {
   readonly now: number;
   readonly consumer: Consumer;
   readonly isNewConsumer: boolean;
-  /** Whether a claim was logged. Replaying one also moves the group up to its LASTID. */
+  /** Whether a claim was propagated. Replaying one also moves the group up to its LASTID. */
   hasLoggedClaim = false;
   /** Replaying the claim of an entry that it was given also creates the consumer. */
   private hasGiven = false;
@@ -34,7 +34,7 @@ export class Delivery {
     this.consumer.seenAt = this.now;
   }
 
-  /** Runs `work` for the consumer, which comes into being if need be. The group must exist. */
+  /** Runs `work` for the consumer, which is created if need be. The group must exist. */
   static open(call: Call, key: Slice, group: string, consumer: string, work: (delivery: Delivery) => void): void {
     const events: string[] = [];
     call.propagateNothing();
@@ -78,7 +78,7 @@ export class Delivery {
   }
 }
 
-/** The count stops at its maximum, which is how XNACK marks an entry as hopeless. */
+/** The count stops at its maximum, which is how XNACK marks an entry as permanently failed. */
 export function oneMore(deliveries: Int64): Int64 {
   return addInt64(deliveries, 1) ?? deliveries;
 }

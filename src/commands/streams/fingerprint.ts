@@ -3,7 +3,7 @@ import type { Slice } from '../../util/bytes/slice.ts';
 
 const LABEL_BYTES = 16;
 
-/** The label that IDMPAUTO gives a message: a hash of its fields and values, whatever the order of the pairs. */
+/** The idempotent id (iid) that IDMPAUTO gives a message: a hash of its field-value pairs, in any order. */
 export function fingerprint(words: readonly Slice[]): string {
   const pairs = Array.from({ length: words.length / 2 }, (_, index) => words.slice(index * 2, index * 2 + 2));
   pairs.sort((a, b) => a[0].compare(b[0]) || a[1].compare(b[1]));

@@ -1,4 +1,4 @@
-/** Commands that settle a group's pending entries, or list them. */
+/** Commands that acknowledge, release or list the entries in a group's PEL (pending entries list). */
 import { type Args, integerOf } from '../../engine/args.ts';
 import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
@@ -99,7 +99,7 @@ interface Release {
   recount(deliveries: Int64): Int64;
 }
 
-/** The mode says whether the delivery counts: not at all, as one failure, or as the last that is worth making. */
+/** The mode says whether the delivery counts: not at all, as one failure, or as a permanent failure. */
 function parseRelease(args: Args): Release {
   const mode = args.keyword(['SILENT', 'FAIL', 'FATAL'], BAD_MODE);
   let words: Slice[] | undefined;

@@ -51,7 +51,7 @@ export const xreadgroup = command({
       });
       return reply.length > start;
     });
-    // It names no type, because if the stream goes the consumer has to be told.
+    // It blocks on any type, so that the consumer is woken with an error if the stream is deleted.
     if (!isServed) read.wait(call, { retryAt: read.nextClaimAt });
   },
 });
@@ -63,7 +63,7 @@ function keysForGroup(argv: readonly Slice[]): KeyUse[] {
   return Array.from({ length: (argv.length - at - 1) >> 1 }, (_, i) => ({ index: at + 1 + i, flags: READ }));
 }
 
-/** The id after which a consumer rereads what it has pending. Undefined for `>`, which asks for new entries. */
+/** The id after which a consumer rereads its own PEL. Undefined for `>`, which asks for new entries. */
 function placeInHistory(word: Slice): StreamId | undefined {
   if (word.is('$') || word.is('+')) {
     throw new ReplyError(
@@ -71,11 +71,11 @@ function placeInHistory(word: Slice): StreamId | undefined {
     );
   }
   const id = word.is('>') ? undefined : idOf(word);
-  // Redis stands for `>` by the highest id, so spelling that id out means the same.
+  // Redis represents `>` as the highest id, so spelling that id out means the same.
   return id?.next() === undefined ? undefined : id;
 }
 
-/** With CLAIM, entries that have waited long enough come first, and each entry also says how long and how often. */
+/** With CLAIM, entries that have been idle long enough come first, and each has its idle time and delivery count. */
 function deliverNew(reply: Reply, delivery: Delivery, read: ReadRequest): void {
   const { stream, group, now } = delivery;
   const claimed = claimable(delivery, read);

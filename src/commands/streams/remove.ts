@@ -102,8 +102,8 @@ function allUnknown(words: readonly Slice[]): number[] {
 }
 
 /**
- * With a group, only what it has pending is deleted. The groups are settled first and by themselves, because only
- * the loss of an entry is announced, or concerns WATCH.
+ * With a group, only what it has pending is deleted. The PELs are updated first and separately, because only
+ * deleting an entry sends a keyspace notification or touches WATCH.
  */
 function deleteEntries({ db }: Call, key: Slice, ids: StreamId[], policy: ReferencePolicy, group?: string): number[] {
   const outcomes: number[] = [];

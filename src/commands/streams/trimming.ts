@@ -67,7 +67,7 @@ export class Trimming implements Trim {
     return this.thresholdIndex === 0 ? 0 : stream.trim(this, this.policy ?? 'KEEPREF');
   }
 
-  /** The command for the log. Where blocks end may differ on replay, so `~` becomes the exact outcome. */
+  /** The command to propagate. Block boundaries may differ on replay, so `~` becomes the exact outcome. */
   exactWords({ argv }: Call, stream: Stream): Word[] {
     const words: Word[] = [...argv];
     if (!this.isApproximate) return words;

@@ -34,9 +34,9 @@ interface Arithmetic<N> {
   readonly event: BoundedStep['event'];
   readonly min: N;
   readonly max: N;
-  /** Completes an error that begins with what was at fault. */
-  readonly complaint: string;
-  readonly tooWide: ReplyError;
+  /** The error text that follows the name of a malformed operand. */
+  readonly parseError: string;
+  readonly overflowError: ReplyError;
   /** A missing value is zero. */
   parse(word: Slice | undefined, error?: ReplyError): N;
   /** The result may be one that does not fit. */
@@ -51,8 +51,8 @@ const INTEGERS: Arithmetic<bigint> = {
   event: 'incrby',
   min: INT64_MIN,
   max: INT64_MAX,
-  complaint: 'is not an integer or out of range',
-  tooWide: new ReplyError('ERR applied increment would overflow'),
+  parseError: 'is not an integer or out of range',
+  overflowError: new ReplyError('ERR applied increment would overflow'),
   parse: (word, error) => (word === undefined ? 0n : BigInt(int64Of(word, error))),
   add: (a, b) => a + b,
   negate: (a) => -a,
@@ -65,8 +65,8 @@ const DECIMALS: Arithmetic<LongDouble> = {
   event: 'incrbyfloat',
   min: negateLongDouble(LONG_DOUBLE_MAX),
   max: LONG_DOUBLE_MAX,
-  complaint: 'is not a valid float',
-  tooWide: new ReplyError('ERR applied increment would be Infinity'),
+  parseError: 'is not a valid float',
+  overflowError: new ReplyError('ERR applied increment would be Infinity'),
   parse: longDoubleOf,
   add: addLongDouble,
   negate: negateLongDouble,
@@ -105,12 +105,12 @@ function boundedStep<N>(numbers: Arithmetic<N>, increment: N, limits: Limits): B
       const isTaken = limits.saturates || (clamped === sum && numbers.fits(sum));
       const value = isTaken ? clamped : old;
       const added = numbers.add(value, numbers.negate(old));
-      if (!numbers.fits(added)) throw numbers.tooWide;
+      if (!numbers.fits(added)) throw numbers.overflowError;
       return { value: numbers.show(value), added: numbers.show(added), isTaken };
     },
   };
 }
 
 function operand<N>(numbers: Arithmetic<N>, name: string, word: Slice | undefined, fallback: N): N {
-  return word === undefined ? fallback : numbers.parse(word, new ReplyError(`ERR ${name} ${numbers.complaint}`));
+  return word === undefined ? fallback : numbers.parse(word, new ReplyError(`ERR ${name} ${numbers.parseError}`));
 }

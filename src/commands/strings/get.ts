@@ -1,4 +1,4 @@
-/** Reading a whole string, and on the way perhaps re-timing or deleting it. */
+/** Reading a whole string, and optionally changing its expiry or deleting it. */
 import { command } from '../../engine/command.ts';
 import { keyAt, keysFrom } from '../../engine/key-specs.ts';
 import { Slice } from '../../util/bytes/slice.ts';

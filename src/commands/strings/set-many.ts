@@ -1,4 +1,4 @@
-/** Setting several strings at once. A condition is judged for all the keys before any of them is written. */
+/** Setting several strings at once. A condition is checked for all the keys before any of them is written. */
 import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
