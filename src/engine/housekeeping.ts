@@ -47,9 +47,7 @@ export class Housekeeping {
     this.engine.service(LatencyEvents).report('expire-cycle', stopwatch() - startedAt);
     // Even with no time left, each chore takes one step, so that none can starve the others.
     const isFreeingDone = repeat(() => store.arena.reclaim());
-    const isResizingDone = store.databases.every(
-      (db) => !db.wasUsed || repeat(() => db.keyspace.dict.continueResize()),
-    );
+    const isResizingDone = store.databases.every((db) => !db.wasUsed || repeat(() => db.keyspace.dict.rehashStep()));
     const isCompactionDone = isFreeingDone && repeat(() => this.compaction.step());
     return isExpiryDone && isResizingDone && isCompactionDone;
   }

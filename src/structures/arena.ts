@@ -1,15 +1,16 @@
 /**
- * The allocator: it keeps the data outside the JavaScript heap.
+ * A slab allocator that keeps the data outside the JavaScript heap. It does the job that jemalloc does for Redis.
  *
  * A million keys held as objects are a million things for the garbage collector to trace, and several pointers to
  * chase on each read. Here they are records in a few large buffers, which the collector does not look into.
  *
- * Memory comes in 64 KB pages. A page is cut into equal slots of one *size class*, and its free slots form a list
- * threaded through the slots themselves. A record too big for any class gets a page of its own, of just its size.
+ * Memory comes in 64 KB pages. Each is a *slab*: it is cut into equal slots of one *size class*, and its *free list*
+ * is threaded through the free slots themselves. A record too big for any class gets a page of its own, of its size.
  * A record is named by a *handle*, a 32-bit integer that packs its page and its offset.
  *
- * Pages of one class are no use to another, so when sizes shift, a few survivors can hold on to many pages. The cure
- * is *evacuation*: the sparse pages take no new records for a while, and their owners move the old ones out.
+ * Pages of one class are no use to another, so when sizes shift, a few survivors can pin many pages. The cure for
+ * this fragmentation is *evacuation*, like Redis's active defragmentation: the sparse pages take no new records for a
+ * while, and the owners of the old records move them out.
  *
  * Invariants: a record is aligned to 8 bytes, its bytes start out arbitrary, and it stays where it is until it is
  * freed or resized. A page with no record left is given back. `usedBytes` is exact.
@@ -35,7 +36,7 @@ const GROWTH_STEP_BYTES = 512 * 1024;
 const CLASS_BYTES: readonly number[] = sizeClasses();
 const CLASS_BY_UNITS: Uint8Array = classLookup();
 
-/** Steps of 8 bytes, then of an eighth, each widened to leave no tail in its page. */
+/** Classes are 8 bytes apart at first, then an eighth apart. Each is rounded up so that its slots fill a page. */
 function sizeClasses(): number[] {
   const sizes: number[] = [];
   for (let size = 8; size <= LARGEST_CLASS; size += Math.max(8, (size >> 6) << 3)) {
@@ -62,10 +63,10 @@ class Page {
   sizeClass = OWN_PAGE;
   slotBytes = 0;
   records = 0;
-  /** Slots from this offset on have never been handed out, so the system has not had to back them yet. */
+  /** The bump pointer: slots from this offset on have never been allocated, so they need no physical memory yet. */
   untouched = 0;
   firstFree: Handle = NONE;
-  /** Its place among the pages of its class that have room. */
+  /** Its index in `openPages`, the partial slabs of its size class. */
   openIndex = 0;
   isEvacuating = false;
 
@@ -92,7 +93,7 @@ export class Arena {
   private nextGrowthStep = GROWTH_STEP_BYTES;
   kept = 0;
   private readonly pages: Page[] = [NO_PAGE];
-  /** Each page's views again. In a large arena, each object on the way to a record is a wait. */
+  /** Each page's views, indexed directly. Going through the `Page` would follow one more pointer, a cache miss. */
   private readonly buffers: WideBytes[] = [NO_PAGE.bytes];
   private readonly views: DataView[] = [NO_PAGE.bytes.wide];
   private readonly words: Int32Array[] = [NO_PAGE.words];
@@ -100,13 +101,13 @@ export class Arena {
   private readonly spares: Page[] = [];
   private readonly openPages: Page[][] = CLASS_BYTES.map(() => []);
   private readonly deferred: Iterator<void>[] = [];
-  /** How many deferred freeings have finished. */
+  /** How many lazy frees have finished. */
   reclaimedCount = 0;
 
-  /** `onGrowth` hears each time that `accountedBytes` has risen by another step. */
+  /** `onGrowth` is called each time that `accountedBytes` has risen by another step. */
   constructor(private readonly onGrowth?: () => void) {}
 
-  /** Bytes in free slots: taken from the system, and holding nothing. */
+  /** Fragmentation: the bytes in free slots, which are taken from the system but hold nothing. */
   get strandedBytes(): number {
     return this.pageBytes - (this.usedBytes - this.accountedBytes);
   }
@@ -126,7 +127,7 @@ export class Arena {
     return (handle & OFFSET_MASK) << ALIGNMENT_BITS;
   }
 
-  /** The same two for its 32-bit words, for a loop that reads several. */
+  /** `wordsOf` and `firstWord` are `bytes` and `offset` in 32-bit words, for a loop that reads several. */
   wordsOf(handle: Handle): Int32Array {
     return this.words[handle >>> OFFSET_BITS];
   }
@@ -162,14 +163,14 @@ export class Arena {
     this.views[handle >>> OFFSET_BITS].setFloat64(((handle & OFFSET_MASK) + index) << ALIGNMENT_BITS, value, true);
   }
 
-  /** Reads a word from each end of the record's first 64 bytes, which may straddle two of the processor's cache lines. */
+  /** A software prefetch: reads a word from each end of the record's first 64 bytes, which may span two cache lines. */
   touch(handle: Handle): number {
     const words = this.words[handle >>> OFFSET_BITS];
     const first = (handle & OFFSET_MASK) << 1;
     return words[first] ^ words[Math.min(first + 15, words.length - 1)];
   }
 
-  /** Makes use of a number that was read only to draw it into the cache, or the compiler would drop the read. */
+  /** Consumes a prefetched value, so that the compiler does not eliminate the read as dead code. */
   keep(value: number): void {
     this.kept ^= value;
   }
@@ -204,7 +205,7 @@ export class Arena {
     const { sizeClass, slotBytes } = this.pages[handle >>> OFFSET_BITS];
     const isLarge = size > LARGEST_CLASS;
     if (isLarge ? size <= slotBytes && size > slotBytes / 2 : classOf(size) === sizeClass) return handle;
-    // A large record that is being extended gets headroom, which keeps repeated appends linear.
+    // A large record that is being extended gets headroom, which makes appends amortised O(1).
     return this.move(handle, isLarge && size > slotBytes ? Math.max(size, Math.ceil(keep * 1.25)) : size, keep);
   }
 
@@ -240,7 +241,7 @@ export class Arena {
     }
   }
 
-  /** Queues the freeing of something big, to be done a step at a time so that no client waits for it. */
+  /** Lazy free: queues something big to be freed a step at a time, so that no client waits for it. */
   defer(steps: Iterator<void>): void {
     this.deferred.push(steps);
   }

@@ -23,7 +23,7 @@ export function countBits(bytes: Slice, from: number, to: number): number {
   let offset = from;
   for (; offset < to && (offset & 7) !== 0; offset++) count += bitAt(bytes, offset);
   let at = byteOf(offset);
-  for (const end = byteOf(to); at + 4 <= end; at += 4) count += onesIn(words.getInt32(at, true));
+  for (const end = byteOf(to); at + 4 <= end; at += 4) count += popcount(words.getInt32(at, true));
   for (offset = Math.max(offset, at * 8); offset < to; offset++) count += bitAt(bytes, offset);
   return count;
 }
@@ -78,8 +78,8 @@ function bitsAfter(offset: number, width: number): bigint {
   return BigInt(-(offset + width) & 7);
 }
 
-/** Sums the bits in pairs, then in fours, and lets one multiplication add up the four bytes. */
-function onesIn(word: number): number {
+/** SWAR: sums the bits in pairs, then in fours, and lets one multiplication add up the four bytes. */
+function popcount(word: number): number {
   const pairs = (word - ((word >>> 1) & 0x55555555)) | 0;
   const fours = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
   return Math.imul((fours + (fours >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;

@@ -1,9 +1,9 @@
 /**
- * Entries ordered by deadline: a min-heap in two typed arrays.
+ * Entries ordered by deadline: a binary min-heap in two typed arrays.
  *
  * Redis keeps its deadlines in a hash table and samples it, hoping to hit expired keys. A heap always knows what is
  * due next, so active expiry wastes no work and can be made complete, which a test that moves the clock relies on.
- * Being an array, it also gives the random picks that eviction needs.
+ * Being an array, it also gives the random samples that eviction needs.
  *
  * Invariant: no deadline is earlier than its parent's. Positions start at 1, so that 0 can mean "not in the heap",
  * and the owner is told each time an entry's position changes.
@@ -52,13 +52,13 @@ export class DeadlineHeap {
     if (position === NOT_QUEUED && ++this.size >= this.entries.length) {
       this.setCapacity(Math.max(MIN_CAPACITY, this.entries.length * 2));
     }
-    this.settle(position === NOT_QUEUED ? this.size : position, entry, deadline);
+    this.sift(position === NOT_QUEUED ? this.size : position, entry, deadline);
   }
 
   remove(position: number): void {
     this.onMove(this.entries[position], NOT_QUEUED);
     const last = this.size--;
-    if (position !== last) this.settle(position, this.entries[last], this.deadlines[last]);
+    if (position !== last) this.sift(position, this.entries[last], this.deadlines[last]);
     const capacity = this.entries.length;
     if (capacity > MIN_CAPACITY && this.size < capacity / 4) this.setCapacity(capacity / 2);
   }
@@ -68,8 +68,8 @@ export class DeadlineHeap {
     this.setCapacity(0);
   }
 
-  /** Moves a hole up or down from `start` until the deadline fits there. */
-  private settle(start: number, entry: Handle, deadline: number): void {
+  /** Sifts up or down from `start` until the heap property holds, and puts the entry there. */
+  private sift(start: number, entry: Handle, deadline: number): void {
     const { deadlines, entries, size } = this;
     let hole = start;
     while (hole > EARLIEST && deadlines[hole >> 1] > deadline) {

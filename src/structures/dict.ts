@@ -3,13 +3,14 @@
  *
  * An *entry* is one arena record:  | key length | payload length | the owner's words | key | payload |
  *
- * The table is a typed array of (hash, entry) pairs. An entry sits at its *home*, the slot that the low bits of its
- * hash name, or in the first free slot after it. Redis chains its entries instead; probing keeps the hashes side by
- * side, so a lookup touches no record but the right one, and a resize touches none at all.
+ * The table is a typed array of (hash, entry) pairs, with open addressing and linear probing: an entry sits at its
+ * *home*, the slot that the low bits of its hash name, or in the first free slot after it. Redis's dict.c chains its
+ * entries instead. Probing keeps the hashes side by side, so a lookup touches no record but the right one, and a
+ * rehash touches none at all. Backward-shift deletion means that there are no tombstones.
  *
- * Invariants: no free slot lies between an entry and its home, and a table is at most three quarters full.
+ * Invariants: no free slot lies between an entry and its home, and the load factor is at most 3/4.
  *
- * Resizing is incremental. A second table is made, new entries go there, and each write moves a few more across, so
+ * Rehashing is incremental, as in Redis. A second table is made, new entries go there, and each write moves a few more across, so
  * no command pays for the whole move. Reads move nothing.
  */
 
@@ -21,7 +22,7 @@ import { FrozenDict } from './frozen-dict.ts';
 
 const KEY_LENGTH = 0;
 const PAYLOAD_LENGTH = 1;
-/** The top bit of the payload's length, by which a `FrozenDict` tells the entries that it is done with. */
+/** The top bit of the payload's length, with which a `FrozenDict` marks the entries that it has visited. */
 const MARK = 1 << 31;
 /** The first of the arena words that belong to the dict's owner. Being 8-byte aligned, it can start a double. */
 export const FIRST_OWN_WORD = 2;
@@ -39,12 +40,12 @@ const NO_TABLE: Table = new Int32Array(0);
 export class Dict {
   size = 0;
   private table: Table = NO_TABLE;
-  /** The table being emptied during a resize. Its slots before `drained` are free. */
+  /** The table being emptied during a rehash. Its slots before `rehashIndex` are free. */
   private old: Table = NO_TABLE;
-  private drained = 0;
+  private rehashIndex = 0;
   private readonly headerBytes: number;
   private salt = 0;
-  /** The value of the mark bit that means "done". */
+  /** The value of the mark bit that means "visited". */
   private mark = 0;
   private frozen: FrozenDict | undefined = undefined;
 
@@ -85,13 +86,13 @@ export class Dict {
     return entry !== NONE || this.old === NO_TABLE ? entry : this.probe(this.old, hash, key);
   }
 
-  /** Whether it is too large to stay in the processor's cache. */
+  /** Whether it is too large to stay in the CPU cache. */
   get isLarge(): boolean {
     return this.size >= LARGE_SIZE;
   }
 
   /**
-   * Reads what finding the keys would read, in loops so short that the processor overlaps their waits for memory.
+   * Reads the slots and entries of a batch of keys, in loops so short that the CPU overlaps their cache misses.
    * Leaves in `found` the entries that are probably theirs.
    */
   prefetch(keys: readonly Slice[], found: Int32Array): void {
@@ -108,14 +109,14 @@ export class Dict {
 
   /** Adds a key that is not there yet. The caller fills in the payload and its own words. */
   add(key: Slice, payloadLength = 0): Handle {
-    if (this.old !== NO_TABLE) this.continueResize();
-    else if (this.size >= slotCount(this.table) * 0.75) this.startResize(slotCount(this.table) * 2);
+    if (this.old !== NO_TABLE) this.rehashStep();
+    else if (this.size >= slotCount(this.table) * 0.75) this.startRehash(slotCount(this.table) * 2);
     const { arena } = this;
     const entry = arena.allocate(this.headerBytes + key.length + payloadLength);
     arena.setWord(entry, KEY_LENGTH, key.length);
     arena.setWord(entry, PAYLOAD_LENGTH, payloadLength | this.mark);
     key.copyTo(arena.bytes(entry), arena.offset(entry) + this.headerBytes);
-    place(this.table, this.hash(key), entry);
+    insertInto(this.table, this.hash(key), entry);
     this.size++;
     return entry;
   }
@@ -144,27 +145,27 @@ export class Dict {
     this.beforeChange(entry);
     const hash = this.hash(key);
     const table = this.tableOf(hash, entry);
-    vacate(table, slotOf(table, hash, entry));
+    backwardShiftDelete(table, slotOf(table, hash, entry));
     this.arena.free(entry);
     this.size--;
     const slots = slotCount(this.table);
-    if (this.old !== NO_TABLE) this.continueResize();
-    else if (slots > MIN_SLOTS && this.size < slots / 8) this.startResize(slots / 4);
+    if (this.old !== NO_TABLE) this.rehashStep();
+    else if (slots > MIN_SLOTS && this.size < slots / 8) this.startRehash(slots / 4);
   }
 
-  /** Sizes an empty dict for `count` entries, so that loading them needs no resize. */
+  /** Sizes an empty dict for `count` entries, so that loading them needs no rehash. */
   reserve(count: number): void {
-    if (this.size === 0 && this.old === NO_TABLE) this.startResize(2 ** Math.ceil(Math.log2(count / 0.75 + 1)));
+    if (this.size === 0 && this.old === NO_TABLE) this.startRehash(2 ** Math.ceil(Math.log2(count / 0.75 + 1)));
   }
 
   /** Each entry is equally likely. NONE if there are none. */
   randomEntry(random: Random): Handle {
-    const { table, old, drained } = this;
+    const { table, old, rehashIndex } = this;
     const slots = slotCount(table);
     let entry = NONE;
     while (entry === NONE && this.size > 0) {
-      const slot = random.below(slots + slotCount(old) - drained);
-      entry = slot < slots ? table[slot * 2 + 1] : old[(slot - slots + drained) * 2 + 1];
+      const slot = random.below(slots + slotCount(old) - rehashIndex);
+      entry = slot < slots ? table[slot * 2 + 1] : old[(slot - slots + rehashIndex) * 2 + 1];
     }
     return entry;
   }
@@ -179,7 +180,7 @@ export class Dict {
   /**
    * Visits the entries of one home and returns the next cursor, or 0 after the last. `visit` must not add or remove.
    *
-   * The cursor counts through the homes with its bits reversed, an idea of Pieter Noordhuis's. Doubling a table
+   * The cursor counts through the homes in reverse binary, as in Pieter Noordhuis's `dictScan`. Doubling a table
    * splits each home in two by a new *high* bit, and in reversed order those two are neighbours. So whatever size
    * the table has at the next call, the homes behind the cursor still hold only entries that it has passed.
    */
@@ -206,7 +207,7 @@ export class Dict {
     return this.frozen;
   }
 
-  /** The owner calls this before it changes what its own words say of an entry. */
+  /** The owner calls this before it edits its own words in an entry, so that a snapshot can copy them first. */
   beforeChange(entry: Handle): void {
     this.frozen?.preserve(entry);
   }
@@ -219,24 +220,24 @@ export class Dict {
     return true;
   }
 
-  /** Moves a few entries to the new table. False if no resize is under way. */
-  continueResize(): boolean {
+  /** Moves a few entries to the new table. False if no rehash is under way. */
+  rehashStep(): boolean {
     const { old, table } = this;
     if (old === NO_TABLE) return false;
     const end = slotCount(old);
-    const enough = this.drained + SLOTS_MOVED_PER_WRITE;
-    let slot = this.drained;
+    const enough = this.rehashIndex + SLOTS_MOVED_PER_WRITE;
+    let slot = this.rehashIndex;
     // Stopping only at a free slot leaves no entry cut off from its home.
     for (; slot < end && (slot < enough || old[slot * 2 + 1] !== NONE); slot++) {
       if (old[slot * 2 + 1] === NONE) continue;
-      place(table, old[slot * 2], old[slot * 2 + 1]);
+      insertInto(table, old[slot * 2], old[slot * 2 + 1]);
       old[slot * 2 + 1] = NONE;
     }
-    this.drained = slot;
+    this.rehashIndex = slot;
     if (slot === end) {
       this.arena.account(-old.byteLength);
       this.old = NO_TABLE;
-      this.drained = 0;
+      this.rehashIndex = 0;
     }
     return true;
   }
@@ -246,11 +247,11 @@ export class Dict {
     this.frozen?.finish();
     const steps = freeTables(this.arena, [this.table, this.old], release);
     this.table = this.old = NO_TABLE;
-    this.size = this.drained = 0;
+    this.size = this.rehashIndex = 0;
     if (!steps.next().done) this.arena.defer(steps);
   }
 
-  /** Copying one table into another in slot order would pile the entries up, if both used the same hash. */
+  /** Salted per table. With a shared hash, copying one table into another in slot order causes primary clustering. */
   private hash(key: Slice): number {
     const mixed = Math.imul(this.hasher.hash(key) ^ this.salt, 0x9e3779b1);
     return mixed ^ (mixed >>> 16);
@@ -276,12 +277,12 @@ export class Dict {
     return this.old !== NO_TABLE && slotOf(this.old, hash, entry) !== NOT_FOUND ? this.old : this.table;
   }
 
-  private startResize(slots: number): void {
+  private startRehash(slots: number): void {
     if (this.table === NO_TABLE) this.salt = this.hasher.salt();
     this.old = this.table;
     this.table = new Int32Array(Math.max(slots, MIN_SLOTS) * 2);
     this.arena.account(this.table.byteLength);
-    this.continueResize();
+    this.rehashStep();
   }
 }
 
@@ -305,7 +306,7 @@ function firstWith(table: Table, hash: number): Handle {
   return table[slot * 2 + 1];
 }
 
-function place(table: Table, hash: number, entry: Handle): void {
+function insertInto(table: Table, hash: number, entry: Handle): void {
   const mask = slotCount(table) - 1;
   let slot = hash & mask;
   while (table[slot * 2 + 1] !== NONE) slot = (slot + 1) & mask;
@@ -313,8 +314,8 @@ function place(table: Table, hash: number, entry: Handle): void {
   table[slot * 2 + 1] = entry;
 }
 
-/** Frees a slot, and pulls back each later entry that the gap would cut off from its home. */
-function vacate(table: Table, freed: number): void {
+/** Frees a slot, and shifts back each later entry that the gap would cut off from its home. */
+function backwardShiftDelete(table: Table, freed: number): void {
   const mask = slotCount(table) - 1;
   let gap = freed;
   for (let slot = (gap + 1) & mask; table[slot * 2 + 1] !== NONE; slot = (slot + 1) & mask) {

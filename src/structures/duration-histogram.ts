@@ -1,6 +1,8 @@
 /**
- * Counts durations in buckets that widen as the durations grow, so that every percentile is known to within 3% from a
- * fixed, small array. A duration in nanoseconds is read like a floating-point number: the position of its highest bit
+ * A log-linear histogram, like the HdrHistogram that Redis uses. Buckets widen as the durations grow, so a small,
+ * fixed array gives every percentile to within 3%.
+ *
+ * A duration in nanoseconds is read like a floating-point number: the position of its highest bit
  * picks a row, and the five bits after that pick a bucket in the row. Recording is a few integer operations.
  */
 const FINE_BITS = 5;

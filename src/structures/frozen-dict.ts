@@ -3,12 +3,12 @@
  *
  * This is the snapshot's copy-on-write (store/snapshot.ts) one level down. Freezing unmarks every entry. A scan hands
  * out the unmarked ones and marks them, an entry that is about to change is handed out first, and new entries are born
- * marked. So each goes out exactly once, although a scan may meet it twice when the table is resized.
+ * marked. So each goes out exactly once, although a scan may meet it twice when the table is rehashed.
  */
 import type { Handle } from './arena.ts';
 import type { Dict } from './dict.ts';
 
-/** A long job that pauses after each short step. */
+/** An incremental job: a generator that yields after each short step. */
 export type Steps = Generator<void, void>;
 
 const HOMES_PER_STEP = 32;
@@ -26,7 +26,7 @@ export class FrozenDict {
     this.left = dict.size;
   }
 
-  /** Hands the entry out now, unless it has been already. An error is kept for `steps`, so that it fails no edit. */
+  /** Hands the entry out now, unless it has been already. An error is thrown later by `steps`, not at the writer. */
   readonly preserve = (entry: Handle): void => {
     if (!this.dict.claim(entry)) return;
     try {

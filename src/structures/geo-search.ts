@@ -76,7 +76,7 @@ export function cover(area: Area): HashRange[] {
   const centre = centreCell(area, needed);
   const own = boundsOf(centre);
   // On the coarsest grid, the neighbours on opposite sides are one cell.
-  const isSpare = (east: number, north: number): boolean =>
+  const isOutOfReach = (east: number, north: number): boolean =>
     centre.depth > 1 &&
     ((east > 0 && own.east > needed.east) ||
       (east < 0 && own.west < needed.west) ||
@@ -84,7 +84,7 @@ export function cover(area: Area): HashRange[] {
       (north < 0 && own.south < needed.south));
   const ranges: HashRange[] = [];
   for (const [east, north] of NEIGHBOURHOOD) {
-    if (isSpare(east, north)) continue;
+    if (isOutOfReach(east, north)) continue;
     const range = hashesIn(neighbour(centre, east, north));
     if (!ranges.some(({ first }) => first === range.first)) ranges.push(range);
   }

@@ -3,7 +3,8 @@
  *
  * Halve the map from west to east and from south to north, and note with two bits which quarter holds the point.
  * Halve that quarter again, and so on. After 26 rounds the *cell* is under a metre wide, and its 52 bits, the point's
- * *geohash*, just fit a double. Put another way, a geohash is the cell's column and row with their bits interleaved:
+ * *geohash*, just fit a double. Put another way, a geohash is the cell's column and row with their bits interleaved,
+ * which is known as a Morton code, or Z-order curve:
  *
  *              column 0    1    2    3
  *     row 3        0101 0111 1101 1111        A cell's bits begin with those of each larger cell around it.
@@ -12,7 +13,7 @@
  *         0        0000 0010 1000 1010
  *
  * Points that are close may still lie on either side of a border, with hashes far apart. A search therefore reads a
- * cell together with its neighbours; globe.ts chooses which.
+ * cell together with its neighbours; geo-search.ts chooses which.
  *
  * Invariant: the arithmetic goes in the order that gives Redis's roundings, because clients see every digit.
  */

@@ -1,13 +1,13 @@
 /**
  * The sparse form of a HyperLogLog's registers. While few elements have been added nearly all registers are zero,
- * so they are stored as *runs* of equal values:
+ * so they are run-length encoded, with the opcodes that Redis calls ZERO, XZERO and VAL:
  *
  *     00llllll             1 to 64 zeros
  *     01llllll llllllll    1 to 16384 zeros
  *     1vvvvvll             1 to 4 registers of one value, from 1 to 32
  *
  * Lengths and values are stored less one. The same registers can be cut into runs in many ways, and clients can GET
- * the bytes, so an edit here makes the same cuts and joins as Redis's does.
+ * the bytes, so an edit here makes the same splits and merges as Redis's does.
  */
 import { Slice } from '../util/bytes/slice.ts';
 
@@ -28,7 +28,7 @@ export interface Run {
 }
 
 /** Where a register is: its run, which starts at register `first` and at byte `at`, after the run at `previous`. */
-export interface Place extends Run {
+export interface RunLocation extends Run {
   readonly first: number;
   readonly at: number;
   readonly previous: number;
@@ -39,7 +39,7 @@ export function* runsOf(runs: Slice): Generator<Run> {
 }
 
 /** Undefined if the runs end before the register, as only damaged ones do. */
-export function locate(runs: Slice, register: number): Place | undefined {
+export function locate(runs: Slice, register: number): RunLocation | undefined {
   for (let at = 0, previous = 0, first = 0; at < runs.length; previous = at, at += widthOf(runs.at(at))) {
     const length = lengthAt(runs, at);
     if (register < first + length) {
@@ -51,7 +51,7 @@ export function locate(runs: Slice, register: number): Place | undefined {
 }
 
 /** The bytes that replace a run when one of its registers takes another value. */
-export function splitRun({ first, length, value }: Place, register: number, newValue: number): number[] {
+export function splitRun({ first, length, value }: RunLocation, register: number, newValue: number): number[] {
   const before = register - first;
   return [...encodeRun(value, before), ...encodeRun(newValue, 1), ...encodeRun(value, length - before - 1)];
 }
@@ -63,13 +63,13 @@ export function encodeRun(value: number, length: number): number[] {
 }
 
 /** Puts `pieces` in the place of a run, and returns the new extent. The buffer must have room after the runs. */
-export function replaceRun(runs: Slice, place: Place, pieces: readonly number[]): Slice {
+export function replaceRun(runs: Slice, location: RunLocation, pieces: readonly number[]): Slice {
   const { buffer, start } = runs;
-  const at = start + place.at;
-  buffer.copyWithin(at + pieces.length, at + place.width, runs.end);
+  const at = start + location.at;
+  buffer.copyWithin(at + pieces.length, at + location.width, runs.end);
   buffer.set(pieces, at);
-  let end = runs.end + pieces.length - place.width;
-  for (let step = 0, left = start + place.previous; step < JOIN_STEPS && left + 1 < end; step++) {
+  let end = runs.end + pieces.length - location.width;
+  for (let step = 0, left = start + location.previous; step < JOIN_STEPS && left + 1 < end; step++) {
     if (canJoin(buffer[left], buffer[left + 1])) {
       buffer[left] += valueRunLength(buffer[left + 1]);
       buffer.copyWithin(left + 1, left + 2, end--);

@@ -123,7 +123,7 @@ export class HyperLogLog {
     return true;
   }
 
-  /** The runs of the sparse form, sound or not. */
+  /** The runs of the sparse form, unvalidated. */
   runs(): Iterable<Run> {
     return runsOf(this.bytes.sub(HEADER_BYTES));
   }
@@ -140,16 +140,16 @@ export class HyperLogLog {
 
   private raiseSparse(register: number, rank: number, maxSparseBytes: number): boolean {
     if (rank > MAX_SPARSE_VALUE) return this.makeDense() && this.raiseDense(register, rank);
-    const place = locate(this.bytes.sub(HEADER_BYTES), register);
-    if (place === undefined) throw CORRUPT;
-    if (place.value >= rank) return false;
-    const pieces = splitRun(place, register, rank);
-    const growth = pieces.length - place.width;
+    const location = locate(this.bytes.sub(HEADER_BYTES), register);
+    if (location === undefined) throw CORRUPT;
+    if (location.value >= rank) return false;
+    const pieces = splitRun(location, register, rank);
+    const growth = pieces.length - location.width;
     if (growth > 0 && this.bytes.length + growth > maxSparseBytes) {
       return this.makeDense() && this.raiseDense(register, rank);
     }
     this.makeRoom(pieces.length);
-    const { buffer, end } = replaceRun(this.bytes.sub(HEADER_BYTES), place, pieces);
+    const { buffer, end } = replaceRun(this.bytes.sub(HEADER_BYTES), location, pieces);
     this.bytes = new Slice(buffer, 0, end);
     return true;
   }

@@ -4,7 +4,7 @@
  *     | width: u32 | count: u32 | integer ... |
  *
  * All the integers have the same width, 2, 4 or 8 bytes, so the nth is found by arithmetic and membership by binary
- * search. Adding one that does not fit widens them all. Removing it again does not narrow them.
+ * search. Adding one that does not fit *upgrades* them all. Removing it again does not downgrade them.
  *
  * The record is little-endian throughout, and is what Redis keeps in memory and writes to an RDB file.
  */

@@ -4,7 +4,7 @@
  *     | total bytes: u32 | count: u16 | element ... | 0xff |
  *
  * An element is a tag, its data, and the size of those two written backwards, so that the sequence can be walked
- * from either end. A string that spells an integer is stored as that integer. The tags:
+ * from either end. Redis calls that size the *backlen*. A string that spells an integer is stored as that integer.
  *
  *     0xxxxxxx            integer 0..127          11110000 + u32   string of that length
  *     10xxxxxx            string up to 63 bytes   11110001         16-bit integer

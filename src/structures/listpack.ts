@@ -1,12 +1,12 @@
 /**
  * A short sequence of strings, packed end to end in one arena record (listpack-format.ts has the bytes).
  *
- * Finding an element is a walk and inserting one shifts the rest, but over a few hundred adjacent bytes that is as
+ * Finding an element is a linear scan and inserting one shifts the rest, but over a few hundred adjacent bytes that is as
  * quick as following pointers, and takes a fraction of the memory. Small hashes, sets and sorted sets are one
  * listpack; lists and streams are chains of them.
  *
  * An element is named by its *position*, its byte offset. Positions run from FIRST up to `end`, which is where an
- * appended element would go. An edit shifts the positions after it, and ends the life of slices read before it.
+ * appended element would go. An edit shifts the positions after it, and invalidates the slices read before it.
  */
 import { Slice } from '../util/bytes/slice.ts';
 import type { Arena, Handle } from './arena.ts';
@@ -87,7 +87,7 @@ export class Listpack {
     this.frozen = { copy: undefined, isOrphan: false };
   }
 
-  /** Lends `read` the bytes that were frozen, and lets go of them. */
+  /** Lends `read` the bytes that were frozen, and releases them. */
   thaw(read: (bytes: Slice) => void): void {
     const { copy, isOrphan } = this.frozen as Frozen;
     this.frozen = undefined;
@@ -95,7 +95,7 @@ export class Listpack {
     if (isOrphan) this.dispose();
   }
 
-  /** The element as it is stored, which spares an integer the trip through text. */
+  /** The element as it is stored, so an integer is not converted to text. */
   element(position: number): Element {
     return readElement(this.buffer, this.base + position);
   }
@@ -178,7 +178,7 @@ export class Listpack {
    * For the next block of a chain. It will probably grow as large as the full one, so it starts with that room, up to
    * `maxBytes`, and is not copied at each step on the way. The full one gives up its spare room.
    */
-  succeed(full: Listpack, maxBytes: number): void {
+  presizeAfter(full: Listpack, maxBytes: number): void {
     full.reserve();
     this.reserve(Math.min(full.byteLength, maxBytes));
   }
@@ -227,7 +227,7 @@ export class Listpack {
       if (to < end) this.buffer.copyWithin(this.base + from + size, this.base + to, this.base + end);
     }
     this.byteLength = needed;
-    // Shrinking only at half spares a queue that pushes and pops from moving each time.
+    // Hysteresis: shrinking only at half keeps a queue that pushes and pops from reallocating each time.
     if (growth < 0 && needed < arena.capacity(this.handle) >>> 1) this.reserve();
   }
 

@@ -1,5 +1,5 @@
 /**
- * A small sorted set: one listpack of  member, score, member, score ...  in rank order. Every operation is a walk.
+ * A small sorted set: one listpack of  member, score, member, score ...  in rank order. Every operation is O(n).
  *
  * As in Redis's files, a whole score is stored as an integer and any other as text. So -0 comes back as 0.
  */
@@ -20,7 +20,7 @@ import {
   type ScoreVisitor,
 } from './ranking.ts';
 
-/** Elements to a member. A position in this file is always that of a member, with its score behind it. */
+/** Listpack elements per member. A position in this file is always that of a member, with its score behind it. */
 const PAIR = 2;
 
 export class PackedRanking implements Ranking {
@@ -34,7 +34,7 @@ export class PackedRanking implements Ranking {
     return this.listpack.memoryUsage;
   }
 
-  /** For a listpack from outside: whether it holds pairs, in order, with numbers for scores and no member twice. */
+  /** Validates an untrusted listpack: whether it holds pairs, in order, with numbers for scores and no member twice. */
   isValid(): boolean {
     const { listpack } = this;
     if (listpack.count % PAIR !== 0) return false;
@@ -84,7 +84,7 @@ export class PackedRanking implements Ranking {
     return at !== ABSENT;
   }
 
-  /** Cuts by name among unequal scores have no right answer. Walking from the reader's end gives the one Redis gives. */
+  /** A lexicographic range over unequal scores is unspecified. Scanning in the reply's direction matches Redis. */
   locate({ min, max }: Interval, reverse: boolean, offset: number): Run {
     const { listpack, size } = this;
     if (size === 0) return NO_RUN;

@@ -1,5 +1,5 @@
 /**
- * A sequence that is cheap to change at both ends: a deque of listpacks, here called *blocks*.
+ * A sequence that is cheap to change at both ends: a deque of listpacks, here called *blocks* (nodes, in Redis).
  *
  * One listpack would be compact, but each edit could shift all of it. A linked list would shift nothing, but
  * spends two pointers on each element. Blocks of a few kilobytes have the merits of both: an edit shifts bytes
@@ -26,7 +26,7 @@ export interface PackedBlock {
 }
 
 /** An element's block, that block's number in the chain, and the element's index within it. */
-interface Place {
+interface ElementLocation {
   readonly block: Listpack;
   readonly number: number;
   readonly offset: number;
@@ -58,7 +58,7 @@ export class Quicklist {
   isChained = false;
   private blocks: Listpack | Denque<Listpack>;
   private fill = 0;
-  /** The most blocks that the deque has held, which its ring still has room for. */
+  /** The most blocks that the deque has held, which its ring buffer still has room for. */
   private peak = 0;
 
   constructor(private readonly arena: Arena) {
@@ -254,12 +254,12 @@ export class Quicklist {
   /** Adds a block at one end, beside the full one. */
   private extend(end: End, full: Listpack | undefined): Listpack {
     const block = this.link(end === 'LEFT' ? 0 : this.blockCount, new Listpack(this.arena));
-    if (full !== undefined) block.succeed(full, byteLimit(this.fill));
+    if (full !== undefined) block.presizeAfter(full, byteLimit(this.fill));
     return block;
   }
 
-  /** Counts blocks off from the nearer end. */
-  private locate(index: number): Place {
+  /** Skips whole blocks by their counts, starting from the nearer end. */
+  private locate(index: number): ElementLocation {
     const fromLeft = index < this.length / 2;
     let number = fromLeft ? 0 : this.blockCount - 1;
     let distance = fromLeft ? index : this.length - 1 - index;
@@ -348,7 +348,7 @@ export class Quicklist {
     if (blocks.length < this.peak >> 3) this.sweep();
   }
 
-  /** Makes a new deque without the empty blocks. That also gives back the ring, which Denque never shrinks. */
+  /** Makes a new deque without the empty blocks. That also frees the ring buffer, which Denque never shrinks. */
   private sweep(): void {
     const kept = new Denque<Listpack>();
     for (const block of this.allBlocks()) {

@@ -11,7 +11,7 @@ import type { Random } from '../util/random.ts';
 /** The member is borrowed, and the ranking must not change during a visit. Returning false ends a walk. */
 export type ScoreVisitor = (member: Slice, score: number) => unknown;
 
-/** A place between members: just before, or just after, all that have this score or this name. */
+/** A boundary between members: just before, or just after, all that have this score or this name. */
 export interface Cut {
   readonly at: number | Slice;
   readonly after: boolean;

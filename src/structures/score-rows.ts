@@ -46,7 +46,7 @@ export class ScoreRows {
     return row;
   }
 
-  /** How many of the first `count` rows have a lower score. A bisection would wait for memory at each step. */
+  /** How many of the first `count` rows have a lower score. Binary search would miss the cache at each step. */
   countBelow(node: Handle, count: number, score: number): number {
     const view = this.arena.view(node);
     const start = this.offset(node, 0);

@@ -129,7 +129,7 @@ export class SkiplistRanking implements Ranking {
     return this.index.scan(cursor, (entry) => this.visitEntry(entry, visit));
   }
 
-  /** Visits the members as they are now, in steps. Those that nothing disturbs come from the highest down. */
+  /** Visits the members as they are now, in steps. Those not edited meanwhile come in descending order. */
   freeze(visit: ScoreVisitor): Steps {
     return this.descend(this.index.freeze((entry) => this.visitEntry(entry, visit)));
   }
@@ -139,7 +139,7 @@ export class SkiplistRanking implements Ranking {
   }
 
   dispose(): void {
-    // The dict frees a large set in the background. No node but the head can be empty, so one goes with each entry.
+    // The dict frees a large set in the background. No node but the head can be empty, so freeing one per entry frees all.
     this.list.freeFirst();
     this.index.dispose(() => this.list.freeFirst());
     this.arena.account(-OBJECT_BYTES);
@@ -218,7 +218,7 @@ export class SkiplistRanking implements Ranking {
   }
 }
 
-/** The first row from `from` up to `to` that is not passed, or else `to`. */
+/** Binary search for the first row from `from` up to `to` for which `isPassed` is false, or else `to`. */
 function bisect(from: number, to: number, isPassed: (row: number) => boolean): number {
   let low = from;
   for (let high = to; low < high; ) {

@@ -14,15 +14,15 @@
  * along a search add up to a rank: that is ZRANK, and ZRANGE by index. And the bottom level is linked backwards too,
  * for reading in reverse.
  *
- * Two more are ours. Redis has a node for each member, so each step of a search is a wait for memory. Here a node
- * holds up to 127 rows side by side. It splits when it is full, and joins a neighbour when it has become thin. And
+ * Two more are ours. Redis has a node for each member, so each step of a search is a cache miss. Here the list is
+ * *unrolled*: a node holds up to 127 rows. It splits when it is full, and merges with a neighbour when underfull. And
  * removing a row changes a span on every level, for which Redis searches from the top. Here each node names its
  * *cover*, the nearest taller node before it ([d e] for [f g]), so those links are found by climbing.
  *
  *     node   | next, span | ... | next, span | previous | cover | height | row | row | ...
  *
- * An edit takes two steps. A seek or a climb leaves a *trail*, the node on each level whose link passes the place.
- * Then `add` or `remove` works at the foot of that trail.
+ * An edit takes two steps. A seek or a climb leaves a *trail*, the node on each level whose link passes over the row.
+ * (Pugh and Redis call it the `update` vector.) Then `add` or `remove` edits the trail's node on level 0.
  *
  * Invariants: the first node, the *head*, stands on every level. No node is full, and none is empty unless the list
  * is. On every level in use, a link's span is the number of rows in its own node and in those that it jumps over. So
@@ -35,7 +35,7 @@ import { MAX_ROWS, ScoreRows } from './score-rows.ts';
 /** Enough for 4^12 nodes. */
 const MAX_HEIGHT = 12;
 const FIRST_ROWS = 4;
-const THIN_ROWS = MAX_ROWS / 4;
+const UNDERFULL_ROWS = MAX_ROWS / 4;
 
 /** Indexes of a node's words. The higher a link the earlier it lies, so those most used are next to the first row. */
 const WORDS_PER_LINK = 2;
@@ -60,7 +60,7 @@ export class Skiplist {
   constructor(
     private readonly arena: Arena,
     private readonly random: Random,
-    /** Hears of the node that holds an entry's row, whenever that changes. */
+    /** Called whenever an entry's row is put into another node. */
     private readonly onPlaced: (entry: Handle, node: Handle) => void,
   ) {
     this.rows = new ScoreRows(arena, HEADER_BYTES);
@@ -68,7 +68,7 @@ export class Skiplist {
     this.setLink(this.head, 0, NONE, 0);
   }
 
-  /** The node at the foot of the trail. */
+  /** The trail's node on level 0. */
   get node(): Handle {
     return this.trail[0];
   }
@@ -106,12 +106,12 @@ export class Skiplist {
     }
   }
 
-  /** `seek` spelled out for a score, since every write needs one. `entersTie` judges a node that starts with it. */
+  /** `seek` specialised for a score, the hot path. `entersTie` decides on a node whose first score is equal. */
   seekScore(score: number, entersTie: (node: Handle) => boolean): void {
     const { arena, rows } = this;
     let node = this.head;
     let rank = 0;
-    // A node that was not entered is not judged again on the levels below.
+    // A node that was not entered is not compared again on the levels below.
     let barrier = NONE;
     for (let level = this.height - 1; level >= 0; level--) {
       for (;;) {
@@ -148,8 +148,8 @@ export class Skiplist {
     this.rows.shift(node, row, count, row + 1);
     this.rows.set(node, row, score, entry);
     this.onPlaced(entry, node);
-    this.stretchTrail(1);
-    // Drawn for every row, so that what a seeded server draws next does not depend on how full the nodes are.
+    this.adjustSpans(1);
+    // Drawn for every row, so that the random sequence of a seeded server does not depend on how full the nodes are.
     const height = this.drawHeight();
     if (count + 1 < MAX_ROWS) return;
     // Rows often arrive in order. Cutting off only the newest then leaves full nodes behind, not half-empty ones.
@@ -160,12 +160,12 @@ export class Skiplist {
   remove(row: number, count: number): void {
     const { node } = this;
     this.rows.shift(node, row + count, this.rowCount(node), row);
-    this.stretchTrail(-count);
-    if (this.rowCount(node) >= THIN_ROWS) return;
-    if (this.fitTogether(node, this.next(node, 0))) this.absorbNext();
+    this.adjustSpans(-count);
+    if (this.rowCount(node) >= UNDERFULL_ROWS) return;
+    if (this.fitTogether(node, this.next(node, 0))) this.mergeNext();
     if (!this.fitTogether(this.previous(node), node)) return;
     this.climbFrom(this.previous(node));
-    this.absorbNext();
+    this.mergeNext();
   }
 
   /** Whether the score lies between those of the row's two neighbours, in the trail's node or beyond. */
@@ -219,7 +219,7 @@ export class Skiplist {
   }
 
   /** Moves the rows of the next node into the trail's node, and removes the next. */
-  private absorbNext(): void {
+  private mergeNext(): void {
     const { trail } = this;
     const node = this.next(trail[0], 0);
     this.moveRows(node, 0, trail[0], this.rowCount(trail[0]));
@@ -253,8 +253,8 @@ export class Skiplist {
     return left !== NONE && right !== NONE && this.rowCount(left) + this.rowCount(right) < MAX_ROWS;
   }
 
-  /** Every link of the trail passes rows that came or went. */
-  private stretchTrail(by: number): void {
+  /** Every link of the trail passes over the rows that were added or removed, so each span changes. */
+  private adjustSpans(by: number): void {
     const { arena, trail, height } = this;
     for (let level = 0; level < height; level++) arena.addToWord(trail[level], SPAN - level * WORDS_PER_LINK, by);
     this.size += by;

@@ -5,9 +5,10 @@
  *     entry    flags | ms delta | seq delta | value 1 ... value n                         | element count
  *        or    flags | ms delta | seq delta | m | field 1 | value 1 ... field m | value m | element count
  *
- * Neighbouring entries nearly always have the same fields and close ids. So the header names the fields of the first
- * entry once, and ids are stored as small differences from the first, the block's `baseId`. The count that closes
- * an entry lets the block be walked backwards. Deleting only sets a flag: the bytes go when the whole block does.
+ * Neighbouring entries nearly always have the same fields and close ids. So the header, Redis's *master entry*, names
+ * the fields of the first entry once, and ids are delta-encoded against the first, the block's `baseId`. The count
+ * that closes an entry lets the block be walked backwards. Deleting only sets a flag, which leaves a *tombstone*: the
+ * bytes are freed with the whole block.
  */
 
 import { Slice } from '../util/bytes/slice.ts';
@@ -22,7 +23,7 @@ const SAME_FIELDS = 2;
 /** The flags and the two deltas. */
 const PREFIX_ELEMENTS = 3;
 
-/** An entry where it lies. It is borrowed: it lasts until its block is next appended to or recounted. */
+/** An entry, read in place. It is borrowed: it lasts until its block is next appended to or recounted. */
 export class StreamEntry {
   readonly id: StreamId;
   readonly fieldCount: number;
@@ -87,7 +88,7 @@ export class StreamBlock {
     this.fieldCount = pack.element(pack.next(FIRST, 2)) as number;
   }
 
-  /** An empty block, headed for the entry that will be its first. `words` alternates fields and values. */
+  /** An empty block, with the header for the entry that will be its first. `words` alternates fields and values. */
   static startingWith(arena: Arena, id: StreamId, words: readonly Slice[]): StreamBlock {
     const pack = new Listpack(arena);
     for (const count of [0, 0, words.length / 2]) pack.append(count);
@@ -170,7 +171,7 @@ export class StreamBlock {
 }
 
 /**
- * Whether a listpack from outside has the layout, with at least one entry, true counts, and live ids that rise from
+ * Whether an untrusted listpack has the layout, with at least one entry, true counts, and live ids that rise from
  * `baseId`. Nothing else in this file checks what it reads.
  */
 export function isStreamBlock(baseId: StreamId, pack: Listpack): boolean {

@@ -1,11 +1,11 @@
 /**
- * A consumer group: a shared place in a stream, and a record of what was handed out from it.
+ * A consumer group: a cursor into a stream, and the *pending entries list* (PEL) of what it has delivered.
  *
  * Each entry goes to one consumer and stays *pending* until it is acknowledged, so the work of a consumer that dies
  * can be claimed by another. A consumer may also *release* an entry, which leaves it pending with no owner and first
  * in line to be claimed. A pending entry only names a stream entry, and outlives it if that is deleted.
  *
- * Invariant: an entry is in the group's tree, and in its owner's if it has one.
+ * Invariant: an entry is in the group's PEL, and in its owner's PEL if it has one.
  */
 import { ChurnMap, type ReadonlyChurnMap } from '../util/churn-map.ts';
 import type { Int64 } from '../util/numbers/int64.ts';
@@ -21,19 +21,19 @@ export interface Ledger {
 const GROUP_BYTES = 400;
 const CONSUMER_BYTES = 260;
 export const PENDING_BYTES = 215;
-/** What a tree of pending entries takes more once it has any. */
+/** The first leaf of a PEL's B+ tree, which an empty PEL does not have. */
 const LEAF_BYTES = 330;
 
 export const NEVER = -1;
 
 export class Consumer {
   readonly pending = new BTree<StreamId, PendingEntry>(undefined, compareIds);
-  /** When it was last given something. */
+  /** When it last read or claimed an entry: Redis's active time. */
   activeAt = NEVER;
 
   constructor(
     readonly name: string,
-    /** When it last asked. */
+    /** When it last tried to: Redis's seen time. */
     public seenAt: number,
   ) {}
 }
@@ -57,13 +57,13 @@ export class ConsumerGroup {
   readonly consumers = new ChurnMap<string, Consumer>();
   releasedCount = 0;
   private turns = 0;
-  /** Most groups are never asked for this order, so it is kept only from the first time one is. */
+  /** The PEL by idle time. Most groups never need this index, so it is built lazily. */
   private waitingOrder: BTree<PendingEntry, undefined> | undefined = undefined;
 
   constructor(
     private readonly ledger: Ledger,
     readonly name: string,
-    /** The last entry handed out. */
+    /** The last entry delivered. */
     public lastId: StreamId,
     /** How many entries had ever been added up to that one, where that is known. */
     public entriesRead: Int64 | undefined,
@@ -94,7 +94,7 @@ export class ConsumerGroup {
     return consumer;
   }
 
-  /** What it had pending goes with it. */
+  /** Its pending entries leave the group's PEL too. */
   removeConsumer(consumer: Consumer): void {
     for (const entry of consumer.pending.valuesArray()) this.remove(entry);
     this.consumers.delete(consumer.name);

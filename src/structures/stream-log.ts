@@ -6,7 +6,7 @@
  * trimming is so cheap. (Redis indexes the same blocks with a radix tree.)
  *
  * Invariants: every block has an entry, live or deleted. Live ids rise, and each lies between its block's base id and
- * the next block's. A deleted entry's id promises nothing, because XSETID can take the stream back to below it.
+ * the next block's. A deleted entry's id may be out of order, because XSETID can lower the last id past it.
  */
 import type { Slice } from '../util/bytes/slice.ts';
 import type { Arena } from './arena.ts';
@@ -25,9 +25,9 @@ const BLOCKS_FREED_AT_ONCE = 1024;
 export interface Trim {
   /** The length to come down to, or the lowest id to keep. */
   readonly threshold: number | StreamId;
-  /** Only whole blocks go. */
+  /** Only whole blocks are removed. */
   readonly isApproximate: boolean;
-  /** No block is started on that could take the number removed past this. */
+  /** Trimming stops before any block that could take the number of removed entries past this. */
   readonly limit: number;
 }
 
@@ -68,7 +68,7 @@ export class StreamLog {
       block.liveCount + block.deletedCount >= (maxEntries || Infinity)
     ) {
       block = StreamBlock.startingWith(this.arena, id, words);
-      if (this.tail !== undefined) block.pack.succeed(this.tail.pack, MAX_RESERVED_BYTES);
+      if (this.tail !== undefined) block.pack.presizeAfter(this.tail.pack, MAX_RESERVED_BYTES);
       this.appendBlock(block);
     }
     block.append(id, words, textBytes);
@@ -125,7 +125,7 @@ export class StreamLog {
     return true;
   }
 
-  /** Removes old entries and says how many. With `mayRemove`, each is put to it first, and may be spared. */
+  /** Removes old entries and says how many. An entry for which `mayRemove` returns false is kept. */
   trim({ threshold, isApproximate, limit }: Trim, mayRemove?: (id: StreamId) => boolean): number {
     const before = this.length;
     for (let block = this.blockAfter(undefined); block !== undefined; block = this.blockAfter(block)) {

@@ -78,7 +78,7 @@ it('scans every lasting key, whatever resizes happen between the steps', () => {
 it('picks each entry about equally often, also in the middle of a resize', () => {
   const { store, dict, apply } = modelled(1);
   apply([true, 0, 770]);
-  expect(dict.continueResize()).toBe(true);
+  expect(dict.rehashStep()).toBe(true);
   const counts = new Map();
   for (let i = 0; i < 77_000; i++) {
     const entry = dict.randomEntry(store.random);
