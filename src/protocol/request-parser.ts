@@ -79,7 +79,7 @@ export class RequestParser {
     );
   }
 
-  /** For the usual request: it has arrived whole, and its arguments are too few and too short for any limit to apply. */
+  /** For the usual request: it has arrived whole, with arguments too few and too short for any limit to apply. */
   private readFastPath(): Slice[] | undefined {
     const { buffer, end } = this;
     const view = buffer.wide;

@@ -4,7 +4,7 @@
  *     stream1   blocks, length, last id; groups with their pending entries and consumers
  *     stream2   the first id and the counters behind a group's lag
  *     stream3   when each consumer was last given something
- *     stream4   the receipts of idempotent producers
+ *     stream4   the idempotency records
  *     stream5   each group's released entries, in the order of their release
  */
 import type { Resources, View } from '../store/value.ts';
@@ -22,10 +22,10 @@ import {
 } from '../structures/stream-group.ts';
 import { difference, MIN_ID, narrow, offsetBy, StreamId } from '../structures/stream-id.ts';
 import {
-  MAX_RECEIPT_SECONDS,
-  MAX_RECEIPTS,
-  type Receipts,
-  type ReceiptsView,
+  type IdempotencyRecords,
+  type IdempotencyView,
+  MAX_IDMP_DURATION,
+  MAX_IDMP_SIZE,
 } from '../structures/stream-idempotency.ts';
 import { Slice } from '../util/bytes/slice.ts';
 import type { Int64 } from '../util/numbers/int64.ts';
@@ -42,7 +42,7 @@ const UNKNOWN_ENTRIES_READ = -1;
 /** The type that the most servers read, unless that would lose something. */
 export function streamType(stream: View<Stream>): number {
   const hasReleased = [...stream.groups.values()].some((group) => group.releasedCount > 0);
-  return hasReleased || !stream.hasPristineReceipts ? RdbType.stream5 : RdbType.stream3;
+  return hasReleased || !stream.hasPristineIdempotency ? RdbType.stream5 : RdbType.stream3;
 }
 
 export function writeStream(writer: RdbWriter, stream: View<Stream>, type: number): void {
@@ -58,7 +58,7 @@ export function writeStream(writer: RdbWriter, stream: View<Stream>, type: numbe
   writeCounter(writer, stream.entriesAdded);
   writer.length(stream.groups.size);
   for (const group of inNameOrder(stream.groups)) writeGroup(writer, group, type);
-  if (type >= RdbType.stream4) writeReceipts(writer, stream.receipts);
+  if (type >= RdbType.stream4) writeIdempotencyRecords(writer, stream.idempotency);
 }
 
 export function readStream(reader: RdbReader, type: number, resources: Resources): Stream {
@@ -77,7 +77,7 @@ export function readStream(reader: RdbReader, type: number, resources: Resources
       stream.setHistory(lastId, stream.length, MIN_ID);
     }
     for (let left = reader.length(); left > 0; left--) readGroup(reader, stream, type);
-    if (type >= RdbType.stream4) readReceipts(reader, stream.editReceipts());
+    if (type >= RdbType.stream4) readIdempotencyRecords(reader, stream.editIdempotency());
     return stream;
   } catch (error) {
     stream.dispose();
@@ -114,20 +114,20 @@ function writeGroup(writer: RdbWriter, group: GroupView, type: number): void {
   writeEach(writer, pending.size, inOrder, (output, { id }) => output.raw(rawId(id)));
 }
 
-function writeReceipts(writer: RdbWriter, receipts: ReceiptsView): void {
-  writer.length(receipts.duration);
-  writer.length(receipts.maxSize);
-  writer.length(receipts.producers.size);
-  for (const [producer, byLabel] of receipts.producers) {
+function writeIdempotencyRecords(writer: RdbWriter, idempotency: IdempotencyView): void {
+  writer.length(idempotency.duration);
+  writer.length(idempotency.maxSize);
+  writer.length(idempotency.producers.size);
+  for (const [producer, byIid] of idempotency.producers) {
     writer.string(Slice.from(producer));
-    writer.length(byLabel.size);
-    for (const [label, id] of byLabel) {
-      writer.string(Slice.from(label));
+    writer.length(byIid.size);
+    for (const [iid, id] of byIid) {
+      writer.string(Slice.from(iid));
       writeId(writer, id);
     }
   }
-  writeCounter(writer, receipts.added);
-  writeCounter(writer, receipts.duplicates);
+  writeCounter(writer, idempotency.added);
+  writeCounter(writer, idempotency.duplicates);
 }
 
 function readBlock(reader: RdbReader, stream: Stream, { arena }: Resources): void {
@@ -178,19 +178,19 @@ function readConsumer(reader: RdbReader, group: ConsumerGroup, type: number): Co
   return consumer;
 }
 
-function readReceipts(reader: RdbReader, receipts: Receipts): void {
+function readIdempotencyRecords(reader: RdbReader, idempotency: IdempotencyRecords): void {
   const [duration, maxSize] = [reader.length(), reader.length()];
-  const isInRange = duration >= 1 && duration <= MAX_RECEIPT_SECONDS && maxSize >= 1 && maxSize <= MAX_RECEIPTS;
+  const isInRange = duration >= 1 && duration <= MAX_IDMP_DURATION && maxSize >= 1 && maxSize <= MAX_IDMP_SIZE;
   check(isInRange, "a stream's idempotency limits are out of range");
-  receipts.configure(duration, maxSize);
+  idempotency.configure(duration, maxSize);
   for (let producers = reader.length(); producers > 0; producers--) {
     const producer = reader.string().toString();
     for (let left = reader.length(); left > 0; left--) {
-      receipts.record(producer, reader.string().toString(), readId(reader));
+      idempotency.record(producer, reader.string().toString(), readId(reader));
     }
   }
-  receipts.added = readCounter(reader);
-  receipts.duplicates = readCounter(reader);
+  idempotency.added = readCounter(reader);
+  idempotency.duplicates = readCounter(reader);
 }
 
 function readTime(reader: RdbReader): number {

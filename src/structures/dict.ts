@@ -10,8 +10,8 @@
  *
  * Invariants: no free slot lies between an entry and its home, and the load factor is at most 3/4.
  *
- * Rehashing is incremental, as in Redis. A second table is made, new entries go there, and each write moves a few more across, so
- * no command pays for the whole move. Reads move nothing.
+ * Rehashing is incremental, as in Redis. A second table is made, new entries go there, and each write moves a
+ * few more across, so no command pays for the whole move. Reads move nothing.
  */
 
 import { Slice } from '../util/bytes/slice.ts';

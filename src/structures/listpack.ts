@@ -1,8 +1,8 @@
 /**
  * A short sequence of strings, packed end to end in one arena record (listpack-format.ts has the bytes).
  *
- * Finding an element is a linear scan and inserting one shifts the rest, but over a few hundred adjacent bytes that is as
- * quick as following pointers, and takes a fraction of the memory. Small hashes, sets and sorted sets are one
+ * Finding an element is a linear scan and inserting one shifts the rest, but over a few hundred adjacent bytes that
+ * is as quick as following pointers, and takes a fraction of the memory. Small hashes, sets and sorted sets are one
  * listpack; lists and streams are chains of them.
  *
  * An element is named by its *position*, its byte offset. Positions run from FIRST up to `end`, which is where an

@@ -139,7 +139,7 @@ export class SkiplistRanking implements Ranking {
   }
 
   dispose(): void {
-    // The dict frees a large set in the background. No node but the head can be empty, so freeing one per entry frees all.
+    // The dict frees a large set in the background. Only the head can be empty, so one node per entry frees them all.
     this.list.freeFirst();
     this.index.dispose(() => this.list.freeFirst());
     this.arena.account(-OBJECT_BYTES);

@@ -1,29 +1,29 @@
 /**
- * What makes XADD idempotent. A producer labels each message, and the stream keeps a *receipt*: the id that it gave
- * to the message with that label. A producer that missed the reply sends the message again, and gets the same id back
- * instead of a second entry.
+ * What makes XADD idempotent. A producer gives each message an *idempotent id* (iid), and the stream keeps an
+ * *idempotency record*: the entry id that it gave to the message with that iid. A producer that missed the reply
+ * retries, and gets the same entry id back instead of a duplicate entry.
  *
- * Each producer has at most `maxSize` receipts, and each lasts for `duration` seconds from the time in its id.
+ * Each producer has at most `maxSize` records, and each lasts for `duration` seconds from the time in its id.
  */
 import { ChurnMap } from '../util/churn-map.ts';
 import type { Int64 } from '../util/numbers/int64.ts';
 import type { Ledger } from './stream-group.ts';
 import { offsetBy, type StreamId } from './stream-id.ts';
 
-export const MAX_RECEIPT_SECONDS = 86_400;
-export const MAX_RECEIPTS = 10_000;
+export const MAX_IDMP_DURATION = 86_400;
+export const MAX_IDMP_SIZE = 10_000;
 
 const PRODUCER_BYTES = 330;
-const RECEIPT_BYTES = 145;
+const RECORD_BYTES = 145;
 const SWEEP_INTERVAL_MS = 1000;
 
-export type ReceiptsView = Readonly<Omit<Receipts, 'configure' | 'record' | 'countDuplicate'>>;
+export type IdempotencyView = Readonly<Omit<IdempotencyRecords, 'configure' | 'record' | 'countDuplicate'>>;
 
-export class Receipts {
-  /** By producer, then by label, the oldest first. */
+export class IdempotencyRecords {
+  /** By producer, then by iid, the oldest first. */
   readonly producers = new ChurnMap<string, ChurnMap<string, StreamId>>();
   size = 0;
-  /** Receipts ever made, and messages ever recognised by one. */
+  /** Records ever made, and duplicates ever detected. */
   added: Int64 = 0;
   duplicates: Int64 = 0;
   private sweptAt = 0;
@@ -34,18 +34,18 @@ export class Receipts {
     public maxSize: number,
   ) {}
 
-  find(producer: string, label: string): StreamId | undefined {
-    return this.producers.get(producer)?.get(label);
+  find(producer: string, iid: string): StreamId | undefined {
+    return this.producers.get(producer)?.get(iid);
   }
 
-  /** Drops lapsed receipts, at most once a second, as Redis does. Time does this, so it counts as no edit. */
+  /** Drops expired records, at most once a second, as Redis does. Expiry does not count as a write. */
   sweep(now: number): void {
     if (Math.abs(now - this.sweptAt) < SWEEP_INTERVAL_MS) return;
     this.sweptAt = now;
     this.dropOldest((id) => id.ms <= now - this.duration * 1000);
   }
 
-  /** New limits start from no receipts. */
+  /** Changing the limits drops all records. */
   configure(duration: number, maxSize: number): void {
     if (duration === this.duration && maxSize === this.maxSize) return;
     this.duration = duration;
@@ -54,19 +54,19 @@ export class Receipts {
     this.ledger.changes++;
   }
 
-  record(producer: string, label: string, id: StreamId): void {
-    let receipts = this.producers.get(producer);
-    if (receipts === undefined) {
-      receipts = new ChurnMap();
-      this.producers.set(producer, receipts);
+  record(producer: string, iid: string, id: StreamId): void {
+    let records = this.producers.get(producer);
+    if (records === undefined) {
+      records = new ChurnMap();
+      this.producers.set(producer, records);
       this.ledger.account(PRODUCER_BYTES + producer.length);
     }
-    if (receipts.has(label)) this.drop(receipts, label);
-    if (receipts.size >= this.maxSize) this.drop(receipts, receipts.oldestKey as string);
-    receipts.set(label, id);
+    if (records.has(iid)) this.drop(records, iid);
+    if (records.size >= this.maxSize) this.drop(records, records.oldestKey as string);
+    records.set(iid, id);
     this.size++;
     this.added = offsetBy(this.added, 1);
-    this.ledger.account(RECEIPT_BYTES + label.length);
+    this.ledger.account(RECORD_BYTES + iid.length);
     this.ledger.changes++;
   }
 
@@ -75,10 +75,10 @@ export class Receipts {
     this.ledger.changes++;
   }
 
-  copyInto(target: Receipts): void {
+  copyInto(target: IdempotencyRecords): void {
     target.configure(this.duration, this.maxSize);
-    for (const [producer, receipts] of this.producers) {
-      for (const [label, id] of receipts) target.record(producer, label, id);
+    for (const [producer, records] of this.producers) {
+      for (const [iid, id] of records) target.record(producer, iid, id);
     }
     target.added = this.added;
     target.duplicates = this.duplicates;
@@ -86,20 +86,20 @@ export class Receipts {
   }
 
   private dropOldest(isDue: (id: StreamId) => boolean): void {
-    for (const [producer, receipts] of this.producers) {
-      for (const [label, id] of receipts) {
+    for (const [producer, records] of this.producers) {
+      for (const [iid, id] of records) {
         if (!isDue(id)) break;
-        this.drop(receipts, label);
+        this.drop(records, iid);
       }
-      if (receipts.size > 0) continue;
+      if (records.size > 0) continue;
       this.producers.delete(producer);
       this.ledger.account(-PRODUCER_BYTES - producer.length);
     }
   }
 
-  private drop(receipts: ChurnMap<string, StreamId>, label: string): void {
-    receipts.delete(label);
+  private drop(records: ChurnMap<string, StreamId>, iid: string): void {
+    records.delete(iid);
     this.size--;
-    this.ledger.account(-RECEIPT_BYTES - label.length);
+    this.ledger.account(-RECORD_BYTES - iid.length);
   }
 }

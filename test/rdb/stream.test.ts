@@ -9,7 +9,7 @@ import { MIN_ID, StreamId } from '../../src/structures/stream-id.ts';
 import { Slice } from '../../src/util/bytes/slice.ts';
 import { liveBytes, testStore } from '../support/store.ts';
 
-/** Redis 8.8's DUMP of a stream with a deleted entry, a pending one, a released one and a receipt. */
+/** Redis 8.8's DUMP of a stream with a deleted entry, a pending one, a released one and an idempotency record. */
 const DUMP = [
   '1b021000000000000000010000000000000001404444000000180002010101010181610200010201000100010101040103010101dfff0202',
   '0104010001f4ff8fcd792f08000009dfff020201816202030181630204010801ff100000082f79cd900000000000000000011c1c0000000a',
@@ -39,7 +39,7 @@ test("Redis's own bytes are read whole, and written back the same", () => {
     { owner: undefined, deliveries: 2n ** 63n - 1n },
     { owner: { name: 'c' }, deliveredAt: 5, deliveries: 3 },
   ]);
-  expect(`${stream.receipts.find('p', 'i')}`).toBe('9000000000000-1');
+  expect(`${stream.idempotency.find('p', 'i')}`).toBe('9000000000000-1');
   expect(bytesOf(stream)).toEqual(FROM_REDIS);
 });
 
@@ -51,18 +51,18 @@ test('the newest type is used only for what the common one cannot hold', () => {
   expect(streamType(stream)).toBe(RdbType.stream5);
   group.assign(id, group.addConsumer('c', 0), 0, 1);
   expect(streamType(stream)).toBe(RdbType.stream3);
-  stream.editReceipts().configure(5, 5);
+  stream.editIdempotency().configure(5, 5);
   expect(streamType(stream)).toBe(RdbType.stream5);
 });
 
 test.each([
-  { type: RdbType.stream1, history: [], entriesRead: [], times: [7], receipts: [] },
-  { type: RdbType.stream2, history: [0, 0, 0, 0, 0], entriesRead: [0], times: [7], receipts: [] },
-  { type: RdbType.stream3, history: [0, 0, 0, 0, 0], entriesRead: [0], times: [7, 7], receipts: [] },
-  { type: RdbType.stream4, history: [0, 0, 0, 0, 0], entriesRead: [0], times: [7, 7], receipts: [9, 9, 0, 0, 0] },
+  { type: RdbType.stream1, history: [], entriesRead: [], times: [7], idempotency: [] },
+  { type: RdbType.stream2, history: [0, 0, 0, 0, 0], entriesRead: [0], times: [7], idempotency: [] },
+  { type: RdbType.stream3, history: [0, 0, 0, 0, 0], entriesRead: [0], times: [7, 7], idempotency: [] },
+  { type: RdbType.stream4, history: [0, 0, 0, 0, 0], entriesRead: [0], times: [7, 7], idempotency: [9, 9, 0, 0, 0] },
 ])(
   'type $type is read to its end, and what it lacks is filled in',
-  ({ type, history, entriesRead, times, receipts }) => {
+  ({ type, history, entriesRead, times, idempotency }) => {
     const bytes = written((writer) => {
       const lengths = (...values) => values.map((value) => writer.length(value));
       lengths(0, 0, 4, 2, ...history, 1);
@@ -70,7 +70,7 @@ test.each([
       lengths(4, 2, ...entriesRead, 0, 1);
       writer.string(Slice.from('c'));
       for (const time of times) writer.int64(time);
-      lengths(0, ...receipts);
+      lengths(0, ...idempotency);
     });
     const reader = new RdbReader(Slice.of(bytes));
     const group = readStream(reader, type, testStore()).groups.get('g');

@@ -56,7 +56,7 @@ class Addition {
   /** The id was given as `ms-*`. */
   private isSeqOpen = false;
   private producer: string | undefined = undefined;
-  private label = '';
+  private iid = '';
 
   constructor(
     private readonly call: Call,
@@ -75,20 +75,20 @@ class Addition {
     this.words = args.rest();
     if (this.words.length === 0 || this.words.length % 2 === 1) throw wrongArity('xadd');
     if (this.id?.isZero && !this.isSeqOpen) throw ZERO_ID;
-    if (this.producer !== undefined) this.label ||= fingerprint(this.words);
+    if (this.producer !== undefined) this.iid ||= fingerprint(this.words);
   }
 
-  /** The id that this same message was given before, if its producer has a receipt for it. */
+  /** The id that this same message was given before, if its producer has an idempotency record of it. */
   earlierId(key: Slice): StreamId | undefined {
     const { call, producer } = this;
     if (producer === undefined) return undefined;
     return call.db.updateAside(key, Stream, [], (stream) => {
-      stream.receipts.sweep(call.engine.store.now);
-      const id = stream.receipts.find(producer, this.label);
-      // A logged message with another id was sent after the receipt had lapsed.
+      stream.idempotency.sweep(call.engine.store.now);
+      const id = stream.idempotency.find(producer, this.iid);
+      // A replayed message with another id was sent after the record had expired.
       if (id === undefined || this.id?.equals(id) === false) return undefined;
-      stream.editReceipts().countDuplicate();
-      // With its id spelled out, the repeat cannot become an entry if the receipt has lapsed when the log is replayed.
+      stream.editIdempotency().countDuplicate();
+      // With an explicit id, the duplicate cannot become an entry if the record has expired by replay time.
       call.propagateList(call.argv.map((word, index) => (index === this.idIndex ? id.toString() : word)));
       return id;
     });
@@ -99,8 +99,8 @@ class Addition {
     const id = this.idAfter(stream.lastId);
     if (totalLength(this.words) > MAX_BLOCK_BYTES) throw TOO_LARGE;
     stream.append(id, this.words);
-    if (stream.receipts.size > 0) stream.receipts.sweep(call.engine.store.now);
-    if (this.producer !== undefined) stream.editReceipts().record(this.producer, this.label, id);
+    if (stream.idempotency.size > 0) stream.idempotency.sweep(call.engine.store.now);
+    if (this.producer !== undefined) stream.editIdempotency().record(this.producer, this.iid, id);
     if (trimming.apply(stream) > 0) events.push('xtrim');
     if (call.engine.propagation.isActive) {
       const words = trimming.exactWords(call, stream);
@@ -141,7 +141,7 @@ class Addition {
       return word.toString();
     };
     this.producer = name('producer');
-    if (option === 'IDMP') this.label = name('idempotent');
+    if (option === 'IDMP') this.iid = name('idempotent');
     return true;
   }
 }

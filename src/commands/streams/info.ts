@@ -29,8 +29,8 @@ export const stream = subcommand({
     const found = existing(call, args.next());
     const count = args.isDone ? undefined : parseFull(call, args);
     const shown = (entry: StreamEntry | undefined): Tree => entry && (() => writeEntry(reply, entry));
-    const { log, groups, receipts } = found;
-    receipts.sweep(call.engine.store.now);
+    const { log, groups, idempotency } = found;
+    idempotency.sweep(call.engine.store.now);
     const contents: Facts =
       count === undefined
         ? { groups: groups.size, 'first-entry': shown(log.first()), 'last-entry': shown(log.last()) }
@@ -100,7 +100,7 @@ function parseFull(call: Call, args: Args): number {
   return count < 0 ? DEFAULT_FULL_COUNT : count || Infinity;
 }
 
-function overview({ log, receipts, lastId, maxDeletedId, entriesAdded, firstId }: View<Stream>): Facts {
+function overview({ log, idempotency, lastId, maxDeletedId, entriesAdded, firstId }: View<Stream>): Facts {
   return {
     length: log.length,
     // There is no radix tree here: its keys are the blocks, and its nodes are given as the fewest it could have.
@@ -110,12 +110,12 @@ function overview({ log, receipts, lastId, maxDeletedId, entriesAdded, firstId }
     'max-deleted-entry-id': maxDeletedId.toString(),
     'entries-added': signed(entriesAdded),
     'recorded-first-entry-id': firstId.toString(),
-    'idmp-duration': receipts.duration,
-    'idmp-maxsize': receipts.maxSize,
-    'pids-tracked': receipts.producers.size,
-    'iids-tracked': receipts.size,
-    'iids-added': signed(receipts.added),
-    'iids-duplicates': signed(receipts.duplicates),
+    'idmp-duration': idempotency.duration,
+    'idmp-maxsize': idempotency.maxSize,
+    'pids-tracked': idempotency.producers.size,
+    'iids-tracked': idempotency.size,
+    'iids-added': signed(idempotency.added),
+    'iids-duplicates': signed(idempotency.duplicates),
   };
 }
 

@@ -5,7 +5,7 @@ import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import { Stream } from '../../store/values/stream.ts';
 import { MIN_ID } from '../../structures/stream-id.ts';
-import { MAX_RECEIPT_SECONDS, MAX_RECEIPTS } from '../../structures/stream-idempotency.ts';
+import { MAX_IDMP_DURATION, MAX_IDMP_SIZE } from '../../structures/stream-idempotency.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
 import type { Int64 } from '../../util/numbers/int64.ts';
 import { NO_SUCH_KEY, ReplyError, SYNTAX } from '../../util/reply-error.ts';
@@ -17,7 +17,7 @@ const TOO_FEW_ADDED = new ReplyError(
 );
 const NO_PARAMETER = new ReplyError('ERR At least one parameter must be specified');
 const NO_SUCH_ENTRY = new ReplyError('ERR No such message in stream');
-const OTHER_RECEIPT = new ReplyError('ERR IID already exists for this producer with a different stream ID');
+const IID_TAKEN = new ReplyError('ERR IID already exists for this producer with a different stream ID');
 
 export const xsetid = command({
   syntax: 'XSETID key last-id [ENTRIESADDED entries-added] [MAXDELETEDID max-deleted-id]',
@@ -65,38 +65,40 @@ export const xcfgset = command({
       if (args.isDone) throw NO_PARAMETER;
       while (!args.isDone) {
         if (args.accept('IDMP-DURATION', 1)) {
-          duration = parameter(args, 'IDMP-DURATION', duration, MAX_RECEIPT_SECONDS, 'seconds');
+          duration = parameter(args, 'IDMP-DURATION', duration, MAX_IDMP_DURATION, 'seconds');
         } else if (args.accept('IDMP-MAXSIZE', 1)) {
-          maxSize = parameter(args, 'IDMP-MAXSIZE', maxSize, MAX_RECEIPTS, 'entries');
+          maxSize = parameter(args, 'IDMP-MAXSIZE', maxSize, MAX_IDMP_SIZE, 'entries');
         } else {
           throw SYNTAX;
         }
       }
-      stream.editReceipts().configure(duration ?? stream.receipts.duration, maxSize ?? stream.receipts.maxSize);
+      stream
+        .editIdempotency()
+        .configure(duration ?? stream.idempotency.duration, maxSize ?? stream.idempotency.maxSize);
     });
   },
 });
 
 export const xidmprecord = command({
   syntax: 'XIDMPRECORD key pid iid stream-id',
-  summary: 'Notes that an existing entry came from a producer under a label, as a rewritten log needs to.',
+  summary: 'Notes that an existing entry came from a producer under a iid, as a rewritten log needs to.',
   since: '8.6.2',
   arity: 5,
   flags: ['write', 'denyoom', 'fast'],
   keys: [keyAt(1, 'RW', 'update')],
   run(call, args) {
     const key = args.next();
-    const [producer, label] = args.take(2).map(String);
+    const [producer, iid] = args.take(2).map(String);
     const id = idOf(args.next());
     if (producer === '') throw new ReplyError('ERR producer ID must be non-empty');
-    if (label === '') throw new ReplyError('ERR idempotent ID must be non-empty');
+    if (iid === '') throw new ReplyError('ERR idempotent ID must be non-empty');
     change(call, key, [], (stream) => {
       if (stream.log.find(id) === undefined) throw NO_SUCH_ENTRY;
-      stream.receipts.sweep(call.engine.store.now);
-      const known = stream.receipts.find(producer, label);
+      stream.idempotency.sweep(call.engine.store.now);
+      const known = stream.idempotency.find(producer, iid);
       if (known?.equals(id)) return;
-      if (known !== undefined && !call.client.isReplaying) throw OTHER_RECEIPT;
-      stream.editReceipts().record(producer, label, id);
+      if (known !== undefined && !call.client.isReplaying) throw IID_TAKEN;
+      stream.editIdempotency().record(producer, iid, id);
     });
   },
 });

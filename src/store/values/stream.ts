@@ -1,5 +1,5 @@
 /**
- * A stream: a log of entries under rising ids, the consumer groups that read it, and its producers' receipts.
+ * A stream: a log of entries under rising ids, the consumer groups that read it, and its idempotency records.
  *
  * Unlike the other collections it stays when it has no entries, because it still remembers its last id, which must
  * never be given out again, and its groups.
@@ -8,7 +8,7 @@
 import type { StreamBlock } from '../../structures/stream-block.ts';
 import { ConsumerGroup, type GroupView, type Ledger } from '../../structures/stream-group.ts';
 import { difference, MIN_ID, offsetBy, type StreamId } from '../../structures/stream-id.ts';
-import { Receipts, type ReceiptsView } from '../../structures/stream-idempotency.ts';
+import { IdempotencyRecords, type IdempotencyView } from '../../structures/stream-idempotency.ts';
 import { StreamLog, type Trim } from '../../structures/stream-log.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
 import { ChurnMap, type ReadonlyChurnMap } from '../../util/churn-map.ts';
@@ -40,7 +40,7 @@ export class Stream extends Value implements Ledger {
     | 'editGroup'
     | 'advance'
     | 'dropReferences'
-    | 'editReceipts'
+    | 'editIdempotency'
     | 'account';
 
   /** The highest id ever given out. */
@@ -50,7 +50,7 @@ export class Stream extends Value implements Ledger {
   entriesAdded: Int64 = 0;
   private readonly entries: StreamLog;
   private readonly ownGroups = new ChurnMap<string, ConsumerGroup>();
-  private readonly ownReceipts: Receipts;
+  private readonly ownIdempotency: IdempotencyRecords;
   private knownFirstId: StreamId | undefined = undefined;
   private accounted = 0;
 
@@ -58,7 +58,11 @@ export class Stream extends Value implements Ledger {
     super();
     const { arena, settings } = resources;
     this.entries = new StreamLog(arena);
-    this.ownReceipts = new Receipts(this, settings['stream-idmp-duration'], settings['stream-idmp-maxsize']);
+    this.ownIdempotency = new IdempotencyRecords(
+      this,
+      settings['stream-idmp-duration'],
+      settings['stream-idmp-maxsize'],
+    );
     this.account(OBJECT_BYTES);
   }
 
@@ -94,13 +98,13 @@ export class Stream extends Value implements Ledger {
     return this.ownGroups;
   }
 
-  get receipts(): ReceiptsView {
-    return this.ownReceipts;
+  get idempotency(): IdempotencyView {
+    return this.ownIdempotency;
   }
 
-  /** Whether its receipts are as those of a stream made now: unused, and with the server's limits. */
-  get hasPristineReceipts(): boolean {
-    const { added, duplicates, size, duration, maxSize } = this.ownReceipts;
+  /** Whether its idempotency records are as those of a stream made now: unused, and with the server's limits. */
+  get hasPristineIdempotency(): boolean {
+    const { added, duplicates, size, duration, maxSize } = this.ownIdempotency;
     const { settings } = this.resources;
     const isUnused = added === 0 && duplicates === 0 && size === 0;
     return isUnused && duration === settings['stream-idmp-duration'] && maxSize === settings['stream-idmp-maxsize'];
@@ -173,8 +177,8 @@ export class Stream extends Value implements Ledger {
     return this.ownGroups.get(name);
   }
 
-  editReceipts(): Receipts {
-    return this.ownReceipts;
+  editIdempotency(): IdempotencyRecords {
+    return this.ownIdempotency;
   }
 
   /** Whether some group has not read the entry yet, or has it pending. */
@@ -224,7 +228,7 @@ export class Stream extends Value implements Ledger {
     for (const group of this.ownGroups.values()) {
       group.copyInto(copy.addGroup(group.name, group.lastId, group.entriesRead));
     }
-    this.ownReceipts.copyInto(copy.ownReceipts);
+    this.ownIdempotency.copyInto(copy.ownIdempotency);
     return copy;
   }
 

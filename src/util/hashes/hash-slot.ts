@@ -17,7 +17,7 @@ export function slotOfKey(key: Slice): number {
   return hasTag(key, open, close) ? slotOfBytes(key, open + 1, close) : slotOfBytes(key, 0, key.length);
 }
 
-/** The slot of every key that matches a glob. There is one only if no wildcard comes before the end of the hashed part. */
+/** The slot of every key that matches a glob. There is one only if no wildcard precedes the end of the hashed part. */
 export function slotOfPattern(pattern: Slice): number | undefined {
   const open = indexOf(pattern, OPEN, 0);
   const close = indexOf(pattern, CLOSE, open);

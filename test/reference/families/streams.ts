@@ -76,7 +76,7 @@ export default {
     'XGROUP CREATE (s|s|t) h (0|4|$) MKSTREAM',
     'XREADGROUP GROUP g c COUNT (1|3|5) STREAMS s >',
     'SET c text',
-    // Redis forgets a receipt at some moment after the time in its id, so these ids lie in the future.
+    // Redis forgets an idempotency record at some moment after the time in its id, so these ids lie in the future.
     'XADD later 9000000000000-0 f v',
   ],
   commands: [

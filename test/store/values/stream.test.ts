@@ -110,18 +110,19 @@ test('a group keeps its pending entries by id, by consumer and by how long they 
   );
 });
 
-test('receipts lapse with time, and give their memory back', () => {
+test('idempotency records lapse with time, and give their memory back', () => {
   const store = testStore({ 'stream-idmp-maxsize': 2 });
   const stream = new Stream(store);
   const bare = stream.memoryUsage;
-  const receipts = stream.editReceipts();
-  for (const [index, label] of ['a', 'b', 'c'].entries()) receipts.record('p', label, new StreamId(index * 10_000, 0));
-  const kept = () => ['a', 'b', 'c'].filter((label) => receipts.find('p', label));
+  const idempotency = stream.editIdempotency();
+  for (const [index, label] of ['a', 'b', 'c'].entries())
+    idempotency.record('p', label, new StreamId(index * 10_000, 0));
+  const kept = () => ['a', 'b', 'c'].filter((label) => idempotency.find('p', label));
   expect(kept()).toEqual(['b', 'c']);
-  receipts.sweep(115_000);
+  idempotency.sweep(115_000);
   expect(kept()).toEqual(['c']);
-  receipts.sweep(125_000);
-  expect([receipts.producers.size, stream.memoryUsage]).toEqual([0, bare]);
+  idempotency.sweep(125_000);
+  expect([idempotency.producers.size, stream.memoryUsage]).toEqual([0, bare]);
 });
 
 test('a long stream is freed in steps', () => {
