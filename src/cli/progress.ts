@@ -7,7 +7,7 @@ import { MB } from '../util/numbers/units.ts';
 const REDRAW_MS = 200;
 const ERASE_LINE = '\r\x1b[K';
 
-/** Keeps one line of a terminal up to date while data loads. Returns what erases it, to make way for the log. */
+/** Keeps one line of a terminal up to date while data loads. Returns what erases it, to make way for the server log. */
 export function showLoadProgress(engine: Engine): () => void {
   let drawAt: number | undefined;
   let isShown = false;

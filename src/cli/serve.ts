@@ -1,4 +1,4 @@
-/** The server as a process of its own: its log on standard output, its pid file, its signals. */
+/** The server as a process of its own: the server log on standard output, its pid file, its signals. */
 import { appendFileSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { Config } from '../config/config.ts';
 import type { Engine } from '../engine/engine.ts';

@@ -66,7 +66,7 @@ function directiveText(name: string, values: readonly string[]): string {
   return toText(isTakenAsIs ? values.join(' ') : values.map(quoteIfNeeded).join(' '));
 }
 
-/** To the library a bad option is its caller's bug. Here it is a slip of the user's, which needs no stack. */
+/** To the library a bad option is its caller's bug. Here it is a usage error, shown without a stack. */
 async function explained<T>(starting: Promise<T>): Promise<T> {
   try {
     return await starting;

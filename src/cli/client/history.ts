@@ -1,4 +1,4 @@
-/** The lines typed at earlier prompts, newest first. A history that cannot be read or written is done without. */
+/** The lines typed at earlier prompts, newest first. Errors in reading or writing the file are ignored. */
 import { readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';

@@ -79,10 +79,10 @@ export function isError(answer: Answer): boolean {
 }
 
 function dial({ host, port, path, tls }: Endpoint): Socket {
-  const place = path === undefined ? { host, port } : { path };
-  if (tls === undefined) return connect(place);
+  const address = path === undefined ? { host, port } : { path };
+  if (tls === undefined) return connect(address);
   const [ca, cert, key] = [tls.cacert, tls.cert, tls.key].map((file) => file && readFileSync(file));
-  return loadBuiltin('node:tls').connect({ ...place, ca, cert, key, servername: isIP(host) ? undefined : host });
+  return loadBuiltin('node:tls').connect({ ...address, ca, cert, key, servername: isIP(host) ? undefined : host });
 }
 
 function causeOf(error: NodeJS.ErrnoException): string {

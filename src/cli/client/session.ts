@@ -1,5 +1,5 @@
 /**
- * A conversation with a server, which outlasts its connections: the next command after a loss connects again, logs
+ * A session with a server, which outlasts its connections: the next command after a loss connects again, logs
  * in and selects the database. It follows enough of the connection's state to know when a command has been answered
  * in full, and what the prompt should say.
  */
@@ -49,7 +49,7 @@ export class Session {
     return `${nameOf(this.endpoint)}${db}${this.transaction ? '(TX)' : ''}${this.isSubscribed ? '(subscribed mode)' : ''}> `;
   }
 
-  /** If the command to come is AUTH, it gives the login, so that a wrong or missing password can be made good. */
+  /** If the command to come is AUTH, it gives the login, so that a wrong or missing password can be corrected. */
   connect([name, ...args]: readonly string[] = []): Promise<Link> {
     if (this.link === undefined && /^auth$/i.test(name)) this.login = args;
     this.opening ??= this.open().catch((error) => {

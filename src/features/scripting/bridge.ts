@@ -1,6 +1,6 @@
 /**
- * The way from a script to the data. `redis.call` is a client like any other: its words go through the dispatcher,
- * which counts and logs the command, and the reply is read back from the client's buffer.
+ * How a script runs commands. `redis.call` is a client like any other: its words go through the dispatcher,
+ * which counts and propagates the command, and the reply is read back from the client's buffer.
  */
 
 import { Call } from '../../engine/call.ts';
@@ -36,20 +36,23 @@ export function raised(message: string): LuaError {
   return new LuaError(errorTable(message));
 }
 
-/** What is the same each time that one `redis.call` of a script runs. */
+/** The literal arguments of one `redis.call` site, encoded once, and the command that they name. */
 export interface KnownWords {
   readonly words: readonly (Slice | undefined)[];
   readonly command: Command | undefined;
 }
 
 export class Bridge {
-  /** Once a script has written, it cannot be stopped: half of it would stay. */
+  /** Once a script has written, it cannot be killed: there is no rollback. */
   hasWritten = false;
   private readonly client: Client;
   private readonly reader: LuaReplyReader;
   private caller: Call | undefined = undefined;
   private flags = 0;
-  /** Where the words of commands are laid. A log borrows them until the unit ends, so with one no byte is used twice. */
+  /**
+   * Holds the commands' arguments. Propagation borrows them until the unit ends, so while it is active no byte is
+   * reused.
+   */
   private scratch: WideBytes = NO_BYTES;
   private scratchUsed = 0;
 
@@ -108,7 +111,10 @@ export class Bridge {
     return value;
   }
 
-  /** Whether the caller's user may run the command. The call has no parent, which tells the guard that it is only a question. */
+  /**
+   * Whether the caller's user may run the command. The call has no parent, which tells the guard that it is only a
+   * question.
+   */
   permits(args: Values): boolean {
     const { engine } = this;
     const argv = this.words(args, []);

@@ -8,10 +8,12 @@ import { LuaTable } from './lua/table.ts';
 import { beforeZero, isTruthy, type LuaValue } from './lua/values.ts';
 import { COUNTED, trimLineBreaks } from './reply-to-lua.ts';
 
-/** Redis gives up where Lua's stack does. An array takes one place on it, and a map or a set three. */
+/** Redis gives up where Lua's stack does. An array takes one slot on it, and a map or a set three. */
 const MAX_STACK = 7995;
 
-/** A table whose header is written. Tables may nest deeply or contain themselves, so the open ones are kept in a list. */
+/**
+ * A table whose header is written. Tables may nest deeply or contain themselves, so the open ones are kept in a list.
+ */
 interface OpenTable {
   readonly table: LuaTable;
   readonly kind: 'array' | 'map' | 'set';
@@ -36,7 +38,7 @@ export function writeResult(call: Call, result: LuaValue, protocol: Protocol): v
   }
 }
 
-/** Writes `{err = ...}`, and counts the failure. Unlike a thrown ReplyError, it may be one that INFO knows already. */
+/** Writes `{err = ...}`, and counts the failure. Unlike a thrown ReplyError, it may be in INFO's errorstats already. */
 export function writeError(call: Call, error: LuaTable, suffix = ''): void {
   const message = beforeZero(asString(error.get('err')) ?? 'ERR unknown error');
   fail(call, trimLineBreaks(`-${message}${suffix}`).slice(1), isTruthy(error.get(COUNTED)));

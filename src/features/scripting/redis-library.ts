@@ -1,4 +1,4 @@
-/** The `redis` table, through which a script runs commands, builds replies and writes to the log. */
+/** The `redis` table, through which a script runs commands, builds replies and writes to the server log. */
 
 import type { Engine } from '../../engine/engine.ts';
 import { PropagateTo } from '../../engine/propagation.ts';
@@ -13,7 +13,7 @@ import { type Builtin, beforeZero, type LuaValue, NOTHING, type Values } from '.
 import { errorTable, wrapped } from './reply-to-lua.ts';
 
 const LOG_LEVELS = ['debug', 'verbose', 'notice', 'warning'] as const;
-/** A command costs as much as many steps of Lua, so it brings the next look at the clock nearer. */
+/** A command costs as much as many steps of Lua, so it burns more fuel, and the time limit is checked sooner. */
 const FUEL_PER_COMMAND = 100;
 
 export function sha1(text: string): string {
@@ -73,7 +73,7 @@ export function redisMembers(engine: Engine, bridge: Bridge): Record<string, Lua
   };
 }
 
-/** `redis.call`, or `redis.pcall`. The one for a place in the source encodes its literal words only once. */
+/** `redis.call`, or `redis.pcall`. Specialized for a call site, it encodes its literal words only once. */
 function commandRunner(bridge: Bridge, isProtected: boolean, literals: Values = NOTHING): Builtin {
   let known: KnownWords | undefined;
   const run: Builtin = (args, machine) => {

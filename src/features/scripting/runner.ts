@@ -93,7 +93,7 @@ export class Runner implements Host {
     this.bridge.open(call, call.command.flags & Flag.readonly ? script.flags | ScriptFlag.noWrites : script.flags);
     this.startedAt = undefined;
     this.mayPause = call.client.origin !== 'aof';
-    return this.advance(call, machine, script, args) ? undefined : this.goOnSlowly(call, machine, script);
+    return this.advance(call, machine, script, args) ? undefined : this.continueBusy(call, machine, script);
   }
 
   kill(kind: Kind): void {
@@ -144,7 +144,7 @@ export class Runner implements Host {
     return this.mayPause && threshold > 0 && elapsedMs >= threshold;
   }
 
-  private goOnSlowly(call: Call, machine: Machine, script: Runnable): Unfinished {
+  private continueBusy(call: Call, machine: Machine, script: Runnable): Unfinished {
     const { kind, name } = script;
     const slow: Slow = { script, caller: call.client, words: call.argv.map(String), held: [], isKilled: false };
     this.slow = slow;

@@ -1,5 +1,8 @@
-/** The world that scripts see: the standard library and `redis`, all read-only, so no script leaves a trace for the next. */
-import { Complaint } from './lua/errors.ts';
+/**
+ * The scripts' global environment: the standard library and `redis`, all read-only, so no script leaves a trace for the
+ * next.
+ */
+import { BuiltinError } from './lua/errors.ts';
 import { protectedCall } from './lua/library/base.ts';
 import { type Environment, type Host, standardEnvironment } from './lua/library/index.ts';
 import { type Machine, NO_SITE } from './lua/machine.ts';
@@ -9,7 +12,7 @@ import type { Seal } from './lua/static-analysis.ts';
 import { LuaTable } from './lua/table.ts';
 import { beforeZero, firstOf, type LuaValue, type Routine, type Values } from './lua/values.ts';
 
-/** The promise to the compiler that this file keeps. */
+/** Tells the compiler that these globals are read-only, and that `redis` never calls back into Lua. */
 export const SEAL: Seal = { libraries: ['redis'] };
 
 export function sandbox(host: Host, redis: Record<string, LuaValue>): Environment {
@@ -26,11 +29,11 @@ export function sandbox(host: Host, redis: Record<string, LuaValue>): Environmen
 export function strict(table: LuaTable): LuaTable {
   table.metatable = LuaTable.of({
     __index(args) {
-      if (args.length !== 2) throw new Complaint('Wrong number of arguments to luaProtectedTableError');
+      if (args.length !== 2) throw new BuiltinError('Wrong number of arguments to luaProtectedTableError');
       const name = asString(args[1]);
       if (name === undefined)
-        throw new Complaint('Second argument to luaProtectedTableError must be a string or number');
-      throw new Complaint(`Script attempted to access nonexistent global variable '${beforeZero(name)}'`);
+        throw new BuiltinError('Second argument to luaProtectedTableError must be a string or number');
+      throw new BuiltinError(`Script attempted to access nonexistent global variable '${beforeZero(name)}'`);
     },
   });
   return table;

@@ -117,7 +117,7 @@ export class ScriptCache {
     return script;
   }
 
-  /** The search costs less than the compiling that led to it, and spares each run from keeping a list in order. */
+  /** The search costs less than the compiling that led to it, and spares each run from updating an LRU list. */
   private evict(): void {
     const oldest = [...this.evictable].reduce((a, b) => (a.lastUse < b.lastUse ? a : b));
     this.evictable.delete(oldest);

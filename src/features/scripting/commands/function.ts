@@ -1,4 +1,4 @@
-/** FUNCTION. Libraries are data: each change counts as a write, and so reaches the log and the replicas. */
+/** FUNCTION. Libraries are data: each change counts as a write, and so reaches the AOF and the replicas. */
 import type { Call } from '../../../engine/call.ts';
 import { subcommand } from '../../../engine/command.ts';
 import { FunctionLibraries } from '../../../engine/ports/function-libraries.ts';
@@ -181,7 +181,7 @@ export const kill = subcommand({
   },
 });
 
-/** What the log or a primary sends was accepted once, and must load again however slow this machine is. */
+/** What the AOF or a primary sends was accepted once, and must load again however slow this machine is. */
 function loadTimeout({ client }: Call): number {
   return client.isReplaying ? Infinity : LOAD_TIMEOUT_MS;
 }

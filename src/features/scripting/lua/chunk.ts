@@ -1,7 +1,7 @@
 /**
  * What the functions of one chunk share, and the step from their JavaScript to something that runs.
  *
- * The generated code is the edge of the sandbox, and no text of the script crosses it. Strings, and all other values
+ * The generated code is the sandbox's boundary, and no text of the script crosses it. Strings, and all other values
  * that are known before the run, are handed in as the constants `k0`, `k1` and so on. What error messages need stays
  * in a table of sites. Only numbers are written out.
  */
@@ -11,9 +11,9 @@ import { join } from './memory.ts';
 import * as operators from './operators.ts';
 import type { StaticAnalysis } from './static-analysis.ts';
 import type { FunctionDefinition } from './syntax.ts';
-import type { LuaValue, Naming, Prototype, Site } from './values.ts';
+import type { LuaValue, OperandName, Prototype, Site } from './values.ts';
 
-/** A function that never waits is an ordinary JavaScript function, which a caller that knows it calls by name. */
+/** A function that never yields is an ordinary JavaScript function, which a caller that knows it calls by name. */
 export interface Plain {
   readonly name: string;
   /** The most lines that one call can run, with those of the plain functions that it calls. */
@@ -61,7 +61,7 @@ export class Chunk {
     return this.values.get(atom);
   }
 
-  site(line: number, ...operands: (Naming | undefined)[]): number {
+  site(line: number, ...operands: (OperandName | undefined)[]): number {
     return this.sites.push({ line, operands }) - 1;
   }
 
@@ -86,7 +86,7 @@ export class Chunk {
   }
 }
 
-/** V8 keeps one copy of each property name, and compares such strings by their address. */
+/** V8 interns property names, and compares such strings by their address. */
 function intern(text: string): string {
   return Object.keys({ [text]: true })[0];
 }

@@ -5,9 +5,9 @@
  *     t0 = typeof t0 === 'number' ? t0 + 1 : yield arithmetic(m, 0, t0, 1, 2);
  *     return t0;
  *
- * With `analysis.ts`, most functions of a real script turn out to have no `yield` at all. Such a function is *plain*.
- * It becomes an ordinary JavaScript function, and a call by its name needs no generator, frame or list of arguments.
- * For all other callers, a generator of one line stands in front of it.
+ * With `static-analysis.ts`, most functions of a real script turn out to have no `yield` at all. Such a function is
+ * *plain*. It becomes an ordinary JavaScript function, and a call by its name needs no generator, frame or list of
+ * arguments. For all other callers, a generator of one line stands in front of it.
  *
  * Inner functions are not nested in the output. V8 makes a new prototype for each generator function that is created,
  * which is slow, so each is created once and a Lua closure carries its upvalues by itself.
@@ -73,9 +73,10 @@ class FunctionCompiler extends ExpressionCompiler {
     return new FunctionCompiler(this.chunk, definition, false).compile();
   }
 
-  /** A variable that holds a constant for good takes no room: its uses get the constant. */
+  /** Constant propagation: a variable that only ever holds one constant is replaced by it. */
   private declare(variable: Variable, code: string): void {
-    if (!variable.isReassigned && this.chunk.valueFor(code) !== undefined) this.chunk.analysis.settle(variable, code);
+    if (!variable.isReassigned && this.chunk.valueFor(code) !== undefined)
+      this.chunk.analysis.noteConstant(variable, code);
     else this.emit(`${this.cell(variable)} = ${isBoxed(variable) ? `{ value: ${code} }` : code};`);
   }
 
@@ -130,7 +131,7 @@ class FunctionCompiler extends ExpressionCompiler {
   private localFunction(variable: Variable, definition: FunctionDefinition): void {
     if (isBoxed(variable)) {
       this.declare(variable, 'undefined');
-      this.emit(`${this.place(variable)} = ${this.closure(definition)};`);
+      this.emit(`${this.reference(variable)} = ${this.closure(definition)};`);
     } else {
       this.local([variable], [{ kind: 'function', definition }]);
     }
@@ -149,18 +150,18 @@ class FunctionCompiler extends ExpressionCompiler {
   }
 
   private assigner(target: Target, line: number, hold: (atom: string) => string): (atom: string) => string {
-    if (target.kind === 'variable') return (atom) => `${this.place(target.variable)} = ${atom};`;
+    if (target.kind === 'variable') return (atom) => `${this.reference(target.variable)} = ${atom};`;
     const [subject, key, site] =
       target.kind === 'global'
         ? ['m.globals', this.chunk.constant(target.name), this.chunk.site(line)]
         : [
             hold(this.value(target.subject)),
             hold(this.value(target.key)),
-            this.chunk.site(line, this.naming(target.subject)),
+            this.chunk.site(line, this.operandName(target.subject)),
           ];
     return (atom) => {
       const code = `assign(m, ${subject}, ${key}, ${atom}, ${site})`;
-      return this.mayMeetMetamethods ? `if (${code} === PENDING) yield;` : `${code};`;
+      return this.mayHaveMetamethods ? `if (${code} === PENDING) yield;` : `${code};`;
     };
   }
 
@@ -189,7 +190,7 @@ class FunctionCompiler extends ExpressionCompiler {
   private numericFor({ variables, values, body, line }: ForLoop): void {
     const site = this.chunk.site(line);
     const [counter, limit, step] = values
-      .map((value) => this.steadyValue(value))
+      .map((value) => this.stableValue(value))
       .map((atom, which) => this.store(`loopBound(m, ${atom}, ${which}, ${site})`));
     const isInRange = `${step} > 0 ? ${counter} <= ${limit} : ${counter} >= ${limit}`;
     this.loop(`${counter} -= ${step}; ${counter} += ${step}, ${isInRange}; `, line, () => {
@@ -207,20 +208,20 @@ class FunctionCompiler extends ExpressionCompiler {
     const traversal = isOneCall ? this.chunk.analysis.libraryName(first.subject) : undefined;
     const base = this.top;
     this.loop(';;', line, () => {
-      const turn = this.temporary();
+      const current = this.temporary();
       let atoms: string[];
       if (traversal === 'ipairs') {
-        this.emit(`if ((${turn} = ${state}.get(++${control})) === undefined) break;`);
-        atoms = [control, turn];
+        this.emit(`if ((${current} = ${state}.get(++${control})) === undefined) break;`);
+        atoms = [control, current];
       } else if (traversal === 'pairs') {
         this.emit(
-          `m.frame.site = ${site}; if ((${turn} = ${state}.seek(${state}.positionAfter(${control}))) < 0) break;`,
+          `m.frame.site = ${site}; if ((${current} = ${state}.seek(${state}.positionAfter(${control}))) < 0) break;`,
         );
-        atoms = [this.store(`${control} = ${state}.keyAt(${turn})`), `${state}.valueAt(${turn})`];
+        atoms = [this.store(`${control} = ${state}.keyAt(${current})`), `${state}.valueAt(${current})`];
       } else {
         this.storeOutcome(`iterate(m, ${iterator}, ${state}, ${control}, ${site})`, base, true);
-        this.emit(`if ((${control} = (${turn} = listOf(${turn}))[0]) === undefined) break;`);
-        atoms = variables.map((_, i) => `${turn}[${i}]`);
+        this.emit(`if ((${control} = (${current} = listOf(${current}))[0]) === undefined) break;`);
+        atoms = variables.map((_, i) => `${current}[${i}]`);
       }
       this.declareAll(variables, atoms);
       this.top = base;

@@ -1,4 +1,6 @@
-/** The lines and variables of the JavaScript function being written. Temporaries are taken and given back like a stack. */
+/**
+ * The lines and variables of the JavaScript function being written. Temporaries are taken and given back like a stack.
+ */
 
 import type { Chunk } from './chunk.ts';
 import { allocate, OBJECT_BYTES } from './memory.ts';
@@ -16,8 +18,8 @@ export class Emitter {
     protected readonly definition: FunctionDefinition,
   ) {}
 
-  protected get mayMeetMetamethods(): boolean {
-    return this.chunk.analysis.mayMeetMetamethods;
+  protected get mayHaveMetamethods(): boolean {
+    return this.chunk.analysis.mayHaveMetamethods;
   }
 
   protected emit(line: string): void {
@@ -38,9 +40,9 @@ export class Emitter {
     return target;
   }
 
-  /** Stores the outcome of an operation that may have to wait for a call. */
-  protected storeOutcome(code: string, base: number = this.top, mayWait: boolean = this.mayMeetMetamethods): string {
-    if (!mayWait) return this.store(code, base);
+  /** Stores the outcome of an operation that may have to yield for a call. */
+  protected storeOutcome(code: string, base: number = this.top, mayYield: boolean = this.mayHaveMetamethods): string {
+    if (!mayYield) return this.store(code, base);
     const target = this.temporary(base);
     this.emit(`if ((${target} = ${code}) === PENDING) ${target} = yield;`);
     return target;
@@ -54,7 +56,7 @@ export class Emitter {
     return `v${variable.slot}`;
   }
 
-  protected place(variable: Variable): string {
+  protected reference(variable: Variable): string {
     return this.chunk.analysis.constantIn(variable) ?? this.cell(variable) + (isBoxed(variable) ? '.value' : '');
   }
 
@@ -64,7 +66,7 @@ export class Emitter {
   }
 }
 
-/** A closure copies the variables it captures. Only one that can still change must be shared, through a box. */
+/** A closure copies its upvalues. Only one that can still change must be shared, through a box. */
 export function isBoxed({ isCaptured, isReassigned }: Variable): boolean {
   return isCaptured && isReassigned;
 }

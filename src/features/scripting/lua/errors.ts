@@ -5,7 +5,9 @@ export interface Location {
   readonly line: number;
 }
 
-/** A Lua error on its way up the stack. Any value can be one. Scripts raise and catch them freely, so it is no `Error`. */
+/**
+ * A Lua error on its way up the stack. Any value can be one. Scripts raise and catch them freely, so it is no `Error`.
+ */
 export class LuaError {
   constructor(
     readonly value: LuaValue,
@@ -20,8 +22,11 @@ export function caught(thrown: unknown): LuaValue {
   throw thrown;
 }
 
-/** A built-in function's complaint. The machine makes a LuaError of it, adding who called, where, and by what name. */
-export class Complaint {
+/**
+ * What a built-in function throws, like `luaL_error` and `luaL_argerror`. The machine makes a LuaError of it, adding
+ * who called, where, and by what name.
+ */
+export class BuiltinError {
   constructor(
     readonly message: string,
     /** The index of the argument at fault, if one is. */

@@ -9,12 +9,12 @@ import { Want } from './machine.ts';
 import { COMPARISONS, operatorCode } from './operator-code.ts';
 import type { BinaryExpression, CallExpression, Constant, Expression, Field, FunctionDefinition } from './syntax.ts';
 import { hashString, LuaTable } from './table.ts';
-import { type Builtin, beforeZero, Closure, type Naming, NOTHING } from './values.ts';
+import { type Builtin, beforeZero, Closure, NOTHING, type OperandName } from './values.ts';
 
 /** An expression that applies something to the one on its left. */
 type Link = Extract<Expression, { subject: Expression }>;
 
-/** A constructor stores its items in batches, which decides who wins in `{[1] = 'a', 'b'}`. */
+/** A constructor stores its items in batches, which decides the value at 1 in `{[1] = 'a', 'b'}`. */
 const ITEMS_PER_BATCH = 50;
 /** A script cannot pause inside a plain function, so calls go to them directly only up to this many lines. */
 const MAX_DIRECT_COST = 10_000;
@@ -22,14 +22,14 @@ const MAX_DIRECT_COST = 10_000;
 const SHORT_STRING = 128;
 
 export abstract class ExpressionCompiler extends Emitter {
-  /** It asks who its callers are, so it cannot borrow the frame of one. */
+  /** The function passes a level to `error`, which counts stack frames, so it needs a frame of its own. */
   protected needsFrame = false;
   private calleesCost = 0;
 
   constructor(
     chunk: Chunk,
     definition: FunctionDefinition,
-    /** The code at hand runs at most once in a run of the script. */
+    /** The code being compiled runs at most once in a run of the script. */
     protected runsOnce: boolean,
   ) {
     super(chunk, definition);
@@ -51,9 +51,9 @@ export abstract class ExpressionCompiler extends Emitter {
   }
 
   /** An atom that keeps its value whatever is evaluated after it. */
-  protected steadyValue(expression: Expression): string {
+  protected stableValue(expression: Expression): string {
     const base = this.top;
-    return this.steady(expression, this.value(expression), base);
+    return this.stable(expression, this.value(expression), base);
   }
 
   /** JavaScript for whether the expression is true. */
@@ -68,7 +68,7 @@ export abstract class ExpressionCompiler extends Emitter {
   protected list(expressions: readonly Expression[], leading: readonly string[] = []): string {
     const last = expressions.at(-1);
     const isOpen = last !== undefined && isMultiple(last);
-    const atoms = [...leading, ...expressions.slice(0, isOpen ? -1 : undefined).map((each) => this.steadyValue(each))];
+    const atoms = [...leading, ...expressions.slice(0, isOpen ? -1 : undefined).map((each) => this.stableValue(each))];
     if (!isOpen) return `[${atoms.join(', ')}]`;
     const rest = this.results(last);
     return atoms.length === 0 ? `listOf(${rest})` : `append([${atoms.join(', ')}], ${rest})`;
@@ -78,7 +78,7 @@ export abstract class ExpressionCompiler extends Emitter {
   protected exactly(count: number, expressions: readonly Expression[]): string[] {
     const last = expressions.at(-1);
     const isSpread = last !== undefined && isMultiple(last) && count > expressions.length;
-    const atoms = expressions.slice(0, isSpread ? -1 : undefined).map((expression) => this.steadyValue(expression));
+    const atoms = expressions.slice(0, isSpread ? -1 : undefined).map((expression) => this.stableValue(expression));
     const rest = isSpread ? this.store(`listOf(${this.results(last)})`) : undefined;
     return Array.from({ length: count }, (_, i) => atoms[i] ?? (rest ? `${rest}[${i - atoms.length}]` : 'undefined'));
   }
@@ -93,7 +93,7 @@ export abstract class ExpressionCompiler extends Emitter {
     return this.callOn(call, this.value(call.subject), base, want);
   }
 
-  /** One that captures nothing, and is made only once in a run, may as well be the same one in every run. */
+  /** A closure with no upvalues that is made at most once in a run is hoisted into a constant. */
   protected closure(definition: FunctionDefinition): string {
     const { chunk } = this;
     const compiled = this.inner(definition);
@@ -104,7 +104,7 @@ export abstract class ExpressionCompiler extends Emitter {
     return this.store(`closure(${chunk.constant(compiled.prototype)}, ${upvalues})`);
   }
 
-  protected naming(expression: Expression): Naming | undefined {
+  protected operandName(expression: Expression): OperandName | undefined {
     const bare = unwrap(expression);
     if (bare.kind === 'global') return { kind: 'global', name: bare.name };
     if (bare.kind === 'index') return { kind: 'field', name: beforeZero(constantString(bare.key) ?? '?') };
@@ -112,7 +112,7 @@ export abstract class ExpressionCompiler extends Emitter {
     return { kind: this.definition.upvalues.includes(bare.variable) ? 'upvalue' : 'local', name: bare.variable.name };
   }
 
-  private steady(expression: Expression, atom: string, base: number): string {
+  private stable(expression: Expression, atom: string, base: number): string {
     const bare = unwrap(expression);
     return bare.kind === 'variable' && isBoxed(bare.variable) ? this.store(atom, base) : atom;
   }
@@ -124,7 +124,7 @@ export abstract class ExpressionCompiler extends Emitter {
       case 'variable': {
         const { variable } = expression;
         const mayChange = isBoxed(variable) && this.definition.upvalues.includes(variable);
-        return mayChange ? this.store(this.place(variable)) : this.place(variable);
+        return mayChange ? this.store(this.reference(variable)) : this.reference(variable);
       }
       case 'global':
         return this.global(expression.name, expression.line);
@@ -153,7 +153,7 @@ export abstract class ExpressionCompiler extends Emitter {
   private link(link: Link, subject: string, base: number): string {
     if (link.kind === 'call') return this.callOn(link, subject, base, Want.first);
     if (link.kind === 'binary') return this.binary(link, subject, base);
-    const site = this.chunk.site(link.line, this.naming(link.subject));
+    const site = this.chunk.site(link.line, this.operandName(link.subject));
     const name = constantString(link.key);
     if (name !== undefined) return this.field(subject, name, site, base);
     return this.storeOutcome(`index(m, ${subject}, ${this.value(link.key)}, ${site})`, base);
@@ -171,22 +171,22 @@ export abstract class ExpressionCompiler extends Emitter {
 
   private callOn(call: CallExpression, atom: string, base: number, want: number | 'tail'): string {
     const { method, line } = call;
-    const subject = this.steady(call.subject, atom, base);
+    const subject = this.stable(call.subject, atom, base);
     const direct = method === undefined ? this.directCall(call, subject) : undefined;
     if (direct !== undefined) return this.store(want === Want.first ? `firstOf(${direct})` : direct, base);
     const [message, level] = call.args;
     const mayNameLevel = level !== undefined || (message !== undefined && isMultiple(message));
     if (mayNameLevel && this.chunk.analysis.libraryName(call.subject) === 'error') this.needsFrame = true;
-    const subjectSite = this.chunk.site(line, this.naming(call.subject));
+    const subjectSite = this.chunk.site(line, this.operandName(call.subject));
     const callee =
       method === undefined ? this.specialized(subject, call) : this.field(subject, method, subjectSite, this.top);
     const site = method === undefined ? subjectSite : this.chunk.site(line, { kind: 'method', name: method });
     const operands = `${callee}, ${this.list(call.args, method === undefined ? [] : [subject])}, ${site}`;
-    const mayWait = method !== undefined || !this.chunk.analysis.isImmediate(call.subject);
+    const mayYield = method !== undefined || !this.chunk.analysis.isImmediate(call.subject);
     return this.storeOutcome(
       want === 'tail' ? `m.tailCall(${operands})` : `m.call(${operands}, ${want})`,
       base,
-      mayWait,
+      mayYield,
     );
   }
 
@@ -210,9 +210,9 @@ export abstract class ExpressionCompiler extends Emitter {
     const base = this.top;
     if (operator === 'not') return this.store(`!(${this.condition(operand)})`, base);
     const atom = this.value(operand);
-    const site = this.chunk.site(line, this.naming(operand));
+    const site = this.chunk.site(line, this.operandName(operand));
     if (operator === '#') return this.store(`length(m, ${atom}, ${site})`, base);
-    return this.store(operatorCode('negate', atom, atom, site, this.mayMeetMetamethods), base);
+    return this.store(operatorCode('negate', atom, atom, site, this.mayHaveMetamethods), base);
   }
 
   private binary(expression: BinaryExpression, left: string, base: number): string {
@@ -225,18 +225,18 @@ export abstract class ExpressionCompiler extends Emitter {
       this.emit('}');
       return target;
     }
-    const a = operator === '..' ? this.steady(subject, left, base) : left;
+    const a = operator === '..' ? this.stable(subject, left, base) : left;
     const b = this.value(right);
     const site = this.chunk.site(
       line,
-      this.naming(subject),
-      this.naming(operator === '..' ? firstPiece(right) : right),
+      this.operandName(subject),
+      this.operandName(operator === '..' ? firstPiece(right) : right),
     );
     if (operator === '..') return this.storeOutcome(`concat(m, ${a}, ${b}, ${site})`, base);
     if ((operator === '==' || operator === '~=') && mayBeLongString(subject) && mayBeLongString(right)) {
       this.emit(`if (typeof ${a} === 'string' && ${a}.length > ${SHORT_STRING}) comparing(${a}, ${b});`);
     }
-    return this.store(operatorCode(operator, a, b, site, this.mayMeetMetamethods), base);
+    return this.store(operatorCode(operator, a, b, site, this.mayHaveMetamethods), base);
   }
 
   private table(fields: readonly Field[]): string {
@@ -261,7 +261,7 @@ export abstract class ExpressionCompiler extends Emitter {
     };
     for (const field of isOpen ? fields.slice(0, -1) : fields) {
       if (field.key !== undefined) this.keyedField(table, field.key, field);
-      else if (batch.push(this.steadyValue(field.value)) === ITEMS_PER_BATCH) flush(this.list([], batch));
+      else if (batch.push(this.stableValue(field.value)) === ITEMS_PER_BATCH) flush(this.list([], batch));
     }
     if (isOpen || batch.length > 0) flush(this.list(isOpen ? [last.value] : [], batch));
     return table;
@@ -304,7 +304,9 @@ function truth(expression: Expression, atom: string): string {
   return isBoolean ? atom : `${atom} !== undefined && ${atom} !== false`;
 }
 
-/** Lua keeps a constructor's sizes to four significant bits, rounding up. It shows in the length of a list with holes. */
+/**
+ * Lua keeps a constructor's sizes to four significant bits, rounding up. It shows in the length of a list with holes.
+ */
 function presize(count: number): number {
   return count < 16 ? count : 2 * presize(Math.ceil(count / 2));
 }

@@ -1,4 +1,4 @@
-/** Cuts Lua source into tokens, one at a time, and words every syntax error. */
+/** Splits Lua source into tokens, one at a time, and formats every syntax error. */
 
 import { displayName, LuaError, SYNTAX_NAME_BYTES } from './errors.ts';
 import { allocate, OBJECT_BYTES } from './memory.ts';

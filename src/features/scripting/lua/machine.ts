@@ -4,14 +4,14 @@
  * A Lua function is a generator, and none calls another. To call, it pushes a frame on the machine's own stack and
  * yields; the loop in `run` always resumes whichever frame is on top, and passes results down. That buys three things.
  * Recursion is bounded by a count and not by JavaScript's stack. A coroutine is just a piece of the stack set aside.
- * And the whole script can stop between any two steps, even inside `pcall` or a sort, so that its host can breathe.
+ * And the whole script can stop between any two steps, even inside `pcall` or a sort, so that the event loop can run.
  *
  * A built-in function that calls nothing back, which is nearly all of them, runs at once and needs no frame. Nor does
- * a Lua function that the compiler has found to be short and never to wait: its callers run it on their own frame.
+ * a Lua function that the compiler has found to be short and never to yield: its callers run it on their own frame.
  */
 
 import type { SystemError } from '../../../util/errors.ts';
-import { Complaint, displayName, type Location, LuaError } from './errors.ts';
+import { BuiltinError, displayName, type Location, LuaError } from './errors.ts';
 import { allocate, SLOT_BYTES } from './memory.ts';
 import { LuaTable } from './table.ts';
 import {
@@ -21,7 +21,7 @@ import {
   isFunction,
   isTruthy,
   type LuaValue,
-  type Naming,
+  type OperandName,
   type Outcome,
   PENDING,
   type Prototype,
@@ -40,7 +40,7 @@ export const PAUSED: unique symbol = Symbol('paused');
 
 const MAX_DEPTH = 20_000;
 const MAX_CALLBACK_DEPTH = 200;
-/** Calls and turns of loops between two questions to the host. */
+/** How many calls and loop iterations run between two calls of `shouldPause`. */
 const FUEL = 2000;
 /** What a step may allocate that nothing else counts: a frame, boxed numbers, short results of built-in functions. */
 const STEP_BYTES = 512;
@@ -80,7 +80,7 @@ export class Frame {
     return this.prototype === undefined ? '' : `${displayName(chunkName)}:${line}: `;
   }
 
-  naming(operand: number): Naming | undefined {
+  operandName(operand: number): OperandName | undefined {
     return this.prototype?.sites[this.site]?.operands[operand];
   }
 }
@@ -92,7 +92,7 @@ export class Machine {
   fuel = FUEL;
   private readonly bottom: Frame;
   /** What the top frame will be resumed with. */
-  private carried: Outcome = undefined;
+  private resumeValue: Outcome = undefined;
 
   constructor(
     readonly globals: LuaTable,
@@ -119,14 +119,14 @@ export class Machine {
   /** Calls a function, and returns its first result. An error that the script does not catch is thrown. */
   start(callee: LuaValue, args: Values): LuaValue | typeof PAUSED {
     this.reset();
-    this.carried = this.callBack(callee, args, Want.first);
+    this.resumeValue = this.callBack(callee, args, Want.first);
     return this.run();
   }
 
   /** Forgets whatever was running. */
   reset(): void {
     this.frame = this.bottom;
-    this.coroutine = this.carried = undefined;
+    this.coroutine = this.resumeValue = undefined;
     this.fuel = FUEL;
   }
 
@@ -222,27 +222,27 @@ export class Machine {
 
   /** `operand` says which of the site's operands the value is, if it is one. */
   operandError(action: string, value: LuaValue, operand: number): LuaError {
-    const naming = this.frame.naming(operand);
+    const named = this.frame.operandName(operand);
     const type = `a ${typeName(value)} value`;
-    return this.error(`attempt to ${action} ${naming ? `${naming.kind} '${naming.name}' (${type})` : type}`);
+    return this.error(`attempt to ${action} ${named ? `${named.kind} '${named.name}' (${type})` : type}`);
   }
 
   private step(): LuaValue | typeof PAUSED {
-    let { carried } = this;
-    this.carried = undefined;
+    let { resumeValue } = this;
+    this.resumeValue = undefined;
     while (this.frame !== this.bottom) {
       if (--this.fuel < 0) {
         this.fuel = FUEL;
         allocate(FUEL * STEP_BYTES);
         if (this.shouldPause()) {
-          this.carried = carried;
+          this.resumeValue = resumeValue;
           return PAUSED;
         }
       }
       const { frame } = this;
-      carried = this.settle(frame, frame.routine.next(carried as Results));
+      resumeValue = this.settle(frame, frame.routine.next(resumeValue as Results));
     }
-    return carried as LuaValue;
+    return resumeValue as LuaValue;
   }
 
   private settle(frame: Frame, { done, value }: IteratorResult<Outcome, Results>): Outcome {
@@ -258,7 +258,7 @@ export class Machine {
       if (frame.prototype !== undefined) continue;
       this.frame = frame;
       try {
-        this.carried = this.settle(frame, frame.routine.throw(error));
+        this.resumeValue = this.settle(frame, frame.routine.throw(error));
         return;
       } catch (again) {
         error = this.toLuaError(again, frame.caller);
@@ -274,7 +274,8 @@ export class Machine {
       thrown.location ??= caller.location;
       return thrown;
     }
-    if (thrown instanceof Complaint) return new LuaError(caller.position + word(thrown, caller), caller.location);
+    if (thrown instanceof BuiltinError)
+      return new LuaError(caller.position + formatBuiltinError(thrown, caller), caller.location);
     // JavaScript's own limits: the length of a string, or the depth of recursion inside a built-in function.
     const { name, code, message } = thrown as SystemError;
     if (name !== 'RangeError' && code !== 'ERR_STRING_TOO_LONG') throw thrown;
@@ -287,9 +288,9 @@ function narrow(results: Results, want: number): Results {
   return want === Want.first ? firstOf(results) : isTruthy(firstOf(results)) === (want === Want.truth);
 }
 
-function word({ message, argument }: Complaint, caller: Frame): string {
+function formatBuiltinError({ message, argument }: BuiltinError, caller: Frame): string {
   if (argument === undefined) return message;
-  const { kind, name = '?' } = caller.naming(0) ?? {};
+  const { kind, name = '?' } = caller.operandName(0) ?? {};
   if (kind === 'method' && argument === 0) return `calling '${name}' on bad self (${message})`;
   return `bad argument #${kind === 'method' ? argument : argument + 1} to '${name}' (${message})`;
 }

@@ -2,10 +2,12 @@
  * Ends a script before it fills V8's heap, which would abort the process.
  *
  * Whatever allocates for a script says so first, with an estimate. The estimates only decide when to measure the heap,
- * so they can be rough, and garbage needs no refund. Only a measurement, taken after a full collection, refuses.
+ * so they can be rough, and nothing is subtracted for garbage. Only a measurement, taken after a full collection,
+ * refuses.
  *
  * V8 joins two strings without copying them, as a *rope*, and allocates the whole when its characters are first read.
- * Nothing tells a rope from a flat string. So a string's length is counted each time it is read, and not when it is made.
+ * Nothing tells a rope from a flat string. So a string's length is counted each time it is read, and not when it is
+ * made.
  *
  * All the servers of a process share one heap, so they share this count too.
  */
@@ -28,9 +30,11 @@ const COLLECT_ABOVE = 0.8;
 const REFUSE_ABOVE = 0.7;
 const USUAL_PAGE_FILL = 0.9;
 const MIN_BYTES_PER_CHECK = 2 * MB;
-/** So many checks fit into the room that is left, in case the estimates are too low. */
+/** The headroom is checked this many times before it is used up, in case the estimates are too low. */
 const CHECKS_PER_ROOM = 32;
-/** No machine fills fresh memory faster. Measuring is slow on some runtimes, and needless until the room could be gone. */
+/**
+ * No machine fills fresh memory faster. Measuring is slow on some runtimes, and needless until the room could be gone.
+ */
 const MAX_BYTES_PER_MS = 16 * MB;
 
 const meter = { bytesUntilCheck: MIN_BYTES_PER_CHECK, room: 0, measuredAt: 0 };
@@ -69,7 +73,7 @@ function measure(needed: number): void {
   let total = footprint(used) + needed;
   if (total > limit * COLLECT_ABOVE) {
     total = footprintOfSurvivors() + needed;
-    // What one collection frees in the background is off the books only after the next.
+    // What one collection frees in the background leaves the statistics only after the next.
     if (total > limit * REFUSE_ABOVE) total = footprintOfSurvivors() + needed;
     if (total > limit * REFUSE_ABOVE) throw OUT_OF_MEMORY;
   }
@@ -83,8 +87,9 @@ function footprintOfSurvivors(): number {
 }
 
 /**
- * Adds two things to the size of the heap's objects. V8's limit applies to whole pages, and strings of about 100 KB leave
- * up to half of each page empty. And Node keeps a long string that it makes from a buffer outside the heap, with no limit.
+ * Adds two things to the size of the heap's objects. V8's limit applies to whole pages, and strings of about 100 KB
+ * leave up to half of each page empty. And Node keeps a long string that it makes from a buffer outside the heap, with
+ * no limit.
  */
 function footprint(used: number): number {
   const pageBytes = oldGenerationPageBytes();

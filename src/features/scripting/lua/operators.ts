@@ -78,7 +78,7 @@ export function length(machine: Machine, value: LuaValue, site: number): number 
   throw machine.operandError('get length of', value, 0);
 }
 
-/** Before `===`, which reads two strings if they are of one length. */
+/** Accounts for `===`, which flattens two ropes of equal length. */
 export function comparing(a: LuaValue, b: LuaValue): void {
   if (typeof a === 'string' && typeof b === 'string' && a.length === b.length) allocate(a.length);
 }
@@ -178,7 +178,7 @@ export function loopBound(machine: Machine, value: LuaValue, which: number, site
   throw machine.error(`'for' ${LOOP_BOUNDS[which]} must be a number`);
 }
 
-/** One turn of a `for ... in`. */
+/** One iteration of a `for ... in`. */
 export function iterate(
   machine: Machine,
   iterator: LuaValue,

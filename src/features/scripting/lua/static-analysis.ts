@@ -4,12 +4,12 @@
  *
  * Most of it holds only for a *sealed* chunk: one whose globals and libraries are read-only, and that gets no table or
  * function from other code. There, `math.floor` is always the built-in one, and no metamethod written in Lua can exist
- * unless the chunk itself names a way to `setmetatable`.
+ * unless the chunk names a global through which `setmetatable` can be reached.
  */
 import type { Expression, FunctionDefinition, Variable } from './syntax.ts';
 import type { LuaTable } from './table.ts';
 
-const WAYS_TO_METATABLES = ['setmetatable', '_G', 'load', 'loadstring'];
+const GLOBALS_REACHING_SETMETATABLE = ['setmetatable', '_G', 'load', 'loadstring'];
 const NEVER_CALLS_BACK =
   /^(?:assert|error|i?pairs|next|raw\w+|select|tonumber|tostring|type|unpack|(?:bit|cjson|cmsgpack|math|struct)\.\w+|string\.(?!gsub)\w+|table\.(?!sort|foreach)\w+)$/;
 
@@ -21,7 +21,7 @@ export interface Seal {
 }
 
 export class StaticAnalysis {
-  readonly mayMeetMetamethods: boolean;
+  readonly mayHaveMetamethods: boolean;
   private readonly aliases = new Map<Variable, string>();
   private readonly definitions = new Map<Variable, FunctionDefinition>();
   private readonly constants = new Map<Variable, string>();
@@ -30,14 +30,14 @@ export class StaticAnalysis {
     private readonly seal: Seal | undefined,
     usedGlobals: ReadonlySet<string>,
   ) {
-    this.mayMeetMetamethods = seal === undefined || WAYS_TO_METATABLES.some((name) => usedGlobals.has(name));
+    this.mayHaveMetamethods = seal === undefined || GLOBALS_REACHING_SETMETATABLE.some((name) => usedGlobals.has(name));
   }
 
   get globals(): LuaTable | undefined {
     return this.seal?.globals;
   }
 
-  /** Follows the habits of `local floor = math.floor` and `local function helper()`. */
+  /** Tracks the idioms `local floor = math.floor` and `local function helper()`. */
   noteDeclaration(variable: Variable, value: Expression | undefined): void {
     if (value === undefined || variable.isReassigned) return;
     const name = this.libraryName(value);
@@ -46,7 +46,7 @@ export class StaticAnalysis {
   }
 
   /** Notes that the variable never holds anything but the constant that `atom` stands for. */
-  settle(variable: Variable, atom: string): void {
+  noteConstant(variable: Variable, atom: string): void {
     this.constants.set(variable, atom);
   }
 
@@ -75,7 +75,7 @@ export class StaticAnalysis {
   }
 
   private simpleName(expression: Expression): string | undefined {
-    if (this.mayMeetMetamethods) return undefined;
+    if (this.mayHaveMetamethods) return undefined;
     if (expression.kind === 'variable') return this.aliases.get(expression.variable);
     return expression.kind === 'global' ? expression.name : undefined;
   }

@@ -6,9 +6,9 @@
  * same way on every run. So this is the design that "The Implementation of Lua 5.0" describes, with the same hashes:
  *
  * - Colliding keys are chained through free nodes of the table itself, which are handed out from the end.
- * - A key that sits in another key's home node moves out when that key arrives, so chains never merge.
+ * - A key in another key's *main position* moves out when that key arrives (Brent's variation), so chains never merge.
  * - Assigning nil leaves the key in place, which is what lets a traversal go on from it.
- * - When no node is free, both parts are sized anew. The array takes the largest power of two it would more than half fill.
+ * - When no node is free, it is rehashed. The array takes the largest power of two it would more than half fill.
  */
 
 import { LuaError } from './errors.ts';
@@ -126,7 +126,7 @@ export class LuaTable {
     if (this.nodes !== NO_NODES) {
       if (typeof key === 'object' || typeof key === 'function') this.identify(key);
       const hash = this.hash(key);
-      const node = this.follow(key, hash);
+      const node = this.searchChain(key, hash);
       if (node !== NONE) this.nodes[node + VALUE] = value;
       if (node !== NONE || this.insert(key, hash, value)) return;
     }
@@ -140,7 +140,10 @@ export class LuaTable {
     for (let i = 0; i < items.length; i++) this.array[offset + i] = items[i];
   }
 
-  /** A traversal counts positions through the array and then the nodes. This is the first in use from `position` on, or -1. */
+  /**
+   * A traversal counts positions through the array and then the nodes. This is the first in use from `position` on, or
+   * -1.
+   */
   seek(position: number): number {
     const end = this.array.length + this.nodes.length / NODE;
     for (let at = position; at < end; at++) if (this.valueAt(at) !== undefined) return at;
@@ -198,12 +201,12 @@ export class LuaTable {
   }
 
   private find(key: LuaValue): number {
-    return this.nodes === NO_NODES || key === undefined ? NONE : this.follow(key, this.hash(key));
+    return this.nodes === NO_NODES || key === undefined ? NONE : this.searchChain(key, this.hash(key));
   }
 
-  private follow(key: LuaValue, hash: number): number {
+  private searchChain(key: LuaValue, hash: number): number {
     const { nodes } = this;
-    let node = this.home(key, hash);
+    let node = this.mainPosition(key, hash);
     while (node !== NONE && (nodes[node + HASH] !== hash || nodes[node] !== key)) node = nodes[node + NEXT] as number;
     return node;
   }
@@ -214,18 +217,18 @@ export class LuaTable {
     return typeof key === 'boolean' ? Number(key) : (this.identities?.get(key) ?? 0);
   }
 
-  private home(key: LuaValue, hash: number): number {
+  private mainPosition(key: LuaValue, hash: number): number {
     return (typeof key === 'number' ? (hash >>> 0) % (this.mask | 1) : hash & this.mask) * NODE;
   }
 
   /** False if there is no room. */
   private insert(key: LuaValue, hash: number, value: LuaValue): boolean {
     const { nodes } = this;
-    let node = this.home(key, hash);
+    let node = this.mainPosition(key, hash);
     if (nodes[node + VALUE] !== undefined) {
       const free = this.takeFreeNode();
       if (free === NONE) return false;
-      let previous = this.home(nodes[node], nodes[node + HASH] as number);
+      let previous = this.mainPosition(nodes[node], nodes[node + HASH] as number);
       nodes[free + NEXT] = nodes[node + NEXT];
       if (previous === node) {
         nodes[node + NEXT] = free;
@@ -265,7 +268,7 @@ export class LuaTable {
     } else if (nodes === NO_NODES && key === array.length + 1 && !array.includes(undefined)) {
       this.resize(1 << bitsFor(key), 0);
     } else {
-      this.rebalance(key);
+      this.rehash(key);
     }
     this.put(key, value);
   }
@@ -279,24 +282,24 @@ export class LuaTable {
     return true;
   }
 
-  private rebalance(newKey: LuaValue): void {
+  private rehash(newKey: LuaValue): void {
     /** At index n, the integer keys above 2^(n-1) and up to 2^n. */
-    const census: number[] = [];
+    const histogram: number[] = [];
     let total = 0;
     const count = (key: LuaValue): void => {
       total++;
       if (typeof key !== 'number' || (key | 0) !== key || key < 1 || key > MAX_ARRAY) return;
       const bits = bitsFor(key);
-      while (census.length <= bits) census.push(0);
-      census[bits]++;
+      while (histogram.length <= bits) histogram.push(0);
+      histogram[bits]++;
     };
     this.forEach(count);
     count(newKey);
     let arraySize = 0;
     let inArray = 0;
-    for (let bits = 0, upToHere = 0; bits < census.length; bits++) {
-      upToHere += census[bits];
-      if (census[bits] === 0 || upToHere * 2 <= 1 << bits) continue;
+    for (let bits = 0, upToHere = 0; bits < histogram.length; bits++) {
+      upToHere += histogram[bits];
+      if (histogram[bits] === 0 || upToHere * 2 <= 1 << bits) continue;
       arraySize = 1 << bits;
       inArray = upToHere;
     }

@@ -22,7 +22,7 @@ export type Outcome = Results | typeof PENDING;
 
 export interface Builtin {
   (args: Values, machine: Machine): Outcome;
-  /** Gives a quicker twin for one call in the source. `literals` has the arguments written out there, and nil for the rest. */
+  /** Gives a faster version for one call site. `literals` has the arguments written out there, and nil for the rest. */
   specialize?: (literals: Values) => Builtin;
 }
 
@@ -30,7 +30,7 @@ export interface Builtin {
 export type Routine<T = Results> = Generator<Outcome, T, Results>;
 
 /** How an error message refers to an operand: `local 'x'`, `field 'y'`. */
-export interface Naming {
+export interface OperandName {
   readonly kind: 'local' | 'upvalue' | 'global' | 'field' | 'method';
   readonly name: string;
 }
@@ -38,7 +38,7 @@ export interface Naming {
 /** A place in a script where something can fail. Compiled code knows it only by its index. */
 export interface Site {
   readonly line: number;
-  readonly operands: readonly (Naming | undefined)[];
+  readonly operands: readonly (OperandName | undefined)[];
 }
 
 /** A compiled function, shared by all the closures that are made from it. */

@@ -1,5 +1,5 @@
-/** How built-in functions read their arguments: by index from 0, with Lua's coercions and its complaints. */
-import { Complaint } from '../errors.ts';
+/** How built-in functions read their arguments: by index from 0, with Lua's coercions and its error messages. */
+import { BuiltinError } from '../errors.ts';
 import { asNumber, asString, truncate } from '../numbers.ts';
 import { LuaTable } from '../table.ts';
 import { type Builtin, isFunction, type LuaFunction, type LuaValue, typeName, type Values } from '../values.ts';
@@ -9,12 +9,15 @@ export type Library = Record<string, Builtin>;
 /** The most arguments and results that a built-in function can have together. */
 export const MAX_VALUES = 8000;
 
-function wrongType(args: Values, index: number, expected: string): Complaint {
-  return new Complaint(`${expected} expected, got ${index < args.length ? typeName(args[index]) : 'no value'}`, index);
+function wrongType(args: Values, index: number, expected: string): BuiltinError {
+  return new BuiltinError(
+    `${expected} expected, got ${index < args.length ? typeName(args[index]) : 'no value'}`,
+    index,
+  );
 }
 
 export function anyAt(args: Values, index: number): LuaValue {
-  if (index >= args.length) throw new Complaint('value expected', index);
+  if (index >= args.length) throw new BuiltinError('value expected', index);
   return args[index];
 }
 
@@ -54,6 +57,6 @@ export function int32At(args: Values, index: number, fallback?: number): number 
 
 export function choiceAt<T extends string>(args: Values, index: number, choices: readonly T[], fallback?: T): T {
   const choice = stringAt(args, index, fallback) as T;
-  if (!choices.includes(choice)) throw new Complaint(`invalid option '${choice}'`, index);
+  if (!choices.includes(choice)) throw new BuiltinError(`invalid option '${choice}'`, index);
   return choice;
 }

@@ -1,7 +1,7 @@
 /** The global functions. Those that reach files, the terminal or a function's environment are left out. */
 
 import { compile } from '../compiler.ts';
-import { Complaint, caught, LuaError } from '../errors.ts';
+import { BuiltinError, caught, LuaError } from '../errors.ts';
 import { type Machine, Want } from '../machine.ts';
 import { reading } from '../memory.ts';
 import { asNumber, asString, BLANK } from '../numbers.ts';
@@ -63,9 +63,10 @@ function metatableFunctions(): Library {
       const table = tableAt(args, 0);
       const metatable = args[1];
       if (args.length < 2 || !(metatable === undefined || metatable instanceof LuaTable)) {
-        throw new Complaint('nil or table expected', 1);
+        throw new BuiltinError('nil or table expected', 1);
       }
-      if (table.metatable?.get('__metatable') !== undefined) throw new Complaint('cannot change a protected metatable');
+      if (table.metatable?.get('__metatable') !== undefined)
+        throw new BuiltinError('cannot change a protected metatable');
       if (table.isReadOnly) throw new LuaError(READ_ONLY);
       table.metatable = metatable;
       return table;
@@ -73,7 +74,7 @@ function metatableFunctions(): Library {
   };
 }
 
-/** Lua's values are V8's to collect, so there is nothing here to steer. */
+/** V8 collects Lua's values, so these settings are only remembered. */
 function collectorFunctions(usedBytes: () => number): Library {
   const tuning = { setpause: 200, setstepmul: 200 };
   return {
@@ -111,7 +112,7 @@ function* firstResult(machine: Machine, callee: LuaValue, argument: LuaValue): R
 
 function assert(args: Values): Results {
   if (isTruthy(anyAt(args, 0))) return args;
-  throw new Complaint(beforeZero(stringAt(args, 1, 'assertion failed!')));
+  throw new BuiltinError(beforeZero(stringAt(args, 1, 'assertion failed!')));
 }
 
 function error(args: Values, machine: Machine): never {
@@ -136,7 +137,7 @@ function select(args: Values): Results {
   if (typeof args[0] === 'string' && reading(args[0])[0] === '#') return args.length - 1;
   const given = int32At(args, 0);
   const index = given < 0 ? args.length + given : given;
-  if (index < 1) throw new Complaint('index out of range', 0);
+  if (index < 1) throw new BuiltinError('index out of range', 0);
   return args.slice(index);
 }
 
@@ -144,7 +145,7 @@ function tonumber(args: Values): Results {
   const base = args.length === 1 ? 10 : int32At(args, 1, 10);
   if (base === 10) return asNumber(anyAt(args, 0));
   const text = beforeZero(stringAt(args, 0));
-  if (base < 2 || base > 36) throw new Complaint('base out of range', 1);
+  if (base < 2 || base > 36) throw new BuiltinError('base out of range', 1);
   return parseUnsigned(text, base);
 }
 
@@ -164,7 +165,7 @@ function unpack(args: Values): Results {
   const table = tableAt(args, 0);
   const first = int32At(args, 1, 1);
   const last = args[2] === undefined ? table.length : int32At(args, 2);
-  if (last - first + 1 + args.length > MAX_VALUES) throw new Complaint('too many results to unpack');
+  if (last - first + 1 + args.length > MAX_VALUES) throw new BuiltinError('too many results to unpack');
   const values: LuaValue[] = [];
   for (let i = first; i <= last; i++) values.push(table.get(i));
   return values;

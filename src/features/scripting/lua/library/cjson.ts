@@ -1,7 +1,7 @@
 /** The `cjson` module: its settings, which last from script to script as they do in Redis, and the encoder. */
 
 import { replaceEach } from '../../../../util/bytes/text.ts';
-import { Complaint } from '../errors.ts';
+import { BuiltinError } from '../errors.ts';
 import { allocate, OBJECT_BYTES, reading, SLOT_BYTES } from '../memory.ts';
 import { formatNumber } from '../numbers.ts';
 import { LuaTable } from '../table.ts';
@@ -35,7 +35,7 @@ export function cjsonModule(): LuaTable {
   const integer = (name: keyof Settings, min: number, max = INT_MAX): Accessor => {
     return (args, index) => {
       const value = int32At(args, index, settings[name] as number);
-      if (value < min || value > max) throw new Complaint(`expected integer between ${min} and ${max}`, 0);
+      if (value < min || value > max) throw new BuiltinError(`expected integer between ${min} and ${max}`, 0);
       settings[name] = value;
       return value;
     };
@@ -77,18 +77,18 @@ export function cjsonModule(): LuaTable {
 
 function configuring(...accessors: Accessor[]): Builtin {
   return (args) => {
-    if (args.length > accessors.length) throw new Complaint('found too many arguments', accessors.length);
+    if (args.length > accessors.length) throw new BuiltinError('found too many arguments', accessors.length);
     return accessors.map((access, index) => access(args, index));
   };
 }
 
 function onlyArgument(args: Values): Values {
-  if (args.length !== 1) throw new Complaint('expected 1 argument', 0);
+  if (args.length !== 1) throw new BuiltinError('expected 1 argument', 0);
   return args;
 }
 
-function unfit(value: LuaValue, reason: string): Complaint {
-  return new Complaint(`Cannot serialise ${typeName(value)}: ${reason}`);
+function cannotSerialize(value: LuaValue, reason: string): BuiltinError {
+  return new BuiltinError(`Cannot serialise ${typeName(value)}: ${reason}`);
 }
 
 function encode(settings: Settings, value: LuaValue, depth: number): string {
@@ -96,8 +96,8 @@ function encode(settings: Settings, value: LuaValue, depth: number): string {
   if (typeof value === 'string') return quote(value);
   if (typeof value === 'number') return encodeNumber(settings, value);
   if (value === undefined || value === null || typeof value === 'boolean') return String(value ?? null);
-  if (!(value instanceof LuaTable)) throw unfit(value, 'type not supported');
-  if (depth > settings.encodeDepth) throw new Complaint(`Cannot serialise, excessive nesting (${depth})`);
+  if (!(value instanceof LuaTable)) throw cannotSerialize(value, 'type not supported');
+  if (depth > settings.encodeDepth) throw new BuiltinError(`Cannot serialise, excessive nesting (${depth})`);
   const length = arrayLength(settings, value);
   let text = '';
   if (length !== undefined) {
@@ -123,7 +123,7 @@ function arrayLength(settings: Settings, table: LuaTable): number | undefined {
   const { sparseRatio, sparseSafeLength, convertsSparse } = settings;
   if (sparseRatio > 0 && length > count * sparseRatio && length > sparseSafeLength) {
     if (convertsSparse) return undefined;
-    throw unfit(table, 'excessively sparse array');
+    throw cannotSerialize(table, 'excessively sparse array');
   }
   return length > 0 ? length : undefined;
 }
@@ -131,12 +131,12 @@ function arrayLength(settings: Settings, table: LuaTable): number | undefined {
 function encodeKey(settings: Settings, key: LuaValue): string {
   if (typeof key === 'string') return quote(key);
   if (typeof key === 'number') return `"${encodeNumber(settings, key)}"`;
-  throw unfit(key, 'table key must be a number or string');
+  throw cannotSerialize(key, 'table key must be a number or string');
 }
 
 function encodeNumber({ encodesInvalidNumbers, precision }: Settings, value: number): string {
   if (!Number.isFinite(value)) {
-    if (encodesInvalidNumbers === false) throw unfit(value, 'must not be NaN or Inf');
+    if (encodesInvalidNumbers === false) throw cannotSerialize(value, 'must not be NaN or Inf');
     if (encodesInvalidNumbers === 'null') return 'null';
     if (Number.isNaN(value)) return 'nan';
   }

@@ -1,6 +1,6 @@
 /** The `cmsgpack` module: MessagePack without its binary and extension types. */
 
-import { Complaint } from '../errors.ts';
+import { BuiltinError } from '../errors.ts';
 import { allocate, join, OBJECT_BYTES, SLOT_BYTES } from '../memory.ts';
 import { LuaTable } from '../table.ts';
 import type { LuaValue, Values } from '../values.ts';
@@ -33,8 +33,8 @@ const byte = String.fromCharCode;
 export function cmsgpackModule(): LuaTable {
   return LuaTable.of({
     pack(args) {
-      if (args.length === 0) throw new Complaint('MessagePack pack needs input.', -1);
-      if (args.length * 2 > MAX_VALUES) throw new Complaint('Too many arguments for MessagePack pack.', -1);
+      if (args.length === 0) throw new BuiltinError('MessagePack pack needs input.', -1);
+      if (args.length * 2 > MAX_VALUES) throw new BuiltinError('Too many arguments for MessagePack pack.', -1);
       return join(
         args.map((value) => pack(value, 0)),
         '',
@@ -96,9 +96,9 @@ function packNumber(value: number): string {
 /** With a limit or an offset, the values come after the offset to go on from, which is -1 at the end. */
 function unpack(data: string, limit: number, offset: number): Values {
   if (offset < 0 || limit < 0) {
-    throw new Complaint(`Invalid request to unpack with offset of ${offset} and limit of ${data.length}.`);
+    throw new BuiltinError(`Invalid request to unpack with offset of ${offset} and limit of ${data.length}.`);
   }
-  if (offset > data.length) throw new Complaint(`Start offset ${offset} greater than input length ${data.length}.`);
+  if (offset > data.length) throw new BuiltinError(`Start offset ${offset} greater than input length ${data.length}.`);
   const takesAll = limit === 0 && offset === 0;
   const reader = new Unpacker(data, offset);
   const values: LuaValue[] = [];
@@ -118,7 +118,9 @@ class Unpacker {
     allocate(OBJECT_BYTES);
     const type = this.data.charCodeAt(this.take(1));
     if (held >= MAX_VALUES) {
-      throw new Complaint('stack overflow (too many return values at once; use unpack_one or unpack_limit instead.)');
+      throw new BuiltinError(
+        'stack overflow (too many return values at once; use unpack_one or unpack_limit instead.)',
+      );
     }
     if (type < FIXED_MAP) return type;
     if (type < FIXED_ARRAY) return this.map(type - FIXED_MAP, held);
@@ -136,12 +138,12 @@ class Unpacker {
     }
     if (type === FALSE || type === TRUE) return type === TRUE;
     if (type === NIL) return undefined;
-    throw new Complaint('Bad data format in input.');
+    throw new BuiltinError('Bad data format in input.');
   }
 
   /** Steps over some bytes, and says where they start. */
   private take(size: number): number {
-    if (size > this.data.length - this.position) throw new Complaint('Missing bytes in input.');
+    if (size > this.data.length - this.position) throw new BuiltinError('Missing bytes in input.');
     this.position += size;
     return this.position - size;
   }

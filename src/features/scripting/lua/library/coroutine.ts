@@ -1,6 +1,6 @@
 /** Coroutines. `yield` lifts the frames above its `resume` off the machine's stack, and the next `resume` puts them back. */
 
-import { Complaint, caught, LuaError } from '../errors.ts';
+import { BuiltinError, caught, LuaError } from '../errors.ts';
 import { type Machine, Want } from '../machine.ts';
 import { allocate } from '../memory.ts';
 import { asString } from '../numbers.ts';
@@ -27,12 +27,12 @@ export function coroutineLibrary(): Library {
 function create([body]: Values): Coroutine {
   allocate(COROUTINE_BYTES);
   if (body instanceof Closure) return new Coroutine(body);
-  throw new Complaint('Lua function expected', 0);
+  throw new BuiltinError('Lua function expected', 0);
 }
 
 function coroutineIn([value]: Values): Coroutine {
   if (value instanceof Coroutine) return value;
-  throw new Complaint('coroutine expected', 0);
+  throw new BuiltinError('coroutine expected', 0);
 }
 
 function* resume(machine: Machine, coroutine: Coroutine, args: Values): Routine<Values> {
@@ -67,7 +67,7 @@ function* resumeOrThrow(machine: Machine, coroutine: Coroutine, args: Values): R
   const [succeeded, ...results] = yield* resume(machine, coroutine, args);
   if (succeeded) return results;
   const message = asString(results[0]);
-  throw message === undefined ? new LuaError(results[0]) : new Complaint(message);
+  throw message === undefined ? new LuaError(results[0]) : new BuiltinError(message);
 }
 
 function* suspend(machine: Machine, results: Values): Routine {

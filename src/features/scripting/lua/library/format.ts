@@ -2,7 +2,7 @@
 
 import { replaceEach } from '../../../../util/bytes/text.ts';
 import { formatMagnitude } from '../../../../util/numbers/printf.ts';
-import { Complaint } from '../errors.ts';
+import { BuiltinError } from '../errors.ts';
 import { allocate, SLOT_BYTES } from '../memory.ts';
 import { isNegative, toUnsigned, truncate } from '../numbers.ts';
 import { beforeZero, type Values } from '../values.ts';
@@ -30,10 +30,10 @@ export function format(args: Values): string {
     DIRECTIVE,
     (_, flags?: string, width = '', precision?: string, conversion = '') => {
       if (flags === undefined) return '%';
-      if (++index >= args.length) throw new Complaint('no value', index);
-      if (flags.length > MAX_FLAGS) throw new Complaint('invalid format (repeated flags)');
+      if (++index >= args.length) throw new BuiltinError('no value', index);
+      if (flags.length > MAX_FLAGS) throw new BuiltinError('invalid format (repeated flags)');
       if (width.length > MAX_DIGITS || (precision?.length ?? 0) > MAX_DIGITS) {
-        throw new Complaint('invalid format (width or precision too long)');
+        throw new BuiltinError('invalid format (width or precision too long)');
       }
       const digits = precision === undefined ? undefined : Number(precision);
       const piece = convert({ flags, width: Number(width), precision: digits, conversion }, args, index);
@@ -72,7 +72,7 @@ function convert(directive: Directive, args: Values, index: number): string {
       return pad(directive, '', beforeZero(text).slice(0, precision), false);
     }
     default:
-      throw new Complaint(`invalid option '%${beforeZero(conversion)}' to 'format'`);
+      throw new BuiltinError(`invalid option '%${beforeZero(conversion)}' to 'format'`);
   }
 }
 

@@ -1,7 +1,7 @@
 /** `cjson.decode`. It works on bytes, takes whatever `strtod` takes for a number, and names the token at fault. */
 
 import { toByteString } from '../../../../util/bytes/slice.ts';
-import { Complaint } from '../errors.ts';
+import { BuiltinError } from '../errors.ts';
 import { allocate, OBJECT_BYTES } from '../memory.ts';
 import { scanNumber } from '../numbers.ts';
 import { LuaTable } from '../table.ts';
@@ -45,7 +45,8 @@ export class JsonDecoder {
     private readonly marksArrays: boolean,
   ) {
     this.text = beforeZero(text);
-    if (text.length >= 2 && this.text.length < 2) throw new Complaint('JSON parser does not support UTF-16 or UTF-32');
+    if (text.length >= 2 && this.text.length < 2)
+      throw new BuiltinError('JSON parser does not support UTF-16 or UTF-32');
   }
 
   document(): LuaValue {
@@ -55,8 +56,8 @@ export class JsonDecoder {
     return value;
   }
 
-  private unexpected(expected: string): Complaint {
-    return new Complaint(`Expected ${expected} but found ${this.type} at character ${this.start + 1}`);
+  private unexpected(expected: string): BuiltinError {
+    return new BuiltinError(`Expected ${expected} but found ${this.type} at character ${this.start + 1}`);
   }
 
   private value(depth: number): LuaValue {
@@ -64,7 +65,7 @@ export class JsonDecoder {
     if (this.scalar !== undefined) return this.scalar;
     if (this.type !== 'T_OBJ_BEGIN' && this.type !== 'T_ARR_BEGIN') throw this.unexpected('value');
     if (depth > this.maxDepth) {
-      throw new Complaint(`Found too many nested data structures (${depth}) at character ${this.position}`);
+      throw new BuiltinError(`Found too many nested data structures (${depth}) at character ${this.position}`);
     }
     return this.type === 'T_OBJ_BEGIN' ? this.object(depth) : this.array(depth);
   }

@@ -1,5 +1,5 @@
-/** The `math` library, with the results and the order of complaints of Redis's build. */
-import { Complaint } from '../errors.ts';
+/** The `math` library, with the results and the order of argument checks of Redis's build. */
+import { BuiltinError } from '../errors.ts';
 import { power, scaleByTwo } from '../numbers.ts';
 import type { Builtin, LuaValue, Values } from '../values.ts';
 import { int32At, numberAt } from './arguments.ts';
@@ -105,9 +105,9 @@ function frexp(value: number): Values {
 
 function scaleRandom(fraction: number, args: Values): number {
   if (args.length === 0) return fraction;
-  if (args.length > 2) throw new Complaint('wrong number of arguments');
+  if (args.length > 2) throw new BuiltinError('wrong number of arguments');
   const low = args.length === 2 ? int32At(args, 0) : 1;
   const high = int32At(args, args.length - 1);
-  if (low > high) throw new Complaint('interval is empty', args.length - 1);
+  if (low > high) throw new BuiltinError('interval is empty', args.length - 1);
   return Math.floor(fraction * (high - low + 1)) + low;
 }

@@ -1,8 +1,8 @@
 /**
  * Lua's patterns, matched by backtracking over the pattern's own text. Nothing is compiled first: a fault in a
- * pattern is an error only once matching gets that far, and scripts can tell.
+ * pattern is an error only once matching gets that far, which scripts can observe.
  */
-import { Complaint } from '../errors.ts';
+import { BuiltinError } from '../errors.ts';
 import { beforeZero, type LuaValue } from '../values.ts';
 
 export const NO_MATCH = -1;
@@ -53,12 +53,12 @@ export class Matcher {
 
   capture(index: number, start?: number, end?: number): string | number {
     if (index >= this.level) {
-      if (index > 0) throw new Complaint('invalid capture index');
+      if (index > 0) throw new BuiltinError('invalid capture index');
       return this.text.slice(start, end);
     }
     const from = this.starts[index];
     const length = this.lengths[index];
-    if (length === UNFINISHED) throw new Complaint('unfinished capture');
+    if (length === UNFINISHED) throw new BuiltinError('unfinished capture');
     return length === POSITION ? from + 1 : this.text.slice(from, from + length);
   }
 
@@ -79,14 +79,15 @@ export class Matcher {
         if (!this.isFrontier(at, item + 2)) return NO_MATCH;
         item = this.classEnd(item + 2);
       } else if (escaped >= '0' && escaped <= '9') {
-        at = this.repeatOf(Number(escaped) - 1, at);
+        at = this.backReference(Number(escaped) - 1, at);
         item += 2;
       } else {
         const end = this.classEnd(item);
         const quantifier = end < pattern.length ? pattern[end] : '';
-        if (quantifier === '*' || quantifier === '+') return this.longest(at, item, end, quantifier === '+' ? 1 : 0);
-        if (quantifier === '-') return this.shortest(at, item, end);
-        const isTaken = this.takes(at, item, end);
+        if (quantifier === '*' || quantifier === '+')
+          return this.matchGreedy(at, item, end, quantifier === '+' ? 1 : 0);
+        if (quantifier === '-') return this.matchLazy(at, item, end);
+        const isTaken = this.matchesOne(at, item, end);
         if (quantifier === '?') {
           const result = isTaken ? this.match(at + 1, end + 1) : NO_MATCH;
           if (result !== NO_MATCH) return result;
@@ -100,9 +101,9 @@ export class Matcher {
     return at;
   }
 
-  private longest(start: number, item: number, end: number, atLeast: number): number {
+  private matchGreedy(start: number, item: number, end: number, atLeast: number): number {
     let at = start;
-    while (this.takes(at, item, end)) at++;
+    while (this.matchesOne(at, item, end)) at++;
     for (; at >= start + atLeast; at--) {
       const result = this.match(at, end + 1);
       if (result !== NO_MATCH) return result;
@@ -110,15 +111,15 @@ export class Matcher {
     return NO_MATCH;
   }
 
-  private shortest(start: number, item: number, end: number): number {
+  private matchLazy(start: number, item: number, end: number): number {
     for (let at = start; ; at++) {
       const result = this.match(at, end + 1);
-      if (result !== NO_MATCH || !this.takes(at, item, end)) return result;
+      if (result !== NO_MATCH || !this.matchesOne(at, item, end)) return result;
     }
   }
 
   private openCapture(at: number, item: number): number {
-    if (this.level >= MAX_CAPTURES) throw new Complaint('too many captures');
+    if (this.level >= MAX_CAPTURES) throw new BuiltinError('too many captures');
     const isPosition = this.pattern[item] === ')';
     this.starts[this.level] = at;
     this.lengths[this.level++] = isPosition ? POSITION : UNFINISHED;
@@ -130,7 +131,7 @@ export class Matcher {
   private closeCapture(at: number, item: number): number {
     let index = this.level - 1;
     while (index >= 0 && this.lengths[index] !== UNFINISHED) index--;
-    if (index < 0) throw new Complaint('invalid pattern capture');
+    if (index < 0) throw new BuiltinError('invalid pattern capture');
     this.lengths[index] = at - this.starts[index];
     const result = this.match(at, item);
     if (result === NO_MATCH) this.lengths[index] = UNFINISHED;
@@ -138,9 +139,9 @@ export class Matcher {
   }
 
   /** `%1`: the text of an earlier capture, again. */
-  private repeatOf(index: number, at: number): number {
+  private backReference(index: number, at: number): number {
     if (index < 0 || index >= this.level || this.lengths[index] === UNFINISHED) {
-      throw new Complaint('invalid capture index');
+      throw new BuiltinError('invalid capture index');
     }
     const captured = this.capture(index);
     return typeof captured === 'string' && this.text.startsWith(captured, at) ? at + captured.length : NO_MATCH;
@@ -149,7 +150,7 @@ export class Matcher {
   /** `%b()`: from an opening character to the one that closes it. */
   private balanced(start: number, item: number): number {
     const { text, pattern } = this;
-    if (item + 1 >= pattern.length) throw new Complaint('unbalanced pattern');
+    if (item + 1 >= pattern.length) throw new BuiltinError('unbalanced pattern');
     if (text[start] !== pattern[item]) return NO_MATCH;
     for (let at = start + 1, open = 1; at < text.length; at++) {
       if (text[at] === pattern[item + 1]) open--;
@@ -161,7 +162,7 @@ export class Matcher {
 
   /** `%f[set]`: the place where the text enters the set. Its two ends count as zero bytes. */
   private isFrontier(at: number, item: number): boolean {
-    if (this.pattern[item] !== '[') throw new Complaint("missing '[' after '%f' in pattern");
+    if (this.pattern[item] !== '[') throw new BuiltinError("missing '[' after '%f' in pattern");
     const end = this.classEnd(item);
     return (
       !this.isInSet(this.text.charCodeAt(at - 1) || 0, item, end) &&
@@ -173,19 +174,19 @@ export class Matcher {
   private classEnd(item: number): number {
     const { pattern } = this;
     if (pattern[item] === '%') {
-      if (item + 1 === pattern.length) throw new Complaint("malformed pattern (ends with '%')");
+      if (item + 1 === pattern.length) throw new BuiltinError("malformed pattern (ends with '%')");
       return item + 2;
     }
     if (pattern[item] !== '[') return item + 1;
     let at = pattern[item + 1] === '^' ? item + 2 : item + 1;
     do {
-      if (at >= pattern.length) throw new Complaint("malformed pattern (missing ']')");
+      if (at >= pattern.length) throw new BuiltinError("malformed pattern (missing ']')");
       at += pattern[at] === '%' ? 2 : 1;
     } while (pattern[at] !== ']');
     return at + 1;
   }
 
-  private takes(at: number, item: number, end: number): boolean {
+  private matchesOne(at: number, item: number, end: number): boolean {
     if (at >= this.text.length) return false;
     const byte = this.text.charCodeAt(at);
     const symbol = this.pattern[item];

@@ -1,7 +1,7 @@
 /** The `string` library. Patterns are matched in `pattern.ts`, and `string.format` is `format.ts`. */
 
 import { lowerCase, replaceEach, TextBuilder, upperCase } from '../../../../util/bytes/text.ts';
-import { Complaint } from '../errors.ts';
+import { BuiltinError } from '../errors.ts';
 import { type Machine, NO_SITE } from '../machine.ts';
 import { allocate, OBJECT_BYTES } from '../memory.ts';
 import { asString } from '../numbers.ts';
@@ -37,7 +37,7 @@ export function stringLibrary(): Library {
     rep: (args) => stringAt(args, 0).repeat(Math.max(int32At(args, 1), 0)),
     reverse: (args) => Buffer.from(stringAt(args, 0), 'latin1').reverse().toString('latin1'),
     dump(args) {
-      if (typeof functionAt(args, 0) === 'function') throw new Complaint('unable to dump given function');
+      if (typeof functionAt(args, 0) === 'function') throw new BuiltinError('unable to dump given function');
       return BYTECODE_HEADER;
     },
   };
@@ -57,7 +57,7 @@ function byte(args: Values): Results {
   const text = stringAt(args, 0);
   const first = absolute(int64At(args, 1, 1), text);
   const range = text.slice(Math.max(first - 1, 0), absolute(int64At(args, 2, first), text));
-  if (range.length + args.length > MAX_VALUES) throw new Complaint('stack overflow (string slice too long)');
+  if (range.length + args.length > MAX_VALUES) throw new BuiltinError('stack overflow (string slice too long)');
   return range.length === 1 ? range.charCodeAt(0) : Array.from(range, (character) => character.charCodeAt(0));
 }
 
@@ -66,7 +66,7 @@ function char(args: Values): string {
   let text = '';
   for (let i = 0; i < args.length; i++) {
     const code = int32At(args, i);
-    if (code < 0 || code > 0xff) throw new Complaint('invalid value', i);
+    if (code < 0 || code > 0xff) throw new BuiltinError('invalid value', i);
     text += String.fromCharCode(code);
   }
   return text;
@@ -111,7 +111,7 @@ function gsub(args: Values, machine: Machine): Outcome {
   const limit = int32At(args, 3, matcher.text.length + 1);
   const replacement = asString(args[2]) ?? args[2];
   if (typeof replacement !== 'string' && !isFunction(replacement) && !(replacement instanceof LuaTable)) {
-    throw new Complaint('string/function/table expected', 2);
+    throw new BuiltinError('string/function/table expected', 2);
   }
   return machine.continueWith(substitute(machine, matcher, replacement, limit));
 }
@@ -146,7 +146,7 @@ function* substitute(machine: Machine, matcher: Matcher, replacement: LuaValue, 
 
 function replacementText(value: LuaValue): string {
   const text = asString(value);
-  if (text === undefined) throw new Complaint(`invalid replacement value (a ${typeName(value)})`);
+  if (text === undefined) throw new BuiltinError(`invalid replacement value (a ${typeName(value)})`);
   return text;
 }
 

@@ -1,6 +1,6 @@
 /** The `struct` module: values to and from the bytes of a C structure, on a little-endian 64-bit machine. */
 
-import { Complaint } from '../errors.ts';
+import { BuiltinError } from '../errors.ts';
 import { allocate, OBJECT_BYTES } from '../memory.ts';
 import { asNumber, toUnsigned } from '../numbers.ts';
 import { beforeZero, type LuaValue, type Values } from '../values.ts';
@@ -45,17 +45,17 @@ function* members(format: string): Generator<Member> {
   for (const [option] of beforeZero(format).matchAll(OPTION)) {
     const letter = option[0];
     const number = option.length > 1 ? Number(option.slice(1)) : undefined;
-    if (number !== undefined && number >= 2 ** 31) throw new Complaint('integral size overflow');
+    if (number !== undefined && number >= 2 ** 31) throw new BuiltinError('integral size overflow');
     if (letter === '<' || letter === '>') {
       isLittleEndian = letter === '<';
     } else if (letter === '!') {
       maxAlignment = number ?? NATIVE_ALIGNMENT;
-      if (!Number.isInteger(Math.log2(maxAlignment))) throw new Complaint(`alignment ${number} is not a power of 2`);
+      if (!Number.isInteger(Math.log2(maxAlignment))) throw new BuiltinError(`alignment ${number} is not a power of 2`);
     } else if (letter !== ' ') {
       const size = number ?? SIZES[letter];
-      if (size === undefined) throw new Complaint(`invalid format option '${letter}'`, 0);
+      if (size === undefined) throw new BuiltinError(`invalid format option '${letter}'`, 0);
       if (letter !== 'c' && size > MAX_INTEGER_BYTES) {
-        throw new Complaint(`integral size ${size} is larger than limit of ${MAX_INTEGER_BYTES}`);
+        throw new BuiltinError(`integral size ${size} is larger than limit of ${MAX_INTEGER_BYTES}`);
       }
       yield { letter, size, alignment: letter === 'c' ? 1 : Math.min(size || 1, maxAlignment), isLittleEndian };
     }
@@ -83,7 +83,7 @@ function packMember({ letter, size, isLittleEndian }: Member, args: Values, inde
   if (letter === 'f' || letter === 'd') return floatBytes(numberAt(args, index), size, isLittleEndian);
   if (letter !== 'c' && letter !== 's') return integerBytes(numberAt(args, index), size, isLittleEndian);
   const text = stringAt(args, index);
-  if (text.length < size) throw new Complaint('string too short', index + 1);
+  if (text.length < size) throw new BuiltinError('string too short', index + 1);
   return letter === 's' ? `${text}\0` : text.slice(0, size || text.length);
 }
 
@@ -91,10 +91,10 @@ function unpack(args: Values): Values {
   const format = stringAt(args, 0);
   const data = stringAt(args, 1);
   let offset = int64At(args, 2, 1) - 1;
-  if (offset === -1) throw new Complaint('offset must be 1 or greater', 2);
+  if (offset === -1) throw new BuiltinError('offset must be 1 or greater', 2);
   const values: LuaValue[] = [];
   const take = (length: number): number => {
-    if (offset < 0 || length < 0 || offset + length > data.length) throw new Complaint('data string too short', 1);
+    if (offset < 0 || length < 0 || offset + length > data.length) throw new BuiltinError('data string too short', 1);
     offset += length;
     return offset - length;
   };
@@ -104,7 +104,7 @@ function unpack(args: Values): Values {
     const { letter, size, isLittleEndian } = member;
     offset += padding(offset, member);
     const start = take(size);
-    if (values.length + args.length + 2 > MAX_VALUES) throw new Complaint('stack overflow (too many results)');
+    if (values.length + args.length + 2 > MAX_VALUES) throw new BuiltinError('stack overflow (too many results)');
     if (letter === 'f' || letter === 'd') {
       values.push(readFloat(data, start, size, isLittleEndian));
     } else if (letter === 'c') {
@@ -112,7 +112,7 @@ function unpack(args: Values): Values {
       values.push(data.slice(start, offset));
     } else if (letter === 's') {
       offset = data.indexOf('\0', start) + 1;
-      if (offset === 0) throw new Complaint('unfinished string in data');
+      if (offset === 0) throw new BuiltinError('unfinished string in data');
       values.push(data.slice(start, offset - 1));
     } else if (letter !== 'x') {
       values.push(readInteger(data, start, size, isLittleEndian, letter >= 'a'));
@@ -124,15 +124,15 @@ function unpack(args: Values): Values {
 /** `c0` takes the value before it for its length. */
 function previousSize(values: LuaValue[]): number {
   const length = asNumber(values.pop());
-  if (length === undefined) throw new Complaint("format 'c0' needs a previous size");
+  if (length === undefined) throw new BuiltinError("format 'c0' needs a previous size");
   return Number(toUnsigned(length));
 }
 
 function size(args: Values): number {
   let total = 0;
   for (const member of members(stringAt(args, 0))) {
-    if (member.letter === 's') throw new Complaint("option 's' has no fixed size", 0);
-    if (member.letter === 'c' && member.size === 0) throw new Complaint("option 'c0' has no fixed size", 0);
+    if (member.letter === 's') throw new BuiltinError("option 's' has no fixed size", 0);
+    if (member.letter === 'c' && member.size === 0) throw new BuiltinError("option 'c0' has no fixed size", 0);
     total += padding(total, member) + member.size;
   }
   return total;

@@ -1,6 +1,6 @@
 /** The `table` library. The functions that call back into Lua are generators, so a script can pause inside them. */
 
-import { Complaint } from '../errors.ts';
+import { BuiltinError } from '../errors.ts';
 import { type Machine, NO_SITE, Want } from '../machine.ts';
 import { allocate, join, OBJECT_BYTES } from '../memory.ts';
 import { asString } from '../numbers.ts';
@@ -33,7 +33,7 @@ export function tableLibrary(): Library {
     },
     setn(args) {
       tableAt(args, 0);
-      throw new Complaint("'setn' is obsolete");
+      throw new BuiltinError("'setn' is obsolete");
     },
     sort(args, machine) {
       const table = tableAt(args, 0);
@@ -56,7 +56,7 @@ function concat(args: Values): Results {
   for (let i = first; i <= last; i++) {
     const piece = asString(table.get(i));
     if (piece === undefined) {
-      throw new Complaint(`invalid value (${typeName(table.get(i))}) at index ${i} in table for 'concat'`);
+      throw new BuiltinError(`invalid value (${typeName(table.get(i))}) at index ${i} in table for 'concat'`);
     }
     allocate(OBJECT_BYTES);
     pieces.push(piece);
@@ -67,7 +67,7 @@ function concat(args: Values): Results {
 function insert(args: Values): Results {
   const table = tableAt(args, 0);
   const end = table.length + 1;
-  if (args.length !== 2 && args.length !== 3) throw new Complaint("wrong number of arguments to 'insert'");
+  if (args.length !== 2 && args.length !== 3) throw new BuiltinError("wrong number of arguments to 'insert'");
   const position = args.length === 2 ? end : int32At(args, 1);
   for (let i = end; i > position; i--) table.set(i, table.get(i - 1));
   table.set(position, args[args.length - 1]);
@@ -134,12 +134,12 @@ function* partition(table: LuaTable, low: number, high: number, isBefore: Order)
     for (;;) {
       const outcome = isBefore(table.get(++up), pivot);
       if (!(outcome === PENDING ? yield outcome : outcome)) break;
-      if (up > high) throw new Complaint('invalid order function for sorting');
+      if (up > high) throw new BuiltinError('invalid order function for sorting');
     }
     for (;;) {
       const outcome = isBefore(pivot, table.get(--down));
       if (!(outcome === PENDING ? yield outcome : outcome)) break;
-      if (down < low) throw new Complaint('invalid order function for sorting');
+      if (down < low) throw new BuiltinError('invalid order function for sorting');
     }
     if (down < up) break;
     swap(table, up, down);
