@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { observedServer } from '../../support/observed-server.ts';
 
-test('GEOADD is logged as a ZADD of hashes, and only if it changed something', async () => {
+test('GEOADD is propagated as a ZADD of hashes, and only if it changed something', async () => {
   const { run, log } = await observedServer();
   await run('GEOADD g CH 13.361389 38.115556 palermo');
   await run('GEOADD g NX 0 0 palermo');

@@ -46,7 +46,7 @@ describe.each([
     expect(await run('HLEN h')).toBe(4);
   });
 
-  test('a log being replayed keeps a field whose deadline has passed, even a deadline of zero', async () => {
+  test('an AOF being replayed keeps a field whose deadline has passed, even a deadline of zero', async () => {
     const { run, engine } = await start();
     engine.store.expiry = 'ignore';
     await run('HSETEX h PXAT 0 FIELDS 1 a 1');

@@ -95,7 +95,7 @@ test.each([
   ).toBe(logged);
 });
 
-test('a deadline is logged as a fixed time, or as a deletion if it has passed', async () => {
+test('a deadline is propagated as a fixed time, or as a deletion if it has passed', async () => {
   const { run, log } = await observedServer();
   for (const line of ['SET k 1', 'EXPIRE k 5', 'EXPIRE k 9 LT', 'PEXPIRE k 0']) await run(line);
   expect(log).toEqual(['SET k 1', `PEXPIREAT k ${START + 5000}`, 'DEL k']);

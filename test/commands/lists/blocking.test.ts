@@ -76,7 +76,7 @@ test.each([
   expect(await client.read()).toBe(popped('q', 'a'));
 });
 
-test('an element passes along a chain of waiters, each logged as a command that cannot block', async () => {
+test('an element passes along a chain of waiters, each propagated as a command that cannot block', async () => {
   const { run, waiter, log } = await serverWithWaiters();
   const last = await waiter('BLMPOP 0 1 c LEFT COUNT 5');
   await waiter('BRPOPLPUSH b c 0');

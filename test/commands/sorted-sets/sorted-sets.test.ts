@@ -22,7 +22,7 @@ test('waiters are served in the order of their arrival, and only by a sorted set
   expect(await server.call('ZRANGE', 'z', 0, -1)).toEqual(['d']);
 });
 
-test('pops over several keys are logged as plain pops of the key that served them', async () => {
+test('pops over several keys are propagated as plain pops of the key that served them', async () => {
   const { run, log, events } = await observedServer();
   await run('ZADD z 1 a 2 b 3 c');
   for (const line of ['ZPOPMIN z 0', 'BZPOPMAX none z 0', 'ZMPOP 2 none z MIN COUNT 9', 'ZMPOP 1 z MIN'])

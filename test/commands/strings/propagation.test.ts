@@ -24,7 +24,7 @@ test.each([
   expect(log.slice(1)).toEqual(expected);
 });
 
-test('PFCOUNT is logged only when it fills its cache', async () => {
+test('PFCOUNT is propagated only when it fills its cache', async () => {
   const { run, log } = await observedServer();
   for (const line of ['PFADD h a', 'PFCOUNT h', 'PFCOUNT h', 'PFADD h a']) await run(line);
   expect(log).toEqual(['PFADD h a', 'PFCOUNT h']);

@@ -81,7 +81,7 @@ test('RELOAD NOFLUSH replaces a function library only with MERGE', async () => {
   expect(await server.call('DEBUG', 'RELOAD', 'NOFLUSH', 'MERGE')).toBe('OK');
 });
 
-test('POPULATE keeps existing keys and logs nothing, and REPLICATE logs without running', async () => {
+test('POPULATE keeps existing keys and propagates nothing, and REPLICATE propagates without running', async () => {
   const { run, log } = await observedServer(OPEN);
   for (const line of ['SET key:1 mine', 'DEBUG POPULATE 2', 'DEBUG REPLICATE DEL key:0']) await run(line);
   expect(await run('MGET key:0 key:1')).toEqual(['value:0', 'mine']);

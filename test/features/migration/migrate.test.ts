@@ -13,7 +13,7 @@ async function puppet() {
   return { port: server.address().port, connected: once(server, 'connection').then(([socket]) => socket) };
 }
 
-test('keys move with their time to live, and their deletion is logged', async () => {
+test('keys move with their time to live, and their deletion is propagated', async () => {
   const [{ run, log }, target] = [await observedServer(), await testServer({ config: { requirepass: 'secret' } })];
   await run('SET text value EX 1000');
   await run('RPUSH list a b');

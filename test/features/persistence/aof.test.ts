@@ -39,7 +39,7 @@ async function expectSameAfterRestart(server, dir) {
   expect(await contentsOf(await startIn(dir, ON), { logged: true })).toEqual(expected);
 }
 
-test('every type replays from the log', async () => {
+test('every type replays from the AOF', async () => {
   const dir = testFolder();
   const server = await startIn(dir, ON);
   await fill(server, EVERYTHING);
@@ -79,14 +79,14 @@ test('a rewrite that is cut short loses nothing', async () => {
   await expectSameAfterRestart(server, dir);
 });
 
-test('a log that has outgrown its base is rewritten', async () => {
+test('an AOF that has outgrown its base is rewritten', async () => {
   const server = await startIn(testFolder(), { ...ON, 'auto-aof-rewrite-min-size': 2000 });
   await fill(server, Array(200).fill(['INCR', 'n']));
   await expect.poll(server.info, { timeout: 30_000 }).toMatchObject({ aof_rewrites: 1, aof_rewrite_in_progress: 0 });
   expect(server.info().aof_current_size).toBeLessThan(500);
 });
 
-test('CONFIG SET switches the log on from the data as it is, and off again', async () => {
+test('CONFIG SET switches the AOF on from the data as it is, and off again', async () => {
   const dir = testFolder();
   const server = await startIn(dir);
   await fill(server, [
@@ -116,7 +116,7 @@ test('shutting down finishes the first base', async () => {
   expect(await (await startIn(dir, ON)).run('MGET a b')).toEqual(['2', '1']);
 });
 
-test('the log follows a change of dir', async () => {
+test('the AOF follows a change of dir', async () => {
   const dir = testFolder();
   const server = await startIn(testFolder(), { ...ON, 'enable-protected-configs': 'yes' });
   await fill(server, [
@@ -128,7 +128,7 @@ test('the log follows a change of dir', async () => {
   await expectSameAfterRestart(server, dir);
 });
 
-test('replaying it inside a command logs nothing again', async () => {
+test('replaying it inside a command propagates nothing again', async () => {
   const dir = testFolder();
   const server = await startIn(dir, { ...ON, 'aof-timestamp-enabled': 'yes' });
   await server.run('INCR n');
@@ -138,7 +138,7 @@ test('replaying it inside a command logs nothing again', async () => {
   await expectSameAfterRestart(server, dir);
 });
 
-test('restarting the log at once leaves no moment at which the old data would come back', async () => {
+test('restarting the AOF at once leaves no moment at which the old data would come back', async () => {
   const dir = testFolder();
   const server = await startIn(dir, ON);
   await server.run('SET old 1');
@@ -148,7 +148,7 @@ test('restarting the log at once leaves no moment at which the old data would co
   await expectSameAfterRestart(server, dir);
 });
 
-test('a key that has expired by a reload does not come back from the log', async () => {
+test('a key that has expired by a reload does not come back from the AOF', async () => {
   const dir = testFolder();
   const { engine, run, advance } = await observedServer({ ...ON, dir });
   await run('SET n 10 PX 5');
@@ -159,7 +159,7 @@ test('a key that has expired by a reload does not come back from the log', async
   expect(await run('GET n')).toBe('1');
 });
 
-test('no key expires while the log replays', async () => {
+test('no key expires while the AOF replays', async () => {
   const server = await startIn(folderWith(records('SET k 5 PXAT 1000', 'INCR k', 'PERSIST k')), ON);
   expect(await server.run('GET k')).toBe('6');
 });
@@ -180,7 +180,7 @@ describe('damage', () => {
   const good = records('SET a 1');
   const transaction = records('MULTI', 'INCR a', 'SET b 1', 'EXEC');
 
-  test('a transaction torn at any byte is dropped whole, and the log goes on from there', async () => {
+  test('a transaction torn at any byte is dropped whole, and the AOF goes on from there', async () => {
     for (let cut = 1; cut < transaction.length; cut += 3) {
       const dir = folderWith(good + transaction.slice(0, cut));
       const server = await startIn(dir, { ...ON, appendfsync: 'no' });
@@ -265,7 +265,7 @@ describe('a failing disk', () => {
     await expectSameAfterRestart(server, dir);
   });
 
-  test('makes a rewrite fail without harm to the log', async () => {
+  test('makes a rewrite fail without harm to the AOF', async () => {
     const dir = testFolder();
     const server = await startIn(dir, ON);
     breakDisk('write');
@@ -289,7 +289,7 @@ describe('WAITAOF', () => {
     expect(await waiting).toBe('*2\r\n:1\r\n:0\r\n');
   });
 
-  test('fails when the log is switched off', async () => {
+  test('fails when the AOF is switched off', async () => {
     const server = await startIn(testFolder(), { ...ON, appendfsync: 'no' });
     const client = await rawClient(server);
     await client.call('SET', 'k', 'v');
@@ -306,7 +306,7 @@ test('a replayed command that fails names no key under hide-user-data-from-log',
   expect(read(join(dir, 'log'))).toContain('XCLAIM fails with "NOGROUP (redacted)"');
 });
 
-describe('while the log loads', () => {
+describe('while the AOF loads', () => {
   const SLOWLY = { ...ON, 'key-load-delay': 1000 };
   const filler = records(...Array(200).fill(`RPUSH list ${'x'.repeat(1000)}`));
 

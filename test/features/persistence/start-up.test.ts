@@ -11,7 +11,7 @@ const FORK = /dump\.rdb and the AOF in .*appendonlydir hold different data.*--ap
 const REDIS_DUMP = 'test/fixtures/redis-8.8/dump.rdb';
 
 describe('a history with no fork', () => {
-  test.each(Object.keys(LAUNCHES))('a start with %s has what a killed bare server logged', async (how) => {
+  test.each(Object.keys(LAUNCHES))('a start with %s has what a killed bare server wrote to its AOF', async (how) => {
     const dir = testFolder();
     await session(dir, 'bare', ['SET a 1'], 'kill');
     expect(await session(dir, how, ['GET a', 'SET b 2'])).toEqual(['1', 'OK']);

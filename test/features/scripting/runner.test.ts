@@ -62,7 +62,7 @@ test('a transaction goes on after its slow function is killed', async () => {
   expect(await caller.read()).toMatch(/^\*2\r\n-ERR Script killed .*\r\n:1\r\n$/);
 });
 
-test('a slow script that ends gives its result, and is logged as one transaction', async () => {
+test('a slow script that ends gives its result, and is propagated as one transaction', async () => {
   const { call, log } = await observed({ 'busy-reply-threshold': 1 });
   const script = `redis.call('SET', 'a', 1) local start = os.clock() repeat until os.clock() > start + 0.02
     return redis.call('INCR', 'a')`;
@@ -70,7 +70,7 @@ test('a slow script that ends gives its result, and is logged as one transaction
   expect(log).toEqual(['MULTI', 'SET a 1', 'INCR a', 'EXEC']);
 });
 
-test('set_repl keeps commands from the log until the script ends', async () => {
+test('set_repl keeps commands from the AOF until the script ends', async () => {
   const { call, log } = await observed();
   await call('EVAL', "redis.call('SET', 'a', 1) redis.set_repl(redis.REPL_REPLICA) redis.call('SET', 'b', 1)", 0);
   await call('SET', 'c', 1);

@@ -1,10 +1,10 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { folderWith } from '../support/files.ts';
-import { RawClient } from '../support/raw-client.ts';
-import { rawClient, testServer } from '../support/server.ts';
-import { CLIENTS } from './clients.ts';
+import { CLIENTS } from '../../support/client-libraries.ts';
+import { folderWith } from '../../support/files.ts';
+import { RawClient } from '../../support/raw-client.ts';
+import { rawClient, testServer } from '../../support/server.ts';
 
 const NEW_YEAR = new Date('2030-01-01');
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { EmbeddedClient } from '../../src/embedded/client.ts';
-import { Draw } from '../reference/draw.ts';
-import family from '../reference/families/streams.ts';
-import { observedServer, START } from '../support/observed-server.ts';
+import { EmbeddedClient } from '../../../src/embedded/client.ts';
+import { Draw } from '../../reference/draw.ts';
+import family from '../../reference/families/streams.ts';
+import { observedServer, START } from '../../support/observed-server.ts';
 
 /** A server with the stream `s`, whose one entry is pending for consumer `c` of group `g`. */
 async function withGroup(directives?) {
@@ -121,7 +121,7 @@ describe('time', () => {
   });
 });
 
-describe('the log', () => {
+describe('propagation', () => {
   const claim = (consumer, id, count) =>
     `XCLAIM s g ${consumer} 0 ${id} TIME ${START} RETRYCOUNT ${count} FORCE JUSTID LASTID 1-0`;
 

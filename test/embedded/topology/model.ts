@@ -3,7 +3,7 @@
  * Nothing here waits for replication unless the control does, so the controls meet links in every state.
  */
 import { expect } from 'vitest';
-import { Slice } from '../../src/util/bytes/slice.ts';
+import { Slice } from '../../../src/util/bytes/slice.ts';
 
 /** Two keys in each of three slots. */
 const KEYS = ['a', '{a}2', 'b', '{b}2', 'c', '{c}2'];

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { it } from 'vitest';
-import { startCluster, startSentinel } from '../../src/index.ts';
-import { MODEL_OPTIONS, TopologyModel } from './topology-model.ts';
+import { startCluster, startSentinel } from '../../../src/index.ts';
+import { MODEL_OPTIONS, TopologyModel } from './model.ts';
 
 /** A control that is named twice is drawn twice as often. */
 const CONTROLS = [

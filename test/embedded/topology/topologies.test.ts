@@ -1,8 +1,8 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { startCluster, startSentinel, startServer } from '../../src/index.ts';
-import { useProgram } from '../support/program.ts';
-import { rawClient, testServer } from '../support/server.ts';
-import { testCluster, testSentinel } from '../support/topologies.ts';
+import { startCluster, startSentinel, startServer } from '../../../src/index.ts';
+import { useProgram } from '../../support/program.ts';
+import { rawClient, testServer } from '../../support/server.ts';
+import { testCluster, testSentinel } from '../../support/topologies.ts';
 
 describe('a cluster', () => {
   it('starts with its replicas in sync, and its slots split as redis-cli splits them', async () => {
@@ -209,7 +209,7 @@ describe("a node's controls", () => {
 });
 
 describe('closing', () => {
-  const run = useProgram('test/embedded/closing-topologies.ts');
+  const run = useProgram('test/embedded/topology/closing.ts');
 
   it('leaves no socket, timer or file, whatever was going on', async () => {
     expect(await run([]).ended).toEqual({ code: 0, stdout: '{"handles":[],"files":[]}\n', stderr: '' });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { testServer } from '../support/server.ts';
-import { ioredisCluster, ioredisSentinel, testCluster, testSentinel } from '../support/topologies.ts';
-import { CLIENTS } from './clients.ts';
+import { CLIENTS } from '../../support/client-libraries.ts';
+import { testServer } from '../../support/server.ts';
+import { ioredisCluster, ioredisSentinel, testCluster, testSentinel } from '../../support/topologies.ts';
 
 const NEW_YEAR = Date.parse('2030-01-01');
 const DAY_MS = 86_400_000;

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { folderWith } from '../support/files.ts';
-import { testServer } from '../support/server.ts';
-import { testSentinel } from '../support/topologies.ts';
+import { folderWith } from '../../support/files.ts';
+import { testServer } from '../../support/server.ts';
+import { testSentinel } from '../../support/topologies.ts';
 
 const dirOf = async (server) => (await server.call('CONFIG', 'GET', 'dir'))[1];
 

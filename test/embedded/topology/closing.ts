@@ -1,7 +1,7 @@
 // A program of its own, so that whatever is still open at its end was opened by a topology.
 import { readdirSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import { startCluster, startSentinel } from '../../src/index.ts';
+import { startCluster, startSentinel } from '../../../src/index.ts';
 
 async function main() {
   const cluster = await startCluster();
