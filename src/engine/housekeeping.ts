@@ -1,7 +1,7 @@
 /**
- * The work that no command asks for: removing expired keys, freeing what large deletes left behind, finishing the
- * resize of an idle table, compacting the arena. It is done in short slices, with a turn of the event loop for the
- * clients between them.
+ * Background work: active expiry, lazy freeing of large values, incremental rehashing of idle tables, and active
+ * defragmentation of the arena. It is done in short time slices, with a turn of the event loop for the clients between
+ * them.
  */
 import { Compaction } from '../store/compaction.ts';
 import { expireNext } from '../store/expiry.ts';
@@ -45,10 +45,10 @@ export class Housekeeping {
       (db) => !this.expiresActively || db.size === 0 || repeat(() => dispatcher.asUnit(() => expireNext(store, db))),
     );
     this.engine.service(LatencyEvents).report('expire-cycle', stopwatch() - startedAt);
-    // Even with no time left, each chore takes one step, so that none can starve the others.
+    // Even with no time left, each task takes one step, so that none can starve the others.
     const isFreeingDone = repeat(() => store.arena.reclaim());
-    const isResizingDone = store.databases.every((db) => !db.wasUsed || repeat(() => db.keyspace.dict.rehashStep()));
+    const isRehashingDone = store.databases.every((db) => !db.wasUsed || repeat(() => db.keyspace.dict.rehashStep()));
     const isCompactionDone = isFreeingDone && repeat(() => this.compaction.step());
-    return isExpiryDone && isResizingDone && isCompactionDone;
+    return isExpiryDone && isRehashingDone && isCompactionDone;
   }
 }

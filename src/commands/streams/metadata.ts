@@ -81,7 +81,7 @@ export const xcfgset = command({
 
 export const xidmprecord = command({
   syntax: 'XIDMPRECORD key pid iid stream-id',
-  summary: 'Notes that an existing entry came from a producer under a iid, as a rewritten log needs to.',
+  summary: 'Notes that an existing entry came from a producer under an idempotent id, as a rewritten AOF needs to.',
   since: '8.6.2',
   arity: 5,
   flags: ['write', 'denyoom', 'fast'],
