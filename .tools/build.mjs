@@ -1,42 +1,40 @@
-// Builds dist/: the command, the library with an ES module in front of it, and type declarations.
+// Builds dist/: the library's entry points, the programs that are one file each, and type declarations.
 import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
+import { BUNDLING, buildLibrary } from './library.mjs';
 
-// minifySyntax inlines constants, which V8 would otherwise load from a variable in every hot loop.
-const BUNDLING = { bundle: true, platform: 'node', target: 'node20', packages: 'external', minifySyntax: true };
+/**
+ * The entry points that share one core, by their file in dist/. The first holds the core. A `.cjs` entry gets an ES
+ * module in front of it; an `.mjs` entry is for what imports a package that cannot be required.
+ */
+const ENTRIES = {
+  'index.cjs': 'src/index.ts',
+};
 
-const require = createRequire(import.meta.url);
+/** Bundles that stand alone, with the esbuild options that each needs. */
+const PROGRAMS = {
+  // One file, read once: a server that runs for months must be able to save after its package was upgraded or removed.
+  'cli.cjs': { entryPoints: ['src/cli/main.ts'], format: 'cjs', banner: { js: '#!/usr/bin/env node' } },
+};
+
+/** Each entry gets `NAME.d.mts` for `import`. For `require`, its declarations are those in dist/types. */
+function declareTypes() {
+  const manifest = createRequire(import.meta.url).resolve('typescript/package.json');
+  const tsc = join(dirname(manifest), JSON.parse(readFileSync(manifest, 'utf8')).bin.tsc);
+  const flags = ['--noEmit', 'false', '--declaration', '--emitDeclarationOnly', '--stripInternal'];
+  execFileSync(process.execPath, [tsc, ...flags, '--outDir', 'dist/types'], { stdio: 'inherit' });
+  writeFileSync('dist/types/package.json', '{ "type": "commonjs" }\n');
+  for (const [file, source] of Object.entries(ENTRIES)) {
+    const declarations = `./types/${source.slice('src/'.length, -'.ts'.length)}.js`;
+    writeFileSync(`dist/${file.slice(0, -'.cjs'.length)}.d.mts`, `export * from '${declarations}';\n`);
+  }
+}
 
 rmSync('dist', { recursive: true, force: true });
-await build({ ...BUNDLING, format: 'cjs', entryPoints: ['src/index.ts'], outfile: 'dist/index.cjs' });
-// One file, read once: a server that runs for months must be able to save after its package was upgraded or removed.
-await build({
-  ...BUNDLING,
-  format: 'cjs',
-  entryPoints: ['src/cli/main.ts'],
-  outfile: 'dist/cli.cjs',
-  banner: { js: '#!/usr/bin/env node' },
-});
-
-const names = Object.keys(require('../dist/index.cjs')).join(', ');
-writeFileSync('dist/index.mjs', `import resplica from './index.cjs';\n\nexport const { ${names} } = resplica;\n`);
-
-if (!process.argv.includes('--no-types')) {
-  const manifest = require.resolve('typescript/package.json');
-  const tsc = join(dirname(manifest), JSON.parse(readFileSync(manifest, 'utf8')).bin.tsc);
-  const flags = [
-    '--noEmit',
-    'false',
-    '--declaration',
-    '--emitDeclarationOnly',
-    '--stripInternal',
-    '--outDir',
-    'dist/types',
-  ];
-  execFileSync(process.execPath, [tsc, ...flags], { stdio: 'inherit' });
-  writeFileSync('dist/types/package.json', '{ "type": "commonjs" }\n');
-  writeFileSync('dist/index.d.mts', "export * from './types/index.js';\n");
-}
+await buildLibrary('dist', ENTRIES);
+for (const [file, options] of Object.entries(PROGRAMS))
+  await build({ ...BUNDLING, outfile: `dist/${file}`, ...options });
+if (!process.argv.includes('--no-types')) declareTypes();

@@ -1,5 +1,4 @@
-import { startCluster as cluster } from './embedded/topology/cluster.ts';
-import { startSentinel as sentinel } from './embedded/topology/sentinel-group.ts';
+import { startCluster as cluster, startSentinel as sentinel } from './embedded/topology/topology.lazy.ts';
 
 export type { Directives } from './config/config.ts';
 export type { Argument } from './embedded/client.ts';

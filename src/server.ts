@@ -28,7 +28,7 @@ import { persistence } from './features/persistence/index.ts';
 import { pubsub } from './features/pubsub/index.ts';
 import { replication } from './features/replication/index.ts';
 import { scripting } from './features/scripting/index.ts';
-import { asSentinel } from './features/sentinel/index.ts';
+import { asSentinel } from './features/sentinel/sentinel.lazy.ts';
 import { tracking } from './features/tracking/index.ts';
 import { transactions } from './features/transactions/index.ts';
 import { bloom } from './modules/bloom/index.ts';
@@ -71,35 +71,33 @@ export class Server {
   readonly engine: Engine;
   /** Resolves once the server has stopped, whoever stopped it. */
   readonly stopped: Promise<void>;
-  private readonly features: readonly Feature[];
   private timer: Timer | undefined = undefined;
   private beginStopping: () => void = () => undefined;
 
   constructor(config: Config, { clock = new Clock(), random = new Random(), isSentinel = false }: ServerParts = {}) {
-    this.features = featuresOf(config, isSentinel);
-    const isPlain = this.features === FEATURES && config.renames.length === 0;
-    const commands = isPlain ? DEFAULT_COMMANDS : commandsOf(this.features, config.renames);
-    this.engine = new Engine(config, commands, clock, random);
+    const features = featuresOf(config, isSentinel);
+    const isPlain = features === FEATURES && config.renames.length === 0;
+    const commands = isPlain ? DEFAULT_COMMANDS : commandsOf(features, config.renames);
+    this.engine = new Engine(config, commands, clock, random, features);
     this.stopped = new Promise<void>((resolve) => {
       this.beginStopping = resolve;
     }).then(() => this.stopFeatures());
+    this.engine.serverReset.on(() => {
+      for (const feature of features) feature.reset?.(this.engine);
+    });
     this.engine.shutDown.on(() => setImmediate(this.beginStopping));
   }
 
   async start(): Promise<void> {
+    const { engine } = this;
     try {
-      for (const feature of this.features) {
-        feature.attach?.(this.engine);
-        this.engine.describing.on((section, add) => add(feature.info?.[section]?.(this.engine) ?? {}));
-        this.engine.serverReset.on(() => feature.reset?.(this.engine));
-      }
-      for (const feature of this.features)
-        if (feature.start && !this.engine.isStopped) await feature.start(this.engine);
+      for (const feature of engine.features) feature.attach?.(engine);
+      for (const feature of engine.features) if (feature.start && !engine.isStopped) await feature.start(engine);
     } catch (error) {
       await this.stop();
       throw error;
     }
-    this.engine.config.follow(['hz'], () => this.scheduleTick());
+    engine.config.follow(['hz'], () => this.scheduleTick());
   }
 
   /** Stops without saving. `engine.shutdown` saves first. */
@@ -129,6 +127,6 @@ export class Server {
     engine.output.flush();
     engine.isStopped = true;
     for (const client of engine.clients.values()) engine.closeClient(client);
-    for (const feature of this.features.toReversed()) if (feature.stop !== undefined) await feature.stop(engine);
+    for (const feature of engine.features.toReversed()) if (feature.stop !== undefined) await feature.stop(engine);
   }
 }

@@ -14,6 +14,7 @@ import type { Call } from './call.ts';
 import { Client, NO_TRANSPORT, type Origin, type Transport } from './client.ts';
 import type { CommandTable } from './command-table.ts';
 import { Dispatcher } from './dispatcher.ts';
+import type { Feature } from './feature.ts';
 import { Guards } from './guards.ts';
 import { Log } from './log.ts';
 import { Output } from './output.ts';
@@ -73,14 +74,12 @@ export class Engine {
   /** By EXEC, DISCARD or RESET. */
   readonly transactionEnded = new Signal<Client>();
   readonly statsReset = new Signal();
-  /** A test wants the server as it was at its start: features forget what commands have set up, but keep clients. */
+  /** Calls each feature's `reset`. A service that is made on demand listens for itself, so a reset need not make it. */
   readonly serverReset = new Signal();
   /** A test or DEBUG put other data in the place of what there was, without a command that replicas could be sent. */
   readonly dataReplaced = new Signal();
   /** `hz` times a second, never in the middle of a command. */
   readonly tick = new Signal();
-  /** Features add their lines to the INFO section that is named, in lower case. */
-  readonly describing = new Signal<string, (fields: InfoFields) => void>();
   /** Features fill in their part of a client's line in CLIENT LIST. */
   readonly describingClient = new Signal<Client, ClientDetails>();
   /** The last chance to save. A listener that throws keeps the server running. */
@@ -97,6 +96,7 @@ export class Engine {
     readonly commands: CommandTable,
     readonly clock: Clock,
     readonly random: Random,
+    readonly features: readonly Feature[] = [],
   ) {
     this.settings = config.values;
     this.store = new Store(config, clock, random);

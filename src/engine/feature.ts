@@ -1,6 +1,9 @@
 import type { Family } from './command.ts';
 import type { Engine, InfoFields } from './engine.ts';
 
+/** Lines of INFO, by the section's name in lower case. */
+export type InfoSections = Readonly<Record<string, (engine: Engine) => InfoFields>>;
+
 /**
  * A part of the server, as the wiring in server.ts sees it. Features meet each other only through the engine.
  *
@@ -9,8 +12,8 @@ import type { Engine, InfoFields } from './engine.ts';
  */
 export interface Feature {
   readonly families?: readonly Family[];
-  /** Its lines of INFO, by the section's name in lower case. Within a section, features follow the wiring's order. */
-  readonly info?: Readonly<Record<string, (engine: Engine) => InfoFields>>;
+  /** Within a section, features follow the wiring's order. If these are behind a boundary, make this a getter. */
+  readonly info?: InfoSections;
   /** Called in the order of the wiring, before the first client. It subscribes to signals and installs guards. */
   attach?(engine: Engine): void;
   /** Called in order once all are attached. The server is ready when all have started; a failure stops it. */

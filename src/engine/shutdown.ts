@@ -5,7 +5,7 @@
  * lags, `engine.shutdown` saves and stops.
  */
 import { stopwatch } from '../util/clock.ts';
-import type { Engine, ShutdownOptions } from './engine.ts';
+import type { Engine, InfoFields, ShutdownOptions } from './engine.ts';
 import { Pause } from './pause.ts';
 import { Durability } from './ports/durability.ts';
 
@@ -26,11 +26,11 @@ interface Pending {
 export class Shutdown {
   private pending: Pending | undefined = undefined;
 
-  constructor(private readonly engine: Engine) {
-    engine.describing.on((section, add) => {
-      if (section !== 'server' || this.pending === undefined) return;
-      add({ shutdown_in_milliseconds: Math.max(0, Math.floor(this.pending.deadline - stopwatch())) });
-    });
+  constructor(private readonly engine: Engine) {}
+
+  get info(): InfoFields {
+    if (this.pending === undefined) return {};
+    return { shutdown_in_milliseconds: Math.max(0, Math.floor(this.pending.deadline - stopwatch())) };
   }
 
   get isPending(): boolean {

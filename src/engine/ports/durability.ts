@@ -2,8 +2,10 @@
  * Where persistence meets the features that need it: DEBUG, replication, the command line and the test controls.
  * It encodes and installs whole datasets, says when one is being loaded, and gives access to the RDB file and the AOF.
  */
+
 import type { Dataset } from '../../rdb/dataset.ts';
-import { encodeAll, type Preamble, RdbEncoder } from '../../rdb/encoder.ts';
+import { encodeAll, RdbEncoder } from '../../rdb/encoder.lazy.ts';
+import type { Preamble } from '../../rdb/encoder.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { Signal } from '../../util/signal.ts';
 import { REDIS_VERSION } from '../../util/version.ts';

@@ -1,17 +1,19 @@
-import { family } from '../../engine/command.ts';
+import { lazyFamily } from '../../engine/command.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Feature } from '../../engine/feature.ts';
 import { KeyPatterns } from '../../engine/ports/key-patterns.ts';
 import { Users } from '../../engine/users.ts';
 import { toText } from '../../util/bytes/slice.ts';
-import * as editing from './editing.ts';
-import { Enforcement } from './enforcement.ts';
-import * as queries from './queries.ts';
-import { RefusalLog } from './refusal-log.ts';
-import { configuredUsers, userLines } from './sources.ts';
+import { configuredUsers, Enforcement, families, userLines } from './acl.lazy.ts';
+import { RefusalLog } from './info.lazy.ts';
+
+const COMMANDS = `
+  acl|cat acl|deluser acl|dryrun acl|genpass acl|getuser acl|list acl|load acl|log acl|save acl|setuser acl|users
+  acl|whoami`;
 
 export const acl: Feature = {
-  families: [family('server', editing, queries)],
+  families: [lazyFamily(COMMANDS, () => families)],
+  info: { stats: (engine) => engine.service(RefusalLog).info },
   attach(engine) {
     const users = engine.service(Users);
     const hasSources = engine.config.users.length > 0 || engine.settings.aclfile !== '';
@@ -21,9 +23,6 @@ export const acl: Feature = {
     if (hasSources) warnOfSurprises(engine, users);
     engine.serverReset.on(() => users.replaceAll(atStart));
     if (engine.settings.aclfile === '') engine.config.listingUsers.on((take) => take(userLines(engine)));
-    engine.describing.on((section, add) => {
-      if (section === 'stats') add(engine.service(RefusalLog).info);
-    });
   },
 };
 

@@ -1,17 +1,17 @@
 /** The commands for whoever runs the server: configuring it, pausing it, asking what it can do, and stopping it. */
-import { family } from '../../engine/command.ts';
+import { lazyFamily } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
 import { Pause } from '../../engine/pause.ts';
-import * as catalogue from './catalogue.ts';
-import * as config from './config.ts';
-import * as lolwut from './lolwut.ts';
-import * as modules from './modules.ts';
-import * as pause from './pause.ts';
-import * as shutdown from './shutdown.ts';
+import { families } from './administration.lazy.ts';
+import { Shutdown } from './info.lazy.ts';
+
+const COMMANDS = `
+  client|pause client|unpause command command|count command|docs command|getkeys command|getkeysandflags
+  command|info command|list config|get config|resetstat config|rewrite config|set lolwut module|list module|load
+  module|loadex module|unload shutdown`;
 
 export const administration: Feature = {
-  families: [family('server', catalogue, config, shutdown, modules, lolwut), family('connection', pause)],
-  attach(engine) {
-    engine.serverReset.on(() => engine.service(Pause).end('client'));
-  },
+  families: [lazyFamily(COMMANDS, () => families)],
+  info: { server: (engine) => engine.service(Shutdown).info },
+  reset: (engine) => engine.service(Pause).end('client'),
 };

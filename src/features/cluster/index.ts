@@ -1,16 +1,17 @@
-import { family } from '../../engine/command.ts';
-import type { Engine } from '../../engine/engine.ts';
+import { lazyFamily } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
-import * as administration from './administration.ts';
-import { relay } from './channels.ts';
-import { Membership, singleNodeCluster } from './membership.ts';
-import * as reports from './reports.ts';
-import { Router } from './router.ts';
-import * as session from './session.ts';
-import * as slotStats from './slot-stats.ts';
+import { families, join, Router } from './cluster.lazy.ts';
+
+const COMMANDS = `
+  asking cluster|addslots cluster|addslotsrange cluster|bumpepoch cluster|count-failure-reports
+  cluster|countkeysinslot cluster|delslots cluster|delslotsrange cluster|failover cluster|flushslots
+  cluster|forget cluster|getkeysinslot cluster|help cluster|info cluster|keyslot cluster|links cluster|meet
+  cluster|migration cluster|myid cluster|myshardid cluster|nodes cluster|replicas cluster|replicate cluster|reset
+  cluster|saveconfig cluster|set-config-epoch cluster|setslot cluster|shards cluster|slaves cluster|slot-stats
+  cluster|slots cluster|syncslots readonly readwrite`;
 
 export const cluster: Feature = {
-  families: [family('cluster', reports, slotStats, administration, session)],
+  families: [lazyFamily(COMMANDS, () => families)],
   attach(engine) {
     if (engine.settings['cluster-enabled']) join(engine);
   },
@@ -18,15 +19,3 @@ export const cluster: Feature = {
     if (engine.mode === 'cluster') engine.service(Router).leave();
   },
 };
-
-function join(engine: Engine): void {
-  const membership = engine.service(Membership);
-  if (membership.view === undefined && engine.settings.replicaof !== undefined) {
-    throw new Error('replicaof directive not allowed in cluster mode');
-  }
-  membership.view ??= singleNodeCluster(engine);
-  const { view } = membership;
-  engine.mode = 'cluster';
-  engine.service(Router);
-  engine.commandEnded.on((call) => relay(view, call));
-}

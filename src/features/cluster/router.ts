@@ -53,6 +53,10 @@ export class Router {
 
   constructor(private readonly engine: Engine) {
     this.view = clusterViewOf(engine);
+  }
+
+  attach(): void {
+    const { engine } = this;
     engine.guards.set('cluster', this.guard);
     engine.clientReset.on((client) => this.sessions.delete(client));
     engine.service(KeyPatterns).requested.on(checkSortPattern);

@@ -1,30 +1,31 @@
 /** Seeing what the server does: INFO, MONITOR, the slow log, the latency monitor and DEBUG. */
-import { family } from '../../engine/command.ts';
+import { lazyFamily } from '../../engine/command.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Feature } from '../../engine/feature.ts';
 import { Housekeeping } from '../../engine/housekeeping.ts';
 import { Durability } from '../../engine/ports/durability.ts';
 import { LatencyEvents } from '../../engine/ports/latency-events.ts';
-import * as debug from './debug/debug.ts';
-import * as info from './info.ts';
-import { InfoSections } from './info-sections.ts';
-import * as latency from './latency.ts';
-import * as observing from './observing.ts';
+import { families } from './diagnostics.lazy.ts';
+import { infoFamilies, SlowLog, sections } from './info.lazy.ts';
 import { Rates } from './rates.ts';
-import { SlowLog } from './slow-log.ts';
-import { Timing } from './timing.ts';
+import { watchDurations } from './timing.ts';
+
+const COMMANDS = `
+  debug latency|doctor latency|graph latency|histogram latency|history latency|latest latency|reset monitor
+  slowlog|get slowlog|len slowlog|reset`;
 
 export const diagnostics: Feature = {
-  families: [family('server', info, observing, latency, debug)],
-  attach(engine) {
-    engine.service(Timing);
-    engine.service(Rates);
-    engine.describing.on((section, add) => {
-      add(engine.service(InfoSections).fields(section));
-      if (section === 'stats') add(engine.service(SlowLog).totals());
-    });
-    engine.serverReset.on(() => startAfresh(engine));
+  families: [lazyFamily('info time', () => infoFamilies), lazyFamily(COMMANDS, () => families)],
+  get info() {
+    return sections;
   },
+  attach(engine) {
+    watchDurations(engine);
+    const rates = engine.service(Rates);
+    engine.tick.on(() => rates.sample());
+    engine.statsReset.on(() => rates.clear());
+  },
+  reset: startAfresh,
 };
 
 function startAfresh(engine: Engine): void {

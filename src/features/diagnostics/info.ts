@@ -46,8 +46,8 @@ export const time = command({
 
 /** Each feature gives its own lines. */
 function section(engine: Engine, title: string): string {
-  const fields: InfoFields = {};
-  engine.describing.emit(title.toLowerCase(), (more) => Object.assign(fields, more));
+  const key = title.toLowerCase();
+  const fields: InfoFields = Object.assign({}, ...engine.features.map(({ info }) => info?.[key]?.(engine)));
   const lines = Object.entries(fields).map(([name, value]) => `${name}:${value}`.replace(/[\r\n]/g, ' '));
   return `${[`# ${title}`, ...lines].join('\r\n')}\r\n`;
 }

@@ -14,14 +14,15 @@ interface Sample {
 export class Rates {
   private samples: Sample[] = [];
 
-  constructor(engine: Engine) {
-    engine.tick.on(() => {
-      const { commands, inputBytes, outputBytes } = engine.stats;
-      this.samples = [...this.samples.slice(1 - RATE_SAMPLES), { at: stopwatch(), commands, inputBytes, outputBytes }];
-    });
-    engine.statsReset.on(() => {
-      this.samples = [];
-    });
+  constructor(private readonly engine: Engine) {}
+
+  sample(): void {
+    const { commands, inputBytes, outputBytes } = this.engine.stats;
+    this.samples = [...this.samples.slice(1 - RATE_SAMPLES), { at: stopwatch(), commands, inputBytes, outputBytes }];
+  }
+
+  clear(): void {
+    this.samples = [];
   }
 
   perSecond(counter: Exclude<keyof Sample, 'at'>): number {

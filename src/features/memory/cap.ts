@@ -34,12 +34,14 @@ export class MemoryCap {
   constructor(private readonly engine: Engine) {
     this.eviction = new Eviction(engine.store);
     this.heap = engine.service(HeapRoom);
-    engine.config.follow(['maxmemory', 'maxmemory-policy'], () => {
-      this.ceiling = Infinity;
-      this.isFull &&= engine.settings.maxmemory > 0;
-      this.updateGuard();
-      if (engine.settings.maxmemory > 0) this.lowerLater();
-    });
+  }
+
+  followSettings(): void {
+    const { engine } = this;
+    this.ceiling = Infinity;
+    this.isFull &&= engine.settings.maxmemory > 0;
+    this.updateGuard();
+    if (engine.settings.maxmemory > 0) this.lowerLater();
   }
 
   watchHeap(): void {

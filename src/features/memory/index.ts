@@ -1,28 +1,30 @@
-import { family } from '../../engine/command.ts';
+import { lazyFamily } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
 import { HARMLESS_BYTES } from '../../platform/heap.ts';
-import { MemoryCap } from './cap.ts';
-import * as commands from './commands.ts';
-import { MemoryReport } from './report.ts';
+import { MemoryReport } from './info.lazy.ts';
+import { families, MemoryCap } from './memory.lazy.ts';
 import { Peak, usedMemory } from './usage.ts';
 
+const COMMANDS = 'memory|doctor memory|malloc-stats memory|purge memory|stats memory|usage';
+
 export const memory: Feature = {
-  families: [family('server', commands)],
+  families: [lazyFamily(COMMANDS, () => families)],
+  info: { memory: (engine) => engine.service(MemoryReport).info() },
   attach(engine) {
-    engine.config.follow(['maxmemory'], () => {
-      if (engine.settings.maxmemory > 0) engine.service(MemoryCap);
+    let isCapped = false;
+    engine.config.follow(['maxmemory', 'maxmemory-policy'], () => {
+      const wasCapped = isCapped;
+      isCapped = engine.settings.maxmemory > 0;
+      if (isCapped || wasCapped) engine.service(MemoryCap).followSettings();
     });
     const watchHeap = (): void => {
       if (usedMemory(engine) >= HARMLESS_BYTES) engine.service(MemoryCap).watchHeap();
     };
     engine.store.heapGrew.on(watchHeap);
     engine.tick.on(watchHeap);
-    engine.service(Peak);
+    engine.tick.on(() => engine.service(Peak).update());
     engine.statsReset.on(() => {
       engine.store.arena.reclaimedCount = 0;
-    });
-    engine.describing.on((section, add) => {
-      if (section === 'memory') add(engine.service(MemoryReport).info());
     });
   },
 };

@@ -11,9 +11,7 @@ export function usedMemory({ store }: Engine): number {
 export class Peak {
   private bytes = 0;
 
-  constructor(private readonly engine: Engine) {
-    engine.tick.on(() => this.update());
-  }
+  constructor(private readonly engine: Engine) {}
 
   update(): number {
     this.bytes = Math.max(this.bytes, usedMemory(this.engine));

@@ -16,7 +16,7 @@ import { receiveFrom } from './direct-socket.ts';
 import { formatAddress } from './listeners.ts';
 import { Lookahead } from './lookahead.ts';
 import { Outbox } from './outbox.ts';
-import { certifiedName } from './tls-gate.ts';
+import { certifiedName } from './tls.lazy.ts';
 
 const MAX_INPUT_BEFORE_AUTH = MB;
 const BUFFER_IDLE_MS = 2000;

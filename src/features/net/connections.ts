@@ -16,7 +16,7 @@ const MIN_CLIENTS_MEMORY = 128 * 1024;
 
 export class Connections {
   private readonly open = new Set<Connection>();
-  private evicted = 0;
+  evicted = 0;
 
   constructor(private readonly engine: Engine) {
     engine.clientClosed.on(({ transport }) => this.open.delete(transport as Connection));
@@ -26,9 +26,6 @@ export class Connections {
     });
     engine.statsReset.on(() => {
       this.evicted = 0;
-    });
-    engine.describing.on((section, add) => {
-      if (section === 'stats') add({ evicted_clients: this.evicted });
     });
   }
 

@@ -4,6 +4,7 @@ import { Network } from './network.ts';
 export { Network };
 
 export const network: Feature = {
+  info: { stats: (engine) => ({ evicted_clients: engine.service(Network).connections.evicted }) },
   start: (engine) => engine.service(Network).listen(),
   stop: (engine) => engine.service(Network).close(),
 };

@@ -11,7 +11,7 @@ import { type AddressInfo, createServer, once, type Server, type Socket } from '
 import { Connections } from './connections.ts';
 import { DirectSockets } from './direct-socket.ts';
 import { configuredPlaces, listenAt, nameOf, type Place, placesOnPort } from './listeners.ts';
-import { TlsGate } from './tls-gate.ts';
+import { TlsGate } from './tls.lazy.ts';
 
 interface Listener {
   readonly place: Place;
@@ -28,7 +28,7 @@ export class Network {
   private listeners: Listener[] = [];
   /** Also those that are no client yet, or no longer. */
   private readonly sockets = new Set<Socket>();
-  private readonly connections: Connections;
+  readonly connections: Connections;
   private readonly descriptors = new Descriptors();
   private hasWarnedOfDescriptors = false;
   private gate: TlsGate | undefined = undefined;

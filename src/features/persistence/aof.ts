@@ -17,13 +17,13 @@ import { toByteString } from '../../util/bytes/slice.ts';
 import { stopwatch } from '../../util/clock.ts';
 import { attempt, messageOf } from '../../util/errors.ts';
 import { Acknowledgements } from './acknowledgements.ts';
-import { AofClaim } from './aof-claim.ts';
 import type { AofFolder } from './aof-folder.ts';
 import { AofWriter, openIncrement } from './aof-writer.ts';
 import { CommandEncoder } from './command-encoder.ts';
-import { BackgroundWrite, type FilePlan, writeDataset } from './dataset-file.ts';
+import type { FilePlan } from './dataset-file.ts';
+import { AofClaim, BackgroundWrite, PartType, writeDataset } from './files.lazy.ts';
 import { advanced, History, type Lineage } from './history.ts';
-import { type Label, type Part, PartType } from './manifest.ts';
+import type { Label, Part } from './manifest.ts';
 
 const FIRST_RETRY_MS = 1000;
 /** Each failed rewrite leaves one more increment, so retries back off exponentially. */

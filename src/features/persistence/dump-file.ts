@@ -8,10 +8,10 @@ import { dirname } from '../../platform/path.ts';
 import { messageOf } from '../../util/errors.ts';
 import { asidePath, removeFile, replaceFile, sampleOf } from '../../util/files.ts';
 import { Signal } from '../../util/signal.ts';
-import { BackgroundWrite, type FilePlan, writeDataset } from './dataset-file.ts';
+import type { FilePlan } from './dataset-file.ts';
+import { BackgroundWrite, FileInUse, Locks, lineageOfDump, writeDataset } from './files.lazy.ts';
 import { contains, formatLineage, History, LINEAGE_PROPERTY, type Lineage } from './history.ts';
-import { FileInUse, Locks, type Release } from './locks.ts';
-import { lineageOfDump } from './provenance.ts';
+import type { Release } from './locks.ts';
 
 const RETRY_MS = 5000;
 

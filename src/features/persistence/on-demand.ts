@@ -3,7 +3,7 @@ import type { Config } from '../../config/config.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { Pause } from '../../engine/pause.ts';
 import { Durability } from '../../engine/ports/durability.ts';
-import { Persistence } from './persistence.ts';
+import { Persistence } from './persistence.lazy.ts';
 
 /** Whether the server starts from files. An embedded one stays off the disk unless its settings ask for it. */
 export function usesDisk(config: Config): boolean {
@@ -14,7 +14,10 @@ export function usesDisk(config: Config): boolean {
 export class PersistenceOnDemand {
   attached: Persistence | undefined = undefined;
 
-  constructor(private readonly engine: Engine) {
+  constructor(private readonly engine: Engine) {}
+
+  listen(): void {
+    const { engine } = this;
     const durability = engine.service(Durability);
     durability.findDisk = this.demand;
     durability.progressed.on(() => engine.service(Pause).updateExpiryMode());

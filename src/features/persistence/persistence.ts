@@ -11,10 +11,10 @@ import { attempt, messageOf } from '../../util/errors.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { Aof } from './aof.ts';
 import { DumpFile } from './dump-file.ts';
+import { Load, loadAtStart } from './files.lazy.ts';
 import { History } from './history.ts';
-import { Load, type Steps } from './load.ts';
+import type { Steps } from './load.ts';
 import { usesDisk } from './on-demand.ts';
-import { loadAtStart } from './start-up.ts';
 import { TemporaryFolder } from './temporary-folder.ts';
 
 const CHECK_FILES_EVERY_MS = 500;

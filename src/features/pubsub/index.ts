@@ -1,7 +1,10 @@
-import { family } from '../../engine/command.ts';
+import { lazyFamily } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
-import * as introspection from './introspection.ts';
-import * as messaging from './messaging.ts';
 import { publishKeyEvents } from './notifications.ts';
+import { families } from './pubsub.lazy.ts';
 
-export const pubsub: Feature = { families: [family('pubsub', messaging, introspection)], attach: publishKeyEvents };
+const COMMANDS = `
+  psubscribe publish pubsub|channels pubsub|numpat pubsub|numsub pubsub|shardchannels pubsub|shardnumsub
+  punsubscribe spublish ssubscribe subscribe sunsubscribe unsubscribe`;
+
+export const pubsub: Feature = { families: [lazyFamily(COMMANDS, () => families)], attach: publishKeyEvents };

@@ -1,22 +1,23 @@
-import { family } from '../../engine/command.ts';
+import { lazyFamily } from '../../engine/command.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Feature } from '../../engine/feature.ts';
-import { replicationInfo } from './info.ts';
+import { sections } from './info.lazy.ts';
 import type { Link } from './link.ts';
-import { Replication } from './replication.ts';
-import * as roleCommands from './role-commands.ts';
-import * as syncCommands from './sync-commands.ts';
-import * as waitCommand from './wait-command.ts';
+import { families, Replication } from './replication.lazy.ts';
+
+const COMMANDS = 'failover psync replconf replicaof role slaveof sync wait';
 
 export const replication: Feature = {
-  families: [family('server', roleCommands, syncCommands), family('generic', waitCommand)],
+  families: [lazyFamily(COMMANDS, () => families)],
+  get info() {
+    return sections;
+  },
   attach(engine) {
     const { config, settings } = engine;
-    // Otherwise a primary has no use for it until a command asks.
+    if (settings.replicaof !== undefined) engine.service(Replication).beginAsReplica(settings.replicaof);
     config.follow(['min-replicas-to-write'], () => {
-      if (settings.replicaof !== undefined || settings['min-replicas-to-write'] > 0) engine.service(Replication);
+      if (settings['min-replicas-to-write'] > 0) engine.service(Replication).followSettings();
     });
-    engine.describing.on((section, add) => add(replicationInfo(engine, section)));
   },
   start: async (engine) => linkOf(engine)?.start(),
   stop: async (engine) => linkOf(engine)?.stop(),

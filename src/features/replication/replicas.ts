@@ -15,9 +15,8 @@ import { Slice, type Word } from '../../util/bytes/slice.ts';
 import { stopwatch } from '../../util/clock.ts';
 import { Signal } from '../../util/signal.ts';
 import type { Counters } from './counters.ts';
-import { FullSync } from './full-sync.ts';
 import { type Position, type ReplicationHistory, uniqueId } from './history.ts';
-import { ReplconfOptions, Replica } from './replica.ts';
+import { FullSync, ReplconfOptions, Replica } from './links.lazy.ts';
 
 const KEPT_BUFFER_BYTES = 64 * 1024;
 const COMMANDS_OF_REPLICAS = ['replconf', 'psync', 'sync'];

@@ -15,8 +15,7 @@ import { Signal } from '../../util/signal.ts';
 import { Counters } from './counters.ts';
 import { GUARD_OPTIONS, installGuards } from './guards.ts';
 import { NO_DATABASE, type Position, ReplicationHistory, uniqueId } from './history.ts';
-import { Link } from './link.ts';
-import { LocalExpiry } from './local-expiry.ts';
+import { Link, LocalExpiry } from './links.lazy.ts';
 import { Replicas } from './replicas.ts';
 
 const ROLE_CHANGED = new ReplyError(
@@ -41,11 +40,14 @@ export class Replication implements ReplicaProgress {
   private isAwake = false;
 
   constructor(private readonly engine: Engine) {
-    const { replicaof } = engine.settings;
     this.replicas = new Replicas(engine, this.history, this.counters);
     engine.service(Durability).replicas = this;
-    engine.config.follow(GUARD_OPTIONS, () => this.followSettings());
-    if (replicaof !== undefined) this.setLink(new Link(engine, this, replicaof, false));
+    engine.config.onChange(GUARD_OPTIONS, () => this.followSettings());
+  }
+
+  /** For a server whose settings name a primary. The link connects when the server starts. */
+  beginAsReplica(primary: Link['primary']): void {
+    this.setLink(new Link(this.engine, this, primary, false));
   }
 
   get isReplica(): boolean {
@@ -140,7 +142,7 @@ export class Replication implements ReplicaProgress {
     if (link === undefined) engine.service(LocalExpiry).listen('off');
   }
 
-  private followSettings(): void {
+  followSettings(): void {
     const { engine } = this;
     installGuards(engine, this);
     if (this.isReplica && !engine.settings['replica-read-only']) engine.service(LocalExpiry).listen('on');

@@ -6,9 +6,9 @@ import { FunctionLibraries, type LibraryCompiler } from '../../engine/ports/func
 import { ChurnMap } from '../../util/churn-map.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { compiledBytes } from './code-size.ts';
-import { type Header, type LibraryFunction, readHeader, registerAll } from './library-loader.ts';
+import type { Header, LibraryFunction } from './library-loader.ts';
 import type { Machine } from './lua/machine.ts';
-import { Runner } from './runner.ts';
+import { Runner, readHeader, registerAll } from './lua.lazy.ts';
 
 export interface Library {
   readonly name: string;

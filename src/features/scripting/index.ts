@@ -1,26 +1,25 @@
 /** Scripting: EVAL and functions, on the Lua of `lua/`. No Lua state exists until the first script needs one. */
-import { family } from '../../engine/command.ts';
+import { lazyFamily } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
 import { FunctionLibraries } from '../../engine/ports/function-libraries.ts';
-import * as functionCommands from './commands/function.ts';
-import * as run from './commands/run.ts';
-import * as scriptCommands from './commands/script.ts';
-import { FunctionRegistry } from './function-registry.ts';
-import { scriptingInfo } from './info.ts';
-import { Runner } from './runner.ts';
-import { ScriptCache } from './script-cache.ts';
+import { sections } from './info.lazy.ts';
+import { FunctionRegistry, families, ScriptCache } from './scripting.lazy.ts';
+
+const COMMANDS = `
+  eval eval_ro evalsha evalsha_ro fcall fcall_ro function|delete function|dump function|flush function|kill
+  function|list function|load function|restore function|stats script|debug script|exists script|flush script|kill
+  script|load`;
 
 export const scripting: Feature = {
-  families: [family('scripting', run, scriptCommands, functionCommands)],
+  families: [lazyFamily(COMMANDS, () => families)],
+  get info() {
+    return sections;
+  },
   attach(engine) {
     engine.service(FunctionLibraries).compiler = {
       load: (source) => engine.service(FunctionRegistry).load(source),
       clear: () => engine.service(FunctionRegistry).clear(),
     };
-    engine.serverReset.on(() => {
-      engine.service(ScriptCache).clear();
-      engine.service(Runner).random.reset();
-    });
-    engine.describing.on((section, add) => add(scriptingInfo(engine, section)));
   },
+  reset: (engine) => engine.service(ScriptCache).clear(),
 };

@@ -66,6 +66,7 @@ export class Runner implements Host {
 
   constructor(private readonly engine: Engine) {
     this.bridge = new Bridge(engine);
+    engine.serverReset.on(() => this.random.reset());
   }
 
   get elapsedMs(): number {

@@ -11,13 +11,10 @@ import { ChurnMap } from '../../util/churn-map.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { compiledBytes } from './code-size.ts';
 import { parseScript } from './flags.ts';
-import { compile } from './lua/compiler.ts';
-import { caught } from './lua/errors.ts';
 import type { Machine } from './lua/machine.ts';
 import type { LuaTable } from './lua/table.ts';
-import { evalMembers, sha1 } from './redis-library.ts';
-import { type Runnable, Runner } from './runner.ts';
-import { SEAL } from './sandbox.ts';
+import { caught, compile, evalMembers, Runner, SEAL, sha1 } from './lua.lazy.ts';
+import type { Runnable } from './runner.ts';
 
 const MAX_EVICTABLE = 500;
 

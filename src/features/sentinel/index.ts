@@ -9,10 +9,10 @@ const SHARED_COMMAND = /^(p?(un)?subscribe|ping|auth|hello|info|shutdown|(acl|co
 
 const sentinel: Feature = {
   families: [family('sentinel', commands)],
+  info: { sentinel: (engine) => infoFields(engine.service(Watch)) },
   attach(engine) {
     const watch = engine.service(Watch);
     engine.tick.on(() => watch.announceOutages());
-    engine.describing.on((section, add) => add(section === 'sentinel' ? infoFields(watch) : {}));
     engine.mode = 'sentinel';
   },
 };

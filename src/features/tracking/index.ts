@@ -1,11 +1,14 @@
-import { family } from '../../engine/command.ts';
+import { lazyFamily } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
-import * as commands from './commands.ts';
-import { Tracking } from './tracking.ts';
+import { Tracking } from './info.lazy.ts';
+import { families } from './tracking.lazy.ts';
+
+const COMMANDS = 'client|caching client|getredir client|tracking client|trackinginfo';
 
 export const tracking: Feature = {
-  families: [family('connection', commands)],
-  attach(engine) {
-    engine.describing.on((section, add) => add(engine.service(Tracking).info(section)));
+  families: [lazyFamily(COMMANDS, () => families)],
+  info: {
+    clients: (engine) => engine.service(Tracking).clientsInfo,
+    stats: (engine) => engine.service(Tracking).statsInfo,
   },
 };

@@ -84,9 +84,11 @@ export class Tracking {
     this.pending.delete(tracker);
   }
 
-  info(section: string): InfoFields {
-    if (section === 'clients') return { tracking_clients: this.trackers.size };
-    if (section !== 'stats') return {};
+  get clientsInfo(): InfoFields {
+    return { tracking_clients: this.trackers.size };
+  }
+
+  get statsInfo(): InfoFields {
     return {
       tracking_total_keys: this.readers.keyCount,
       tracking_total_items: this.readers.itemCount,

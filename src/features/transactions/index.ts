@@ -1,15 +1,16 @@
-import { family } from '../../engine/command.ts';
+import { lazyFamily } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
-import * as multi from './multi.ts';
-import { Watches } from './watches.ts';
+import { Watches } from './info.lazy.ts';
+import { families } from './transactions.lazy.ts';
+
+const COMMANDS = 'discard exec multi unwatch watch';
 
 export const transactions: Feature = {
-  families: [family('transactions', multi)],
-  attach(engine) {
-    engine.describing.on((section, add) => {
-      if (section !== 'clients') return;
+  families: [lazyFamily(COMMANDS, () => families)],
+  info: {
+    clients(engine) {
       const { clientCount, keyCount } = engine.service(Watches);
-      add({ watching_clients: clientCount, total_watched_keys: keyCount });
-    });
+      return { watching_clients: clientCount, total_watched_keys: keyCount };
+    },
   },
 };

@@ -9,10 +9,8 @@ import { globMatches } from '../../../util/glob.ts';
 import { ReplyError } from '../../../util/reply-error.ts';
 import { flagNames } from '../flags.ts';
 import { FunctionRegistry, type Library } from '../function-registry.ts';
-import { readHeader } from '../library-loader.ts';
-import { beforeZero } from '../lua/values.ts';
+import { beforeZero, busyError, Runner, readHeader } from '../lua.lazy.ts';
 import { trimLineBreaks } from '../reply-to-lua.ts';
-import { busyError, Runner } from '../runner.ts';
 
 const ENGINE = 'LUA';
 const LOAD_TIMEOUT_MS = 500;

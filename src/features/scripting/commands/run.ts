@@ -7,10 +7,9 @@ import { countedKeys } from '../../../engine/key-specs.ts';
 import { ReplyError } from '../../../util/reply-error.ts';
 import { commandFlags, parseScript } from '../flags.ts';
 import { FunctionRegistry } from '../function-registry.ts';
-import { allocate, OBJECT_BYTES } from '../lua/memory.ts';
-import { LuaTable } from '../lua/table.ts';
-import { type LuaValue, NOTHING } from '../lua/values.ts';
-import { type Runnable, Runner } from '../runner.ts';
+import type { LuaValue } from '../lua/values.ts';
+import { allocate, LuaTable, NOTHING, OBJECT_BYTES, Runner } from '../lua.lazy.ts';
+import type { Runnable } from '../runner.ts';
 import { ScriptCache } from '../script-cache.ts';
 
 const SHA_LENGTH = 40;

@@ -1,6 +1,6 @@
 import { subcommand } from '../../../engine/command.ts';
 import { ReplyError } from '../../../util/reply-error.ts';
-import { Runner } from '../runner.ts';
+import { Runner } from '../lua.lazy.ts';
 import { ScriptCache } from '../script-cache.ts';
 
 export const load = subcommand({

@@ -1,11 +1,12 @@
 import type { Engine, InfoFields } from '../../engine/engine.ts';
+import type { InfoSections } from '../../engine/feature.ts';
 import { FunctionRegistry } from './function-registry.ts';
 import { ScriptCache } from './script-cache.ts';
 
-export function scriptingInfo(engine: Engine, section: string): InfoFields {
-  if (section === 'memory') return memoryFields(engine);
-  return section === 'stats' ? { evicted_scripts: engine.service(ScriptCache).evictions } : {};
-}
+export const sections: InfoSections = {
+  memory: memoryFields,
+  stats: (engine) => ({ evicted_scripts: engine.service(ScriptCache).evictions }),
+};
 
 /** Only source text is counted. Lua's values are on V8's heap, where they cannot be told from the rest. */
 function memoryFields(engine: Engine): InfoFields {

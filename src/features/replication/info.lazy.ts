@@ -1,5 +1,6 @@
 /** Replication's lines in INFO. Sentinel knows a server by these alone. */
 import type { Engine, InfoFields } from '../../engine/engine.ts';
+import type { InfoSections } from '../../engine/feature.ts';
 import { stopwatch } from '../../util/clock.ts';
 import { Failover } from './failover.ts';
 import { needsReplicas } from './guards.ts';
@@ -7,13 +8,14 @@ import type { Link } from './link.ts';
 import { Replication } from './replication.ts';
 import type { Transfer } from './transfer.ts';
 
-export function replicationInfo(engine: Engine, section: string): InfoFields {
-  if (section === 'replication') return roleFields(engine);
-  if (section === 'memory') {
-    const { memoryUsage } = engine.service(Replication).history;
-    return { mem_replication_backlog: memoryUsage, mem_total_replication_buffers: memoryUsage };
-  }
-  if (section !== 'stats') return {};
+export const sections: InfoSections = { replication: roleFields, memory: memoryFields, stats: counterFields };
+
+function memoryFields(engine: Engine): InfoFields {
+  const { memoryUsage } = engine.service(Replication).history;
+  return { mem_replication_backlog: memoryUsage, mem_total_replication_buffers: memoryUsage };
+}
+
+function counterFields(engine: Engine): InfoFields {
   const { counters } = engine.service(Replication);
   return {
     total_net_repl_input_bytes: counters.inputBytes,

@@ -1,0 +1,2 @@
+export { startCluster } from './cluster.ts';
+export { startSentinel } from './sentinel-group.ts';

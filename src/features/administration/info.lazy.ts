@@ -1,0 +1,1 @@
+export { Shutdown } from '../../engine/shutdown.ts';

@@ -1,0 +1,2 @@
+export { Faults } from './faults.ts';
+export { DataSnapshot, emptyData, loadFile } from './snapshots.ts';

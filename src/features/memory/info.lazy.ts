@@ -1,0 +1,1 @@
+export { MemoryReport } from './report.ts';

@@ -1,0 +1,6 @@
+import { type Family, family } from '../../engine/command.ts';
+import * as commands from './commands.ts';
+
+export { MemoryCap } from './cap.ts';
+
+export const families: readonly Family[] = [family('server', commands)];

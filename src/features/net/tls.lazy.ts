@@ -1,0 +1,1 @@
+export { certifiedName, TlsGate } from './tls-gate.ts';

@@ -1,0 +1,1 @@
+export { persistenceInfo } from './info.ts';

@@ -1,0 +1,9 @@
+import { type Family, family } from '../../engine/command.ts';
+import * as functionCommands from './commands/function.ts';
+import * as run from './commands/run.ts';
+import * as scriptCommands from './commands/script.ts';
+
+export { FunctionRegistry } from './function-registry.ts';
+export { ScriptCache } from './script-cache.ts';
+
+export const families: readonly Family[] = [family('scripting', run, scriptCommands, functionCommands)];

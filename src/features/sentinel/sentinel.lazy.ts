@@ -1,0 +1,1 @@
+export { asSentinel } from './index.ts';

@@ -1,0 +1,1 @@
+export { encodeAll, RdbEncoder } from './encoder.ts';
