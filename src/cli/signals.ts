@@ -1,6 +1,6 @@
 import { closeSync } from 'node:fs';
 import type { Engine } from '../engine/engine.ts';
-import { ABORTED, Shutdown, type ShutdownRequest } from '../engine/shutdown.ts';
+import { ABORTED, Shutdown, type ShutdownRequest } from '../features/administration/graceful-shutdown.ts';
 import { setTimeout } from '../util/clock.ts';
 import { messageOf } from '../util/errors.ts';
 

@@ -9,9 +9,9 @@ import { Network } from '../features/net/index.ts';
 import { TemporaryFolder } from '../features/persistence/temporary-folder.ts';
 import { Replication } from '../features/replication/replication.lazy.ts';
 import { Server } from '../server.ts';
+import { checkInteger, checkOptions } from '../util/option-checks.ts';
 import { Random } from '../util/random.ts';
 import { type Argument, EmbeddedClient } from './client.ts';
-import { checkInteger, checkOptions } from './options.ts';
 import { urlOf } from './url.ts';
 
 export interface ServerOptions {

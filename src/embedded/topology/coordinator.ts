@@ -9,7 +9,7 @@ import { ConfigError } from '../../config/lines.ts';
 import { ServerClock } from '../../features/controls/server-clock.ts';
 import { toText } from '../../util/bytes/slice.ts';
 import { setTimeout, stopwatch } from '../../util/clock.ts';
-import { checkInteger } from '../options.ts';
+import { checkInteger } from '../../util/option-checks.ts';
 import type { ServerOptions } from '../server.ts';
 import type { TopologyServer } from './node.ts';
 

@@ -1,9 +1,9 @@
 /** Whether a user may make a request: first the command, then each of its keys, then each of its channels. */
 import { type Command, Flag } from '../../engine/command.ts';
 import { type KeyFlag, keysOf } from '../../engine/key-specs.ts';
-import { READ, type Selector, WRITE } from '../../engine/selector.ts';
-import type { User } from '../../engine/user.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
+import { READ, type Selector, WRITE } from './selector.ts';
+import type { User } from './user.ts';
 
 export interface Denial {
   readonly reason: 'command' | 'key' | 'channel';

@@ -1,7 +1,8 @@
 /** Writes a user back as rules. */
-import { READ, type Selector, WRITE } from '../../engine/selector.ts';
-import type { User } from '../../engine/user.ts';
+
 import { quote } from '../../util/bytes/split-words.ts';
+import { READ, type Selector, WRITE } from './selector.ts';
+import type { User } from './user.ts';
 
 /**
  * `shown` is Redis's form. A few odd patterns would not read back from it as they were, so what is `saved` spells

@@ -3,11 +3,11 @@
 import { FOR_ADMINS, ON_EVERY_NODE } from '../../commands/shared/traits.ts';
 import { subcommand } from '../../engine/command.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { DEFAULT_USER, Users } from '../../engine/users.ts';
 import { replaceText } from '../../util/files.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { applyRule, breaksWord, joinSelectors, newUser, shownRule } from './rules.ts';
 import { aclFileText, readAclFile } from './sources.ts';
+import { DEFAULT_USER, Users } from './users.ts';
 
 export const setuser = subcommand({
   syntax: 'ACL SETUSER username [rule [rule ...]]',

@@ -2,21 +2,21 @@
  * Holds clients to their users' rules. Each request meets the `acl` guard: when it arrives, again when EXEC runs it
  * or it wakes from blocking, and when a script makes it. The guard is installed only while some user is restricted.
  *
- * What the log or the primary sends is exempt: it was allowed when it first ran, and must have the same effect now.
- * A subscription is never asked about again, so a client that loses the right to one is disconnected.
+ * Commands from the AOF or the primary are exempt: they were allowed when they first ran, and must replay the same.
+ * A subscription is checked only when it is made, so a client that loses the right to one is disconnected.
  */
 
 import type { Call } from '../../engine/call.ts';
 import type { Client } from '../../engine/client.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { PubSub } from '../../engine/pubsub.ts';
-import type { User } from '../../engine/user.ts';
-import { Users } from '../../engine/users.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 import { ChurnMap } from '../../util/churn-map.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { COMMAND_DENIED, type Denial, denialFor, explanation, objectOf, selectorDenial } from './denial.ts';
 import { type Refusal, RefusalLog } from './refusal-log.ts';
+import type { User } from './user.ts';
+import { Users } from './users.ts';
 
 const CHANGED_SINCE_QUEUED =
   'NOPERM ACLs rules changed between the moment the transaction was accumulated and the EXEC call. This command is no longer allowed for the following reason: no permission to';

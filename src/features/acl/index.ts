@@ -2,10 +2,10 @@ import { lazyFamily } from '../../engine/command.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Feature } from '../../engine/feature.ts';
 import { KeyPatterns } from '../../engine/ports/key-patterns.ts';
-import { Users } from '../../engine/users.ts';
 import { toText } from '../../util/bytes/slice.ts';
 import { configuredUsers, Enforcement, families, userLines } from './acl.lazy.ts';
 import { RefusalLog } from './info.lazy.ts';
+import { Users } from './users.ts';
 
 const COMMANDS = `
   acl|cat acl|deluser acl|dryrun acl|genpass acl|getuser acl|list acl|load acl|log acl|save acl|setuser acl|users

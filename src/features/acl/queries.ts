@@ -4,13 +4,13 @@ import { FOR_ADMINS, FOR_ANYONE } from '../../commands/shared/traits.ts';
 import { double, setOf } from '../../commands/shared/trees.ts';
 import { CATEGORIES, categoriesOf } from '../../engine/categories.ts';
 import { subcommand } from '../../engine/command.ts';
-import { Users } from '../../engine/users.ts';
 import { secureRandomBytes } from '../../platform/crypto.ts';
 import type { Tree } from '../../protocol/reply.ts';
 import { badSubcommand, cString, ReplyError, wrongArity } from '../../util/reply-error.ts';
 import { denialFor, explanation, objectOf } from './denial.ts';
 import { fieldsOf, flagsOf, hashesOf, lineOf } from './describe.ts';
 import { type Entry, RefusalLog } from './refusal-log.ts';
+import { Users } from './users.ts';
 
 const DEFAULT_LOG_COUNT = 10;
 const DEFAULT_PASSWORD_BITS = 256;
@@ -113,7 +113,7 @@ export const genpass = subcommand({
         `ERR ACL GENPASS argument must be the number of bits for the output password, a positive number up to ${MAX_PASSWORD_BITS}`,
       );
     }
-    // Not from the server's own source of chance, which can be seeded and predicted.
+    // Not from the server's `Random`, which can be seeded and predicted.
     const bytes = secureRandomBytes(Math.ceil(bits / 8));
     reply.bulk(bytes.toString('hex').slice(0, Math.ceil(bits / 4)));
   },

@@ -1,7 +1,7 @@
 /** ACL LOG: the latest refusals, newest first. One that repeats a recent entry counts on it, and brings it to the top. */
 import type { Client } from '../../engine/client.ts';
+import { describeClient } from '../../engine/client-info.ts';
 import type { Engine, InfoFields } from '../../engine/engine.ts';
-import { describeClient } from '../connection/description.ts';
 
 export interface Refusal {
   readonly reason: 'auth' | 'command' | 'key' | 'channel' | 'tls-cert';

@@ -1,11 +1,11 @@
 /** Reads the rule language of ACL SETUSER, `user` lines and the ACL file. Each rule is one edit to a user. */
 import { CATEGORIES } from '../../engine/categories.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { READ, Selector, WRITE } from '../../engine/selector.ts';
-import { hashOf, User } from '../../engine/user.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 import { splitWords } from '../../util/bytes/split-words.ts';
 import { lowerCase } from '../../util/bytes/text.ts';
+import { READ, Selector, WRITE } from './selector.ts';
+import { hashOf, User } from './user.ts';
 
 /** Why a rule cannot be applied. It never quotes the rule, which may hold a password. */
 export class BadRule {

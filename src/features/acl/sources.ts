@@ -2,8 +2,6 @@
 
 import { ConfigError, splitLines } from '../../config/lines.ts';
 import type { Engine } from '../../engine/engine.ts';
-import type { User } from '../../engine/user.ts';
-import { DEFAULT_USER, Users } from '../../engine/users.ts';
 import { readFileSync } from '../../platform/fs.ts';
 import { toByteString, toText } from '../../util/bytes/slice.ts';
 import { lowerCase } from '../../util/bytes/text.ts';
@@ -19,6 +17,8 @@ import {
   shownRule,
   UNKNOWN_NAME,
 } from './rules.ts';
+import type { User } from './user.ts';
+import { DEFAULT_USER, Users } from './users.ts';
 
 const MAX_FAULTS_SHOWN = 20;
 

@@ -1,1 +1,1 @@
-export { Shutdown } from '../../engine/shutdown.ts';
+export { Shutdown } from './graceful-shutdown.ts';

@@ -1,9 +1,9 @@
 import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
-import { Shutdown, type ShutdownRequest } from '../../engine/shutdown.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import { messageOf } from '../../util/errors.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
+import { Shutdown, type ShutdownRequest } from './graceful-shutdown.ts';
 
 const NOT_SHUT_DOWN = new ReplyError('ERR Errors trying to SHUTDOWN. Check logs.');
 

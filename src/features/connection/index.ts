@@ -1,6 +1,5 @@
 import { family, lazyFamily } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
-import { Users } from '../../engine/users.ts';
 import { families } from './connection.lazy.ts';
 import * as session from './session.ts';
 
@@ -11,7 +10,4 @@ const COMMANDS = `
 export const connection: Feature = {
   // Every connection begins with the session's commands, so they are in the core.
   families: [family('connection', session), lazyFamily(COMMANDS, () => families)],
-  attach(engine) {
-    engine.service(Users);
-  },
 };

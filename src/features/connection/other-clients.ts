@@ -4,12 +4,12 @@ import { FOR_ADMINS } from '../../commands/shared/traits.ts';
 import { type Args, integerOf } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import type { Client } from '../../engine/client.ts';
+import { ageSeconds, describeClient } from '../../engine/client-info.ts';
 import { subcommand } from '../../engine/command.ts';
-import { Users } from '../../engine/users.ts';
+import { Authentication } from '../../engine/ports/authentication.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
 import { INT64_MAX } from '../../util/numbers/int64.ts';
 import { badSubcommand, cString, ReplyError, SYNTAX } from '../../util/reply-error.ts';
-import { ageSeconds, describeClient } from './description.ts';
 
 const KINDS: readonly Client['kind'][] = ['normal', 'master', 'replica', 'pubsub'];
 const BAD_CLIENT_ID = new ReplyError('ERR Invalid client ID');
@@ -105,7 +105,7 @@ function readFilter(name: string, { engine, client: self }: Call, args: Args): F
     return (client) => client.kind === kind;
   }
   if (name === 'USER') {
-    if (!engine.service(Users).exists(text)) throw new ReplyError(`ERR No such user '${cString(word)}'`);
+    if (!engine.service(Authentication).users.exists(text)) throw new ReplyError(`ERR No such user '${cString(word)}'`);
     return (client) => client.user === text;
   }
   if (!word.is('YES') && !word.is('NO')) throw SYNTAX;

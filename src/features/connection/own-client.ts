@@ -2,9 +2,10 @@
 
 import { FOR_ADMINS, FOR_ANYONE, ON_EVERY_NODE } from '../../commands/shared/traits.ts';
 import type { Args } from '../../engine/args.ts';
+import { describeClient } from '../../engine/client-info.ts';
 import { subcommand } from '../../engine/command.ts';
 import { cString, ReplyError } from '../../util/reply-error.ts';
-import { clientName, describeClient, label } from './description.ts';
+import { clientName, label } from './labels.ts';
 
 export const id = subcommand({
   syntax: 'CLIENT ID',

@@ -1,11 +1,11 @@
 import { databaseAt, databaseIndexOf, refuseInCluster } from '../../commands/shared/database-index.ts';
 import { ON_EVERY_SHARD } from '../../commands/shared/traits.ts';
 import { command, type FlagName } from '../../engine/command.ts';
-import { Users } from '../../engine/users.ts';
+import { Authentication } from '../../engine/ports/authentication.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 import { cString, ReplyError, wrongArity } from '../../util/reply-error.ts';
 import { REDIS_VERSION } from '../../util/version.ts';
-import { clientName } from './description.ts';
+import { clientName } from './labels.ts';
 
 /** The commands that open and end a session work in every state of the server. */
 const ALWAYS: readonly FlagName[] = ['noscript', 'loading', 'stale', 'fast', 'no_auth', 'allow_busy'];
@@ -58,7 +58,7 @@ export const auth = command({
   arity: -2,
   flags: ALWAYS,
   run({ engine, client, reply }, args) {
-    const users = engine.service(Users);
+    const { users } = engine.service(Authentication);
     const name = args.remaining > 1 ? args.next() : undefined;
     const password = args.next();
     args.end();
@@ -90,8 +90,9 @@ export const hello = command({
       else if (args.accept('SETNAME', 1)) name = clientName(args.next());
       else throw new ReplyError(`ERR Syntax error in HELLO option '${cString(args.next())}'`);
     }
-    if (credentials !== undefined) engine.service(Users).authenticate(client, credentials[0], credentials[1]);
-    if (!client.isAuthenticated && !engine.service(Users).isDefaultOpen) {
+    if (credentials !== undefined)
+      engine.service(Authentication).users.authenticate(client, credentials[0], credentials[1]);
+    if (!client.isAuthenticated && !engine.service(Authentication).users.isDefaultOpen) {
       throw new ReplyError(
         'NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO <proto> AUTH <user> <pass> option can be used to authenticate the client and select the RESP protocol version at the same time',
       );

@@ -3,7 +3,6 @@
  * its own socket, and replies stay in order.
  */
 
-import { checkInteger, checkOptions, checkText } from '../../embedded/options.ts';
 import type { Call } from '../../engine/call.ts';
 import type { Client } from '../../engine/client.ts';
 import type { Engine } from '../../engine/engine.ts';
@@ -12,6 +11,7 @@ import { keysOf } from '../../engine/key-specs.ts';
 import { Slice, toByteString } from '../../util/bytes/slice.ts';
 import { clearTimeout, setTimeout, type Timer } from '../../util/clock.ts';
 import { globMatches } from '../../util/glob.ts';
+import { checkInteger, checkOptions, checkText } from '../../util/option-checks.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 
 export interface FaultFilter {

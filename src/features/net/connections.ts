@@ -2,7 +2,7 @@
 
 import type { Engine } from '../../engine/engine.ts';
 import { isLocal } from '../../engine/locality.ts';
-import { Users } from '../../engine/users.ts';
+import { Authentication } from '../../engine/ports/authentication.ts';
 import type { Socket } from '../../platform/sockets.ts';
 import { Connection } from './connection.ts';
 
@@ -58,7 +58,7 @@ export class Connections {
     const { engine } = this;
     const { client } = connection;
     if (client.state !== 'closed') this.open.add(connection);
-    const users = engine.service(Users);
+    const { users } = engine.service(Authentication);
     if (engine.settings['protected-mode'] && users.isDefaultOpen && !isLocal(client)) {
       engine.stats.rejectedConnections++;
       client.reply.error(DENIED);

@@ -1,8 +1,8 @@
-import { sha256, timingSafeEqual } from '../platform/crypto.ts';
-import type { Slice } from '../util/bytes/slice.ts';
+import { sha256, timingSafeEqual } from '../../platform/crypto.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
 import type { Selector } from './selector.ts';
 
-/** What these take on the JavaScript heap. */
+/** Estimated sizes on the JavaScript heap, for `used_memory`. */
 const USER_BYTES = 400;
 const SELECTOR_BYTES = 850;
 const RULE_BYTES = 180;
@@ -45,7 +45,7 @@ export class User {
     return copy;
   }
 
-  /** Takes as long for a near miss as for a wild one. */
+  /** Compares in constant time, against timing attacks. */
   accepts(hash: string): boolean {
     if (this.passwords === 'any') return true;
     return [...this.passwords].filter((known) => timingSafeEqual(Buffer.from(known), Buffer.from(hash))).length > 0;

@@ -4,10 +4,11 @@
  * While a replica lags, writes are paused for at most `shutdown-timeout` seconds of real time. Then, or at once if none
  * lags, `engine.shutdown` saves and stops.
  */
-import { stopwatch } from '../util/clock.ts';
-import type { Engine, InfoFields, ShutdownOptions } from './engine.ts';
-import { Pause } from './pause.ts';
-import { Durability } from './ports/durability.ts';
+
+import type { Engine, InfoFields, ShutdownOptions } from '../../engine/engine.ts';
+import { Pause } from '../../engine/pause.ts';
+import { Durability } from '../../engine/ports/durability.ts';
+import { stopwatch } from '../../util/clock.ts';
 
 export const ABORTED = new Error('the shutdown was aborted');
 

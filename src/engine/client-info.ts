@@ -1,22 +1,10 @@
-import type { Client } from '../../engine/client.ts';
-import type { ClientDetails, Engine } from '../../engine/engine.ts';
-import { PubSub } from '../../engine/pubsub.ts';
-import type { Slice } from '../../util/bytes/slice.ts';
-import { ReplyError } from '../../util/reply-error.ts';
+/** A client as CLIENT LIST, CLIENT INFO and ACL LOG show it. */
+import type { Client } from './client.ts';
+import type { ClientDetails, Engine } from './engine.ts';
+import { PubSub } from './pubsub.ts';
 
 const FLAG_ORDER = 'OSMPxbtRBdcuAUreT';
 const KIND_FLAGS: Readonly<Record<Client['kind'], string>> = { normal: '', pubsub: 'P', replica: 'S', master: 'M' };
-
-/** CLIENT LIST separates its fields by spaces and its clients by lines, so a label may hold neither. */
-export function label(word: Slice, what: string): string {
-  const text = word.toString();
-  if (/[^!-~]/.test(text)) throw new ReplyError(`ERR ${what} cannot contain spaces, newlines or special characters.`);
-  return text;
-}
-
-export function clientName(word: Slice): string {
-  return label(word, 'Client names');
-}
 
 export function ageSeconds(engine: Engine, since: number): number {
   // A test may have set the clock back.

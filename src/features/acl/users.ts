@@ -1,13 +1,14 @@
 /** The server's users, and logging in as one. A connection starts as `default`, whose password is `requirepass`. */
 
-import { Slice } from '../util/bytes/slice.ts';
-import { ChurnMap } from '../util/churn-map.ts';
-import { ReplyError } from '../util/reply-error.ts';
-import { Signal } from '../util/signal.ts';
-import type { Call } from './call.ts';
-import type { Client } from './client.ts';
-import { Flag } from './command.ts';
-import type { Engine } from './engine.ts';
+import type { Call } from '../../engine/call.ts';
+import type { Client } from '../../engine/client.ts';
+import { Flag } from '../../engine/command.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { Authentication, type Authenticator } from '../../engine/ports/authentication.ts';
+import { Slice } from '../../util/bytes/slice.ts';
+import { ChurnMap } from '../../util/churn-map.ts';
+import { ReplyError } from '../../util/reply-error.ts';
+import { Signal } from '../../util/signal.ts';
 import { Selector } from './selector.ts';
 import { hashOf, User } from './user.ts';
 
@@ -16,7 +17,7 @@ export const DEFAULT_USER = 'default';
 const NO_AUTH = new ReplyError('NOAUTH Authentication required.');
 const WRONG_PASSWORD = new ReplyError('WRONGPASS invalid username-password pair or user is disabled.');
 
-export class Users {
+export class Users implements Authenticator {
   /** The user of this name was added, replaced or deleted. */
   readonly changed = new Signal<string>();
   /** With the name that the client tried, by password or by certificate. */
@@ -28,6 +29,7 @@ export class Users {
       client.user = DEFAULT_USER;
       client.isAuthenticated = this.isDefaultOpen || client.origin !== 'network';
     };
+    engine.service(Authentication).provide(this);
     engine.clientConnected.on(admit);
     engine.clientReset.on(admit);
     this.put(this.stockDefault());
@@ -38,7 +40,6 @@ export class Users {
     return this.byName.get(DEFAULT_USER) as User;
   }
 
-  /** Whether a new connection is the default user without sending a password. */
   get isDefaultOpen(): boolean {
     return this.default.isEnabled && this.default.passwords === 'any';
   }
@@ -57,7 +58,7 @@ export class Users {
   }
 
   put(user: User): void {
-    // The default user is a part of the empty server.
+    // The default user is not counted in `used_memory`: every server has one.
     if (user.name !== DEFAULT_USER)
       this.engine.store.arena.account(user.memoryUsage - (this.named(user.name)?.memoryUsage ?? 0));
     this.byName.set(user.name, user);
@@ -82,7 +83,7 @@ export class Users {
     for (const user of wanted.values()) this.put(user);
   }
 
-  /** The default user where no rule speaks of it: it may do everything, behind `requirepass`. */
+  /** The default user when no rule configures it: it may do everything, and its password is `requirepass`. */
   stockDefault(): User {
     const user = new User(DEFAULT_USER, new Selector(this.engine.commands));
     user.isEnabled = true;
@@ -91,14 +92,12 @@ export class Users {
     return this.withRequiredPassword(user);
   }
 
-  /** Makes the client that user, or throws. */
   authenticate(client: Client, name: Slice, password: Slice): void {
-    // Hashed before the name is looked up, so that an unknown user is not refused much sooner than a known one.
+    // Hashed before the name is looked up, so that timing does not reveal which users exist.
     const hash = hashOf(password);
     if (!this.logIn(client, name.toString(), 'auth', (user) => user.accepts(hash))) throw WRONG_PASSWORD;
   }
 
-  /** Makes a new client the user that its TLS certificate names. If there is none such, it stays as it is. */
   authenticateByCertificate(client: Client): void {
     const name = client.transport.certifiedUser;
     if (name !== undefined) this.logIn(client, name, 'tls-cert', () => true);

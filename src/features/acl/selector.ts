@@ -3,15 +3,15 @@
  * request is allowed if a single selector allows all of it.
  *
  * The command rules are kept as they were given, in order, and the last one that covers a command decides. That is
- * worked out the first time a command is asked about, and remembered.
+ * computed on a command's first use, and cached.
  */
 
-import type { Slice } from '../util/bytes/slice.ts';
-import { lowerCase } from '../util/bytes/text.ts';
-import { globMatches } from '../util/glob.ts';
-import { categoriesOf } from './categories.ts';
-import type { Command } from './command.ts';
-import type { CommandTable } from './command-table.ts';
+import { categoriesOf } from '../../engine/categories.ts';
+import type { Command } from '../../engine/command.ts';
+import type { CommandTable } from '../../engine/command-table.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
+import { lowerCase } from '../../util/bytes/text.ts';
+import { globMatches } from '../../util/glob.ts';
 
 /** What may be done to a key's data. A command that only looks at a key's type or size needs neither. */
 export const READ = 1;
@@ -83,7 +83,7 @@ export class Selector {
     return this.keys === 'all' || ((this.keys.get('*')?.rights ?? 0) & READ) !== 0;
   }
 
-  /** Whether one glob covers another is too hard a question, so a pattern must be listed as it is. */
+  /** As in Redis, a PSUBSCRIBE pattern must equal an allowed pattern: globs are not tested for containment. */
   allowsChannel(channel: Slice, isPattern: boolean): boolean {
     if (this.channels === 'all') return true;
     if (isPattern) return this.channels.has(channel.toString());

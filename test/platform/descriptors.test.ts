@@ -1,11 +1,11 @@
 import { connect } from 'node:net';
 import { connect as connectSecurely } from 'node:tls';
 import { describe, expect, test } from 'vitest';
-import { certificate } from '../../support/certificates.ts';
-import { folderWith } from '../../support/files.ts';
-import { PATIENCE, useProgram } from '../../support/program.ts';
-import { freePort } from '../../support/redis-process.ts';
-import { clientOn } from './support.ts';
+import { clientOn } from '../features/net/support.ts';
+import { certificate } from '../support/certificates.ts';
+import { folderWith } from '../support/files.ts';
+import { PATIENCE, useProgram } from '../support/program.ts';
+import { freePort } from '../support/redis-process.ts';
 
 const PONG = '+PONG\r\n';
 const TOO_MANY = '-ERR max number of clients reached\r\n';
