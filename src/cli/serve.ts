@@ -56,9 +56,9 @@ async function start(server: Server): Promise<void> {
 
 /** Tools that wait for redis-server watch for the words "Ready to accept connections". */
 function announce(engine: Engine): void {
-  const { places } = engine.service(Network);
-  for (const kind of new Set(places.map((place) => place.kind))) {
-    const names = places.filter((place) => place.kind === kind).map(nameOf);
+  const { addresses } = engine.service(Network);
+  for (const kind of new Set(addresses.map((address) => address.kind))) {
+    const names = addresses.filter((address) => address.kind === kind).map(nameOf);
     engine.log.notice(`Ready to accept connections ${kind} on ${names.join(' and ')}`);
   }
 }

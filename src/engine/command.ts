@@ -59,6 +59,8 @@ export interface CommandSpec {
   readonly categories?: readonly string[];
   /** Hints for cluster clients, as COMMAND INFO lists them. */
   readonly tips?: readonly string[];
+  /** Which words a pipeline's lookahead should prefetch, if the key is not word 1 or the member not word 2. */
+  readonly prefetch?: { readonly key?: number; readonly member?: number };
   /** The keys and their flags, for a command whose `keys` cannot tell them exactly. */
   findKeys?(argv: readonly Slice[]): KeyUse[];
   /** The flags that guards should judge by, where they depend on the request: EXEC's queue, a script's shebang. */

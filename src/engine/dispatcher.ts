@@ -3,8 +3,10 @@
  * primary or `server.call`, and runs to its end before the next begins. That is all there is to Redis's atomicity.
  *
  *     dispatch   finds the command, asks the guards, and queues it (inside MULTI) or starts it
- *     start      runs a top-level command as one *unit*: a single instant, and a single entry in the log
+ *     start      runs a top-level command as one *unit*: the clock stands still, and its writes propagate atomically
  *     execute    runs any command, nested ones too: catches its error, counts it, propagates it
+ *
+ * In Redis, `dispatch` is `processCommand`, `execute` is `call`, and a unit is an "execution unit".
  */
 import { REPLY_TOO_LARGE } from '../protocol/reply.ts';
 import { ownedSlices, Slice } from '../util/bytes/slice.ts';
@@ -25,10 +27,10 @@ export class Dispatcher {
   /** The innermost command that is running. */
   current: Call | undefined = undefined;
   tracksDurations = false;
-  /** A command that takes this long is told of, with its duration. */
+  /** A command that takes this long is reported through `wasSlow`, with its duration. */
   slowMicroseconds = Infinity;
   readonly wasSlow = new Signal<Call, number>();
-  /** Units begun and not ended. Above one only when a command is let in beside an unfinished one. */
+  /** Units begun and not ended. Above one only when a command, such as SCRIPT KILL, runs during a slow script. */
   private openUnits = 0;
   private isServingWaiters = false;
   /** What `store.dirty` was before the command that is unfinished, while there is one. */
@@ -38,17 +40,17 @@ export class Dispatcher {
 
   constructor(private readonly engine: Engine) {}
 
-  /** True inside a command, and during the turns of the event loop that an unfinished one gives away. */
+  /** True inside a command, and while an unfinished one has yielded to the event loop. */
   get isMidCommand(): boolean {
     return this.openUnits > 0;
   }
 
-  /** True inside a command that was let in beside an unfinished one. */
+  /** True inside a command that runs while an unfinished one has yielded. */
   get isBusy(): boolean {
     return this.openUnits > 1;
   }
 
-  /** True while an unfinished command has changed data, which must not be saved with only a part of its work. */
+  /** True while an unfinished command has changed data, so that a snapshot would hold only a part of its work. */
   get isHalfWritten(): boolean {
     return this.dirtyBeforeUnfinished !== undefined && this.dirtyBeforeUnfinished !== this.engine.store.dirty;
   }
@@ -79,8 +81,8 @@ export class Dispatcher {
   runAgain(call: Call): void {
     const { client, command } = call;
     const replyStart = client.reply.length;
-    const verdict = this.engine.guards.check('acl', call) ?? this.engine.guards.check('cluster', call);
-    if (verdict instanceof ReplyError) this.reject(client, command, verdict);
+    const refusal = this.engine.guards.refusalAt('wake', call);
+    if (refusal !== undefined) this.reject(client, command, refusal);
     else this.start(call);
     if (client.replyMode !== 'on') this.silence(client, replyStart);
     this.deliverPushes(client);
@@ -104,7 +106,7 @@ export class Dispatcher {
     return undefined;
   }
 
-  /** Answers a request with an error without running it. Inside MULTI, that dooms the transaction. */
+  /** Answers a request with an error without running it. Inside MULTI, that makes EXEC abort. */
   reject(client: Client, command: Command | undefined, error: ReplyError): void {
     let { text } = error;
     if (command !== undefined) this.engine.stats.of(command.id).rejected++;
@@ -118,7 +120,7 @@ export class Dispatcher {
     client.reply.error(text);
   }
 
-  /** Makes a unit of work that no command asked for, such as expiry, so that its effects are logged and felt. */
+  /** Makes a unit of work that no command asked for, such as expiry, so that its writes are propagated and blocked clients woken. */
   asUnit<T>(work: () => T): T {
     this.beginUnit();
     try {
@@ -203,7 +205,7 @@ export class Dispatcher {
     this.account(call, outer, dirty, startedAt);
   }
 
-  /** Takes back a half-written reply and puts the error in its place. A bug costs one command, not the server. */
+  /** Replaces a half-written reply with the error. A bug costs one command, not the server. */
   private fail(call: Call, error: unknown, replyStart: number): void {
     const { engine, reply, command } = call;
     const text = error instanceof ReplyError ? error.text : `ERR internal error in '${command.name}': see the log`;
@@ -272,7 +274,7 @@ export class Dispatcher {
     if (pushes !== undefined) this.engine.output.push(client, (reply) => reply.raw(Slice.of(pushes)));
   }
 
-  /** CLIENT REPLY OFF and SKIP: the reply is written as always, and taken back. */
+  /** CLIENT REPLY OFF and SKIP: the reply is written as always, and then discarded. */
   private silence(client: Client, replyStart: number): void {
     client.reply.length = replyStart;
     if (client.replyMode === 'skipping') client.replyMode = 'on';

@@ -1,16 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
+import { folderWith } from '../support/files.ts';
 
 function check(files) {
-  const root = mkdtempSync(join(tmpdir(), 'layers-'));
-  onTestFinished(() => rmSync(root, { recursive: true }));
-  for (const [file, source] of Object.entries(files)) {
-    mkdirSync(dirname(join(root, file)), { recursive: true });
-    writeFileSync(join(root, file), source);
-  }
+  const root = folderWith(files);
   const { status, stdout } = spawnSync(process.execPath, ['.tools/check-layers.mjs', root], { encoding: 'utf8' });
   return { status, lines: stdout.replaceAll(`${root}/`, '').trim().split('\n').sort() };
 }

@@ -20,6 +20,7 @@ export const zadd = command({
   arity: -4,
   flags: ['write', 'denyoom', 'fast'],
   keys: [keyAt(1, 'RW', 'update')],
+  prefetch: { member: 3 },
   run: (call, args) => add(call, args, false),
 });
 

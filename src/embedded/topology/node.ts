@@ -24,7 +24,7 @@ export class TopologyServer extends EmbeddedServer {
 
   /** @internal */
   get isUp(): boolean {
-    return this.port !== 0 && !this.engine.isStopped && this.engine.service(Network).places.length > 0;
+    return this.port !== 0 && !this.engine.isStopped && this.engine.service(Network).addresses.length > 0;
   }
 
   /** @internal */

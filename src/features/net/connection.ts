@@ -2,7 +2,7 @@
  * Joins a socket to a client of the engine.
  *
  * The socket is always read, even while the client's commands cannot run. A client may write a whole pipeline
- * before it reads anything, and if we stopped reading too, each would wait for the other for ever. So what bounds
+ * before it reads anything, and if we stopped reading too, the two would deadlock. So what bounds
  * the input is `client-query-buffer-limit`, and what bounds the output is the outbox.
  */
 
@@ -30,7 +30,7 @@ export class Connection implements Transport {
   readonly client: Client;
   readonly outbox: Outbox;
   private readonly input: Lookahead;
-  /** Why the latest request for a command came back empty, if nothing has changed since. */
+  /** Why `nextRequest` last returned nothing, if nothing has changed since. */
   private waitingFor: 'input' | 'room' | undefined = undefined;
 
   constructor(
@@ -43,10 +43,10 @@ export class Connection implements Transport {
     this.localAddress = unixAddress ?? formatAddress(socket.localAddress, socket.localPort);
     const name = engine.settings['tls-auth-clients-user'] === 'CN' ? certifiedName(socket) : undefined;
     this.certifiedUser = name && toByteString(name);
-    this.input = new Lookahead(engine.settings);
+    this.input = new Lookahead(engine.settings, engine.commands);
     this.client = engine.connect('network', this);
     this.outbox = new Outbox(engine, this.client, socket, () => this.afterSending());
-    this.outbox.followLimit();
+    this.outbox.applyLimit();
     receiveFrom(socket, (chunk) => this.receive(chunk));
     socket.on('end', () => this.endOfInput());
     socket.on('error', () => engine.closeClient(this.client));
@@ -66,7 +66,7 @@ export class Connection implements Transport {
   }
 
   nextRequest(): Slice[] | undefined {
-    if (this.outbox.holdsBack) {
+    if (this.outbox.hasBackpressure) {
       this.waitingFor = 'room';
       return undefined;
     }
@@ -86,8 +86,8 @@ export class Connection implements Transport {
   flush(): void {
     if (!this.enforceOutputLimit()) return;
     this.outbox.flush();
-    // Not at once: its commands could add to other clients' replies, which are about to leave ahead of the log.
-    if (this.waitingFor === 'room' && !this.outbox.holdsBack) setImmediate(() => this.engine.serve(this.client));
+    // Not at once: its commands could add to other clients' replies, which would then be sent before the AOF is written.
+    if (this.waitingFor === 'room' && !this.outbox.hasBackpressure) setImmediate(() => this.engine.serve(this.client));
   }
 
   close(graceful: boolean): void {
@@ -109,7 +109,7 @@ export class Connection implements Transport {
     const idleMs = now - client.lastActiveAt;
     const timeoutMs = engine.settings.timeout * 1000;
     if (!this.enforceOutputLimit()) return;
-    if (timeoutMs > 0 && idleMs > timeoutMs && this.owesActivity()) {
+    if (timeoutMs > 0 && idleMs > timeoutMs && this.canTimeOut()) {
       engine.log.verbose(`Closing idle client ${client.id}`);
       engine.closeClient(client);
     } else if (idleMs > BUFFER_IDLE_MS && client.reply.length === 0) {
@@ -118,8 +118,8 @@ export class Connection implements Transport {
     }
   }
 
-  /** Subscribers, monitors, replicas and blocked clients are silent for good reason. */
-  private owesActivity(): boolean {
+  /** Subscribers, monitors, replicas and blocked clients are exempt from `timeout`. */
+  private canTimeOut(): boolean {
     const { client } = this;
     if (client.kind !== 'normal' || client.suspensions > 0) return false;
     const details = { flags: '', watchedKeys: 0, redirect: -1 };

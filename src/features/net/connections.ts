@@ -1,4 +1,4 @@
-/** The connected sockets as a whole: who is let in, and who is sent away for idling or for taking too much memory. */
+/** All connections: admission (`maxclients`, protected mode), idle timeouts and client eviction. */
 
 import type { Engine } from '../../engine/engine.ts';
 import { isLocal } from '../../engine/locality.ts';
@@ -22,7 +22,7 @@ export class Connections {
     engine.clientClosed.on(({ transport }) => this.open.delete(transport as Connection));
     engine.tick.on(() => this.review());
     engine.config.onChange(['client-output-buffer-limit'], () => {
-      for (const connection of this.open) connection.outbox.followLimit();
+      for (const connection of this.open) connection.outbox.applyLimit();
     });
     engine.statsReset.on(() => {
       this.evicted = 0;

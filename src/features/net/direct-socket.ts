@@ -1,5 +1,5 @@
 /**
- * A socket that reads past Node's streams.
+ * A socket that bypasses Node's streams for reading.
  *
  * A stream allocates a buffer for every read, and hands it on as an event. For a small command that costs more than
  * running it. Node can instead read into one buffer again and again (`onread`), but offers that only to sockets that

@@ -1,4 +1,4 @@
-/** Where the settings say to listen, and how each such place is opened. */
+/** The addresses that the settings say to listen on, and how each is bound. */
 
 import type { Config, Settings } from '../../config/config.ts';
 import { chmodSync, lstatSync, rmSync } from '../../platform/fs.ts';
@@ -6,7 +6,7 @@ import { IS_LINUX } from '../../platform/host.ts';
 import { connect, type ListenOptions, once, type Server } from '../../platform/sockets.ts';
 import { codeOf, type SystemError } from '../../util/errors.ts';
 
-export interface Place {
+export interface ListenAddress {
   readonly kind: 'tcp' | 'tls' | 'unix';
   /** An address, a host name or a socket's path. */
   readonly host: string;
@@ -29,18 +29,18 @@ const CAUSES: Readonly<Record<string, string>> = {
 /** The system would silently cut a longer one short. */
 const MAX_SOCKET_PATH_BYTES = IS_LINUX ? 107 : 103;
 
-export function placesOnPort(kind: 'tcp' | 'tls', port: number, { bind }: Settings): Place[] {
+export function addressesOnPort(kind: 'tcp' | 'tls', port: number, { bind }: Settings): ListenAddress[] {
   return bind.map((word) => {
     const host = word.replace(/^-/, '');
     return { kind, host: WILDCARDS.get(host) ?? host, port, isOptional: host !== word };
   });
 }
 
-export function configuredPlaces(config: Config): Place[] {
+export function configuredAddresses(config: Config): ListenAddress[] {
   const { port, 'tls-port': tlsPort, unixsocket } = config.values;
   return [
-    ...(port === 0 ? [] : placesOnPort('tcp', port, config.values)),
-    ...(tlsPort === 0 ? [] : placesOnPort('tls', tlsPort, config.values)),
+    ...(port === 0 ? [] : addressesOnPort('tcp', port, config.values)),
+    ...(tlsPort === 0 ? [] : addressesOnPort('tls', tlsPort, config.values)),
     ...(unixsocket === ''
       ? []
       : [{ kind: 'unix', host: config.userPath(unixsocket), port: 0, isOptional: false } as const]),
@@ -51,16 +51,16 @@ export function formatAddress(host: string | undefined, port: number | undefined
   return host?.includes(':') ? `[${host}]:${port}` : `${host ?? '?'}:${port ?? 0}`;
 }
 
-export function nameOf({ kind, host, port }: Place): string {
+export function nameOf({ kind, host, port }: ListenAddress): string {
   return kind === 'unix' ? host : formatAddress(host, port);
 }
 
-/** False if the place is optional and not there. A failure is one line for the user, with the system's `code`. */
-export async function listenAt(server: Server, place: Place, settings: Settings): Promise<boolean> {
-  const { host, port } = place;
+/** False if the address is optional and not there. A failure is one line for the user, with the system's `code`. */
+export async function listenAt(server: Server, address: ListenAddress, settings: Settings): Promise<boolean> {
+  const { host, port } = address;
   const backlog = settings['tcp-backlog'];
   try {
-    if (place.kind === 'unix') {
+    if (address.kind === 'unix') {
       await clearSocketPath(host);
       await listen(server, { path: host, backlog });
       if (settings.unixsocketperm !== 0) chmodSync(host, settings.unixsocketperm);
@@ -72,8 +72,8 @@ export async function listenAt(server: Server, place: Place, settings: Settings)
   } catch (error) {
     const { code = '', message } = error as SystemError;
     server.close();
-    if (place.isOptional && NO_SUCH_ADDRESS.includes(code)) return false;
-    throw Object.assign(new Error(`Cannot listen on ${nameOf(place)}: ${CAUSES[code] ?? message}`), { code });
+    if (address.isOptional && NO_SUCH_ADDRESS.includes(code)) return false;
+    throw Object.assign(new Error(`Cannot listen on ${nameOf(address)}: ${CAUSES[code] ?? message}`), { code });
   }
 }
 

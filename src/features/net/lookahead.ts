@@ -1,12 +1,14 @@
 /**
- * Reads a pipeline a few requests ahead, so that the keys they name can be fetched from memory together.
+ * Reads a pipeline a few requests ahead, so that the keys they name can be prefetched together.
  *
- * In a large database, most of a lookup's time is spent waiting for memory: first for the table's slot, then for the
- * record. A processor can wait for a dozen such loads at once, but only if they are asked for side by side. Nothing
- * here changes what a command does: they run one by one as ever, and find their keys in the processor's cache.
+ * In a large database, most of a lookup's time goes to two cache misses: the hash table's slot, then the record. A CPU
+ * can overlap a dozen misses (memory-level parallelism), but only if the loads are issued together. Nothing here
+ * changes what a command does: they still run one by one, and find their keys in the CPU's cache.
  */
 import type { Settings } from '../../config/config.ts';
 import type { Client } from '../../engine/client.ts';
+import type { CommandSpec } from '../../engine/command.ts';
+import type { CommandTable } from '../../engine/command-table.ts';
 import { RequestParser } from '../../protocol/request-parser.ts';
 import type { Keyspace } from '../../store/keyspace.ts';
 import { NONE } from '../../structures/arena.ts';
@@ -22,12 +24,15 @@ export class Lookahead {
   /** Parsed ahead. Those from `handedOut` on have yet to run. */
   private requests = NO_REQUESTS;
   private handedOut = 0;
-  /** What was wrong with the request after those. It is thrown in its turn. */
+  /** The protocol error that follows those requests. It is thrown once they have run. */
   private failure: unknown = undefined;
-  /** Where a prefetch works. */
+  /** Scratch space for a prefetch. */
   private scratch: Int32Array | undefined = undefined;
 
-  constructor(private readonly settings: Settings) {}
+  constructor(
+    private readonly settings: Settings,
+    private readonly commands: CommandTable,
+  ) {}
 
   /** Bytes received and not yet handed out as a request. */
   get pendingBytes(): number {
@@ -88,14 +93,19 @@ export class Lookahead {
 
   /** It guesses from the first request which word is a key, or a member. A wrong guess costs only a little time. */
   private prefetch(keyspace: Keyspace, requests: readonly Slice[][]): void {
-    const [name, key] = requests[0];
+    const [first] = requests;
+    const key = first[1];
     this.scratch ??= new Int32Array(DEPTH);
-    if (keyspace.dict.isLarge) keyspace.prefetch(wordsAt(requests, runsScript(name) ? 3 : 1), this.scratch);
+    if (keyspace.dict.isLarge) keyspace.prefetch(wordsAt(requests, this.hintFor(first)?.key ?? 1), this.scratch);
     // A pipeline that starts on a large collection is probably filling or querying it.
     if (key === undefined || key.length > LONGEST_GUESS || !requests[1][1]?.equals(key)) return;
     const entry = keyspace.dict.find(key);
     const index = entry !== NONE && keyspace.isObject(entry) ? keyspace.object(entry).index : undefined;
-    if (index?.isLarge) index.prefetch(wordsAt(requests, name.is('ZADD') ? 3 : 2), this.scratch);
+    if (index?.isLarge) index.prefetch(wordsAt(requests, this.hintFor(first)?.member ?? 2), this.scratch);
+  }
+
+  private hintFor(argv: readonly Slice[]): CommandSpec['prefetch'] {
+    return this.commands.find(argv)?.spec.prefetch;
   }
 }
 
@@ -106,8 +116,4 @@ function wordsAt(requests: readonly Slice[][], position: number): Slice[] {
     words[i] = position < argv.length && argv[position].length <= LONGEST_GUESS ? argv[position] : EMPTY;
   }
   return words;
-}
-
-function runsScript(name: Slice): boolean {
-  return name.is('EVALSHA') || name.is('EVAL') || name.is('FCALL');
 }

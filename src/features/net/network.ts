@@ -10,11 +10,11 @@ import { Descriptors, RESERVED_DESCRIPTORS } from '../../platform/descriptors.ts
 import { type AddressInfo, createServer, once, type Server, type Socket } from '../../platform/sockets.ts';
 import { Connections } from './connections.ts';
 import { DirectSockets } from './direct-socket.ts';
-import { configuredPlaces, listenAt, nameOf, type Place, placesOnPort } from './listeners.ts';
+import { addressesOnPort, configuredAddresses, type ListenAddress, listenAt, nameOf } from './listeners.ts';
 import { TlsGate } from './tls.lazy.ts';
 
 interface Listener {
-  readonly place: Place;
+  readonly address: ListenAddress;
   readonly server: Server;
 }
 
@@ -26,7 +26,7 @@ export class Network {
   /** An address at which this machine reaches the server. */
   host = '127.0.0.1';
   private listeners: Listener[] = [];
-  /** Also those that are no client yet, or no longer. */
+  /** Includes sockets that are still in a TLS handshake, or closing. */
   private readonly sockets = new Set<Socket>();
   readonly connections: Connections;
   private readonly descriptors = new Descriptors();
@@ -34,7 +34,7 @@ export class Network {
   private gate: TlsGate | undefined = undefined;
   private isOnline = false;
   private needsFreePort: boolean;
-  /** Opening and closing take turns. */
+  /** Serialises opening and closing. */
   private lastChange: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly engine: Engine) {
@@ -56,12 +56,12 @@ export class Network {
     return this.engine.settings.port;
   }
 
-  get places(): Place[] {
-    return this.listeners.map(({ place }) => place);
+  get addresses(): ListenAddress[] {
+    return this.listeners.map(({ address }) => address);
   }
 
   listen(): Promise<void> {
-    return this.inTurn(async () => {
+    return this.serialized(async () => {
       this.configureTls();
       this.isOnline = true;
       if (this.needsFreePort) await this.takeFreePort();
@@ -72,7 +72,7 @@ export class Network {
 
   /** Drops the connections and refuses new ones, until `listen` is called again. */
   close(): Promise<void> {
-    return this.inTurn(async () => {
+    return this.serialized(async () => {
       this.isOnline = false;
       const closed = this.listeners.splice(0).map(({ server }) => once(server.close(), 'close'));
       this.connections.closeAll();
@@ -81,14 +81,14 @@ export class Network {
     });
   }
 
-  private inTurn(change: () => Promise<void>): Promise<void> {
+  private serialized(change: () => Promise<void>): Promise<void> {
     this.lastChange = this.lastChange.then(change, change);
     return this.lastChange as Promise<void>;
   }
 
   private relistenOn(names: readonly OptionName[], reason: string): void {
     this.engine.config.onChange(names, (finish) =>
-      finish(this.inTurn(() => this.reconcile()).catch((error) => Promise.reject(this.refusal(error, reason)))),
+      finish(this.serialized(() => this.reconcile()).catch((error) => Promise.reject(this.refusal(error, reason)))),
     );
   }
 
@@ -106,12 +106,12 @@ export class Network {
     }
   }
 
-  /** The port goes into the settings, so that INFO tells it and the server comes back on it. */
+  /** The port goes into the settings, so that INFO shows it and a restart reuses it. */
   private async takeFreePort(): Promise<void> {
-    for (const place of placesOnPort('tcp', 0, this.engine.settings)) {
-      const listener = await this.open(place);
+    for (const address of addressesOnPort('tcp', 0, this.engine.settings)) {
+      const listener = await this.open(address);
       if (listener === undefined) continue;
-      this.engine.config.record('port', listener.place.port);
+      this.engine.config.record('port', listener.address.port);
       this.needsFreePort = false;
       return;
     }
@@ -119,48 +119,48 @@ export class Network {
 
   private async reconcile(): Promise<void> {
     if (!this.isOnline) return;
-    const wanted = configuredPlaces(this.engine.config);
-    const stale = this.listeners.filter(({ place }) => !wanted.some((other) => isSame(place, other)));
+    const wanted = configuredAddresses(this.engine.config);
+    const stale = this.listeners.filter(({ address }) => !wanted.some((other) => isSame(address, other)));
     for (const { server } of stale) server.close();
     this.listeners = this.listeners.filter((listener) => !stale.includes(listener));
-    for (const place of wanted) if (!this.places.some((other) => isSame(place, other))) await this.open(place);
-    const first = this.places.find(({ kind }) => kind !== 'unix');
+    for (const address of wanted) if (!this.addresses.some((other) => isSame(address, other))) await this.open(address);
+    const first = this.addresses.find(({ kind }) => kind !== 'unix');
     if (first !== undefined) this.host = LOOPBACK_OF[first.host] ?? first.host;
   }
 
-  private async open(place: Place): Promise<Listener | undefined> {
+  private async open(address: ListenAddress): Promise<Listener | undefined> {
     const { config, settings, log } = this.engine;
-    const direct = config.launch === 'embedded' || place.kind === 'tls' ? undefined : new DirectSockets();
+    const direct = config.launch === 'embedded' || address.kind === 'tls' ? undefined : new DirectSockets();
     const server = createServer(
       { noDelay: true, allowHalfOpen: true, pauseOnConnect: direct !== undefined },
-      (socket) => this.accept(direct?.takeOver(socket) ?? socket, place),
+      (socket) => this.accept(direct?.takeOver(socket) ?? socket, address),
     );
-    if (!(await listenAt(server, place, settings))) return undefined;
-    server.on('error', (error) => log.warning(`Cannot accept a client on ${nameOf(place)}: ${error.message}`));
-    const listener = { server, place: { ...place, port: (server.address() as AddressInfo).port ?? 0 } };
+    if (!(await listenAt(server, address, settings))) return undefined;
+    server.on('error', (error) => log.warning(`Cannot accept a client on ${nameOf(address)}: ${error.message}`));
+    const listener = { server, address: { ...address, port: (server.address() as AddressInfo).port ?? 0 } };
     this.listeners.push(listener);
     return listener;
   }
 
-  private accept(socket: Socket, place: Place): void {
+  private accept(socket: Socket, address: ListenAddress): void {
     const keepAlive = Math.min(this.engine.settings['tcp-keepalive'], MAX_KEEPALIVE_SECONDS);
     this.engine.output.noteArrival();
     this.sockets.add(socket);
     socket.on('close', () => this.sockets.delete(socket));
     socket.on('error', () => socket.destroy());
     if (keepAlive > 0) socket.setKeepAlive(true, keepAlive * 1000);
-    if (!this.descriptors.canSpare(RESERVED_DESCRIPTORS)) this.turnAway(socket, place);
-    else if (place.kind === 'tls') this.gate?.enter(socket, 'admit');
-    else this.connections.admit(socket, place.kind === 'unix' ? place.host : undefined);
+    if (!this.descriptors.canSpare(RESERVED_DESCRIPTORS)) this.refuse(socket, address);
+    else if (address.kind === 'tls') this.gate?.enter(socket, 'admit');
+    else this.connections.admit(socket, address.kind === 'unix' ? address.host : undefined);
   }
 
   /** A TLS client can be told why only after its handshake, which may take long. Half of the reserve is lent for that. */
-  private turnAway(socket: Socket, place: Place): void {
+  private refuse(socket: Socket, address: ListenAddress): void {
     const { log, stats } = this.engine;
     if (!this.hasWarnedOfDescriptors)
       log.warning("Refusing clients: file descriptors are running out. Raise 'ulimit -n'.");
     this.hasWarnedOfDescriptors = true;
-    if (place.kind !== 'tls') {
+    if (address.kind !== 'tls') {
       this.connections.refuse(socket);
     } else if (this.descriptors.canSpare(RESERVED_DESCRIPTORS / 2)) {
       this.gate?.enter(socket, 'refuse');
@@ -172,6 +172,6 @@ export class Network {
 }
 
 /** There is only one Unix socket, and it stays where it is when `dir` changes. */
-function isSame(a: Place, b: Place): boolean {
+function isSame(a: ListenAddress, b: ListenAddress): boolean {
   return a.kind === b.kind && (a.kind === 'unix' || (a.host === b.host && a.port === b.port));
 }

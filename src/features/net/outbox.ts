@@ -6,7 +6,7 @@
  *
  * Where `client-output-buffer-limit` sets a limit, a backlog beyond it closes the client, as in Redis. Where it sets
  * none, Redis lets the backlog grow for ever. Here the outbox is *full* at a high-water mark, and the client's
- * commands wait until it reads. Messages pushed to it cannot wait, so they get an allowance on top.
+ * commands wait until it reads (backpressure). Messages pushed to it cannot wait, so they get an allowance on top.
  */
 
 import type { OutputLimit } from '../../config/special-kinds.ts';
@@ -56,8 +56,8 @@ export class Outbox {
     return this.pendingBytes + this.client.reply.length;
   }
 
-  /** Whether the client's commands must wait: for the next flush, or until it reads. */
-  get holdsBack(): boolean {
+  /** Backpressure: whether the client's commands must wait, for the next flush, or until it reads. */
+  get hasBackpressure(): boolean {
     const { length } = this.client.reply;
     return (length >= BATCH_BYTES && this.isPaced()) || (this.isWaiting && this.isFull);
   }
@@ -66,8 +66,8 @@ export class Outbox {
     const { reply, kind } = this.client;
     const { unsent } = this;
     const isIdle = this.pendingBytes === 0;
-    this.followLimit();
-    // A replica's buffer is topped up from the history whenever it has room, so it must stay there.
+    this.applyLimit();
+    // A replica's buffer is refilled from the replication backlog whenever it has room, so it must stay there.
     if (!isIdle && (reply.length < BATCH_BYTES || kind === 'replica')) return;
     const bytes = reply.take();
     if (bytes.length > PIECE_BYTES) unsent.adopt(bytes);
@@ -78,7 +78,7 @@ export class Outbox {
     if (isIdle && unsent.length > 0) this.sendUnsent();
   }
 
-  /** Before the socket is closed: hands it all that is left, or else forgets that. */
+  /** Before the socket is closed: writes the remaining bytes if `graceful`, or else discards them. */
   close(graceful: boolean): void {
     for (let piece = this.unsent.shift(); piece !== undefined; piece = this.unsent.shift()) {
       if (graceful) this.socket.write(piece);
@@ -88,12 +88,12 @@ export class Outbox {
   }
 
   /** Stops even a single reply soon after the hard limit. The client's class or the setting may have changed. */
-  followLimit(): void {
+  applyLimit(): void {
     const { hard } = this.limit();
     this.client.reply.limit = hard === 0 ? MAX_REPLY_BYTES : Math.min(hard + LIMIT_SLACK_BYTES, MAX_REPLY_BYTES);
   }
 
-  /** Whether the client must be closed. Asking also keeps the soft limit's time. */
+  /** Whether the client must be closed. It also updates how long the soft limit has been exceeded. */
   isOverLimit(): boolean {
     const counted = this.backlog - UNCOUNTED_BYTES;
     if (counted <= 0) {
@@ -133,7 +133,7 @@ export class Outbox {
 
   private send(bytes: Buffer): void {
     this.write(bytes);
-    // A callback costs a tick, so it is asked for only if there is something to come back to.
+    // A write callback costs a `nextTick`, so it is requested only when the write is incomplete.
     if (this.isWaiting) this.socket.write(NO_BYTES, this.afterPiece);
   }
 

@@ -13,7 +13,7 @@ type Verdict = 'admit' | 'refuse';
  */
 export class TlsGate {
   private readonly server: TlsServer;
-  /** By their two ends, which is all that a TLS socket shows of the plain one beneath it. */
+  /** By their local and remote addresses, which is all that a TLS socket shows of the plain one beneath it. */
   private readonly refused = new Set<string>();
 
   /** Throws if the settings are not usable. */
@@ -52,7 +52,7 @@ function endsOf({ localAddress, remoteAddress, remotePort }: Socket): string {
   return `${localAddress} ${remoteAddress} ${remotePort}`;
 }
 
-/** The common name in a client's certificate, if an authority vouched for it. */
+/** The common name in a client's certificate, if it was verified against a CA. */
 export function certifiedName(socket: Socket | TLSSocket): string | undefined {
   const name: unknown =
     'authorized' in socket && socket.authorized ? socket.getPeerCertificate().subject?.CN : undefined;

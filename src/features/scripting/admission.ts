@@ -4,42 +4,43 @@
  */
 import { Call } from '../../engine/call.ts';
 import { Flag } from '../../engine/command.ts';
-import type { GuardName } from '../../engine/guards.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { ScriptFlag } from './flags.ts';
 
-const STALE =
-  "MASTERDOWN Link with MASTER is down, replica-serve-stale-data is set to 'no' and 'allow-stale' flag is not set on the script.";
-const OUT_OF_MEMORY = "OOM allow-oom flag is not set on the script, can not run it when used memory > 'maxmemory'";
+/** How Redis words a guard's refusal for a script that declared its flags, by the error's code. */
+const WORDINGS: Readonly<Record<string, string>> = {
+  MASTERDOWN:
+    "Link with MASTER is down, replica-serve-stale-data is set to 'no' and 'allow-stale' flag is not set on the script.",
+  READONLY: 'Can not run script with write flag on readonly replica',
+  OOM: "allow-oom flag is not set on the script, can not run it when used memory > 'maxmemory'",
+};
 
 export function admit(call: Call, flags: number): void {
   const { engine, client, command } = call;
+  const { guards } = engine;
   if (flags & ScriptFlag.undeclared) {
     // EVAL itself is allowed on a stale replica, so the guard is asked about a plain read.
     const read = engine.role === 'replica' ? engine.commands.named('dbsize') : undefined;
-    if (read !== undefined) pass(new Call(engine, client, read, call.argv, call), 'stale');
+    const refusal = read && guards.refusalAt('scriptStart', new Call(engine, client, read, call.argv, call));
+    if (refusal !== undefined) throw refusal;
     return;
   }
   if (flags & ScriptFlag.noCluster && engine.mode === 'cluster') {
     throw new ReplyError("ERR Can not run script on cluster, 'no-cluster' flag is set.");
   }
   const isQueued = call.parent !== undefined;
-  if (isQueued) pass(call, 'stale', STALE);
+  if (isQueued) throwIfRefused(guards.refusalAt('scriptStart', call));
   if (flags & ScriptFlag.noWrites) return;
-  if (isQueued) {
-    pass(call, 'readonly', 'READONLY Can not run script with write flag on readonly replica');
-    pass(call, 'disk');
-  }
-  if (command.flags & Flag.readonly) {
+  const refusal = isQueued ? guards.refusalAt('scriptWrite', call) : undefined;
+  // Redis reports the wrong command after a read-only replica or a failing disk, but before a lack of replicas.
+  if (command.flags & Flag.readonly && (refusal === undefined || refusal.text.startsWith('NOREPLICAS'))) {
     throw new ReplyError('ERR Can not execute a script with write flag using *_ro command.');
   }
-  if (isQueued) {
-    pass(call, 'replicas');
-    pass(call, 'memory', OUT_OF_MEMORY);
-  }
+  if (isQueued) throwIfRefused(refusal ?? guards.refusalAt('scriptMemory', call));
 }
 
-function pass(call: Call, guard: GuardName, text?: string): void {
-  const verdict = call.engine.guards.check(guard, call);
-  if (verdict instanceof ReplyError) throw text === undefined ? verdict : new ReplyError(text);
+function throwIfRefused(refusal: ReplyError | undefined): void {
+  if (refusal === undefined) return;
+  const [code] = refusal.text.split(' ', 1);
+  throw code in WORDINGS ? new ReplyError(`${code} ${WORDINGS[code]}`) : refusal;
 }

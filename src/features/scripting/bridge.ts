@@ -7,7 +7,6 @@ import { Call } from '../../engine/call.ts';
 import type { Client } from '../../engine/client.ts';
 import { type Command, Flag } from '../../engine/command.ts';
 import type { Engine } from '../../engine/engine.ts';
-import type { GuardName } from '../../engine/guards.ts';
 import type { Protocol } from '../../protocol/reply.ts';
 import { NO_BYTES, Slice, type WideBytes, widen } from '../../util/bytes/slice.ts';
 import { formatDouble } from '../../util/numbers/double.ts';
@@ -121,7 +120,9 @@ export class Bridge {
     const command = engine.commands.find(argv);
     if (command === undefined) throw raised('Invalid command passed to redis.acl_check_cmd()');
     if (!command.accepts(argv.length)) throw raised('Wrong number of args for redis.acl_check_cmd()');
-    return this.ask('acl', new Call(engine, this.client, command, argv, undefined)) === undefined;
+    return (
+      engine.guards.refusalAt('permissionQuery', new Call(engine, this.client, command, argv, undefined)) === undefined
+    );
   }
 
   private refusal(call: Call): ReplyError | undefined {
@@ -131,25 +132,22 @@ export class Bridge {
     if (command.flags & (Flag.write | Flag.may_replicate) && this.flags & ScriptFlag.noWrites) {
       return this.accessRefusal(call) ?? READ_ONLY_SCRIPT;
     }
-    return this.accessRefusal(call) ?? this.writeRefusal(call) ?? this.ask('cluster', call);
+    return this.accessRefusal(call) ?? this.writeRefusal(call) ?? this.engine.guards.refusalAt('scriptKeys', call);
   }
 
   private accessRefusal(call: Call): ReplyError | undefined {
-    if (this.ask('stale', call) !== undefined) return STALE;
-    const denial = this.ask('acl', call);
-    return denial && new ReplyError(denial.text.replace(/^\S+/, 'ERR ACL failure in script:'));
+    const refusal = this.engine.guards.refusalAt('scriptCall', call);
+    if (refusal === undefined) return undefined;
+    if (refusal.text.startsWith('MASTERDOWN')) return STALE;
+    return new ReplyError(refusal.text.replace(/^NOPERM/, 'ERR ACL failure in script:'));
   }
 
   /** Only the first write can be refused. A script that declared its flags was checked for memory as a whole. */
   private writeRefusal(call: Call): ReplyError | undefined {
     if (this.hasWritten || !(call.command.flags & Flag.write)) return undefined;
-    const refusal = this.ask('readonly', call) ?? this.ask('disk', call) ?? this.ask('replicas', call);
-    return refusal ?? (this.flags & ScriptFlag.undeclared ? this.ask('memory', call) : undefined);
-  }
-
-  private ask(guard: GuardName, call: Call): ReplyError | undefined {
-    const verdict = this.engine.guards.check(guard, call);
-    return verdict instanceof ReplyError ? verdict : undefined;
+    const { guards } = this.engine;
+    const refusal = guards.refusalAt('scriptWrite', call);
+    return refusal ?? (this.flags & ScriptFlag.undeclared ? guards.refusalAt('scriptMemory', call) : undefined);
   }
 
   private rejection(command: Command | undefined, { text }: ReplyError): LuaError {

@@ -62,8 +62,8 @@ function* runQueue(parent: Call, { queue }: Transaction): Unfinished {
   for (const { command, argv } of queue) {
     const call = new Call(engine, client, command, argv, parent);
     // The user's rights may have been cut since the command was queued, and those before it may have filled the heap.
-    const refusal = engine.guards.check('acl', call) ?? heap.refusal(call);
-    if (refusal instanceof ReplyError) {
+    const refusal = engine.guards.refusalAt('exec', call) ?? heap.refusal(call);
+    if (refusal !== undefined) {
       engine.dispatcher.reject(client, command, refusal);
       continue;
     }

@@ -10,7 +10,7 @@ const hasIpv6 = Object.values(networkInterfaces()).some((list) => list.some(({ a
 
 test('an embedded server takes a free loopback port, and reports it', async () => {
   const { network, run } = await networkedServer();
-  expect(network.places).toMatchObject([{ kind: 'tcp', host: '127.0.0.1', port: network.port }]);
+  expect(network.addresses).toMatchObject([{ kind: 'tcp', host: '127.0.0.1', port: network.port }]);
   expect(await run('CONFIG GET port')).toEqual(['port', String(network.port)]);
 });
 

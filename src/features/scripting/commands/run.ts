@@ -26,12 +26,14 @@ const READ_WRITE = {
   arity: -3,
   flags: [...SHARED_FLAGS, 'may_replicate'],
   keys: [countedKeys(2, 'RW', 'access', 'update')],
+  prefetch: { key: 3 },
 } as const;
 const READ_ONLY = {
   since: '7.0.0',
   arity: -3,
   flags: [...SHARED_FLAGS, 'readonly'],
   keys: [countedKeys(2, 'RO', 'access')],
+  prefetch: { key: 3 },
 } as const;
 
 const BY_SOURCE: Behaviour = {
