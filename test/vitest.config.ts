@@ -1,6 +1,12 @@
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
+  plugins: [
+    {
+      name: 'assertions-on',
+      load: (id) => (id.endsWith('/src/util/build-flags.ts') ? 'export const ASSERTIONS = true;' : undefined),
+    },
+  ],
   test: {
     include: ['test/**/*.test.ts'],
     setupFiles: ['test/support/seed.ts'],

@@ -8,6 +8,8 @@
  * Invariant: no deadline is earlier than its parent's. Positions start at 1, so that 0 can mean "not in the heap",
  * and the owner is told each time an entry's position changes.
  */
+import { assert } from '../util/assert.ts';
+import { ASSERTIONS } from '../util/build-flags.ts';
 import type { Arena, Handle } from './arena.ts';
 
 export const NOT_QUEUED = 0;
@@ -56,6 +58,7 @@ export class DeadlineHeap {
   }
 
   remove(position: number): void {
+    if (ASSERTIONS) assert(position >= EARLIEST && position <= this.size, 'only a queued entry is removed');
     this.onMove(this.entries[position], NOT_QUEUED);
     const last = this.size--;
     if (position !== last) this.sift(position, this.entries[last], this.deadlines[last]);
@@ -83,6 +86,11 @@ export class DeadlineHeap {
       hole = child;
     }
     this.put(hole, entry, deadline);
+    if (ASSERTIONS) {
+      for (const child of [start, hole, hole * 2, hole * 2 + 1].filter((at) => at > EARLIEST && at <= size)) {
+        assert(deadlines[child] >= deadlines[child >> 1], "no deadline is earlier than its parent's");
+      }
+    }
   }
 
   private put(position: number, entry: Handle, deadline: number): void {

@@ -14,6 +14,8 @@
  * few more across, so no command pays for the whole move. Reads move nothing.
  */
 
+import { assert } from '../util/assert.ts';
+import { ASSERTIONS } from '../util/build-flags.ts';
 import { Slice } from '../util/bytes/slice.ts';
 import type { Hasher } from '../util/hashes/siphash.ts';
 import type { Random } from '../util/random.ts';
@@ -28,6 +30,7 @@ const MARK = 1 << 31;
 export const FIRST_OWN_WORD = 2;
 
 const MIN_SLOTS = 8;
+const MAX_LOAD = 0.75;
 const LARGE_SIZE = 8192;
 const SLOTS_MOVED_PER_WRITE = 128;
 const SLOTS_FREED_PER_STEP = 4096;
@@ -109,8 +112,9 @@ export class Dict {
 
   /** Adds a key that is not there yet. The caller fills in the payload and its own words. */
   add(key: Slice, payloadLength = 0): Handle {
+    if (ASSERTIONS) assert(this.find(key) === NONE, 'a key has one entry');
     if (this.old !== NO_TABLE) this.rehashStep();
-    else if (this.size >= slotCount(this.table) * 0.75) this.startRehash(slotCount(this.table) * 2);
+    else if (this.size >= slotCount(this.table) * MAX_LOAD) this.startRehash(slotCount(this.table) * 2);
     const { arena } = this;
     const entry = arena.allocate(this.headerBytes + key.length + payloadLength);
     arena.setWord(entry, KEY_LENGTH, key.length);
@@ -118,6 +122,7 @@ export class Dict {
     key.copyTo(arena.bytes(entry), arena.offset(entry) + this.headerBytes);
     insertInto(this.table, this.hash(key), entry);
     this.size++;
+    if (ASSERTIONS) assert(this.size <= slotCount(this.table) * MAX_LOAD, 'the load factor is at most 3/4');
     return entry;
   }
 
@@ -155,7 +160,7 @@ export class Dict {
 
   /** Sizes an empty dict for `count` entries, so that loading them needs no rehash. */
   reserve(count: number): void {
-    if (this.size === 0 && this.old === NO_TABLE) this.startRehash(2 ** Math.ceil(Math.log2(count / 0.75 + 1)));
+    if (this.size === 0 && this.old === NO_TABLE) this.startRehash(2 ** Math.ceil(Math.log2(count / MAX_LOAD + 1)));
   }
 
   /** Each entry is equally likely. NONE if there are none. */
@@ -235,6 +240,8 @@ export class Dict {
     }
     this.rehashIndex = slot;
     if (slot === end) {
+      if (ASSERTIONS)
+        assert(countReachable(table) === this.size, 'a rehash leaves every entry reachable from its home');
       this.arena.account(-old.byteLength);
       this.old = NO_TABLE;
       this.rehashIndex = 0;
@@ -298,6 +305,13 @@ function slotOf(table: Table, hash: number, entry: Handle): number {
   return NOT_FOUND;
 }
 
+/** How many entries a probe from their home would find. */
+function countReachable(table: Table): number {
+  let count = 0;
+  for (let i = 0; i < table.length; i += 2) if (slotOf(table, table[i], table[i + 1]) !== NOT_FOUND) count++;
+  return count;
+}
+
 /** The first entry that has the hash, or NONE. */
 function firstWith(table: Table, hash: number): Handle {
   const mask = slotCount(table) - 1;
@@ -316,6 +330,7 @@ function insertInto(table: Table, hash: number, entry: Handle): void {
 
 /** Frees a slot, and shifts back each later entry that the gap would cut off from its home. */
 function backwardShiftDelete(table: Table, freed: number): void {
+  if (ASSERTIONS) assert(freed !== NOT_FOUND, 'no free slot lies between an entry and its home');
   const mask = slotCount(table) - 1;
   let gap = freed;
   for (let slot = (gap + 1) & mask; table[slot * 2 + 1] !== NONE; slot = (slot + 1) & mask) {

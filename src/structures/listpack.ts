@@ -8,6 +8,8 @@
  * An element is named by its *position*, its byte offset. Positions run from FIRST up to `end`, which is where an
  * appended element would go. An edit shifts the positions after it, and invalidates the slices read before it.
  */
+import { assert } from '../util/assert.ts';
+import { ASSERTIONS } from '../util/build-flags.ts';
 import { Slice } from '../util/bytes/slice.ts';
 import type { Arena, Handle } from './arena.ts';
 import {
@@ -202,6 +204,10 @@ export class Listpack {
 
   private overwrite(from: number, to: number, element: Element): number {
     const size = encodedSize(element);
+    if (ASSERTIONS && element instanceof Slice && element.buffer === this.buffer) {
+      const isApart = element.end <= this.base || element.start >= this.base + this.byteLength;
+      assert(isApart, 'an element is not borrowed from the listpack that it goes into');
+    }
     this.reshape(from, to, size);
     writeElement(this.buffer, this.base + from, element);
     return from + size;

@@ -10,6 +10,8 @@
  * of their members.
  */
 
+import { assert } from '../util/assert.ts';
+import { ASSERTIONS } from '../util/build-flags.ts';
 import type { Slice } from '../util/bytes/slice.ts';
 import type { Hasher } from '../util/hashes/siphash.ts';
 import type { Random } from '../util/random.ts';
@@ -69,6 +71,7 @@ export class SkiplistRanking implements Ranking {
   }
 
   insert(member: Slice, score: number): void {
+    if (ASSERTIONS) assert(!Number.isNaN(score), 'a score is not NaN');
     const entry = this.index.add(member);
     this.entryBytes += this.index.entryBytes(entry);
     this.arena.setFloat(entry, SCORE, score);
@@ -187,7 +190,12 @@ export class SkiplistRanking implements Ranking {
   private climbFrom(entry: Handle): number {
     const node = this.arena.word(entry, NODE);
     this.list.climbFrom(node);
-    return this.list.rows.rowOf(node, entry);
+    const row = this.list.rows.rowOf(node, entry);
+    if (ASSERTIONS) {
+      assert(row < this.list.rowCount(node), 'an entry has a row in the node that it names');
+      assert(this.list.rows.score(node, row) === this.arena.float(entry, SCORE), 'an entry and its row have one score');
+    }
+    return row;
   }
 
   private rescore(entry: Handle, member: Slice, score: number): void {

@@ -28,6 +28,8 @@
  * is. On every level in use, a link's span is the number of rows in its own node and in those that it jumps over. So
  * the bottom span is the node's count of rows.
  */
+import { assert } from '../util/assert.ts';
+import { ASSERTIONS } from '../util/build-flags.ts';
 import type { Random } from '../util/random.ts';
 import { type Arena, type Handle, NONE } from './arena.ts';
 import { MAX_ROWS, ScoreRows } from './score-rows.ts';
@@ -216,6 +218,8 @@ export class Skiplist {
     this.arena.setWord(node, COVER, height < this.height ? trail[height] : this.head);
     this.linkBack(trail[0]);
     this.linkBack(node);
+    if (ASSERTIONS) for (let level = 0; level < height; level++) assertLink(this, node, level);
+    if (ASSERTIONS) for (let level = 0; level < this.height; level++) assertLink(this, trail[level], level);
   }
 
   /** Moves the rows of the next node into the trail's node, and removes the next. */
@@ -231,6 +235,7 @@ export class Skiplist {
     this.linkBack(trail[0]);
     while (this.height > 1 && this.next(this.head, this.height - 1) === NONE) this.height--;
     this.freeNode(node);
+    if (ASSERTIONS) for (let level = 0; level < this.height; level++) assertLink(this, trail[level], level);
   }
 
   /** Copies a node's rows, from this one on, into another. */
@@ -284,7 +289,7 @@ export class Skiplist {
     return Math.min(1 + (Math.clz32(this.random.int32()) >> 1), MAX_HEIGHT);
   }
 
-  private span(node: Handle, level: number): number {
+  span(node: Handle, level: number): number {
     return this.arena.word(node, SPAN - level * WORDS_PER_LINK);
   }
 
@@ -292,4 +297,20 @@ export class Skiplist {
     this.arena.setWord(node, NEXT - level * WORDS_PER_LINK, next);
     this.arena.setWord(node, SPAN - level * WORDS_PER_LINK, span);
   }
+}
+
+/** Checks a link against the level below it, which is local enough to do after every split and merge. */
+function assertLink(list: Skiplist, node: Handle, level: number): void {
+  const next = list.next(node, level);
+  const span = list.span(node, level);
+  if (level === 0) {
+    assert(span > 0 && span < MAX_ROWS, 'no node is empty or full');
+    if (next === NONE) return;
+    assert(list.previous(next) === node, 'the bottom level is linked both ways');
+    assert(list.rows.score(node, span - 1) <= list.rows.score(next, 0), 'rows are in order of score');
+    return;
+  }
+  let below = 0;
+  for (let each = node; each !== next; each = list.next(each, level - 1)) below += list.span(each, level - 1);
+  assert(span === below, 'a span is the sum of the spans below it');
 }

@@ -65,3 +65,25 @@ it('holds a record of over 2 GB, as a raised proto-max-bulk-len allows', () => {
   arena.setWord(record, 1, 7);
   expect([arena.word(record, 1), arena.capacity(record)]).toEqual([7, 2 ** 31 + 64]);
 });
+
+it.each([
+  ['beside a live record', 32, 2],
+  ['whose page has been given back', 32, 1],
+  ['with a page of its own', 100_000, 1],
+])('refuses to free a record twice, %s', (_, length, count) => {
+  const arena = new Arena();
+  const [handle] = Array.from({ length: count }, () => arena.allocate(length));
+  arena.free(handle);
+  const { usedBytes } = arena;
+  expect(() => arena.free(handle)).toThrow('double free');
+  expect(arena.usedBytes).toBe(usedBytes);
+});
+
+it('poisons a freed record after its free-list link, and leaves its neighbour alone', () => {
+  const arena = new Arena();
+  const handles = [arena.allocate(32), arena.allocate(32)];
+  const [freed, kept] = handles.map((handle) => bytesOf(arena, { handle, length: 32 }).fill(1));
+  arena.free(handles[0]);
+  expect(freed.subarray(4)).toEqual(Buffer.alloc(28, 0xdd));
+  expect(kept).toEqual(Buffer.alloc(32, 1));
+});
