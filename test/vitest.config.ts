@@ -1,12 +1,8 @@
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
-  plugins: [
-    {
-      name: 'assertions-on',
-      load: (id) => (id.endsWith('/src/util/build-flags.ts') ? 'export const ASSERTIONS = true;' : undefined),
-    },
-  ],
+  // Turns on the assertions of src/util/assert.ts.
+  define: { 'globalThis.RESPLICA_DEBUG': 'true' },
   test: {
     include: ['test/**/*.test.ts'],
     setupFiles: ['test/support/seed.ts'],

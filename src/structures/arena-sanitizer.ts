@@ -7,8 +7,6 @@ import { assert } from '../util/assert.ts';
 
 const UNINITIALISED = 0xaa;
 const FREED = 0xdd;
-/** Filling all of a huge record would slow the tests, and make the system back pages that nothing uses. */
-const MAX_POISONED_BYTES = 65536;
 
 /** For each page, a flag for each slot. */
 const LIVE_SLOTS = new WeakMap<Buffer, Uint8Array>();
@@ -36,5 +34,6 @@ export function markFreed(page: Buffer, offset: number, slotBytes: number): void
 }
 
 function poison(page: Buffer, offset: number, slotBytes: number, byte: number): void {
-  page.fill(byte, offset, offset + Math.min(slotBytes, MAX_POISONED_BYTES));
+  // A record with a page of its own stays readable after it is freed.
+  if (slotBytes < page.length) page.fill(byte, offset, offset + slotBytes);
 }

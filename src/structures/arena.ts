@@ -13,10 +13,10 @@
  * while, and the owners of the old records move them out.
  *
  * Invariants: a record is aligned to 8 bytes, its bytes start out arbitrary, and it stays where it is until it is
- * freed or resized. A page with no record left is given back. `usedBytes` is exact.
+ * freed or resized. A page with no record left is given back. `usedBytes` is exact. A record's own page
+ * is never reused or overwritten once freed, so a snapshot can go on reading a long string that has been deleted.
  */
 import { assert } from '../util/assert.ts';
-import { ASSERTIONS } from '../util/build-flags.ts';
 import { copyBytes, type WideBytes, widen } from '../util/bytes/slice.ts';
 import { markAllocated, markFreed } from './arena-sanitizer.ts';
 
@@ -188,7 +188,7 @@ export class Arena {
     } else {
       page.firstFree = this.word(handle, 0);
     }
-    if (ASSERTIONS) markAllocated(page.bytes, this.offset(handle), page.slotBytes);
+    if (globalThis.RESPLICA_DEBUG) markAllocated(page.bytes, this.offset(handle), page.slotBytes);
     page.records++;
     this.usedBytes += page.slotBytes;
     if (sizeClass !== OWN_PAGE && page.isFull) this.close(page);
@@ -197,7 +197,7 @@ export class Arena {
 
   free(handle: Handle): void {
     const page = this.pages[handle >>> OFFSET_BITS];
-    if (ASSERTIONS) markFreed(page.bytes, this.offset(handle), page.slotBytes);
+    if (globalThis.RESPLICA_DEBUG) markFreed(page.bytes, this.offset(handle), page.slotBytes);
     this.usedBytes -= page.slotBytes;
     if (page.sizeClass !== OWN_PAGE && page.isFull) this.open(page);
     this.setWord(handle, 0, page.firstFree);
@@ -218,7 +218,7 @@ export class Arena {
   account(bytes: number): void {
     this.usedBytes += bytes;
     this.accountedBytes += bytes;
-    if (ASSERTIONS) assert(this.accountedBytes >= 0, 'no more is given back than was accounted');
+    if (globalThis.RESPLICA_DEBUG) assert(this.accountedBytes >= 0, 'no more is given back than was accounted');
     const hasGrown = this.accountedBytes > this.nextGrowthStep;
     const next = this.accountedBytes + GROWTH_STEP_BYTES;
     if (hasGrown || next < this.nextGrowthStep) this.nextGrowthStep = next;

@@ -9,7 +9,6 @@
  * and the owner is told each time an entry's position changes.
  */
 import { assert } from '../util/assert.ts';
-import { ASSERTIONS } from '../util/build-flags.ts';
 import type { Arena, Handle } from './arena.ts';
 
 export const NOT_QUEUED = 0;
@@ -58,7 +57,8 @@ export class DeadlineHeap {
   }
 
   remove(position: number): void {
-    if (ASSERTIONS) assert(position >= EARLIEST && position <= this.size, 'only a queued entry is removed');
+    if (globalThis.RESPLICA_DEBUG)
+      assert(position >= EARLIEST && position <= this.size, 'only a queued entry is removed');
     this.onMove(this.entries[position], NOT_QUEUED);
     const last = this.size--;
     if (position !== last) this.sift(position, this.entries[last], this.deadlines[last]);
@@ -86,7 +86,7 @@ export class DeadlineHeap {
       hole = child;
     }
     this.put(hole, entry, deadline);
-    if (ASSERTIONS) {
+    if (globalThis.RESPLICA_DEBUG) {
       for (const child of [start, hole, hole * 2, hole * 2 + 1].filter((at) => at > EARLIEST && at <= size)) {
         assert(deadlines[child] >= deadlines[child >> 1], "no deadline is earlier than its parent's");
       }

@@ -15,7 +15,6 @@
  */
 
 import { assert } from '../util/assert.ts';
-import { ASSERTIONS } from '../util/build-flags.ts';
 import { Slice } from '../util/bytes/slice.ts';
 import type { Hasher } from '../util/hashes/siphash.ts';
 import type { Random } from '../util/random.ts';
@@ -112,7 +111,7 @@ export class Dict {
 
   /** Adds a key that is not there yet. The caller fills in the payload and its own words. */
   add(key: Slice, payloadLength = 0): Handle {
-    if (ASSERTIONS) assert(this.find(key) === NONE, 'a key has one entry');
+    if (globalThis.RESPLICA_DEBUG) assert(this.find(key) === NONE, 'a key has one entry');
     if (this.old !== NO_TABLE) this.rehashStep();
     else if (this.size >= slotCount(this.table) * MAX_LOAD) this.startRehash(slotCount(this.table) * 2);
     const { arena } = this;
@@ -122,7 +121,8 @@ export class Dict {
     key.copyTo(arena.bytes(entry), arena.offset(entry) + this.headerBytes);
     insertInto(this.table, this.hash(key), entry);
     this.size++;
-    if (ASSERTIONS) assert(this.size <= slotCount(this.table) * MAX_LOAD, 'the load factor is at most 3/4');
+    if (globalThis.RESPLICA_DEBUG)
+      assert(this.size <= slotCount(this.table) * MAX_LOAD, 'the load factor is at most 3/4');
     return entry;
   }
 
@@ -240,7 +240,7 @@ export class Dict {
     }
     this.rehashIndex = slot;
     if (slot === end) {
-      if (ASSERTIONS)
+      if (globalThis.RESPLICA_DEBUG)
         assert(countReachable(table) === this.size, 'a rehash leaves every entry reachable from its home');
       this.arena.account(-old.byteLength);
       this.old = NO_TABLE;
@@ -330,7 +330,7 @@ function insertInto(table: Table, hash: number, entry: Handle): void {
 
 /** Frees a slot, and shifts back each later entry that the gap would cut off from its home. */
 function backwardShiftDelete(table: Table, freed: number): void {
-  if (ASSERTIONS) assert(freed !== NOT_FOUND, 'no free slot lies between an entry and its home');
+  if (globalThis.RESPLICA_DEBUG) assert(freed !== NOT_FOUND, 'no free slot lies between an entry and its home');
   const mask = slotCount(table) - 1;
   let gap = freed;
   for (let slot = (gap + 1) & mask; table[slot * 2 + 1] !== NONE; slot = (slot + 1) & mask) {

@@ -9,7 +9,6 @@
  * appended element would go. An edit shifts the positions after it, and invalidates the slices read before it.
  */
 import { assert } from '../util/assert.ts';
-import { ASSERTIONS } from '../util/build-flags.ts';
 import { Slice } from '../util/bytes/slice.ts';
 import type { Arena, Handle } from './arena.ts';
 import {
@@ -204,7 +203,7 @@ export class Listpack {
 
   private overwrite(from: number, to: number, element: Element): number {
     const size = encodedSize(element);
-    if (ASSERTIONS && element instanceof Slice && element.buffer === this.buffer) {
+    if (globalThis.RESPLICA_DEBUG && element instanceof Slice && element.buffer === this.buffer) {
       const isApart = element.end <= this.base || element.start >= this.base + this.byteLength;
       assert(isApart, 'an element is not borrowed from the listpack that it goes into');
     }

@@ -14,7 +14,6 @@
 
 import Denque from 'denque';
 import { assert } from '../util/assert.ts';
-import { ASSERTIONS } from '../util/build-flags.ts';
 import { Slice } from '../util/bytes/slice.ts';
 import type { Arena } from './arena.ts';
 import { FIRST, Listpack } from './listpack.ts';
@@ -102,7 +101,8 @@ export class Quicklist {
 
   /** For a chain of one block. */
   unchain(): void {
-    if (ASSERTIONS) assert(this.isChained && this.blockCount === 1, 'only a chain of one block is unchained');
+    if (globalThis.RESPLICA_DEBUG)
+      assert(this.isChained && this.blockCount === 1, 'only a chain of one block is unchained');
     this.blocks = this.blockAt(0);
     this.isChained = false;
     this.arena.account(-DEQUE_BYTES);
@@ -152,7 +152,7 @@ export class Quicklist {
   /** The element at that end, which must exist. */
   peek(end: End): Element {
     const block = this.outerBlock(end) as Listpack;
-    if (ASSERTIONS) assert(block.count > 0, 'no block in a chain is empty');
+    if (globalThis.RESPLICA_DEBUG) assert(block.count > 0, 'no block in a chain is empty');
     return block.element(end === 'LEFT' ? FIRST : block.previous(block.end));
   }
 
@@ -270,7 +270,7 @@ export class Quicklist {
     let distance = fromLeft ? index : this.length - 1 - index;
     let block = this.blockAt(number);
     while (distance >= block.count) {
-      if (ASSERTIONS) assert(block.count > 0, 'no block in a chain is empty');
+      if (globalThis.RESPLICA_DEBUG) assert(block.count > 0, 'no block in a chain is empty');
       distance -= block.count;
       number += fromLeft ? 1 : -1;
       block = this.blockAt(number);

@@ -11,7 +11,6 @@
  */
 
 import { assert } from '../util/assert.ts';
-import { ASSERTIONS } from '../util/build-flags.ts';
 import type { Slice } from '../util/bytes/slice.ts';
 import type { Hasher } from '../util/hashes/siphash.ts';
 import type { Random } from '../util/random.ts';
@@ -71,7 +70,7 @@ export class SkiplistRanking implements Ranking {
   }
 
   insert(member: Slice, score: number): void {
-    if (ASSERTIONS) assert(!Number.isNaN(score), 'a score is not NaN');
+    if (globalThis.RESPLICA_DEBUG) assert(!Number.isNaN(score), 'a score is not NaN');
     const entry = this.index.add(member);
     this.entryBytes += this.index.entryBytes(entry);
     this.arena.setFloat(entry, SCORE, score);
@@ -191,7 +190,7 @@ export class SkiplistRanking implements Ranking {
     const node = this.arena.word(entry, NODE);
     this.list.climbFrom(node);
     const row = this.list.rows.rowOf(node, entry);
-    if (ASSERTIONS) {
+    if (globalThis.RESPLICA_DEBUG) {
       assert(row < this.list.rowCount(node), 'an entry has a row in the node that it names');
       assert(this.list.rows.score(node, row) === this.arena.float(entry, SCORE), 'an entry and its row have one score');
     }

@@ -29,7 +29,6 @@
  * the bottom span is the node's count of rows.
  */
 import { assert } from '../util/assert.ts';
-import { ASSERTIONS } from '../util/build-flags.ts';
 import type { Random } from '../util/random.ts';
 import { type Arena, type Handle, NONE } from './arena.ts';
 import { MAX_ROWS, ScoreRows } from './score-rows.ts';
@@ -218,8 +217,10 @@ export class Skiplist {
     this.arena.setWord(node, COVER, height < this.height ? trail[height] : this.head);
     this.linkBack(trail[0]);
     this.linkBack(node);
-    if (ASSERTIONS) for (let level = 0; level < height; level++) assertLink(this, node, level);
-    if (ASSERTIONS) for (let level = 0; level < this.height; level++) assertLink(this, trail[level], level);
+    if (globalThis.RESPLICA_DEBUG) {
+      assertLinks(this, trail.slice(0, this.height));
+      assertLinks(this, new Array(height).fill(node));
+    }
   }
 
   /** Moves the rows of the next node into the trail's node, and removes the next. */
@@ -235,7 +236,7 @@ export class Skiplist {
     this.linkBack(trail[0]);
     while (this.height > 1 && this.next(this.head, this.height - 1) === NONE) this.height--;
     this.freeNode(node);
-    if (ASSERTIONS) for (let level = 0; level < this.height; level++) assertLink(this, trail[level], level);
+    if (globalThis.RESPLICA_DEBUG) assertLinks(this, trail.slice(0, this.height));
   }
 
   /** Copies a node's rows, from this one on, into another. */
@@ -299,7 +300,11 @@ export class Skiplist {
   }
 }
 
-/** Checks a link against the level below it, which is local enough to do after every split and merge. */
+/** Checks one link on each level against the level below, which is cheap enough for every split and merge. */
+function assertLinks(list: Skiplist, nodeByLevel: readonly Handle[]): void {
+  for (const [level, node] of nodeByLevel.entries()) assertLink(list, node, level);
+}
+
 function assertLink(list: Skiplist, node: Handle, level: number): void {
   const next = list.next(node, level);
   const span = list.span(node, level);

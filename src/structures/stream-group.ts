@@ -8,7 +8,6 @@
  * Invariant: an entry is in the group's PEL, and in its owner's PEL if it has one.
  */
 import { assert } from '../util/assert.ts';
-import { ASSERTIONS } from '../util/build-flags.ts';
 import { ChurnMap, type ReadonlyChurnMap } from '../util/churn-map.ts';
 import type { Int64 } from '../util/numbers/int64.ts';
 import { BTree } from './btree.ts';
@@ -159,7 +158,8 @@ export class ConsumerGroup {
   }
 
   private leave(tree: PendingTree, entry: PendingEntry): void {
-    if (ASSERTIONS) assert(tree.get(entry.id) === entry, 'an entry is in the PELs of its group and its owner');
+    if (globalThis.RESPLICA_DEBUG)
+      assert(tree.get(entry.id) === entry, 'an entry is in the PELs of its group and its owner');
     tree.delete(entry.id);
     if (tree.size > 0) return;
     tree.clear();

@@ -9,7 +9,6 @@
  * the next block's. A deleted entry's id may be out of order, because XSETID can lower the last id past it.
  */
 import { assert } from '../util/assert.ts';
-import { ASSERTIONS } from '../util/build-flags.ts';
 import type { Slice } from '../util/bytes/slice.ts';
 import type { Arena } from './arena.ts';
 import { BTree } from './btree.ts';
@@ -61,7 +60,7 @@ export class StreamLog {
 
   /** The id must be past all live ones. A limit of zero is none. */
   append(id: StreamId, words: readonly Slice[], maxBytes: number, maxEntries: number): void {
-    if (ASSERTIONS) assert(this.last()?.id.isBefore(id) ?? true, 'live ids rise');
+    if (globalThis.RESPLICA_DEBUG) assert(this.last()?.id.isBefore(id) ?? true, 'live ids rise');
     while (this.tail?.liveCount === 0 && !this.isPastEnd(id)) this.remove(this.tail);
     const textBytes = totalLength(words);
     let block = this.tail;
@@ -79,7 +78,7 @@ export class StreamLog {
   }
 
   appendBlock(block: StreamBlock): void {
-    if (ASSERTIONS) assert(!this.tree.has(block.baseId), 'no two blocks have one base id');
+    if (globalThis.RESPLICA_DEBUG) assert(!this.tree.has(block.baseId), 'no two blocks have one base id');
     this.tree.set(block.baseId, block);
     this.tail = block;
     this.length += block.liveCount;
