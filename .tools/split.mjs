@@ -4,7 +4,15 @@ import { basename, relative, sep } from 'node:path';
 import { build } from 'esbuild';
 
 // minifySyntax inlines constants, which V8 would otherwise load from a variable in every hot loop.
-export const BUNDLING = { bundle: true, platform: 'node', target: 'node20', packages: 'external', minifySyntax: true };
+export const BUNDLING = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  packages: 'external',
+  minifySyntax: true,
+  // Removes the assertions of src/util/assert.ts.
+  define: { 'globalThis.RESPLICA_DEBUG': 'false' },
+};
 
 /** How an import of a boundary is spelled in a chunk: this, and then the boundary's path. */
 export const LAZY = 'lazy:';

@@ -111,7 +111,7 @@ describe('time', () => {
     expect(await run('XAUTOCLAIM s g d 100 0 JUSTID')).toEqual(['0-0', ['1-0'], []]);
   });
 
-  test('a repeated message is recognised until its receipt lapses', async () => {
+  test('a repeated message is recognised until its idempotency record expires', async () => {
     const { run, advance } = await observedServer();
     const first = await run('XADD s IDMPAUTO p * a 1 b 2');
     advance(99_000);
@@ -142,7 +142,7 @@ describe('propagation', () => {
     expect(log.slice(1)).toEqual(expected);
   });
 
-  test('rebuilds entries, groups and receipts on a server with other blocks and another time', async () => {
+  test('rebuilds entries, groups and idempotency records on a server with other blocks and another time', async () => {
     const primary = await observedServer({ 'stream-node-max-entries': 2 });
     const replica = await observedServer();
     const follower = replica.engine.internalClient('aof');
