@@ -16,6 +16,7 @@ import { CommandTable } from './engine/command-table.ts';
 import { Engine } from './engine/engine.ts';
 import type { Feature } from './engine/feature.ts';
 import { Housekeeping } from './engine/housekeeping.ts';
+import { asFeature, type Module } from './engine/module.ts';
 import { acl } from './features/acl/index.ts';
 import { administration } from './features/administration/index.ts';
 import { cluster } from './features/cluster/index.ts';
@@ -36,15 +37,22 @@ import { Slice } from './util/bytes/slice.ts';
 import { Clock, clearTimeout, setImmediate, setTimeout, type Timer } from './util/clock.ts';
 import { Random } from './util/random.ts';
 
+const MODULES: readonly Module[] = [bloom];
+
 /** In starting order. The port opens before the data loads, so that early clients are told `-LOADING`. */
 const FEATURES: readonly Feature[] = [
-  ...[strings, bitmaps, hyperloglog, hashes, lists, sets, sortedSets, geo, streams, bloom, keys],
+  ...[strings, bitmaps, hyperloglog, hashes, lists, sets, sortedSets, geo, streams, keys],
   ...[connection, transactions, pubsub, tracking, acl, diagnostics, administration, migration, memory, scripting],
   ...[cluster, network, persistence, replication],
 ];
 
 /** Never changed, so every server with the default commands can use the one table. */
-const DEFAULT_COMMANDS = commandsOf(FEATURES, []);
+const DEFAULT_COMMANDS = commandsOf(withModules(FEATURES, MODULES), []);
+
+/** Modules start first, so that they are ready when the data loads. */
+function withModules(features: readonly Feature[], modules: readonly Module[]): readonly Feature[] {
+  return [...modules.map(asFeature), ...features];
+}
 
 function featuresOf({ values }: Config, isSentinel: boolean): readonly Feature[] {
   if (isSentinel) return asSentinel([connection, pubsub, tracking, acl, diagnostics, administration, network]);
@@ -65,6 +73,8 @@ export interface ServerParts {
   readonly random?: Random;
   /** A sentinel holds no data. Its coordinator tells it what to watch. */
   readonly isSentinel?: boolean;
+  /** In place of the built-in modules. */
+  readonly modules?: readonly Module[];
 }
 
 export class Server {
@@ -74,11 +84,19 @@ export class Server {
   private timer: Timer | undefined = undefined;
   private beginStopping: () => void = () => undefined;
 
-  constructor(config: Config, { clock = new Clock(), random = new Random(), isSentinel = false }: ServerParts = {}) {
+  constructor(config: Config, parts: ServerParts = {}) {
+    const {
+      clock = new Clock(),
+      random = new Random(),
+      isSentinel = false,
+      modules = isSentinel ? [] : MODULES,
+    } = parts;
+    config.adopt(modules);
     const features = featuresOf(config, isSentinel);
-    const isPlain = features === FEATURES && config.renames.length === 0;
-    const commands = isPlain ? DEFAULT_COMMANDS : commandsOf(features, config.renames);
-    this.engine = new Engine(config, commands, clock, random, features);
+    const all = withModules(features, modules);
+    const isPlain = features === FEATURES && modules === MODULES && config.renames.length === 0;
+    const commands = isPlain ? DEFAULT_COMMANDS : commandsOf(all, config.renames);
+    this.engine = new Engine(config, commands, clock, random, all, modules);
     this.stopped = new Promise<void>((resolve) => {
       this.beginStopping = resolve;
     }).then(() => this.stopFeatures());

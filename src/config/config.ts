@@ -6,10 +6,22 @@ import { Signal } from '../util/signal.ts';
 import { DEFAULTS } from './defaults.ts';
 import { BadValue, refuse, wordsOf } from './kinds.ts';
 import { ConfigError, type Directives, includedFiles, type Line, linesOf, readLines } from './lines.ts';
+import type { Option, OptionTable } from './option.ts';
 import { findOption, OPTIONS, type OptionName, type Settings } from './options.ts';
 import { makeDirectory, quoteIfNeeded } from './special-kinds.ts';
 
 export type { Directives, OptionName, Settings };
+
+/** The name of one of the server's own options, or of a module's as `Config.find` gives it. */
+export type AnyOptionName = OptionName | (string & { readonly isModuleOption: true });
+
+/** What the settings need to know of a module. */
+export interface ModuleSettings {
+  /** The library files that it stands in for, without folder or extension. `loadmodule` of one is satisfied. */
+  readonly files?: readonly string[];
+  /** Its directives, which CONFIG knows too. The module reads them with `settingOf`. */
+  options?(): OptionTable;
+}
 
 /**
  * How the server was started, which decides some defaults.
@@ -40,6 +52,7 @@ export class Refusal {
   ) {}
 }
 
+const BAD_DIRECTIVE = 'Bad directive or wrong number of arguments';
 const MAX_INCLUDE_DEPTH = 16;
 /** Redis no longer has these, and skips them. */
 const RETIRED = ['list-max-ziplist-entries', 'list-max-ziplist-value', 'lua-replicate-commands', 'io-threads-do-reads'];
@@ -54,7 +67,7 @@ export class Config {
   /** CONFIG SET is about to change something. It is not too late to begin listening to `changed`. */
   readonly changing = new Signal();
   /** The names that CONFIG SET has just changed. A listener that throws refuses the change. */
-  readonly changed = new Signal<ReadonlySet<OptionName>, Finish>();
+  readonly changed = new Signal<ReadonlySet<AnyOptionName>, Finish>();
   /** CONFIG REWRITE asks for the `user` lines as they should be now, each as the words after `user`. */
   readonly listingUsers = new Signal<(users: readonly (readonly string[])[]) => void>();
   readonly launch: Launch;
@@ -67,7 +80,12 @@ export class Config {
   readonly warnings: string[] = [];
   private readonly workingDir = toByteString(workingDirectory());
   private borrowedDir: string | undefined = undefined;
-  private readonly given = new Set<OptionName>();
+  private readonly given = new Set<AnyOptionName>();
+  private readonly moduleLines: Line[] = [];
+  /** The lines that only a module could explain. As in Redis, they wait until the modules are known. */
+  private readonly unknownLines: Line[] = [];
+  private modules: readonly ModuleSettings[] = [];
+  private gatheredOptions: OptionTable | undefined = undefined;
   private readonly editable: Record<string, unknown> = Object.create(DEFAULTS);
 
   /** Throws a ConfigError. Without a command line, the server is an embedded one. */
@@ -89,8 +107,46 @@ export class Config {
     }
   }
 
+  /** Whether a `loadmodule` line names one of the module's files. */
+  asksFor(module: ModuleSettings): boolean {
+    return this.moduleLines.some((line) => isSatisfiedBy(line, module));
+  }
+
+  /** Says which modules the server has. Throws a ConfigError for a directive that none of them knows either. */
+  adopt(modules: readonly ModuleSettings[]): void {
+    this.modules = modules;
+    this.gatheredOptions = undefined;
+    for (const line of this.moduleLines) {
+      if (modules.some((module) => isSatisfiedBy(line, module))) continue;
+      this.warnings.push(`${line.where}: loadmodule is not supported. ${toText(line.words[1])} is not loaded.`);
+    }
+    for (const line of this.unknownLines.splice(0)) {
+      this.atLine(line, () => this.loadOption(this.find(line.words[0]) ?? refuse(BAD_DIRECTIVE), line));
+    }
+  }
+
+  /** The names of all options, the modules' last. */
+  get names(): AnyOptionName[] {
+    return [...Object.keys(OPTIONS), ...Object.keys(this.moduleOptions)] as AnyOptionName[];
+  }
+
+  /** The option that a name or an alias stands for, in any letter case. */
+  find(spelling: string): AnyOptionName | undefined {
+    const name = spelling.toLowerCase();
+    return findOption(name) ?? (Object.hasOwn(this.moduleOptions, name) ? (name as AnyOptionName) : undefined);
+  }
+
+  option(name: AnyOptionName): Option {
+    return OPTIONS[name as OptionName] ?? this.moduleOptions[name];
+  }
+
+  /** An option's value now, or in a copy of the values. A module's option is among them only once it has been set. */
+  value(name: AnyOptionName, values: Settings = this.values): unknown {
+    return name in values ? values[name as OptionName] : this.option(name).kind.initial;
+  }
+
   /** Whether the user set the option at start-up, as opposed to leaving its default. */
-  wasGiven(name: OptionName): boolean {
+  wasGiven(name: AnyOptionName): boolean {
     return this.given.has(name);
   }
 
@@ -99,8 +155,8 @@ export class Config {
   }
 
   /** The value as CONFIG GET shows it. */
-  text(name: OptionName): string {
-    return OPTIONS[name].kind.format(this.values[name]);
+  text(name: AnyOptionName, values: Settings = this.values): string {
+    return this.option(name).kind.format(this.value(name, values));
   }
 
   /** A path from the settings, made absolute from `dir` and ready for `node:fs`. */
@@ -157,19 +213,19 @@ export class Config {
    * Changes all the options or none, and throws a Refusal for none. If a listener needs time, as opening a port
    * does, the outcome is a promise.
    */
-  set(changes: readonly (readonly [OptionName, string])[]): Promise<void> | undefined {
+  set(changes: readonly (readonly [AnyOptionName, string])[]): Promise<void> | undefined {
     this.changing.emit();
     const before = this.copyOfValues();
     const parsed = changes.map(([name, text]) => [name, this.parse(name, text)] as const);
-    const changed = new Set<OptionName>();
+    const changed = new Set<AnyOptionName>();
     for (const [name, value] of parsed) {
-      const isSame = JSON.stringify(value) === JSON.stringify(before[name]);
-      if (!isSame || OPTIONS[name].traits.includes('reloads')) changed.add(name);
+      const isSame = JSON.stringify(value) === JSON.stringify(this.value(name, before));
+      if (!isSame || this.option(name).traits.includes('reloads')) changed.add(name);
       this.editable[name] = value;
     }
     const pending: Promise<void>[] = [];
     const undo = (error: unknown): never => {
-      for (const name of changed) this.editable[name] = before[name];
+      for (const name of changed) this.editable[name] = this.value(name, before);
       try {
         this.changed.emit(changed, (work) => pending.push(work));
       } finally {
@@ -185,9 +241,14 @@ export class Config {
     return pending.length === 0 ? undefined : Promise.all(pending).then(() => undefined, undo);
   }
 
-  private parse(name: OptionName, text: string): unknown {
+  private get moduleOptions(): OptionTable {
+    this.gatheredOptions ??= Object.assign({}, ...this.modules.map((module) => module.options?.())) as OptionTable;
+    return this.gatheredOptions;
+  }
+
+  private parse(name: AnyOptionName, text: string): unknown {
     try {
-      return OPTIONS[name].kind.parse(text, this.values[name]);
+      return this.option(name).kind.parse(text, this.value(name));
     } catch (error) {
       throw error instanceof BadValue ? new Refusal(name, error.reason) : error;
     }
@@ -196,17 +257,21 @@ export class Config {
   private load(lines: readonly Line[], depth: number): void {
     for (const line of lines) {
       const name = findOption(line.words[0]);
-      try {
-        if (name === undefined) this.loadDirective(line, depth);
-        else this.loadOption(name, line);
-      } catch (error) {
-        throw error instanceof BadValue ? new ConfigError(line.where, `${shown(line)}: ${error.reason}`) : error;
-      }
+      this.atLine(line, () => (name === undefined ? this.loadDirective(line, depth) : this.loadOption(name, line)));
     }
   }
 
-  private loadOption(name: OptionName, line: Line): void {
-    const { kind, traits, about } = OPTIONS[name];
+  /** Blames the line for a bad value. */
+  private atLine(line: Line, load: () => void): void {
+    try {
+      load();
+    } catch (error) {
+      throw error instanceof BadValue ? new ConfigError(line.where, `${this.shown(line)}: ${error.reason}`) : error;
+    }
+  }
+
+  private loadOption(name: AnyOptionName, line: Line): void {
+    const { kind, traits, about } = this.option(name);
     const words = line.words.slice(1);
     if (words.length === 0 || (words.length > 1 && !kind.isList)) {
       const hint = words.some((word) => word.startsWith('#')) ? ' (a comment needs a line of its own)' : '';
@@ -214,10 +279,10 @@ export class Config {
     }
     if (name === 'dir') makeDirectory(this.path(words[0]));
     const earlier = name === 'save' && this.wasGiven(name) && words[0] !== '' ? wordsOf(this.text(name)) : [];
-    this.editable[name] = kind.parse([...earlier, ...words].join(' '), this.values[name]);
+    this.editable[name] = kind.parse([...earlier, ...words].join(' '), this.value(name));
     this.given.add(name);
-    if (traits.includes('unsupported') && this.values[name] !== kind.initial) {
-      this.warnings.push(`${line.where}: ${shown(line)} is not supported. ${about}`);
+    if (traits.includes('unsupported') && this.value(name) !== kind.initial) {
+      this.warnings.push(`${line.where}: ${this.shown(line)} is not supported. ${about}`);
     }
   }
 
@@ -233,23 +298,28 @@ export class Config {
     } else if (name === 'rename-command' && words.length === 3) {
       this.renames.push(line);
     } else if (name === 'loadmodule' && words.length >= 2) {
-      this.warnings.push(`${where}: loadmodule is not supported. ${toText(words[1])} is not loaded.`);
+      this.moduleLines.push(line);
     } else if (name === 'sentinel') {
       refuse('sentinel directive while not in sentinel mode');
     } else if (!RETIRED.includes(name) || words.length !== 2) {
-      refuse('Bad directive or wrong number of arguments');
+      this.unknownLines.push(line);
     }
+  }
+
+  /** The line for a message. What follows an unknown name may be a password, so it is left out too. */
+  private shown({ words }: Line): string {
+    const name = this.find(words[0]);
+    const isPublic = name !== undefined && !this.option(name).traits.includes('secret');
+    return `'${(isPublic ? words : words.slice(0, 1)).map(quoteIfNeeded).join(' ')}'`;
   }
 }
 
-/** The line for a message. What follows an unknown name may be a password, so it is left out too. */
-function shown({ words }: Line): string {
-  const name = findOption(words[0]);
-  const isPublic = name !== undefined && !OPTIONS[name].traits.includes('secret');
-  return `'${(isPublic ? words : words.slice(0, 1)).map(quoteIfNeeded).join(' ')}'`;
+function isSatisfiedBy({ words }: Line, { files = [] }: ModuleSettings): boolean {
+  const name = words[1].slice(Math.max(words[1].lastIndexOf('/'), words[1].lastIndexOf('\\')) + 1);
+  return files.includes(name.split('.')[0].toLowerCase());
 }
 
-function refusalOf(name: OptionName, error: unknown): Refusal {
+function refusalOf(name: AnyOptionName, error: unknown): Refusal {
   if (error instanceof Refusal) return error;
   if (error instanceof ReplyError) return new Refusal(name, error.text.replace(/^ERR /, ''));
   return new Refusal(name, toByteString((error as Error).message));

@@ -21,6 +21,18 @@ export interface Option<T = unknown> {
   readonly traits: readonly Trait[];
 }
 
+/** A module's options, by name. */
+export type OptionTable = Readonly<Record<string, Option>>;
+
+/** The value of one of a module's options on the server that has these settings. */
+export function settingOf<Table extends OptionTable, Name extends keyof Table>(
+  settings: object,
+  table: Table,
+  name: Name,
+): Table[Name]['kind']['initial'] {
+  return (settings as Partial<Record<Name, unknown>>)[name] ?? table[name].kind.initial;
+}
+
 export function option<T>(kind: Kind<T>, about: string, ...traits: Trait[]): Option<T> {
   return { kind, about, traits };
 }

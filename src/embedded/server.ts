@@ -1,5 +1,4 @@
 import { Config, type Directives, type OptionName } from '../config/config.ts';
-import { OPTIONS } from '../config/options.ts';
 import type { Call } from '../engine/call.ts';
 import type { Origin } from '../engine/client.ts';
 import type { Engine } from '../engine/engine.ts';
@@ -214,7 +213,7 @@ export class EmbeddedServer {
       (name) => !kept.includes(name) && config.values[name] !== this.startingSettings[name],
     );
     if (changed.length === 0) return;
-    const pending = config.set(changed.map((name) => [name, OPTIONS[name].kind.format(this.startingSettings[name])]));
+    const pending = config.set(changed.map((name) => [name, config.text(name, this.startingSettings)]));
     if (pending !== undefined) void this.inTurn(() => pending);
   }
 

@@ -57,6 +57,8 @@ export interface CommandSpec {
   readonly keys?: readonly KeySpec[];
   /** ACL categories, where the group's own is not right. Those that follow from the flags are added anyway. */
   readonly categories?: readonly string[];
+  /** The name of the module that it comes from. The module's manifest fills this in. */
+  readonly module?: string;
   /** Hints for cluster clients, as COMMAND INFO lists them. */
   readonly tips?: readonly string[];
   /** Which words a pipeline's lookahead should prefetch, if the key is not word 1 or the member not word 2. */

@@ -2,6 +2,7 @@
  * One server, without its sockets: the data, the clients, and the parts that run commands. It is also where features
  * meet. They listen to its signals, install guards, and keep their state in services.
  */
+
 import type { Config, Settings } from '../config/config.ts';
 import { KeyspaceStats, Store } from '../store/store.ts';
 import { ownedSlices } from '../util/bytes/slice.ts';
@@ -17,6 +18,7 @@ import { Dispatcher } from './dispatcher.ts';
 import type { Feature } from './feature.ts';
 import { Guards } from './guards.ts';
 import { Log } from './log.ts';
+import type { Module } from './module.ts';
 import { Output } from './output.ts';
 import { Propagation } from './propagation.ts';
 import { Stats } from './stats.ts';
@@ -97,9 +99,10 @@ export class Engine {
     readonly clock: Clock,
     readonly random: Random,
     readonly features: readonly Feature[] = [],
+    readonly modules: readonly Module[] = [],
   ) {
     this.settings = config.values;
-    this.store = new Store(config, clock, random);
+    this.store = new Store(config, clock, random, new Map(modules.flatMap(({ types = {} }) => Object.entries(types))));
     this.runId = random.hex(40);
     this.startedAt = clock.now();
     this.log = new Log(config.values);

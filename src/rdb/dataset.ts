@@ -2,14 +2,15 @@ import { Keyspace } from '../store/keyspace.ts';
 import type { Store } from '../store/store.ts';
 import { StoredKey } from '../store/stored-key.ts';
 import { Slice } from '../util/bytes/slice.ts';
+import type { AuxRecord } from './aux-record.ts';
 
 /** What an RDB file held, in tables of its own that no client sees. Its owner installs it, or disposes of it. */
 export class Dataset {
   /** Redis's auxiliary fields, and the sources of the function libraries, as byte strings. */
   readonly properties = new Map<string, string>();
   readonly libraries: string[] = [];
-  /** The modules that had stored something of their own, apart from any key. */
-  readonly skippedModules = new Set<string>();
+  /** What modules had stored of their own, apart from any key. */
+  readonly auxRecords: AuxRecord[] = [];
   keyCount = 0;
   /** The keys that were left out because their deadline had passed. */
   expiredCount = 0;

@@ -1,8 +1,10 @@
 /** Writes a whole dataset as an RDB file, from keys that are handed to it in any order. */
+
 import type { Remainder } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import { StoredKey } from '../store/stored-key.ts';
 import { Slice } from '../util/bytes/slice.ts';
+import type { AuxPosition, AuxRecord } from './aux-record.ts';
 import { CHECKSUM_BYTES, Crc64 } from './crc64.ts';
 import { COMMON_VERSION, FIELD_DEADLINES_VERSION, Opcode, RdbType } from './format.ts';
 import { OrderedOutput } from './ordered-output.ts';
@@ -23,6 +25,7 @@ export interface Preamble {
   /** Redis's auxiliary fields, such as `redis-ver` and `repl-id`. */
   readonly properties: Readonly<Record<string, string | number>>;
   readonly libraries: readonly string[];
+  readonly auxRecords?: readonly AuxRecord[];
 }
 
 export class RdbEncoder implements Encoder {
@@ -33,16 +36,18 @@ export class RdbEncoder implements Encoder {
   private readonly tableSizes = new Map<number, readonly [number, number]>();
   private readonly usage: 'frequency' | 'idleness' | undefined;
   private readonly version: number;
+  private readonly auxRecords: readonly AuxRecord[];
   private selected = -1;
 
   /** To be made at the instant that the keys will be from. Each chunk is `emit`'s to keep. */
   constructor(
     private readonly store: Store,
-    { properties, libraries }: Preamble,
+    { properties, libraries, auxRecords = [] }: Preamble,
     private readonly emit: (chunk: Buffer) => void,
   ) {
     const { rdbcompression, rdbchecksum, 'maxmemory-policy': policy } = store.settings;
     this.version = versionOf(store);
+    this.auxRecords = auxRecords;
     this.crc = rdbchecksum ? new Crc64() : undefined;
     this.usage = store.usage.countsFrequency ? 'frequency' : /lr[um]$/.test(policy) ? 'idleness' : undefined;
     for (const { id, size, keyspace } of store.databases) this.tableSizes.set(id, [size, keyspace.deadlines.size]);
@@ -57,6 +62,7 @@ export class RdbEncoder implements Encoder {
       this.writer.string(Slice.from(name));
       this.writer.string(Slice.from(value));
     }
+    this.writeAuxRecords('before keys');
     writeLibraries(this.writer, libraries);
   }
 
@@ -91,9 +97,17 @@ export class RdbEncoder implements Encoder {
   }
 
   end(): void {
+    this.writeAuxRecords('after keys');
     this.writer.byte(Opcode.end);
     this.writer.flush();
     this.emit(this.crc?.digest() ?? Buffer.alloc(CHECKSUM_BYTES));
+  }
+
+  private writeAuxRecords(position: AuxPosition): void {
+    for (const record of this.auxRecords.filter((each) => each.position === position)) {
+      this.writer.byte(Opcode.moduleData);
+      this.writer.raw(record.bytes);
+    }
   }
 
   /** A snapshot may come back to a database many times, which the format allows. */
@@ -129,7 +143,7 @@ function versionOf(store: Store): number {
   let version = COMMON_VERSION;
   for (const { keyspace } of store.databases) {
     if (keyspace.fieldDeadlines.size > 0) version = Math.max(version, FIELD_DEADLINES_VERSION);
-    for (const stream of keyspace.streams) version = Math.max(version, versionFor(rdbTypeOf(stream)));
+    for (const value of keyspace.versionedValues) version = Math.max(version, versionFor(rdbTypeOf(value)));
   }
   return version;
 }

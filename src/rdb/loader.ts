@@ -14,10 +14,10 @@ import { Slice } from '../util/bytes/slice.ts';
 import { quote } from '../util/bytes/split-words.ts';
 import type { Int64 } from '../util/numbers/int64.ts';
 import { Assembly } from './assembly.ts';
+import { readAuxRecord } from './aux-record.ts';
 import { CHECKSUM_BYTES, Crc64 } from './crc64.ts';
 import { Dataset } from './dataset.ts';
 import { check, LATEST_VERSION, Opcode, RdbError, VALKEY_VERSION } from './format.ts';
-import { skipModuleData } from './modules.ts';
 import { isBadInput } from './payload.ts';
 import { PendingInput } from './pending-input.ts';
 import { OUT_OF_INPUT, RdbReader } from './reader.ts';
@@ -179,7 +179,7 @@ export class RdbLoader {
     } else if (opcode === Opcode.library) {
       this.dataset.libraries.push(reader.string().toString());
     } else if (opcode === Opcode.moduleData) {
-      this.dataset.skippedModules.add(skipModuleData(reader));
+      this.dataset.auxRecords.push(readAuxRecord(reader));
     } else {
       check(opcode === Opcode.end, `a record is of kind ${opcode}, which resplica does not have`);
       this.readEnd(reader);

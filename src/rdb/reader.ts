@@ -85,6 +85,10 @@ export class RdbReader {
     return this.buffer.readInt32LE(this.skip(4));
   }
 
+  float(): number {
+    return this.buffer.readFloatLE(this.skip(4));
+  }
+
   double(): number {
     return this.buffer.readDoubleLE(this.skip(8));
   }

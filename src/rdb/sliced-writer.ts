@@ -5,7 +5,7 @@
  * with steps that read a frozen view of the value: a frozen dict, frozen listpacks, a clone of a B+ tree. Clients
  * go on editing the value meanwhile. A type that never defers is still written correctly, in one piece.
  */
-import type { Value } from '../store/value.ts';
+import type { Value, ValueView } from '../store/value.ts';
 import { Stream } from '../store/values/stream.ts';
 import type { Steps } from '../structures/frozen-dict.ts';
 import type { Listpack } from '../structures/listpack.ts';
@@ -20,7 +20,7 @@ export type Chunks = Iterable<Buffer | undefined>;
 const STEP_BYTES = 64 * 1024;
 const ITEMS_PER_STEP = 64;
 
-export function isLarge(value: Slice | Value): boolean {
+export function isLarge(value: Slice | ValueView): boolean {
   if (value instanceof Slice) return value.length > STEP_BYTES;
   // A stream's memory is summed over its blocks, which would take a long one several milliseconds.
   return (value instanceof Stream && value.length > STEP_BYTES) || value.memoryUsage > STEP_BYTES;

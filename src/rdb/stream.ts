@@ -18,7 +18,7 @@ import {
   compareWaiting,
   type GroupView,
   inNameOrder,
-  type PendingEntry,
+  type PendingView,
 } from '../structures/stream-group.ts';
 import { difference, MIN_ID, narrow, offsetBy, StreamId } from '../structures/stream-id.ts';
 import {
@@ -45,9 +45,9 @@ export function streamType(stream: View<Stream>): number {
   return hasReleased || !stream.hasPristineIdempotency ? RdbType.stream5 : RdbType.stream3;
 }
 
-export function writeStream(writer: RdbWriter, stream: View<Stream>, type: number): void {
+export function writeStream(writer: RdbWriter, stream: Stream, type: number): void {
   // Trimming can leave a block with no live entry, which Redis refuses to load.
-  const blocks = stream.log.blocks().filter((block) => block.liveCount > 0);
+  const blocks = stream.blocks().filter((block) => block.liveCount > 0);
   writer.length(blocks.length);
   writeBlocks(writer, blocks, (output, bytes, { baseId }) => {
     output.string(rawId(baseId));
@@ -88,7 +88,7 @@ export function readStream(reader: RdbReader, type: number, resources: Resources
 /** A tree's clone is copy-on-write and a pending entry is never edited, so a clone keeps them as they are now. */
 function writeGroup(writer: RdbWriter, group: GroupView, type: number): void {
   const pending = group.pending.clone();
-  const released = new BTree<PendingEntry, undefined>(undefined, compareWaiting);
+  const released = new BTree<PendingView, undefined>(undefined, compareWaiting);
   writer.string(Slice.from(group.name));
   writeId(writer, group.lastId);
   writeCounter(writer, group.entriesRead ?? UNKNOWN_ENTRIES_READ);
@@ -134,7 +134,7 @@ function readBlock(reader: RdbReader, stream: Stream, { arena }: Resources): voi
   const key = reader.string();
   check(key.length === RAW_ID_BYTES, "a stream block's key is not an id");
   const baseId = fromRawId(key);
-  check(stream.log.isPastEnd(baseId), "a stream's blocks are out of order");
+  check(stream.acceptsBlock(baseId), "a stream's blocks are out of order");
   const pack = new Listpack(arena, checkedListpack(reader.string()));
   const isSound = isStreamBlock(baseId, pack);
   if (!isSound) pack.dispose();

@@ -88,6 +88,11 @@ export class RdbWriter {
     }
   }
 
+  float(value: number): void {
+    const at = this.reserve(4);
+    this.buffer.writeFloatLE(value, at);
+  }
+
   double(value: number): void {
     const at = this.reserve(8);
     this.buffer.writeDoubleLE(value, at);

@@ -29,7 +29,7 @@ import {
 import { Keyspace } from './keyspace.ts';
 import type { Store } from './store.ts';
 import { StoredKey } from './stored-key.ts';
-import type { Value, ValueType, View } from './value.ts';
+import { type CollectionType, typeOf, type Value, type ValueType, type View } from './value.ts';
 
 /**
  * Why a key is looked up, which decides the traces left:
@@ -99,7 +99,7 @@ export class Database {
   /** Here and below, a key of another type throws WRONGTYPE. */
   read<T extends Value>(key: Slice, type: ValueType<T>, lookup: Lookup = 'read'): View<T> | undefined {
     const entry = this.find(key, lookup);
-    return entry === NONE ? undefined : this.objectOf(entry, type);
+    return entry === NONE ? undefined : (this.objectOf(entry, type) as View<T>);
   }
 
   readString(key: Slice, lookup: Lookup = 'read'): Slice | undefined {
@@ -130,7 +130,7 @@ export class Database {
   }
 
   /** As `update`, but a missing key starts from an empty value, which is kept if `change` puts something in it. */
-  upsert<T extends Value, R>(key: Slice, type: ValueType<T>, events: Announcements, change: (value: T) => R): R {
+  upsert<T extends Value, R>(key: Slice, type: CollectionType<T>, events: Announcements, change: (value: T) => R): R {
     const entry = this.find(key, 'write');
     if (entry !== NONE) return this.edit(entry, key, type, events, change, true);
     const value = new type(this.store);
@@ -231,7 +231,7 @@ export class Database {
     const { deadline, isRaw, stamp } = stored;
     target.recreate(newKey, () => {
       this.beforeChange(entry);
-      const value = keyspace.isObject(entry) ? keyspace.takeObject(entry) : stored.value;
+      const value = keyspace.isObject(entry) ? keyspace.takeObject(entry) : keyspace.dict.payload(entry);
       const moved = target.create(newKey, value);
       target.keyspace.setDeadline(moved, deadline);
       target.keyspace.setStamp(moved, stamp);
@@ -335,7 +335,7 @@ export class Database {
   private objectOf<T extends Value>(entry: Handle, type: ValueType<T>): T {
     const { keyspace } = this;
     const value = keyspace.isObject(entry) ? keyspace.object(entry) : undefined;
-    if (value?.constructor !== type) throw WRONG_TYPE;
+    if (value === undefined || typeOf(value) !== type) throw WRONG_TYPE;
     return value as T;
   }
 
@@ -383,11 +383,7 @@ export class Database {
     this.afterChange(entry, key, 1);
     if (options.stamp !== undefined) keyspace.setStamp(entry, options.stamp);
     if (!this.store.keyspaceEvent.hasListeners) return;
-    this.announce(
-      key,
-      events,
-      value instanceof Slice ? EventClass.string : (value.constructor as ValueType<Value>).eventClass,
-    );
+    this.announce(key, events, value instanceof Slice ? EventClass.string : typeOf(value).eventClass);
   }
 
   private create(key: Slice, value: Slice | Value): Handle {

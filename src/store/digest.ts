@@ -1,38 +1,31 @@
 /**
  * Fingerprints of data, as DEBUG DIGEST gives them. They depend on content alone, not on encodings or on the order
- * inside a hash table, and but for Bloom filters they equal Redis's, so two servers of either kind can be compared.
+ * inside a hash table, and for the core types they equal Redis's, so two servers of either kind can be compared.
  *
  * A fingerprint takes in a piece by XOR with the piece's SHA-1, which is blind to order. Where order matters, the
  * fingerprint is hashed again after each piece. A deadline counts only by being there.
  */
 
-import { BloomFilter } from '../modules/bloom/bloom-filter.ts';
 import { sha1 } from '../platform/crypto.ts';
 import { asSlice, type Element } from '../structures/listpack-format.ts';
 import { Slice } from '../util/bytes/slice.ts';
-import { formatDouble } from '../util/numbers/double.ts';
 import type { Store } from './store.ts';
 import type { StoredKey } from './stored-key.ts';
-import { Hash, NEVER } from './values/hash.ts';
-import { List } from './values/list.ts';
-import { SetValue } from './values/set.ts';
-import { SortedSet } from './values/sorted-set.ts';
-import { Stream } from './values/stream.ts';
-
-/** Each at the number that Redis gives the type. */
-const TYPES: readonly string[] = ['string', 'list', 'set', 'zset', 'hash', 'module', 'stream'];
+import { TypeCode, typeOf } from './value.ts';
 
 type Piece = Element | string | Digest;
 
 export class Digest {
   private bytes: Buffer = Buffer.alloc(20);
 
+  /** Mixes the piece in, whatever the order (Redis's `xorDigest`). */
   add(piece: Piece): this {
     const bytes = typeof piece === 'string' ? piece : piece instanceof Digest ? piece.bytes : asSlice(piece).view();
     for (const [index, byte] of sha1(bytes).entries()) this.bytes[index] ^= byte;
     return this;
   }
 
+  /** Mixes the piece in so that its position counts (Redis's `mixDigest`). */
   append(piece: Piece): this {
     this.bytes = sha1(this.add(piece).bytes);
     return this;
@@ -52,26 +45,9 @@ export function datasetDigest({ databases }: Store): Digest {
   return digest;
 }
 
-export function valueDigest({ value, type, deadline }: StoredKey, digest: Digest = new Digest()): Digest {
-  digest.append(bigEndian(TYPES.indexOf(TYPES.includes(type) ? type : 'module')));
-  if (value instanceof Slice) digest.append(value);
-  else if (value instanceof List) value.forEach((element) => void digest.append(element));
-  else if (value instanceof SetValue) value.forEach((member) => void digest.add(member));
-  else if (value instanceof SortedSet) {
-    value.forEach((member, score) => void digest.add(new Digest().append(member).append(formatDouble(score))));
-  } else if (value instanceof Hash) {
-    value.forEach((field, content, fieldDeadline) => {
-      const pair = new Digest().append(field).append(content);
-      digest.add(fieldDeadline === NEVER ? pair : pair.add('!!hexpire!!'));
-    });
-  } else if (value instanceof Stream) {
-    for (const entry of value.log.range()) {
-      digest.append(`${entry.id.ms}.${entry.id.seq}`);
-      entry.forEachField((field, content) => digest.append(field).append(content));
-    }
-  } else if (value instanceof BloomFilter) {
-    for (const { bits } of value.bloom.layers) digest.append(Slice.of(bits));
-  }
+export function valueDigest({ value, deadline }: StoredKey, digest: Digest = new Digest()): Digest {
+  if (value instanceof Slice) digest.append(bigEndian(TypeCode.string)).append(value);
+  else value.digest(digest.append(bigEndian(typeOf(value).typeCode)));
   return deadline === undefined ? digest : digest.add('!!expire!!');
 }
 

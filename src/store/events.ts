@@ -9,6 +9,7 @@ export const EventClass = {
   hash: 'h',
   sortedSet: 'z',
   stream: 't',
+  array: 'a',
   module: 'd',
   expired: 'x',
   evicted: 'e',

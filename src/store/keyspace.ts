@@ -42,8 +42,8 @@ export class Keyspace {
   readonly deadlines: DeadlineHeap;
   /** The hashes that have expiring fields, by their earliest. */
   readonly fieldDeadlines: DeadlineHeap;
-  /** An RDB file's version depends on what its streams hold, and must be known before the keys are walked. */
-  readonly streams = new ChurnSet<Value>();
+  /** The values that may raise an RDB file's version, which must be known before the keys are walked. */
+  readonly versionedValues = new ChurnSet<Value>();
   /** Deadlines beyond 2^53 ms, which the heap's doubles only approximate. */
   private readonly farDeadlines = new ChurnMap<Handle, bigint>();
   private readonly objects: (Value | undefined)[] = [];
@@ -148,7 +148,7 @@ export class Keyspace {
     const value = this.object(entry);
     if (value.fieldQueuePosition !== NOT_QUEUED) this.fieldDeadlines.remove(value.fieldQueuePosition);
     this.objects[index] = undefined;
-    if (value.type === 'stream') this.streams.delete(value);
+    if (value.mayRaiseRdbVersion) this.versionedValues.delete(value);
     this.vacantIndexes.push(index);
     this.setFlag(entry, IS_OBJECT, 0);
     this.arena.account(-OBJECT_BYTES);
@@ -262,7 +262,7 @@ export class Keyspace {
     }
     const index = this.vacantIndexes.pop() ?? this.objects.length;
     this.objects[index] = value;
-    if (value.type === 'stream') this.streams.add(value);
+    if (value.mayRaiseRdbVersion) this.versionedValues.add(value);
     buffer.writeInt32LE(index, start);
     this.setFlag(entry, IS_OBJECT, IS_OBJECT);
     this.arena.account(OBJECT_BYTES);

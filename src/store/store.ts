@@ -15,7 +15,7 @@ import type { KeyEvent } from './events.ts';
 import { Keyspace } from './keyspace.ts';
 import type { Snapshot } from './snapshot.ts';
 import { Usage } from './usage.ts';
-import type { Resources } from './value.ts';
+import type { Resources, ValueType } from './value.ts';
 
 /**
  * What becomes of a key past its deadline. A primary removes it. A replica, or a server whose writes are paused,
@@ -68,6 +68,8 @@ export class Store implements Resources {
     config: Config,
     private readonly clock: Clock,
     readonly random: Random,
+    /** The value types that modules add, by their TYPE names. Calling for one loads its module's code. */
+    readonly moduleTypes: ReadonlyMap<string, () => ValueType> = new Map(),
   ) {
     this.settings = config.values;
     this.hasher = new Hasher(random);

@@ -2,7 +2,7 @@ import type { Handle } from '../structures/arena.ts';
 import { Slice } from '../util/bytes/slice.ts';
 import { type Int64, parseInt64 } from '../util/numbers/int64.ts';
 import { type Keyspace, OBJECT_BYTES } from './keyspace.ts';
-import type { Value } from './value.ts';
+import type { ValueView } from './value.ts';
 
 /** Redis allocates a string in one piece with its header and its key, if they all fit in a 64-byte cache line. */
 const MAX_EMBEDDED_BYTES = 41;
@@ -19,7 +19,7 @@ export class StoredKey {
   }
 
   /** A string's bytes, or any other type's object. */
-  get value(): Slice | Value {
+  get value(): Slice | ValueView {
     return this.keyspace.value(this.entry);
   }
 

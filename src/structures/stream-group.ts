@@ -10,7 +10,7 @@
 import { assert } from '../util/assert.ts';
 import { ChurnMap, type ReadonlyChurnMap } from '../util/churn-map.ts';
 import type { Int64 } from '../util/numbers/int64.ts';
-import { BTree } from './btree.ts';
+import { BTree, type ReadonlyBTree } from './btree.ts';
 import { compareIds, type StreamId } from './stream-id.ts';
 
 /** Where the parts of a stream that live on the JavaScript heap report their edits and their size. */
@@ -49,9 +49,19 @@ export interface PendingEntry {
   turn: number;
 }
 
-export type GroupView = Readonly<
-  Omit<ConsumerGroup, 'moveTo' | 'addConsumer' | 'removeConsumer' | 'assign' | 'acknowledge' | 'dispose'>
->;
+export interface PendingView extends Readonly<Omit<PendingEntry, 'owner'>> {
+  readonly owner: ConsumerView | undefined;
+}
+
+export interface ConsumerView extends Readonly<Pick<Consumer, 'name' | 'seenAt' | 'activeAt'>> {
+  readonly pending: ReadonlyBTree<StreamId, PendingView>;
+}
+
+export interface GroupView extends Readonly<Pick<ConsumerGroup, 'name' | 'lastId' | 'entriesRead' | 'releasedCount'>> {
+  readonly pending: ReadonlyBTree<StreamId, PendingView>;
+  readonly consumers: ReadonlyChurnMap<string, ConsumerView>;
+  longestWaiting(): Iterable<PendingView>;
+}
 
 export class ConsumerGroup {
   readonly pending = new BTree<StreamId, PendingEntry>(undefined, compareIds);
@@ -174,11 +184,11 @@ function leafBytes(tree: PendingTree): number {
 }
 
 /** Whether the entry has been idle for long enough to be taken from its owner. A released one always has. */
-export function hasWaited({ owner, deliveredAt }: PendingEntry, minIdle: number, now: number): boolean {
+export function hasWaited({ owner, deliveredAt }: PendingView, minIdle: number, now: number): boolean {
   return owner === undefined || minIdle <= 0 || now - deliveredAt >= minIdle;
 }
 
-export function compareWaiting(a: PendingEntry, b: PendingEntry): number {
+export function compareWaiting(a: PendingView, b: PendingView): number {
   const byRelease = Number(a.owner !== undefined) - Number(b.owner !== undefined);
   return byRelease || a.deliveredAt - b.deliveredAt || a.turn - b.turn;
 }

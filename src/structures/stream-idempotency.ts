@@ -5,7 +5,7 @@
  *
  * Each producer has at most `maxSize` records, and each lasts for `duration` seconds from the time in its id.
  */
-import { ChurnMap } from '../util/churn-map.ts';
+import { ChurnMap, type ReadonlyChurnMap } from '../util/churn-map.ts';
 import type { Int64 } from '../util/numbers/int64.ts';
 import type { Ledger } from './stream-group.ts';
 import { offsetBy, type StreamId } from './stream-id.ts';
@@ -17,7 +17,13 @@ const PRODUCER_BYTES = 330;
 const RECORD_BYTES = 145;
 const SWEEP_INTERVAL_MS = 1000;
 
-export type IdempotencyView = Readonly<Omit<IdempotencyRecords, 'configure' | 'record' | 'countDuplicate'>>;
+/** A reader may `sweep`, just as a lookup may remove an expired key. */
+export interface IdempotencyView
+  extends Readonly<
+    Pick<IdempotencyRecords, 'size' | 'added' | 'duplicates' | 'duration' | 'maxSize' | 'find' | 'sweep'>
+  > {
+  readonly producers: ReadonlyChurnMap<string, ReadonlyChurnMap<string, StreamId>>;
+}
 
 export class IdempotencyRecords {
   /** By producer, then by iid, the oldest first. */

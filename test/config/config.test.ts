@@ -11,7 +11,9 @@ import { folderWith } from '../support/files.ts';
 import { FUZZ_TIMEOUT, fuzz } from '../support/fuzz.ts';
 
 function load(text, encoding = 'utf8') {
-  return new Config({}, { file: '/redis.conf', lines: parseLines(Buffer.from(text, encoding), 'redis.conf') });
+  const config = new Config({}, { file: '/redis.conf', lines: parseLines(Buffer.from(text, encoding), 'redis.conf') });
+  config.adopt([]);
+  return config;
 }
 
 describe('redis.conf', () => {
@@ -120,7 +122,7 @@ describe("the library's directives", () => {
   });
 
   test('are checked like a file', () => {
-    expect(() => new Config({ maxMemoryPolicy: 'x' })).toThrow("config: 'maxMemoryPolicy': Bad directive");
+    expect(() => new Config({ maxMemoryPolicy: 'x' }).adopt([])).toThrow("config: 'maxMemoryPolicy': Bad directive");
   });
 });
 

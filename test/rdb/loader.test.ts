@@ -73,7 +73,9 @@ test('a damaged key is not named under hide-user-data-from-log', () => {
 });
 
 test("a module's own record is passed over, by name", () => {
-  expect([...load('f7 81 0000000000000401 0202 05 0161 04 0000000000000000 00').skippedModules]).toEqual(['AAAAAAAAB']);
+  expect(load('f7 81 0000000000000401 0202 05 0161 04 0000000000000000 00').auxRecords).toMatchObject([
+    { name: 'AAAAAAAAB', version: 1, position: 'after keys' },
+  ]);
 });
 
 test('the same type number is read as Valkey means it in a file of Valkey', () => {

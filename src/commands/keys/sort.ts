@@ -8,9 +8,9 @@ import { command, type KeyUse } from '../../engine/command.ts';
 import { type KeyFlag, type KeySpec, keyAt } from '../../engine/key-specs.ts';
 import { KeyPatterns } from '../../engine/ports/key-patterns.ts';
 import type { Database } from '../../store/database.ts';
-import { List } from '../../store/values/list.ts';
-import { SetValue } from '../../store/values/set.ts';
-import { SortedSet } from '../../store/values/sorted-set.ts';
+import { List, type ListView } from '../../store/values/list.ts';
+import { SetValue, type SetView } from '../../store/values/set.ts';
+import { SortedSet, type SortedSetView } from '../../store/values/sorted-set.ts';
 import { asSlice, type Element } from '../../structures/listpack-format.ts';
 import { EMPTY, type Slice } from '../../util/bytes/slice.ts';
 import { ReplyError, SYNTAX, WRONG_TYPE } from '../../util/reply-error.ts';
@@ -23,7 +23,7 @@ const CATEGORIES = ['set', 'sortedset', 'list', 'dangerous'];
 const READ: KeyFlag[] = ['RO', 'access'];
 const STORED: KeyFlag[] = ['OW', 'update'];
 
-type Source = List | SetValue | SortedSet;
+type Source = ListView | SetView | SortedSetView;
 
 class SortOptions {
   by: SortPattern | undefined = undefined;
@@ -144,7 +144,7 @@ function selection(call: Call, source: Source, options: SortOptions): Slice[] {
 }
 
 /** Reads only the window, from either end. */
-function standing(source: List | SortedSet, from: number, to: number, reverse: boolean): Slice[] {
+function standing(source: ListView | SortedSetView, from: number, to: number, reverse: boolean): Slice[] {
   const { size } = source;
   const elements: Slice[] = [];
   const collect = (element: Element): number => elements.push(asSlice(element));

@@ -4,7 +4,7 @@ import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import { Stream } from '../../store/values/stream.ts';
-import type { StreamEntry } from '../../structures/stream-block.ts';
+import type { EntryView } from '../../store/values/stream-view.ts';
 import { hasWaited } from '../../structures/stream-group.ts';
 import { MIN_ID, parseStreamId, type StreamId } from '../../structures/stream-id.ts';
 import { INT64_MAX, type Int64 } from '../../util/numbers/int64.ts';
@@ -83,7 +83,7 @@ export const xautoclaim = command({
     if (count >= IMPOSSIBLE_COUNT) throw HUGE_COUNT;
     Delivery.open(call, key, group.toString(), consumer.toString(), (delivery) => {
       const { pending } = delivery.group;
-      const claimed: StreamEntry[] = [];
+      const claimed: EntryView[] = [];
       const gone: StreamId[] = [];
       let id = pending.getPairOrNextHigher(start)?.[0];
       let attempts = count * ATTEMPTS_PER_CLAIM;
@@ -138,7 +138,7 @@ function parseClaimOptions(args: Args, now: number): ClaimOptions {
 }
 
 /** The entry, if the consumer now has it. */
-function claim(delivery: Delivery, id: StreamId, minIdle: number, options: ClaimOptions): StreamEntry | undefined {
+function claim(delivery: Delivery, id: StreamId, minIdle: number, options: ClaimOptions): EntryView | undefined {
   const pending = delivery.group.pending.get(id);
   const entry = delivery.stream.log.find(id);
   if (entry === undefined) {
@@ -152,7 +152,7 @@ function claim(delivery: Delivery, id: StreamId, minIdle: number, options: Claim
   return entry;
 }
 
-function writeClaimed(reply: Reply, entries: readonly StreamEntry[], idsOnly: boolean): void {
+function writeClaimed(reply: Reply, entries: readonly EntryView[], idsOnly: boolean): void {
   if (idsOnly) writeEach(reply, entries, Infinity, ({ id }) => writeId(reply, id));
   else writeEntries(reply, entries, Infinity);
 }

@@ -5,8 +5,8 @@ import { keyAt } from '../../engine/key-specs.ts';
 import type { Tree } from '../../protocol/reply.ts';
 import type { View } from '../../store/value.ts';
 import { Stream } from '../../store/values/stream.ts';
-import type { StreamEntry } from '../../structures/stream-block.ts';
-import { type Consumer, type GroupView, inNameOrder, NEVER } from '../../structures/stream-group.ts';
+import type { EntryView } from '../../store/values/stream-view.ts';
+import { type ConsumerView, type GroupView, inNameOrder, NEVER } from '../../structures/stream-group.ts';
 import { difference } from '../../structures/stream-id.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
 import type { Int64 } from '../../util/numbers/int64.ts';
@@ -28,7 +28,7 @@ export const stream = subcommand({
     const { reply } = call;
     const found = existing(call, args.next());
     const count = args.isDone ? undefined : parseFull(call, args);
-    const shown = (entry: StreamEntry | undefined): Tree => entry && (() => writeEntry(reply, entry));
+    const shown = (entry: EntryView | undefined): Tree => entry && (() => writeEntry(reply, entry));
     const { log, groups, idempotency } = found;
     idempotency.sweep(call.engine.store.now);
     const contents: Facts =
@@ -75,7 +75,7 @@ export const consumers = subcommand({
     const group = existing(call, key).groups.get(groupName);
     if (group === undefined) throw noGroup(key, groupName);
     const { now } = call.engine.store;
-    const describe = ({ name, pending, seenAt, activeAt }: Consumer): Facts => ({
+    const describe = ({ name, pending, seenAt, activeAt }: ConsumerView): Facts => ({
       name,
       pending: pending.size,
       idle: Math.max(now - seenAt, 0),
@@ -144,7 +144,7 @@ function groupInFull(found: View<Stream>, group: GroupView, count: number): Fact
   };
 }
 
-function consumerInFull({ name, seenAt, activeAt, pending }: Consumer, count: number): Facts {
+function consumerInFull({ name, seenAt, activeAt, pending }: ConsumerView, count: number): Facts {
   return {
     name,
     'seen-time': seenAt,

@@ -4,7 +4,7 @@ import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import { Stream } from '../../store/values/stream.ts';
-import { type GroupView, hasWaited, inNameOrder, NEVER, type PendingEntry } from '../../structures/stream-group.ts';
+import { type GroupView, hasWaited, inNameOrder, NEVER, type PendingView } from '../../structures/stream-group.ts';
 import type { StreamId } from '../../structures/stream-id.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
 import { addInt64, INT64_MAX, type Int64 } from '../../util/numbers/int64.ts';
@@ -146,7 +146,7 @@ function parseQuery(args: Args): Query {
   };
 }
 
-function* matches(group: GroupView, { start, end, minIdle, consumer }: Query, now: number): Generator<PendingEntry> {
+function* matches(group: GroupView, { start, end, minIdle, consumer }: Query, now: number): Generator<PendingView> {
   const holder = consumer === undefined ? group : group.consumers.get(consumer);
   for (const entry of holder?.pending.values(start) ?? []) {
     if (end.isBefore(entry.id)) return;

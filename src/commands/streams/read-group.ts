@@ -4,7 +4,7 @@ import { command, type KeyUse } from '../../engine/command.ts';
 import { requireHeap } from '../../engine/heap-room.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import { Stream } from '../../store/values/stream.ts';
-import type { StreamEntry } from '../../structures/stream-block.ts';
+import type { EntryView } from '../../store/values/stream-view.ts';
 import type { PendingEntry } from '../../structures/stream-group.ts';
 import { PENDING_BYTES } from '../../structures/stream-group.ts';
 import type { StreamId } from '../../structures/stream-id.ts';
@@ -83,7 +83,7 @@ function deliverNew(reply: Reply, delivery: Delivery, read: ReadRequest): void {
   if (claimed.length + fresh.length === 0) return;
   if (read.needsAck) requireHeap(delivery.call.engine, fresh.length * PENDING_BYTES);
   reply.array(claimed.length + fresh.length);
-  const write = (entry: StreamEntry, idle: number, deliveries: Int64): void => {
+  const write = (entry: EntryView, idle: number, deliveries: Int64): void => {
     writeEntry(reply, entry, read.minIdle === undefined ? 0 : 2);
     if (read.minIdle === undefined) return;
     reply.integer(idle);
@@ -101,8 +101,8 @@ function deliverNew(reply: Reply, delivery: Delivery, read: ReadRequest): void {
   if (fresh.length > 0) delivery.logPlace();
 }
 
-function claimable(delivery: Delivery, read: ReadRequest): [StreamEntry, PendingEntry][] {
-  const found: [StreamEntry, PendingEntry][] = [];
+function claimable(delivery: Delivery, read: ReadRequest): [EntryView, PendingEntry][] {
+  const found: [EntryView, PendingEntry][] = [];
   if (read.minIdle === undefined) return found;
   for (const pending of delivery.group.longestWaiting()) {
     if (delivery.now - pending.deliveredAt < read.minIdle) {

@@ -7,7 +7,7 @@ import { millisecondsTimeout } from '../../engine/timeouts.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import type { View } from '../../store/value.ts';
 import type { Stream } from '../../store/values/stream.ts';
-import type { StreamEntry } from '../../structures/stream-block.ts';
+import type { EntryView } from '../../store/values/stream-view.ts';
 import type { StreamId } from '../../structures/stream-id.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
@@ -98,7 +98,7 @@ export function writeByKey(
   return served > 0;
 }
 
-export function entriesAfter(stream: View<Stream> | undefined, id: StreamId, count: number): StreamEntry[] {
+export function entriesAfter(stream: View<Stream> | undefined, id: StreamId, count: number): EntryView[] {
   if (stream === undefined || !id.isBefore(stream.lastId)) return [];
   return firstOf(stream.log.range(id.next()), count);
 }

@@ -1,6 +1,6 @@
 /** The replies and errors that several stream commands share. */
 import type { Reply } from '../../protocol/reply.ts';
-import type { StreamEntry } from '../../structures/stream-block.ts';
+import type { EntryView } from '../../store/values/stream-view.ts';
 import type { StreamId } from '../../structures/stream-id.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 import type { Int64 } from '../../util/numbers/int64.ts';
@@ -11,7 +11,7 @@ export function writeId(reply: Reply, id: StreamId): void {
 }
 
 /** An id and its fields, in an array that leaves room for `extras` more elements. */
-export function writeEntry(reply: Reply, entry: StreamEntry, extras = 0): void {
+export function writeEntry(reply: Reply, entry: EntryView, extras = 0): void {
   reply.array(2 + extras);
   writeId(reply, entry.id);
   reply.array(entry.fieldCount * 2);
@@ -21,7 +21,7 @@ export function writeEntry(reply: Reply, entry: StreamEntry, extras = 0): void {
   });
 }
 
-export function writeEntries(reply: Reply, entries: Iterable<StreamEntry>, limit: number): void {
+export function writeEntries(reply: Reply, entries: Iterable<EntryView>, limit: number): void {
   writeEach(reply, entries, limit, (entry) => writeEntry(reply, entry));
 }
 

@@ -9,6 +9,7 @@ import type { Preamble } from '../../rdb/encoder.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { Signal } from '../../util/signal.ts';
 import { REDIS_VERSION } from '../../util/version.ts';
+import { AuxRegistry } from '../aux-data.ts';
 import type { Call } from '../call.ts';
 import type { Client } from '../client.ts';
 import { Flag } from '../command.ts';
@@ -109,7 +110,9 @@ export class Durability {
       'aof-base': 0,
       ...extra,
     };
-    return new RdbEncoder(store, { properties, libraries: this.engine.service(FunctionLibraries).sources() }, emit);
+    const libraries = this.engine.service(FunctionLibraries).sources();
+    const auxRecords = this.engine.service(AuxRegistry).records();
+    return new RdbEncoder(store, { properties, libraries, auxRecords }, emit);
   }
 
   /** The dataset as the chunks of an RDB file, which an `RdbLoader` takes back. */
@@ -123,17 +126,20 @@ export class Durability {
   }
 
   /**
-   * Makes the dataset the server's, functions included. A faulty library throws an Error, and nothing changes.
+   * Makes the dataset the server's, with its functions and modules' records. A faulty one throws an Error, and nothing changes.
    * Neither the AOF nor the replicas are told: see `Disk.restartAof`.
    */
   install(dataset: Dataset, how: Installation = 'replace'): void {
     const libraries = this.engine.service(FunctionLibraries);
     const before = libraries.sources();
+    const auxRegistry = this.engine.service(AuxRegistry);
+    let auxChanges: (() => void)[];
     const loadOnly = (sources: readonly string[]): void => {
       libraries.clear();
       for (const source of sources) libraries.load(source);
     };
     try {
+      auxChanges = dataset.auxRecords.map((record) => auxRegistry.decode(record));
       const sources = how === 'replace' ? dataset.libraries : [...before, ...dataset.libraries];
       loadOnly(sources);
       if (how === 'add' && libraries.byName.size < sources.length) throw new Error('a function library is there twice');
@@ -142,11 +148,13 @@ export class Durability {
       loadOnly(before);
       throw error instanceof ReplyError ? new Error(`a function library is faulty: ${error.text}`) : error;
     }
-    for (const name of dataset.skippedModules) {
-      this.engine.log.warning(`Skipped the settings of the module ${name}, which resplica does not have.`);
+    if (how === 'replace') {
+      for (const data of auxRegistry.inUse) data.clear();
+      dataset.install();
+    } else {
+      dataset.merge();
     }
-    if (how === 'replace') dataset.install();
-    else dataset.merge();
+    for (const apply of auxChanges) apply();
   }
 }
 

@@ -2,7 +2,7 @@
 
 import { FOR_ADMINS, FOR_ANYONE } from '../../commands/shared/traits.ts';
 import { double, setOf } from '../../commands/shared/trees.ts';
-import { CATEGORIES, categoriesOf } from '../../engine/categories.ts';
+import { allCategories, categoriesOf } from '../../engine/categories.ts';
 import { subcommand } from '../../engine/command.ts';
 import { secureRandomBytes } from '../../platform/crypto.ts';
 import type { Tree } from '../../protocol/reply.ts';
@@ -71,9 +71,10 @@ export const cat = subcommand({
   flags: FOR_ANYONE,
   run({ engine, argv, reply }, args) {
     if (args.remaining > 1) throw badSubcommand(argv);
-    if (args.isDone) return reply.bulks(CATEGORIES);
+    const categories = allCategories(engine.modules);
+    if (args.isDone) return reply.bulks(categories);
     const word = args.next();
-    const category = CATEGORIES.find((name) => word.is(name.toUpperCase()));
+    const category = categories.find((name) => word.is(name.toUpperCase()));
     if (category === undefined) throw new ReplyError(`ERR Unknown category '${cString(word, 128)}'`);
     reply.bulks(engine.commands.all.filter((each) => categoriesOf(each).includes(category)).map(({ name }) => name));
   },

@@ -1,5 +1,5 @@
 /** Reads the rule language of ACL SETUSER, `user` lines and the ACL file. Each rule is one edit to a user. */
-import { CATEGORIES } from '../../engine/categories.ts';
+import { allCategories } from '../../engine/categories.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 import { splitWords } from '../../util/bytes/split-words.ts';
@@ -133,7 +133,8 @@ function patternAfterAll(kind: string, items: string): BadRule {
 }
 
 function addCommandRule(engine: Engine, selector: Selector, target: string, allowed: boolean): void {
-  const isKnown = target[0] === '@' ? CATEGORIES.includes(target.slice(1)) : engine.commands.named(target);
+  const isKnown =
+    target[0] === '@' ? allCategories(engine.modules).includes(target.slice(1)) : engine.commands.named(target);
   if (!isKnown) {
     if (!allowed || !target.includes('|')) throw UNKNOWN_NAME;
     checkFirstArgument(engine, target);

@@ -1,7 +1,7 @@
 /** COMMAND: what the server can do, told from the declarations. */
 
 import { statusSet } from '../../commands/shared/trees.ts';
-import { CATEGORIES, categoriesOf } from '../../engine/categories.ts';
+import { allCategories, categoriesOf } from '../../engine/categories.ts';
 import { type Command, command, type FlagName, type KeyUse, subcommand } from '../../engine/command.ts';
 import type { CommandTable } from '../../engine/command-table.ts';
 import { keysOf } from '../../engine/key-specs.ts';
@@ -78,12 +78,11 @@ export const list = subcommand({
     if (args.remaining === 3 && args.accept('FILTERBY')) {
       const filter = args.keyword(['MODULE', 'ACLCAT', 'PATTERN']);
       const wanted = args.next();
-      const category = CATEGORIES.find((name) => wanted.is(name.toUpperCase())) ?? '';
-      commands = commands.filter((each) =>
-        filter === 'PATTERN'
-          ? globMatches(wanted, Slice.from(each.name), true)
-          : filter === 'ACLCAT' && categoriesOf(each).includes(category),
-      );
+      const category = allCategories(engine.modules).find((name) => wanted.is(name.toUpperCase())) ?? '';
+      commands = commands.filter((each) => {
+        if (filter === 'PATTERN') return globMatches(wanted, Slice.from(each.name), true);
+        return filter === 'ACLCAT' ? categoriesOf(each).includes(category) : each.spec.module === wanted.toString();
+      });
     }
     args.end();
     reply.bulks(commands.map(({ name }) => name));

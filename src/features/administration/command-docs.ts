@@ -20,7 +20,7 @@ export function commandDocs({ spec, group, nameLength, subcommands }: Command): 
   return {
     summary: spec.summary,
     since: spec.since,
-    group,
+    ...(spec.module === undefined ? { group } : { group: 'module', module: spec.module }),
     ...(parts.length > 0 && { arguments: parts.map(describe) }),
     ...(subcommands && {
       subcommands: Object.fromEntries([...subcommands.values()].map((each) => [each.name, commandDocs(each)])),

@@ -13,6 +13,8 @@ export function commandInfo(command: Command): Tree {
   const keys = spec.keys ?? [];
   const { first, last, step, isMovable } = simpleRange(keys);
   const flags: string[] = SHOWN_FLAGS.filter((flag) => spec.flags.includes(flag));
+  if (spec.module !== undefined)
+    flags.splice(flags.filter((flag) => Flag[flag as FlagName] < Flag.pubsub).length, 0, 'module');
   // Redis lists it before the last of the flags.
   if (isMovable) flags.splice(flags.includes('allow_busy') ? -1 : flags.length, 0, 'movablekeys');
   return [

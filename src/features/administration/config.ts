@@ -1,7 +1,7 @@
 import { mayReplyLater, replyLater } from '../../commands/shared/late-reply.ts';
 import { FOR_ADMINS, ON_EVERY_NODE } from '../../commands/shared/traits.ts';
-import { Refusal } from '../../config/config.ts';
-import { ALIASES, findOption, OPTION_NAMES, OPTIONS, type OptionName } from '../../config/options.ts';
+import { type AnyOptionName, type Config, Refusal } from '../../config/config.ts';
+import { ALIASES } from '../../config/options.ts';
 import { rewriteFile } from '../../config/rewrite.ts';
 import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
@@ -20,9 +20,9 @@ export const get = subcommand({
   arity: -3,
   flags: FOR_ADMINS,
   run({ engine, reply }, args) {
-    const found = new Map<string, [string, OptionName]>();
-    for (const spelling of args.rest().flatMap(spellingsFor)) {
-      const name = findOption(spelling);
+    const found = new Map<string, [string, AnyOptionName]>();
+    for (const spelling of args.rest().flatMap((pattern) => spellingsFor(engine.config, pattern))) {
+      const name = engine.config.find(spelling);
       if (name !== undefined && !found.has(spelling.toLowerCase())) found.set(spelling.toLowerCase(), [spelling, name]);
     }
     reply.map(found.size);
@@ -90,23 +90,23 @@ export const rewrite = subcommand({
 });
 
 /** A plain name is answered as it was spelt. A pattern finds aliases too, but no hidden option. */
-function spellingsFor(pattern: Slice): string[] {
+function spellingsFor(config: Config, pattern: Slice): string[] {
   if (!/[*?[]/.test(pattern.toString())) return [pattern.toString()];
-  const listed = OPTION_NAMES.filter((name) => !OPTIONS[name].traits.includes('hidden'));
+  const listed = config.names.filter((name) => !config.option(name).traits.includes('hidden'));
   return [...listed, ...Object.keys(ALIASES)].filter((name) => globMatches(pattern, Slice.from(name), true));
 }
 
 /** `spellings` learns the name, an alias perhaps, by which each option was asked for. */
-function readChanges({ engine, client }: Call, args: Args, spellings: Map<string, string>): [OptionName, string][] {
-  const changes: [OptionName, string][] = [];
+function readChanges({ engine, client }: Call, args: Args, spellings: Map<string, string>): [AnyOptionName, string][] {
+  const changes: [AnyOptionName, string][] = [];
   const seen = new Set<string>();
   while (!args.isDone) {
     const spelling = args.next().toString();
-    const name = findOption(spelling);
+    const name = engine.config.find(spelling);
     if (name === undefined) {
       throw new ReplyError(`ERR Unknown option or number of arguments for CONFIG SET - '${spelling}'`);
     }
-    const { traits } = OPTIONS[name];
+    const { traits } = engine.config.option(name);
     if (traits.includes('immutable')) throw failure(spelling, "can't set immutable config");
     if (traits.includes('protected') && !isOpenTo(client, engine.settings['enable-protected-configs'])) {
       throw failure(spelling, "can't set protected config");

@@ -1,19 +1,21 @@
-/** A Redis module is native code, which cannot run here. These answer as a Redis does that fails to load one. */
+/** MODULE. The modules here are built in. Any other is native code, and is refused as by a Redis that fails to load it. */
+
 import type { Call } from '../../engine/call.ts';
 import { type FlagName, subcommand } from '../../engine/command.ts';
+import { moduleList } from '../../engine/module.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 
 const FLAGS: readonly FlagName[] = ['admin', 'noscript', 'no_async_loading', 'protected'];
 
 export const list = subcommand({
   syntax: 'MODULE LIST',
-  summary: 'Lists the loaded modules, of which there are never any.',
+  summary: 'Lists the built-in modules.',
   since: '4.0.0',
   arity: 2,
   flags: ['admin', 'noscript'],
   tips: ['nondeterministic_output_order'],
-  run({ reply }) {
-    reply.array(0);
+  run({ engine, reply }) {
+    reply.tree(moduleList(engine));
   },
 });
 
@@ -37,12 +39,16 @@ export const loadex = subcommand({
 
 export const unload = subcommand({
   syntax: 'MODULE UNLOAD name',
-  summary: 'Is refused: no module is ever loaded.',
+  summary: 'Is refused: a built-in module cannot be unloaded.',
   since: '4.0.0',
   arity: 3,
   flags: FLAGS,
-  run() {
-    throw new ReplyError('ERR Error unloading module: no such module with that name');
+  run({ engine }, args) {
+    const name = args.next().toString();
+    const reason = engine.modules.some(({ listing }) => listing?.name === name)
+      ? "the module exports one or more module-side data types, can't unload"
+      : 'no such module with that name';
+    throw new ReplyError(`ERR Error unloading module: ${reason}`);
   },
 });
 

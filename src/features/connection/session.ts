@@ -1,6 +1,7 @@
 import { databaseAt, databaseIndexOf, refuseInCluster } from '../../commands/shared/database-index.ts';
 import { ON_EVERY_SHARD } from '../../commands/shared/traits.ts';
 import { command, type FlagName } from '../../engine/command.ts';
+import { moduleList } from '../../engine/module.ts';
 import { Authentication } from '../../engine/ports/authentication.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 import { cString, ReplyError, wrongArity } from '../../util/reply-error.ts';
@@ -106,7 +107,7 @@ export const hello = command({
       id: client.id,
       mode: engine.mode,
       ...(engine.mode !== 'sentinel' && { role: engine.role }),
-      modules: [],
+      modules: moduleList(engine),
     });
   },
 });

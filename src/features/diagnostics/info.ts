@@ -1,5 +1,6 @@
 import { command } from '../../engine/command.ts';
 import type { Engine, InfoFields } from '../../engine/engine.ts';
+import type { Listing } from '../../engine/module.ts';
 
 /** In Redis's order. */
 const SECTIONS: readonly string[] = [
@@ -27,7 +28,7 @@ export const info = command({
     const titles = (engine.mode === 'sentinel' ? SENTINEL_SECTIONS : SECTIONS).filter((title) =>
       isWanted(title.toLowerCase()),
     );
-    reply.verbatim(titles.map((title) => section(engine, title)).join('\r\n'));
+    reply.verbatim([...titles.map((title) => section(engine, title)), ...moduleSections(engine, asked)].join('\r\n'));
   },
 });
 
@@ -48,6 +49,33 @@ export const time = command({
 function section(engine: Engine, title: string): string {
   const key = title.toLowerCase();
   const fields: InfoFields = Object.assign({}, ...engine.features.map(({ info }) => info?.[key]?.(engine)));
-  const lines = Object.entries(fields).map(([name, value]) => `${name}:${value}`.replace(/[\r\n]/g, ' '));
+  const modules =
+    title === 'Modules' ? engine.modules.flatMap(({ listing }) => (listing ? [moduleLine(listing)] : [])) : [];
+  return formatted(title, [...modules, ...linesOf(fields)]);
+}
+
+function moduleLine({ name, version, usedBy = [], using = [], options = [] }: Listing): string {
+  const lists = `usedby=[${usedBy.join('|')}],using=[${using.join('|')}],options=[${options.join('|')}]`;
+  return `module:name=${name},ver=${version},api=1,filters=0,${lists}`;
+}
+
+/** A module's sections are titled `name_topic`, and are asked for by that title or by the module's name. */
+function moduleSections(engine: Engine, asked: ReadonlySet<string>): string[] {
+  return engine.modules.flatMap(({ listing, infoSections }) => {
+    const name = listing?.name.toLowerCase() ?? '';
+    const wantsAll = asked.has('modules') || asked.has('everything') || asked.has(name);
+    if (infoSections === undefined || !(wantsAll || [...asked].some((each) => each.startsWith(`${name}_`)))) return [];
+    const sections = Object.entries(infoSections(engine)).filter(
+      ([title]) => wantsAll || asked.has(title.toLowerCase()),
+    );
+    return sections.map(([title, fields]) => formatted(title, linesOf(fields)));
+  });
+}
+
+function linesOf(fields: InfoFields): string[] {
+  return Object.entries(fields).map(([name, value]) => `${name}:${value}`.replace(/[\r\n]/g, ' '));
+}
+
+function formatted(title: string, lines: readonly string[]): string {
   return `${[`# ${title}`, ...lines].join('\r\n')}\r\n`;
 }

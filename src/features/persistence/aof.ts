@@ -8,6 +8,7 @@
  * Switching the AOF on is a rewrite with nothing before it. The AOF is `starting` until that first base is whole.
  */
 
+import { AuxRegistry } from '../../engine/aux-data.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { Durability } from '../../engine/ports/durability.ts';
 import { FunctionLibraries } from '../../engine/ports/function-libraries.ts';
@@ -225,8 +226,9 @@ export class Aof {
         } else {
           reach = this.history.hold('next aof');
         }
-        if (!isRdb) return new CommandEncoder(engine.service(FunctionLibraries).sources(), emit);
-        return engine.service(Durability).encoder(emit, { 'aof-base': 1 });
+        if (isRdb) return engine.service(Durability).encoder(emit, { 'aof-base': 1 });
+        const libraries = engine.service(FunctionLibraries).sources();
+        return new CommandEncoder(libraries, engine.service(AuxRegistry).commands(), emit);
       },
       commit: () => {
         folder.publish(parts, this.label(reach), sources);

@@ -6,7 +6,7 @@ import { type Chunks, isLarge, SlicedWriter, writePieces } from '../../rdb/slice
 import { dumpValue, rdbTypeOf, versionFor, writeValue } from '../../rdb/values.ts';
 import type { Remainder } from '../../store/snapshot.ts';
 import type { StoredKey } from '../../store/stored-key.ts';
-import type { Value } from '../../store/value.ts';
+import type { ValueView } from '../../store/value.ts';
 import { Slice, type Word } from '../../util/bytes/slice.ts';
 
 const CHUNK_BYTES = 256 * 1024;
@@ -17,9 +17,10 @@ export class CommandEncoder implements Encoder {
   private readonly output: OrderedOutput;
   private selected = -1;
 
-  constructor(libraries: readonly string[], emit: (chunk: Buffer) => void) {
+  constructor(libraries: readonly string[], auxCommands: readonly Word[][], emit: (chunk: Buffer) => void) {
     this.output = new OrderedOutput(emit);
     for (const source of libraries) this.commands.bulks(['FUNCTION', 'LOAD', source]);
+    for (const words of auxCommands) this.commands.bulks(words);
   }
 
   add(db: number, { key, value, deadline }: StoredKey, inSlices = false): Remainder | undefined {
@@ -39,7 +40,7 @@ export class CommandEncoder implements Encoder {
     this.flush();
   }
 
-  private addLarge(key: Slice, value: Slice | Value): Remainder {
+  private addLarge(key: Slice, value: Slice | ValueView): Remainder {
     const writer = new SlicedWriter(false);
     if (value instanceof Slice) {
       this.beginCommand(['SET', key]);

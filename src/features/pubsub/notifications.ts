@@ -6,7 +6,7 @@ import type { KeyEvent } from '../../store/events.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 
 /** The classes that the letter A stands for. */
-const ALL_CLASSES = 'g$lshzxetd';
+const ALL_CLASSES = 'g$lshzxetda';
 
 export function publishKeyEvents(engine: Engine): void {
   let letters = '';

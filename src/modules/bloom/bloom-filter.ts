@@ -1,7 +1,12 @@
-import { EventClass } from '../../store/events.ts';
-import { type Resources, Value } from '../../store/value.ts';
-import type { Slice } from '../../util/bytes/slice.ts';
-import { type AddOutcome, Bloom } from './scalable-bloom.ts';
+/** The value type: a Bloom filter at a key. This class is all that the rest of the server knows of it. */
+import { ModuleValue, type TaggedForm } from '../../rdb/module-value.ts';
+import type { Digest } from '../../store/digest.ts';
+import type { Plain } from '../../store/plain.ts';
+import type { Resources, ValueView } from '../../store/value.ts';
+import { Slice } from '../../util/bytes/slice.ts';
+import { bloomFromPlain, bloomToPlain } from './plain.ts';
+import { loadBloom, saveBloom } from './rdb.ts';
+import type { AddOutcome, Bloom, BloomView } from './scalable-bloom.ts';
 
 /** What RedisBloom counts for the bookkeeping of a filter and of each layer, which BF.INFO shows. */
 const FILTER_BYTES = 32;
@@ -10,31 +15,37 @@ const LAYER_BYTES = 64;
 const FILTER_OBJECT_BYTES = 100;
 const LAYER_OBJECT_BYTES = 480;
 
-/** A Bloom filter at a key. Its bits lie outside the arena, which would make the system back them all at once. */
-export class BloomFilter extends Value {
-  static readonly eventClass: EventClass = EventClass.module;
-  declare readonly mutators: 'add' | 'overwrite';
-  private accounted = 0;
+export interface BloomFilterView extends ValueView {
+  readonly bloom: BloomView;
+  readonly reportedSize: number;
+}
+
+/** Its bits lie outside the arena, where the system commits a page of them only when it is first written. */
+export class BloomFilter extends ModuleValue {
+  static readonly typeName = 'MBbloom--';
+  static readonly rdb: TaggedForm<BloomFilter> = {
+    version: 4,
+    save: (writer, filter) => saveBloom(writer, filter.structure),
+    load: (reader, resources) => new BloomFilter(resources, loadBloom(reader)),
+  };
+
+  declare readonly view: BloomFilterView;
 
   constructor(
-    private readonly resources: Resources,
-    readonly bloom: Bloom = new Bloom([], 0, false),
+    resources: Resources,
+    private readonly structure: Bloom,
   ) {
-    super();
+    super(resources);
     this.account(this.memoryUsage);
   }
 
-  get type(): string {
-    return 'MBbloom--';
+  static fromPlain(resources: Resources, plain: unknown): BloomFilter {
+    return new BloomFilter(resources, bloomFromPlain(plain));
   }
 
-  get encoding(): string {
-    return 'raw';
-  }
-
-  /** A filter that has been reserved stays, though it holds no item. */
-  get isEmpty(): boolean {
-    return this.bloom.layers.length === 0;
+  /** Read-only even during an update, since only the methods below count changes. */
+  get bloom(): BloomView {
+    return this.structure;
   }
 
   get memoryUsage(): number {
@@ -47,28 +58,28 @@ export class BloomFilter extends Value {
 
   add(item: Slice): AddOutcome {
     const layerCount = this.bloom.layers.length;
-    const outcome = this.bloom.add(item);
+    const outcome = this.structure.add(item);
     if (outcome === 'added') this.changes++;
     if (this.bloom.layers.length > layerCount) this.account(this.memoryUsage);
     return outcome;
   }
 
-  /** Puts bytes from a dump in the place of some of the filter's own. */
-  overwrite(own: Slice, bytes: Slice): void {
-    bytes.copyTo(own.buffer, own.start);
+  /** Replaces bits with those from a dump. They must fit in `bloom.restOfLayer(offset)`. */
+  overwrite(offset: number, bytes: Slice): void {
+    const { buffer, start } = this.bloom.restOfLayer(offset);
+    bytes.copyTo(buffer, start);
     this.changes++;
   }
 
   clone(): BloomFilter {
-    return new BloomFilter(this.resources, this.bloom.clone());
+    return new BloomFilter(this.resources, this.structure.clone());
   }
 
-  dispose(): void {
-    this.account(0);
+  digest(digest: Digest): void {
+    for (const { bits } of this.structure.layers) digest.append(Slice.of(bits));
   }
 
-  private account(bytes: number): void {
-    this.resources.arena.account(bytes - this.accounted);
-    this.accounted = bytes;
+  toPlain(): Plain {
+    return bloomToPlain(this.structure);
   }
 }

@@ -1,7 +1,12 @@
-import { family } from '../../engine/command.ts';
-import type { Feature } from '../../engine/feature.ts';
-import * as adding from './commands/adding.ts';
-import * as asking from './commands/asking.ts';
-import * as chunks from './commands/chunks.ts';
+/** RedisBloom's Bloom filters. Every server loads this manifest, and the rest only when a filter is first used. */
+import { lazyFamily } from '../../engine/command.ts';
+import type { Module } from '../../engine/module.ts';
+import { BloomFilter, families } from './module.lazy.ts';
 
-export const bloom: Feature = { families: [family('bf', adding, asking, chunks)] };
+const COMMANDS = 'bf.reserve bf.add bf.madd bf.insert bf.exists bf.mexists bf.card bf.info bf.scandump bf.loadchunk';
+
+export const bloom: Module = {
+  families: [lazyFamily(COMMANDS, () => families)],
+  categories: { bf: 'bloom' },
+  types: { 'MBbloom--': () => BloomFilter },
+};

@@ -2,23 +2,14 @@
  * A Bloom filter in RedisBloom's two formats: the module value of an RDB file, and the chunks of BF.SCANDUMP.
  */
 
-import { check, RdbError } from '../../rdb/format.ts';
-import { moduleName, NAME_LETTERS, Tag, VERSION_BITS } from '../../rdb/modules.ts';
-import type { RdbReader } from '../../rdb/reader.ts';
-import { writeLongString } from '../../rdb/sliced-writer.ts';
-import type { RdbWriter } from '../../rdb/writer.ts';
-import type { Resources, Value } from '../../store/value.ts';
+import { check } from '../../rdb/format.ts';
+import type { ModuleReader, ModuleWriter } from '../../rdb/module-format.ts';
 import { Slice } from '../../util/bytes/slice.ts';
-import { BloomFilter } from './bloom-filter.ts';
-import { Bloom, isSoundShape, Layer, type LayerShape, MAX_FILTER_BYTES, MAX_HALVINGS } from './scalable-bloom.ts';
-
-const TYPE_NAME = 'MBbloom--';
-const VERSION = 4n;
+import { Bloom, type BloomView, MAX_HALVINGS, type StoredLayer } from './scalable-bloom.ts';
 
 /** Sizes not rounded to a power of two, and 64-bit hashes. Only filters from RedisBloom's first versions lack them. */
 const MODERN = 0b101;
 const NON_SCALING = 0b1000;
-const MAX_EXPANSION = 2 ** 32 - 1;
 
 /** The first chunk of a dump, in little-endian fields at these offsets: the filter, and then each layer. */
 const Head = { count: 0, layers: 8, options: 12, expansion: 16, end: 20 } as const;
@@ -34,70 +25,48 @@ const Entry = {
   end: 53,
 } as const;
 
-/** All that is stored of a layer but its bits. `power` is the old way to give its size, and zero in a modern one. */
-interface LayerRecord extends LayerShape {
-  readonly count: number;
+/** `power` is the old way to give a layer's size, and zero in a modern one. */
+interface LayerRecord extends StoredLayer {
   readonly bitLength: number;
   readonly power: number;
 }
 
-export function writeBloom(writer: RdbWriter, { bloom }: Pick<BloomFilter, 'bloom'>): void {
-  const unsigned = (value: number): void => {
-    writer.length(Tag.unsigned);
-    writer.length(value);
-  };
-  const double = (value: number): void => {
-    writer.length(Tag.double);
-    writer.double(value);
-  };
-  const name = [...TYPE_NAME].reduce((id, letter) => (id << 6n) | BigInt(NAME_LETTERS.indexOf(letter)), 0n);
-  writer.length((name << VERSION_BITS) | VERSION);
-  [bloom.count, bloom.layers.length, optionsOf(bloom), bloom.expansion].forEach(unsigned);
+export function saveBloom(writer: ModuleWriter, bloom: Bloom): void {
+  for (const field of [bloom.count, bloom.layers.length, optionsOf(bloom), bloom.expansion]) writer.unsigned(field);
   for (const { shape, count, bits } of bloom.layers) {
-    unsigned(shape.capacity);
-    double(shape.errorRate);
-    unsigned(shape.probes);
-    double(shape.bitsPerItem);
-    unsigned(bits.length * 8);
-    unsigned(0);
-    writer.length(Tag.string);
-    writeLongString(writer, Slice.of(bits));
-    unsigned(count);
+    writer.unsigned(shape.capacity);
+    writer.double(shape.errorRate);
+    writer.unsigned(shape.probes);
+    writer.double(shape.bitsPerItem);
+    writer.unsigned(bits.length * 8);
+    writer.unsigned(0);
+    writer.longString(Slice.of(bits));
+    writer.unsigned(count);
   }
-  writer.length(Tag.end);
 }
 
-/** The Bloom filter is the one module type that resplica has. */
-export function readModuleValue(reader: RdbReader, resources: Resources): Value {
-  checkModuleId(BigInt(reader.uint64()));
-  const field = (tag: number): RdbReader => {
-    check(reader.length() === tag, 'a Bloom filter has a field of the wrong kind');
-    return reader;
-  };
-  const unsigned = (): number => field(Tag.unsigned).length();
-  const [count, layerCount, options, expansion] = [unsigned(), unsigned(), unsigned(), unsigned()];
+export function loadBloom(reader: ModuleReader): Bloom {
+  const [count, layerCount, options, expansion] = Array.from({ length: 4 }, () => reader.unsigned());
   check(layerCount <= MAX_HALVINGS, 'a Bloom filter has too many layers');
-  const layers = Array.from({ length: layerCount }, () => {
-    const record = {
-      capacity: unsigned(),
-      errorRate: field(Tag.double).double(),
-      probes: unsigned(),
-      bitsPerItem: field(Tag.double).double(),
-      bitLength: unsigned(),
-      power: unsigned(),
+  const records = Array.from({ length: layerCount }, (): LayerRecord => {
+    const fields = {
+      capacity: reader.unsigned(),
+      errorRate: reader.double(),
+      probes: reader.unsigned(),
+      bitsPerItem: reader.double(),
+      bitLength: reader.unsigned(),
+      power: reader.unsigned(),
+      bits: reader.string(),
+      count: reader.unsigned(),
     };
-    const bits = field(Tag.string).string();
-    return { record: { ...record, byteLength: bits.length, count: unsigned() }, bits };
+    return { ...fields, byteLength: fields.bits.length };
   });
-  field(Tag.end);
-  const records = layers.map(({ record }) => record);
   const bloom = assemble(count, options, expansion, records);
   check(bloom !== undefined, 'a Bloom filter is damaged, larger than 512 MB, or of an obsolete kind');
-  for (const [i, { bits }] of layers.entries()) bits.copyTo(bloom.layers[i].bits, 0);
-  return new BloomFilter(resources, bloom);
+  return bloom;
 }
 
-export function encodeDumpHeader(bloom: Bloom): Slice {
+export function encodeDumpHeader(bloom: BloomView): Slice {
   const header = Buffer.alloc(Head.end + bloom.layers.length * Entry.end);
   header.writeBigUInt64LE(BigInt(bloom.count), Head.count);
   header.writeUInt32LE(bloom.layers.length, Head.layers);
@@ -139,33 +108,14 @@ export function decodeDumpHeader(chunk: Slice): Bloom | undefined {
   return assemble(count, header.readUInt32LE(Head.options), header.readUInt32LE(Head.expansion), records);
 }
 
-/** Checks all that was declared before it allocates anything. */
 function assemble(count: number, options: number, expansion: number, records: LayerRecord[]): Bloom | undefined {
-  const total = (field: 'count' | 'capacity' | 'byteLength'): number => records.reduce((sum, r) => sum + r[field], 0);
-  const scales = options === MODERN;
-  const isSound =
-    (scales ? expansion > 0 : options === (MODERN | NON_SCALING)) &&
-    expansion <= MAX_EXPANSION &&
-    records.length > 0 &&
-    records.every((record) => isSoundShape(record) && record.bitLength === record.byteLength * 8 && !record.power) &&
-    total('count') === count &&
-    Number.isSafeInteger(count + total('capacity')) &&
-    total('byteLength') <= MAX_FILTER_BYTES;
-  if (!isSound) return undefined;
-  const layers = records.map((record) => new Layer(record, record.count));
-  return new Bloom(layers, expansion, scales);
+  const isConsistent =
+    (options === MODERN || options === (MODERN | NON_SCALING)) &&
+    records.every(({ bitLength, byteLength, power }) => bitLength === byteLength * 8 && power === 0) &&
+    records.reduce((sum, record) => sum + record.count, 0) === count;
+  return isConsistent ? Bloom.restore(records, expansion, options === MODERN) : undefined;
 }
 
-function optionsOf(bloom: Bloom): number {
+function optionsOf(bloom: BloomView): number {
   return bloom.scales ? MODERN : MODERN | NON_SCALING;
-}
-
-function checkModuleId(id: bigint): void {
-  const name = moduleName(id);
-  if (name !== TYPE_NAME) throw new RdbError(`a value of the module type ${name}, which resplica does not have`);
-  const version = BigInt.asUintN(Number(VERSION_BITS), id);
-  check(
-    version === VERSION,
-    `a Bloom filter is in version ${version} of its format, and resplica reads only ${VERSION}`,
-  );
 }

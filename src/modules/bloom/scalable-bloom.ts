@@ -12,7 +12,8 @@
  * Hashes, sizes and bit order are RedisBloom's, so that a filter can move between the two.
  */
 
-import type { Slice } from '../../util/bytes/slice.ts';
+import { EMPTY, Slice } from '../../util/bytes/slice.ts';
+import type { DeepReadonly } from '../../util/deep-readonly.ts';
 import { murmur64 } from '../../util/hashes/murmur64.ts';
 
 /** A request of a few bytes decides a filter's size, so there has to be a ceiling: about 390 million items at 1%. */
@@ -20,6 +21,7 @@ export const MAX_FILTER_BYTES = 512 * 1024 * 1024;
 /** Halving an error rate this often leaves nothing of a double, so no filter has more layers, or a layer more probes. */
 export const MAX_HALVINGS = 1076;
 
+const MAX_EXPANSION = 2 ** 32 - 1;
 const HASH_SEED = 0xc6a4a7935bd1e995n;
 // Cut to RedisBloom's fifteen digits: what is computed from them is stored, and checked when it is loaded.
 const LN2 = Number(Math.LN2.toPrecision(15));
@@ -34,11 +36,17 @@ export interface LayerShape {
   readonly byteLength: number;
 }
 
+/** A layer as it comes from outside, not yet checked. Without `bits`, all are clear. */
+export interface StoredLayer extends LayerShape {
+  readonly count: number;
+  readonly bits?: Slice;
+}
+
 export class Layer {
   constructor(
     readonly shape: LayerShape,
     public count = 0,
-    /** The system backs zeroed pages only when they are written, so a large empty layer costs next to nothing. */
+    /** The system commits zeroed pages only when they are written, so a large empty layer costs next to nothing. */
     readonly bits: Buffer = Buffer.alloc(shape.byteLength),
   ) {}
 
@@ -63,6 +71,11 @@ export class Layer {
 
 export type AddOutcome = 'added' | 'present' | 'full' | 'too large';
 
+export interface BloomView extends DeepReadonly<Bloom> {
+  has(item: Slice): boolean;
+  restOfLayer(offset: number): Slice;
+}
+
 export class Bloom {
   constructor(
     /** The oldest first. There is always one. */
@@ -78,7 +91,28 @@ export class Bloom {
     return shape.byteLength <= MAX_FILTER_BYTES ? new Bloom([new Layer(shape)], expansion, scales) : undefined;
   }
 
-  /** The items that were not taken for present when they were added. */
+  /** Checks all that was declared before it allocates anything. Undefined if the filter is unsound or too large. */
+  static restore(stored: readonly StoredLayer[], expansion: number, scales: boolean): Bloom | undefined {
+    const total = (field: 'count' | 'capacity' | 'byteLength'): number =>
+      stored.reduce((sum, each) => sum + each[field], 0);
+    const isSound =
+      (expansion > 0 || !scales) &&
+      expansion <= MAX_EXPANSION &&
+      stored.length > 0 &&
+      stored.length <= MAX_HALVINGS &&
+      stored.every(isSoundShape) &&
+      Number.isSafeInteger(total('count') + total('capacity')) &&
+      total('byteLength') <= MAX_FILTER_BYTES;
+    if (!isSound) return undefined;
+    const layers = stored.map(({ count, bits, ...shape }) => {
+      const layer = new Layer(shape, count);
+      bits?.copyTo(layer.bits, 0);
+      return layer;
+    });
+    return new Bloom(layers, expansion, scales);
+  }
+
+  /** The items added, less those that were false positives at the time. */
   get count(): number {
     return this.layers.reduce((sum, layer) => sum + layer.count, 0);
   }
@@ -93,6 +127,16 @@ export class Bloom {
 
   has(item: Slice): boolean {
     return this.hasHash(hashOf(item));
+  }
+
+  /** Taking the layers' bytes end to end, those from `offset` to the end of its layer. None if it is in no layer. */
+  restOfLayer(offset: number): Slice {
+    let start = offset;
+    for (const { bits } of this.layers) {
+      if (start >= 0 && start < bits.length) return Slice.of(bits).sub(start);
+      start -= bits.length;
+    }
+    return EMPTY;
   }
 
   add(item: Slice): AddOutcome {
@@ -123,7 +167,7 @@ export class Bloom {
 }
 
 /** Whether a shape that came from outside is one that can be used without harm. */
-export function isSoundShape({ capacity, errorRate, bitsPerItem, probes, byteLength }: LayerShape): boolean {
+function isSoundShape({ capacity, errorRate, bitsPerItem, probes, byteLength }: LayerShape): boolean {
   if (!(errorRate > 0 && errorRate < 1) || !Number.isSafeInteger(capacity) || capacity < 1) return false;
   if (probes < 1 || probes > MAX_HALVINGS || probes !== probesFor(bitsPerItem)) return false;
   return Number.isInteger(byteLength) && byteLength > 0 && byteLength <= MAX_FILTER_BYTES;

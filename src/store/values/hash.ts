@@ -16,8 +16,20 @@ import type { Dict } from '../../structures/dict.ts';
 import type { Steps } from '../../structures/frozen-dict.ts';
 import type { Element } from '../../structures/listpack-format.ts';
 import { Slice } from '../../util/bytes/slice.ts';
+import { Digest } from '../digest.ts';
 import { EventClass } from '../events.ts';
-import { type Resources, Value } from '../value.ts';
+import {
+  asBytes,
+  asInteger,
+  asPairs,
+  asRecord,
+  isRecord,
+  type Plain,
+  type PlainBytes,
+  plainBytes,
+  plainPairs,
+} from '../plain.ts';
+import { build, type Resources, TypeCode, Value, type ValueView } from '../value.ts';
 import { FieldTable, type FieldVisitor, NEVER, PackedFields, TimedPackedFields } from './hash-encodings.ts';
 
 export { type FieldVisitor, NEVER };
@@ -27,16 +39,15 @@ export const MAX_FIELD_DEADLINE = 2 ** 46 - 1;
 
 type Fields = PackedFields | FieldTable;
 
+export interface HashView
+  extends ValueView,
+    Readonly<Pick<Hash, 'size' | 'nextFieldDeadline' | 'get' | 'deadline' | 'forEach' | 'scan' | 'visitRandom'>> {}
+
 export class Hash extends Value {
-  static readonly eventClass: EventClass = EventClass.hash;
-  declare readonly mutators:
-    | 'set'
-    | 'setKeepingDeadline'
-    | 'delete'
-    | 'setDeadline'
-    | 'allowDeadlines'
-    | 'reserve'
-    | 'reserveFor';
+  static readonly typeName = 'hash';
+  static readonly typeCode = TypeCode.hash;
+  static readonly eventClass = EventClass.hash;
+  declare readonly view: HashView;
 
   constructor(
     private readonly resources: Resources,
@@ -56,8 +67,17 @@ export class Hash extends Value {
     return hash;
   }
 
-  get type(): string {
-    return 'hash';
+  /** An object or a Map of values. A field with a deadline has `{ value, expiresAt }`, in Unix milliseconds. */
+  static fromPlain(resources: Resources, plain: unknown): Hash {
+    return build(new Hash(resources), (hash) => {
+      for (const [field, content] of asPairs(plain, 'a hash')) {
+        const { value, expiresAt } = isRecord(content)
+          ? asRecord(content, 'a hash field', ['value', 'expiresAt'])
+          : { value: content };
+        const deadline = expiresAt === undefined ? NEVER : asInteger(expiresAt, 'expiresAt', 1, MAX_FIELD_DEADLINE);
+        hash.set(asBytes(field, "a hash field's name"), asBytes(value, "a hash field's value"), deadline);
+      }
+    });
   }
 
   get encoding(): Fields['encoding'] {
@@ -182,6 +202,22 @@ export class Hash extends Value {
     if (fields instanceof FieldTable) return new Hash(resources, this.copyInto(new FieldTable(resources, fields.size)));
     const Packed = fields instanceof TimedPackedFields ? TimedPackedFields : PackedFields;
     return new Hash(resources, new Packed(resources.arena, { bytes: fields.serialized(), count: fields.count }));
+  }
+
+  digest(digest: Digest): void {
+    this.forEach((field, value, deadline) => {
+      const pair = new Digest().append(field).append(value);
+      digest.add(deadline === NEVER ? pair : pair.add('!!hexpire!!'));
+    });
+  }
+
+  toPlain(): Plain {
+    const pairs: [PlainBytes, Plain][] = [];
+    this.forEach((field, content, expiresAt) => {
+      const value = plainBytes(content);
+      pairs.push([plainBytes(field), expiresAt === NEVER ? value : { value, expiresAt }]);
+    });
+    return plainPairs(pairs);
   }
 
   dispose(): void {

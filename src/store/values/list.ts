@@ -2,7 +2,7 @@
  * A list. It is one listpack while that fits `list-max-listpack-size`, and a chain of them beyond. It turns back
  * only once a single block at half the limit is left, so a list that hovers at the limit does not convert each time.
  */
-import type { Listpack } from '../../structures/listpack.ts';
+import { FIRST, type Listpack } from '../../structures/listpack.ts';
 import { asSlice, type Element, packed } from '../../structures/listpack-format.ts';
 import {
   byteLimit,
@@ -13,26 +13,23 @@ import {
   Quicklist,
 } from '../../structures/quicklist.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
+import type { Digest } from '../digest.ts';
 import { EventClass } from '../events.ts';
-import { type Resources, Value } from '../value.ts';
+import { asBytes, asItems, type Plain, plainBytes } from '../plain.ts';
+import { build, type Resources, TypeCode, Value, type ValueView } from '../value.ts';
 
 export type { End };
 
+export interface ListView
+  extends ValueView,
+    Readonly<Pick<List, 'size' | 'blockSizes' | 'get' | 'peek' | 'indexAt' | 'walk' | 'forEach' | 'search'>> {}
+
 /** Indexes count from 0 at the left, and must be in range. No element given may be borrowed from the same list. */
 export class List extends Value {
+  static readonly typeName = 'list';
+  static readonly typeCode = TypeCode.list;
   static readonly eventClass = EventClass.list;
-  declare readonly mutators:
-    | 'makeRoom'
-    | 'push'
-    | 'drop'
-    | 'rotate'
-    | 'insert'
-    | 'set'
-    | 'remove'
-    | 'trim'
-    | 'adopt'
-    | 'append'
-    | 'compact';
+  declare readonly view: ListView;
 
   constructor(
     private readonly resources: Resources,
@@ -41,8 +38,12 @@ export class List extends Value {
     super();
   }
 
-  get type(): string {
-    return 'list';
+  /** An array, from left to right. */
+  static fromPlain(resources: Resources, plain: unknown): List {
+    return build(new List(resources), (list) => {
+      for (const element of asItems(plain, 'a list')) list.append(asBytes(element, "a list's element"));
+      list.compact();
+    });
   }
 
   get encoding(): string {
@@ -65,6 +66,11 @@ export class List extends Value {
   blocks(): { pack: Listpack; isPlain: boolean }[] {
     const { items } = this;
     return items.allBlocks().map((pack) => ({ pack, isPlain: items.isChained && items.isOversized(pack) }));
+  }
+
+  /** The bytes in each block, as DEBUG OBJECT counts them. */
+  blockSizes(): number[] {
+    return this.blocks().map(({ pack, isPlain }) => (isPlain ? pack.get(FIRST).length : pack.byteLength));
   }
 
   get(index: number): Element {
@@ -183,6 +189,16 @@ export class List extends Value {
 
   clone(): List {
     return new List(this.resources, this.items.clone());
+  }
+
+  digest(digest: Digest): void {
+    this.forEach((element) => void digest.append(element));
+  }
+
+  toPlain(): Plain {
+    const elements: Plain[] = [];
+    this.forEach((element) => void elements.push(plainBytes(element)));
+    return elements;
   }
 
   dispose(): void {

@@ -15,15 +15,25 @@ import type { Steps } from '../../structures/frozen-dict.ts';
 import { type Element, packed } from '../../structures/listpack-format.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 import type { Int64 } from '../../util/numbers/int64.ts';
+import type { Digest } from '../digest.ts';
 import { EventClass } from '../events.ts';
-import { type Resources, Value } from '../value.ts';
+import { asBytes, asItems, type Plain, plainBytes } from '../plain.ts';
+import { build, type Resources, TypeCode, Value, type ValueView } from '../value.ts';
 import { IntegerMembers, type Members, MemberTable, type MemberVisitor, PackedMembers } from './set-encodings.ts';
 
 export type SetEncoding = Members['encoding'];
 
+export interface SetView
+  extends ValueView,
+    Readonly<Pick<SetValue, 'size' | 'has' | 'forEach' | 'scan' | 'visitRandom'>> {
+  readonly encoding: SetEncoding;
+}
+
 export class SetValue extends Value {
-  static readonly eventClass: EventClass = EventClass.set;
-  declare readonly mutators: 'add' | 'delete' | 'pop' | 'clear' | 'reserve' | 'convert' | 'preferIntset';
+  static readonly typeName = 'set';
+  static readonly typeCode = TypeCode.set;
+  static readonly eventClass = EventClass.set;
+  declare readonly view: SetView;
 
   constructor(
     private readonly resources: Resources,
@@ -42,8 +52,11 @@ export class SetValue extends Value {
     return new SetValue(resources, new PackedMembers(resources.arena, { bytes, count })).withinLimits();
   }
 
-  get type(): string {
-    return 'set';
+  /** A Set, or an array. */
+  static fromPlain(resources: Resources, plain: unknown): SetValue {
+    return build(new SetValue(resources), (set) => {
+      for (const member of asItems(plain, 'a set')) set.add(asBytes(member, "a set's member"));
+    });
   }
 
   get encoding(): SetEncoding {
@@ -154,6 +167,16 @@ export class SetValue extends Value {
 
   clone(): SetValue {
     return new SetValue(this.resources, this.copyAs(this.encoding, this.size));
+  }
+
+  digest(digest: Digest): void {
+    this.forEach((member) => void digest.add(member));
+  }
+
+  toPlain(): Plain {
+    const members = new Set<Plain>();
+    this.forEach((member) => void members.add(plainBytes(member)));
+    return members;
   }
 
   dispose(): void {

@@ -9,15 +9,24 @@ import { PackedRanking } from '../../structures/packed-ranking.ts';
 import type { Interval, Ranking, Run, ScoreVisitor } from '../../structures/ranking.ts';
 import { SkiplistRanking } from '../../structures/skiplist-ranking.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
+import { formatDouble } from '../../util/numbers/double.ts';
+import { Digest } from '../digest.ts';
 import { EventClass } from '../events.ts';
-import { type Resources, Value } from '../value.ts';
+import { asBytes, asNumber, asPairs, type Plain, plainBytes } from '../plain.ts';
+import { build, type Resources, TypeCode, Value, type ValueView } from '../value.ts';
 
 /** However generous the configuration, a listpack stays under this. */
 const MAX_PACKED_BYTES = 2 ** 30;
 
+export interface SortedSetView
+  extends ValueView,
+    Readonly<Pick<SortedSet, 'size' | 'score' | 'rank' | 'locate' | 'walk' | 'forEach' | 'scan' | 'visitRandom'>> {}
+
 export class SortedSet extends Value {
+  static readonly typeName = 'zset';
+  static readonly typeCode = TypeCode.zset;
   static readonly eventClass = EventClass.sortedSet;
-  declare readonly mutators: 'set' | 'insert' | 'revise' | 'delete' | 'deleteRun' | 'reserve' | 'compact' | 'adopt';
+  declare readonly view: SortedSetView;
   private ranking: Ranking;
 
   constructor(private readonly resources: Resources) {
@@ -25,8 +34,13 @@ export class SortedSet extends Value {
     this.ranking = new PackedRanking(new Listpack(resources.arena));
   }
 
-  get type(): string {
-    return 'zset';
+  /** A Map, or an object, from members to scores. `toPlain` gives a Map in rank order. */
+  static fromPlain(resources: Resources, plain: unknown): SortedSet {
+    return build(new SortedSet(resources), (zset) => {
+      for (const [member, score] of asPairs(plain, 'a sorted set')) {
+        zset.set(asBytes(member, "a sorted set's member"), asNumber(score, 'a score'));
+      }
+    });
   }
 
   get encoding(): string {
@@ -170,6 +184,16 @@ export class SortedSet extends Value {
       copy.replaceRanking(new PackedRanking(listpack.clone()));
     }
     return copy;
+  }
+
+  digest(digest: Digest): void {
+    this.forEach((member, score) => void digest.add(new Digest().append(member).append(formatDouble(score))));
+  }
+
+  toPlain(): Plain {
+    const scores = new Map<Plain, Plain>();
+    this.forEach((member, score) => void scores.set(plainBytes(member), score));
+    return scores;
   }
 
   dispose(): void {

@@ -13,8 +13,12 @@ import { StreamLog, type Trim } from '../../structures/stream-log.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
 import { ChurnMap, type ReadonlyChurnMap } from '../../util/churn-map.ts';
 import type { Int64 } from '../../util/numbers/int64.ts';
+import type { Digest } from '../digest.ts';
 import { EventClass } from '../events.ts';
-import { type Resources, Value } from '../value.ts';
+import type { Plain } from '../plain.ts';
+import { build, type Resources, TypeCode, Value } from '../value.ts';
+import { fillStream, streamToPlain } from './stream-plain.ts';
+import type { LogView, StreamView } from './stream-view.ts';
 
 /**
  * What deleting an entry does about the groups: leave it pending in them, take it out of them, or spare an entry
@@ -22,26 +26,14 @@ import { type Resources, Value } from '../value.ts';
  */
 export type ReferencePolicy = 'KEEPREF' | 'DELREF' | 'ACKED';
 
-export type LogView = Readonly<Omit<StreamLog, 'append' | 'appendBlock' | 'delete' | 'trim' | 'dispose'>>;
-
 /** What a stream with one block takes on the JavaScript heap, beside that block. */
 const OBJECT_BYTES = 880;
 
 export class Stream extends Value implements Ledger {
+  static readonly typeName = 'stream';
+  static readonly typeCode = TypeCode.stream;
   static readonly eventClass = EventClass.stream;
-  declare readonly mutators:
-    | 'append'
-    | 'appendBlock'
-    | 'delete'
-    | 'trim'
-    | 'setHistory'
-    | 'addGroup'
-    | 'removeGroup'
-    | 'editGroup'
-    | 'advance'
-    | 'dropReferences'
-    | 'editIdempotency'
-    | 'account';
+  declare readonly view: StreamView;
 
   /** The highest id ever given out. */
   lastId: StreamId = MIN_ID;
@@ -66,8 +58,8 @@ export class Stream extends Value implements Ledger {
     this.account(OBJECT_BYTES);
   }
 
-  get type(): string {
-    return 'stream';
+  static fromPlain(resources: Resources, plain: unknown): Stream {
+    return build(new Stream(resources), (stream) => fillStream(stream, plain));
   }
 
   get encoding(): string {
@@ -84,6 +76,10 @@ export class Stream extends Value implements Ledger {
 
   override get heapBytes(): number {
     return this.accounted;
+  }
+
+  override get mayRaiseRdbVersion(): boolean {
+    return true;
   }
 
   get length(): number {
@@ -116,6 +112,10 @@ export class Stream extends Value implements Ledger {
     return this.knownFirstId ?? MIN_ID;
   }
 
+  blocks(): StreamBlock[] {
+    return this.entries.blocks();
+  }
+
   /** The id must be above `lastId`. `words` alternates fields and values. */
   append(id: StreamId, words: readonly Slice[]): void {
     const { settings } = this.resources;
@@ -123,6 +123,11 @@ export class Stream extends Value implements Ledger {
     this.lastId = id;
     this.entriesAdded = offsetBy(this.entriesAdded, 1);
     this.changes++;
+  }
+
+  /** Whether a block that starts at `id` may come next. */
+  acceptsBlock(id: StreamId): boolean {
+    return this.entries.isPastEnd(id);
   }
 
   /** For loading. `setHistory` must follow. */
@@ -230,6 +235,17 @@ export class Stream extends Value implements Ledger {
     }
     this.ownIdempotency.copyInto(copy.ownIdempotency);
     return copy;
+  }
+
+  digest(digest: Digest): void {
+    for (const entry of this.entries.range()) {
+      digest.append(`${entry.id.ms}.${entry.id.seq}`);
+      entry.forEachField((field, value) => digest.append(field).append(value));
+    }
+  }
+
+  toPlain(): Plain {
+    return streamToPlain(this);
   }
 
   dispose(): void {

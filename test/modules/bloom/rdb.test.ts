@@ -1,10 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decodeDumpHeader, encodeDumpHeader, readModuleValue, writeBloom } from '../../../src/modules/bloom/rdb.ts';
+import { BloomFilter } from '../../../src/modules/bloom/bloom-filter.ts';
+import { decodeDumpHeader, encodeDumpHeader } from '../../../src/modules/bloom/rdb.ts';
 import { Bloom } from '../../../src/modules/bloom/scalable-bloom.ts';
-import { RdbError } from '../../../src/rdb/format.ts';
+import { RdbError, RdbType } from '../../../src/rdb/format.ts';
 import { OUT_OF_INPUT, RdbReader } from '../../../src/rdb/reader.ts';
-import { RdbWriter } from '../../../src/rdb/writer.ts';
+import { beginValue, dumpValue } from '../../../src/rdb/values.ts';
 import { Slice } from '../../../src/util/bytes/slice.ts';
 import { liveBytes, testStore } from '../../support/store.ts';
 
@@ -21,18 +22,14 @@ const HEADER = Buffer.from(
 );
 const VALUE = DUMP.subarray(1, -10);
 
-const read = (bytes, store = testStore()) => readModuleValue(new RdbReader(Slice.of(bytes)), store);
+const read = (bytes, store = testStore()) => beginValue(new RdbReader(Slice.of(bytes)), RdbType.module, 14, store);
 const damaged = (bytes) =>
   fc.tuple(fc.nat(bytes.length - 1), fc.nat(255)).map(([at, byte]) => Buffer.from(bytes).fill(byte, at, at + 1));
 
 test("the same commands give RedisBloom's bytes", () => {
   const bloom = Bloom.create(2, 0.01, 2, true);
   for (const item of 'abc') bloom.add(Slice.from(item));
-  const chunks = [];
-  const writer = new RdbWriter((chunk) => chunks.push(chunk), true);
-  writeBloom(writer, { bloom });
-  writer.flush();
-  expect(Buffer.concat(chunks)).toEqual(VALUE);
+  expect(dumpValue(new BloomFilter(testStore(), bloom), true).subarray(1, -10)).toEqual(VALUE);
   expect(encodeDumpHeader(bloom).view()).toEqual(HEADER);
 });
 

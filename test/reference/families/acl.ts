@@ -1,4 +1,4 @@
-import { CATEGORIES } from '../../../src/engine/categories.ts';
+import { allCategories } from '../../../src/engine/categories.ts';
 import { identical, sameType } from '../tolerance.ts';
 
 const HASH_OF_X = '2d711642b726b04401627ca9fbac32f5c8530fb1903cc4db02258717921a4881';
@@ -11,7 +11,7 @@ const permissions = [
 const targets = [
   ...['get', 'SET', 'select', 'config', 'config|get', 'client', 'client|id', 'command', 'command|count', 'object'],
   ...['publish', 'psubscribe', 'eval', 'sort', 'auth', 'xgroup|help', 'select|0', 'get|a', 'GET|B'],
-  ...CATEGORIES.filter((name) => name !== 'bloom').map((name) => `@${name}`),
+  ...allCategories([]).map((name) => `@${name}`),
 ];
 const wrong = [
   'x',

@@ -6,7 +6,6 @@ import { type Disk, Durability } from '../../../engine/ports/durability.ts';
 import { dumpValue } from '../../../rdb/values.ts';
 import { Digest, datasetDigest, valueDigest } from '../../../store/digest.ts';
 import { List } from '../../../store/values/list.ts';
-import { FIRST } from '../../../structures/listpack.ts';
 import { Slice } from '../../../util/bytes/slice.ts';
 import { INT64_MAX } from '../../../util/numbers/int64.ts';
 import { NO_SUCH_KEY, NOT_POSITIVE, ReplyError } from '../../../util/reply-error.ts';
@@ -53,11 +52,11 @@ export const object: Action = {
       `lru_seconds_idle:${Math.floor(idleMs / 1000)}`,
     ];
     if (value instanceof List && encoding === 'quicklist') {
-      const blocks = value.blocks();
+      const blocks = value.blockSizes();
       fields.push(
         `ql_nodes:${blocks.length} ql_avg_node:${(value.size / blocks.length).toFixed(2)}`,
         `ql_listpack_max:${settings['list-max-listpack-size']} ql_compressed:0`,
-        `ql_uncompressed_size:${blocks.reduce((sum, { pack, isPlain }) => sum + (isPlain ? pack.get(FIRST).length : pack.byteLength), 0)}`,
+        `ql_uncompressed_size:${blocks.reduce((sum, bytes) => sum + bytes, 0)}`,
       );
     }
     reply.status(fields.join(' '));

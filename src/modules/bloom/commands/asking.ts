@@ -2,15 +2,14 @@ import type { Args } from '../../../engine/args.ts';
 import type { Call } from '../../../engine/call.ts';
 import { command } from '../../../engine/command.ts';
 import { keyAt } from '../../../engine/key-specs.ts';
-import type { View } from '../../../store/value.ts';
 import { ReplyError, wrongArity } from '../../../util/reply-error.ts';
-import { BloomFilter } from '../bloom-filter.ts';
+import { BloomFilter, type BloomFilterView } from '../bloom-filter.ts';
 import { NOT_FOUND } from './errors.ts';
 
 interface Fact {
   readonly keyword: string;
   readonly label: string;
-  of(filter: View<BloomFilter>): number | undefined;
+  of(filter: BloomFilterView): number | undefined;
 }
 
 const FACTS: readonly Fact[] = [

@@ -4,11 +4,9 @@
  */
 import { command } from '../../../engine/command.ts';
 import { keyAt } from '../../../engine/key-specs.ts';
-import { EMPTY, Slice } from '../../../util/bytes/slice.ts';
 import { ReplyError } from '../../../util/reply-error.ts';
 import { BloomFilter } from '../bloom-filter.ts';
 import { decodeDumpHeader, encodeDumpHeader } from '../rdb.ts';
-import type { Bloom } from '../scalable-bloom.ts';
 import { NOT_FOUND } from './errors.ts';
 
 const AFTER_HEADER = 1;
@@ -32,7 +30,7 @@ export const scandump = command({
     if (bloom === undefined) throw NOT_FOUND;
     const iterator = args.integer(BAD_DUMP_ITERATOR);
     if (iterator === 0) return reply.tree([AFTER_HEADER, encodeDumpHeader(bloom)]);
-    const rest = restOfLayer(bloom, iterator);
+    const rest = bloom.restOfLayer(iterator - AFTER_HEADER);
     const chunk = rest.sub(0, Math.min(rest.length, MAX_CHUNK_BYTES));
     reply.tree([chunk.length === 0 ? 0 : iterator + chunk.length, chunk]);
   },
@@ -56,23 +54,14 @@ export const loadchunk = command({
       db.put(key, new BloomFilter(engine.store, bloom), []);
     } else {
       if (iterator <= 0 || iterator < chunk.length) throw BAD_DATA;
+      const offset = iterator - AFTER_HEADER - chunk.length;
       db.update(key, BloomFilter, [], (filter) => {
-        const room = restOfLayer(filter.bloom, iterator - chunk.length);
+        const room = filter.bloom.restOfLayer(offset);
         if (room.length === 0) throw NO_LAYER;
         if (room.length < chunk.length) throw CHUNK_TOO_BIG;
-        filter.overwrite(room, chunk);
+        filter.overwrite(offset, chunk);
       });
     }
     reply.ok();
   },
 });
-
-/** The bytes from where an iterator points to the end of that layer. None if it points at no layer. */
-function restOfLayer({ layers }: Bloom, iterator: number): Slice {
-  let offset = iterator - AFTER_HEADER;
-  for (const { bits } of layers) {
-    if (offset >= 0 && offset < bits.length) return Slice.of(bits).sub(offset);
-    offset -= bits.length;
-  }
-  return EMPTY;
-}
