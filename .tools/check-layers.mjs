@@ -28,7 +28,7 @@ const ALLOWED_SIBLINGS = { 'modules/search': ['modules/json', 'modules/vector-se
 const MAY_USE_NODE = ['platform', 'embedded/runners', 'inspector', 'cli', 'entry points'];
 /** `Buffer` is not here, since a polyfill can stand in for it. The timers are, since test runners fake the global ones. */
 const NODE_GLOBALS = [
-  ...['process', 'global', 'globalThis', 'require', '__dirname', '__filename', 'performance'],
+  ...['process', 'global', 'require', '__dirname', '__filename', 'performance'],
   ...['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval', 'setImmediate', 'clearImmediate'],
 ];
 const IMPORT = /(?:^(?:import|export)\b[^;'"`=(]*|\b(?:import|require)\()['"]([^'"]+)['"]/gm;
@@ -51,6 +51,7 @@ function globalsIn(source) {
   const suspects = NODE_GLOBALS.filter((name) => source.includes(name));
   if (suspects.length === 0) return [];
   const define = Object.fromEntries(suspects.map((name) => [name, `GLOBAL$${name}$`]));
+  for (const name of suspects) define[`globalThis.${name}`] = define[name];
   const { code } = transformSync(source, { loader: 'ts', define });
   return suspects.filter((name) => code.includes(define[name]));
 }

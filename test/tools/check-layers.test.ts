@@ -20,6 +20,7 @@ test('the layer check names each kind of fault, and fails', () => {
     ['engine/bare.ts', "import a from 'path';", 'must reach path through platform'],
     ['engine/lazy.ts', "import { a } from '../platform/builtins.ts';", "must not load Node's modules itself"],
     ['engine/pid.ts', 'export const { pid } = process;', 'must not use the global process'],
+    ['engine/env.ts', 'export const { env } = globalThis.process;', 'must not use the global process'],
     ['engine/timer.ts', 'setTimeout(() => {}, 1);', 'must not use the global setTimeout'],
     ['engine/type.ts', 'export type T = NodeJS.Timeout;', 'must not use the types of NodeJS'],
     ['stray/a.ts', '', 'is in no layer'],
@@ -34,6 +35,7 @@ test('the layer check accepts what the layout allows', () => {
   const files = {
     'platform/host.ts': "import 'node:os';\nexport const { pid } = process;",
     'engine/a.ts': "import { setTimeout } from '../util/clock.ts';\n// Ends the process.\nsetTimeout(a.process, 1);",
+    'util/flag.ts': 'export const { flag } = globalThis;',
     'util/version.ts': "import manifest from '../../package.json';",
     'modules/search/a.ts': "import '../json/a.ts';\nimport '../vector-sets/a.ts';",
     'embedded/runners/a.ts': "import 'node:worker_threads';",
