@@ -44,11 +44,11 @@ export function stopOnSignals(engine: Engine): void {
     }
   };
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, onSignal);
-  process.once('SIGHUP', () => process.on('exit', letGoOfTerminal));
+  process.once('SIGHUP', () => process.on('exit', closeStandardStreams));
 }
 
 /** On its way out Node restores the terminal's modes, and aborts if the terminal is gone. */
-function letGoOfTerminal(): void {
+function closeStandardStreams(): void {
   for (const descriptor of STANDARD_STREAMS) closeSync(descriptor);
 }
 

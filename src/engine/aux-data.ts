@@ -1,7 +1,7 @@
 /**
  * State of a module's that belongs to no key and is saved with the data, such as the definitions of search indexes
  * (`aux_save` and `aux_load` in Redis). The module keeps it in a service that extends `AuxData`, and it then goes
- * wherever the keys go: RDB files, the AOF's base, a full sync, a test's snapshot.
+ * wherever the keys go: RDB files, the AOF's base, a full resync, a test's snapshot.
  *
  * A command that changes it counts that in `store.dirty`, so that the command is propagated and a save falls due.
  */

@@ -27,7 +27,7 @@ export const Flag = {
   no_async_loading: 1 << 15,
   no_multi: 1 << 16,
   allow_busy: 1 << 17,
-  /** Not a write, but it may reach the log or the replicas: PUBLISH, PFCOUNT, EVAL. */
+  /** Not a write, but it may reach the AOF or the replicas: PUBLISH, PFCOUNT, EVAL. */
   may_replicate: 1 << 18,
   /** Closed unless an `enable-...-command` option opens it. */
   protected: 1 << 19,

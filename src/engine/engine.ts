@@ -49,7 +49,7 @@ export class Engine {
   readonly output: Output;
   readonly guards = new Guards();
   readonly propagation = new Propagation();
-  /** The connected clients by id. Those of scripts and of the log are not among them. */
+  /** The connected clients by id. Those of scripts and of AOF replay are not among them. */
   readonly clients = new Map<number, Client>();
   /** Tells this run of the server from any other. */
   readonly runId: string;

@@ -30,7 +30,7 @@ const SMALLEST_RECORD_BYTES = 4;
 const MAX_SHOWN_KEY_BYTES = 100;
 
 export interface LoadOptions {
-  /** Leaves out the keys whose deadline is before this time. A replica or a log keeps them, and is told when they go. */
+  /** Leaves out the keys whose deadline is before this time. A replica or an AOF keeps them until their DEL. */
   readonly expiredBefore?: number | undefined;
   /** The size of the input, if it is known. It bounds what is set aside for the keys that the file announces. */
   readonly totalBytes?: number | undefined;

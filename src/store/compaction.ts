@@ -1,5 +1,5 @@
 /**
- * Gives back the pages that a few scattered survivors hold on to, as Redis's active defragmentation does.
+ * Frees the pages that a few scattered records keep alive, as Redis's active defragmentation does.
  *
  * The arena cannot move a record by itself, since it does not know who points at it. So it closes its sparse pages,
  * and a walk over the keys moves whatever lives in them. No key's content changes, so the gate is not involved.
@@ -14,7 +14,7 @@ const SLOTS_PER_STEP = 64;
 export class Compaction {
   private pass: Generator<void> | undefined = undefined;
   /** What the latest pass could not free. */
-  private stubbornBytes = 0;
+  private unfreedBytes = 0;
 
   constructor(private readonly store: Store) {}
 
@@ -30,8 +30,8 @@ export class Compaction {
   /** Does a little of the work, if there is any. */
   step(): boolean {
     const { strandedBytes, usedBytes } = this.store.arena;
-    this.stubbornBytes = Math.min(this.stubbornBytes, strandedBytes);
-    if (strandedBytes - this.stubbornBytes > Math.max(MIN_STRANDED_BYTES, usedBytes / 3)) this.start();
+    this.unfreedBytes = Math.min(this.unfreedBytes, strandedBytes);
+    if (strandedBytes - this.unfreedBytes > Math.max(MIN_STRANDED_BYTES, usedBytes / 3)) this.start();
     if (this.pass?.next().done) this.pass = undefined;
     return this.isRunning;
   }
@@ -50,6 +50,6 @@ export class Compaction {
       } while (cursor !== 0);
     }
     arena.endEvacuation();
-    this.stubbornBytes = arena.strandedBytes;
+    this.unfreedBytes = arena.strandedBytes;
   }
 }

@@ -3,10 +3,10 @@
  *
  * A change to a key has many consequences. A running snapshot needs the old value first; WATCH and client-side
  * caches must hear of it; a notification goes out; a blocked client may wake; an emptied collection disappears; the
- * command must reach the log. Redis leaves each command to remember all that. Here reads hand out views that cannot
- * edit, and every edit runs inside a method that does the rest.
+ * command must be propagated to the AOF and the replicas. Redis leaves each command to remember all that. Here reads
+ * hand out views that cannot edit, and every edit runs inside a method that does the rest.
  *
- * Invariants: no lookup ever returns an expired key, and nothing changes an entry before a running snapshot has seen it.
+ * Invariants: no lookup returns an expired key, and nothing changes an entry before a running snapshot has seen it.
  */
 import { type Handle, NONE } from '../structures/arena.ts';
 import { EMPTY, Slice } from '../util/bytes/slice.ts';
@@ -32,13 +32,13 @@ import { StoredKey } from './stored-key.ts';
 import { type CollectionType, typeOf, type Value, type ValueType, type View } from './value.ts';
 
 /**
- * Why a key is looked up, which decides the traces left:
+ * Why a key is looked up, which decides its side effects:
  *
  *              counts as a hit or miss    counts as a use
  *     read              yes                     yes
  *     peek              yes                     no          TYPE, TTL, EXISTS, OBJECT
  *     write             no                      yes         a check on the way to a change
- *     silent            no                      no          the server's own curiosity
+ *     silent            no                      no          the server's internal lookups
  */
 export type Lookup = 'read' | 'peek' | 'write' | 'silent';
 
@@ -90,7 +90,7 @@ export class Database {
     return entry === NONE ? undefined : new StoredKey(this.keyspace, entry);
   }
 
-  /** The key as it is stored, overdue or not. This is the one lookup that leaves an expired key be. */
+  /** The key as it is stored, overdue or not. This is the one lookup that skips lazy expiry. */
   inspect(key: Slice): StoredKey | undefined {
     const entry = this.keyspace.dict.find(key);
     return entry === NONE ? undefined : new StoredKey(this.keyspace, entry);
@@ -118,7 +118,10 @@ export class Database {
     return entry === NONE ? undefined : this.edit(entry, key, type, events, change, true);
   }
 
-  /** As `update`, for what is not the key's content, such as a consumer group. It trips no WATCH and wakes nobody. */
+  /**
+   * As `update`, for what is not the key's content, such as a consumer group. It does not invalidate a WATCH, or wake a
+   * blocked client.
+   */
   updateAside<T extends Value, R>(
     key: Slice,
     type: ValueType<T>,
@@ -267,7 +270,10 @@ export class Database {
     return undefined;
   }
 
-  /** Removes a key on the server's own initiative, by expiry or eviction. No command did it, so one is made up. */
+  /**
+   * Removes a key on the server's own initiative, by expiry or eviction. No command did it, so a DEL or UNLINK is
+   * propagated.
+   */
   drop(entry: Handle, event: KeyEvent): void {
     const key = this.keyspace.dict.key(entry).copy();
     this.store.stats[event === EXPIRED ? 'expiredKeys' : 'evictedKeys']++;

@@ -2,8 +2,8 @@
  * Fingerprints of data, as DEBUG DIGEST gives them. They depend on content alone, not on encodings or on the order
  * inside a hash table, and for the core types they equal Redis's, so two servers of either kind can be compared.
  *
- * A fingerprint takes in a piece by XOR with the piece's SHA-1, which is blind to order. Where order matters, the
- * fingerprint is hashed again after each piece. A deadline counts only by being there.
+ * A fingerprint takes in a piece by XOR with the piece's SHA-1, which does not depend on order. Where order matters,
+ * the fingerprint is hashed again after each piece. A deadline counts only by being there.
  */
 
 import { sha1 } from '../platform/crypto.ts';

@@ -1,9 +1,9 @@
 /**
- * Chooses the key to give up when memory is over its cap.
+ * Chooses the key to evict when memory is over `maxmemory`: approximated LRU and LFU.
  *
  * Keeping every key in order of use would cost two pointers a key and a write on each read. Instead a few keys are
- * sampled at random, and the best victims seen so far wait in a small *pool*, which carries the knowledge of earlier
- * samples over to later evictions. With five samples a time, that comes close to the exact order.
+ * sampled at random, and the best victims seen so far wait in a small *eviction pool*, which carries the knowledge of
+ * earlier samples over to later evictions. With five samples a time, that comes close to the exact order.
  *
  * A policy is two choices: among which keys (`allkeys`, or `volatile` for those with a deadline), and by what measure
  * (see usage.ts). `ttl` needs no sampling, since the heap of deadlines knows its earliest.
@@ -20,7 +20,7 @@ const POOL_SIZE = 16;
 interface Candidate {
   readonly db: Database;
   readonly key: Slice;
-  /** The higher, the less the key will be missed. */
+  /** The higher, the better a candidate for eviction. */
   readonly score: number;
 }
 

@@ -121,7 +121,7 @@ export class Keyspace {
     this.dict.remove(entry, key);
   }
 
-  /** Draws what looking up the keys will read into the processor's cache. See `Dict.prefetch`. */
+  /** Prefetches what a lookup of the keys will read into the CPU's cache. See `Dict.prefetch`. */
   prefetch(keys: readonly Slice[], found: Int32Array): void {
     this.dict.prefetch(keys, found);
     if (this.deadlines.size === 0) return;

@@ -1,7 +1,7 @@
 /**
  * The data as it was at one instant, read out in short slices while commands go on changing it.
  *
- * Redis forks, and lets the kernel copy each page that is written to. Node cannot, so the same is done per key.
+ * Redis forks, and lets the kernel copy each page that is written to. Node cannot, so copy-on-write is done per key.
  * Starting a snapshot unmarks every entry. A walk then hands out the unmarked entries and marks them. If a command
  * is about to change or delete an entry that the walk has not reached, the gate has it handed out first. New entries
  * are born marked.
@@ -42,7 +42,10 @@ type Identity = Value | Buffer;
 /** A step of a remainder takes about as long as walking this many slots. */
 const SLOTS_PER_REMAINDER_STEP = 16;
 
-/** Receives the keys, with the databases interleaved. But for a remainder, it must be done with each before it returns, and not throw. */
+/**
+ * Receives the keys, with the databases interleaved. But for a remainder, it must be done with each before it returns,
+ * and not throw.
+ */
 export type SnapshotSink = (db: number, stored: StoredKey) => Remainder | undefined;
 
 export class Snapshot {

@@ -19,7 +19,7 @@ import type { Resources, ValueType } from './value.ts';
 
 /**
  * What becomes of a key past its deadline. A primary removes it. A replica, or a server whose writes are paused,
- * only hides it. A log being replayed says itself when keys went, so deadlines are ignored meanwhile.
+ * only hides it. The AOF has a DEL for each expiry, so deadlines are ignored while it is replayed.
  */
 export type ExpiryMode = 'remove' | 'hide' | 'ignore';
 
@@ -37,7 +37,7 @@ export class Store implements Resources {
   readonly usage: Usage;
   readonly databases: readonly Database[];
   stats = new KeyspaceStats();
-  /** Changes made by commands, ever. A command is logged if this grew while it ran. */
+  /** Changes made by commands, ever. A command is propagated if this grew while it ran. */
   dirty = 0;
   expiry: ExpiryMode = 'remove';
   /**
@@ -114,7 +114,7 @@ export class Store implements Resources {
     return this.expiry === 'remove' && deadline <= this.now;
   }
 
-  /** The command by which the log and the replicas are told of a removal that no client spelled out. */
+  /** The command that is propagated for a key which the server removed by itself. */
   removal(cause: 'expire' | 'eviction' | 'server-del'): 'DEL' | 'UNLINK' {
     return this.settings[`lazyfree-lazy-${cause}`] ? 'UNLINK' : 'DEL';
   }

@@ -2,8 +2,9 @@
  * What each key remembers of its use, for eviction to judge it by. There is room for one 28-bit *stamp*, and the
  * eviction policy decides what it holds:
  *
- * - recency: the time of the latest use (or of the latest change, under an `lrm` policy), in steps of 64 ms;
- * - frequency: a minute in the upper bits and a count in the low 8. The count is logarithmic: the higher it is, the
+ * - LRU: the time of the latest use (or of the latest change, under an `lrm` policy), in steps of 64 ms;
+ * - LFU: a minute in the upper bits and a count in the low 8. The count is logarithmic (Morris): the higher
+ * it is, the
  *   less likely a use is to raise it, so 255 stands for about a million. It also decays as minutes pass unused.
  */
 import type { Settings } from '../config/config.ts';
@@ -16,7 +17,7 @@ const STEP_MS = 64;
 const MINUTE_MASK = 0xffff;
 const MAX_COUNT = 255;
 /** A new key starts above zero, or it would be evicted before it had a chance to be used. */
-const NEWCOMER_COUNT = 5;
+const INITIAL_COUNT = 5;
 
 export class Usage {
   countsFrequency = false;
@@ -46,13 +47,13 @@ export class Usage {
   }
 
   forNewKey(): number {
-    return this.countsFrequency ? this.withFrequency(NEWCOMER_COUNT) : this.step;
+    return this.countsFrequency ? this.withFrequency(INITIAL_COUNT) : this.step;
   }
 
   afterLookup(stamp: number): number {
     if (!this.countsFrequency) return this.ignoresReads ? stamp : this.step;
     const count = this.frequency(stamp);
-    const odds = Math.max(0, count - NEWCOMER_COUNT) * this.settings['lfu-log-factor'] + 1;
+    const odds = Math.max(0, count - INITIAL_COUNT) * this.settings['lfu-log-factor'] + 1;
     return this.withFrequency(count < MAX_COUNT && this.random.fraction() * odds < 1 ? count + 1 : count);
   }
 
