@@ -4,8 +4,8 @@ import { createHash } from 'node:crypto';
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { contentsOf } from '../support/datasets.ts';
-import { startIn, testFolder } from '../support/disk.ts';
+import { contentsOf } from '../../support/datasets.ts';
+import { startIn, testFolder } from '../../support/disk.ts';
 
 const digest = (text) => createHash('sha1').update(text).digest('hex').slice(0, 12);
 
