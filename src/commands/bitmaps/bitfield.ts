@@ -112,8 +112,10 @@ function parseOperation(call: Call, args: Args, overflow: Overflow): Operation {
   if (!isSigned && !startsWith(type, UNSIGNED)) throw BAD_TYPE;
   // A reply cannot carry an unsigned integer of 64 bits.
   const width = integerIn(type.sub(1), 1, isSigned ? 64 : 63, BAD_TYPE);
-  const place = args.next();
-  const offset = startsWith(place, IN_FIELDS) ? bitOffsetOf(call, place.sub(1), width) : bitOffsetOf(call, place);
+  const offsetWord = args.next();
+  const offset = startsWith(offsetWord, IN_FIELDS)
+    ? bitOffsetOf(call, offsetWord.sub(1), width)
+    : bitOffsetOf(call, offsetWord);
   return { action, isSigned, width, offset, operand: action === 'GET' ? 0n : BigInt(args.int64()), overflow };
 }
 
@@ -137,7 +139,7 @@ function perform(operations: readonly Operation[], bytes: Slice, reply: Reply): 
   for (const operation of operations) {
     const { action, offset, width } = operation;
     const old = wrap(operation, readField(bytes, offset, width));
-    const value = action === 'GET' ? old : confine(operation, wantedValue(operation, old));
+    const value = action === 'GET' ? old : applyOverflow(operation, wantedValue(operation, old));
     if (value === undefined) {
       reply.null();
       continue;
@@ -161,7 +163,7 @@ function wantedValue({ action, isSigned, width, operand }: Operation, old: bigin
 }
 
 /** The value to store, or undefined if it does not fit and the operation is to fail. */
-function confine(operation: Operation, value: bigint): bigint | undefined {
+function applyOverflow(operation: Operation, value: bigint): bigint | undefined {
   const { isSigned, width, overflow } = operation;
   const wrapped = wrap(operation, value);
   if (wrapped === value || overflow === 'WRAP') return wrapped;

@@ -48,7 +48,7 @@ export const scan = command({
     );
     // Looking a key up expires it lazily, which is why a scan is a known way to reclaim expired keys.
     for (const key of expired) db.lookup(key, 'silent');
-    logExpiriesApart(call);
+    propagateExpiriesSeparately(call);
   },
 });
 
@@ -61,11 +61,11 @@ export const randomkey = command({
   tips: ['request_policy:all_shards', 'response_policy:special', 'nondeterministic_output'],
   run(call) {
     call.reply.bulk(call.db.randomKey());
-    logExpiriesApart(call);
+    propagateExpiriesSeparately(call);
   },
 });
 
 /** The keys that a scan meets can be in any hash slots, and a transaction must stay within one. */
-function logExpiriesApart({ engine, parent }: Call): void {
+function propagateExpiriesSeparately({ engine, parent }: Call): void {
   if (parent === undefined) engine.propagation.separate();
 }

@@ -131,20 +131,21 @@ function selection(call: Call, source: Source, options: SortOptions): Slice[] {
   const { size } = source;
   const from = Math.min(Math.max(options.offset, 0), size);
   const to = options.count < 0 ? size : Math.min(from + options.count, size);
-  if (options.keepsOrder && !(source instanceof SetValue)) return standing(source, from, to, options.isDescending);
+  if (options.keepsOrder && !(source instanceof SetValue))
+    return unsortedWindow(source, from, to, options.isDescending);
   const elements: Slice[] = [];
   source.forEach((element: Element) => {
     elements.push(asSlice(element));
   });
   if (!options.keepsOrder) return ordered(call, elements, options).slice(from, to);
   // A set's own order differs from server to server, so it must not reach the data, directly or through a script.
-  const mustRepeat = options.destination !== undefined || call.client.origin === 'script';
-  const all = mustRepeat ? ordered(call, elements, { ...options, by: undefined, isAlpha: true }) : elements;
+  const mustBeDeterministic = options.destination !== undefined || call.client.origin === 'script';
+  const all = mustBeDeterministic ? ordered(call, elements, { ...options, by: undefined, isAlpha: true }) : elements;
   return all.slice(from, to);
 }
 
 /** Reads only the window, from either end. */
-function standing(source: ListView | SortedSetView, from: number, to: number, reverse: boolean): Slice[] {
+function unsortedWindow(source: ListView | SortedSetView, from: number, to: number, reverse: boolean): Slice[] {
   const { size } = source;
   const elements: Slice[] = [];
   const collect = (element: Element): number => elements.push(asSlice(element));

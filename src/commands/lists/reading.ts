@@ -67,10 +67,10 @@ export const lpos = command({
   run({ db, reply }, args) {
     const key = args.next();
     const element = args.next();
-    const { rank, count, reach } = searchOptions(args);
+    const { rank, count, maxLength } = searchOptions(args);
     const indexes: number[] = [];
     let toSkip = Math.abs(rank) - 1;
-    db.read(key, List)?.search(element, rank > 0 ? 'LEFT' : 'RIGHT', reach, (index) => {
+    db.read(key, List)?.search(element, rank > 0 ? 'LEFT' : 'RIGHT', maxLength, (index) => {
       if (toSkip > 0) toSkip--;
       else indexes.push(index);
       return indexes.length < (count ?? 1);
@@ -82,16 +82,16 @@ export const lpos = command({
 });
 
 /** For COUNT and MAXLEN, zero means no limit. */
-function searchOptions(args: Args): { rank: number; count: number | undefined; reach: number } {
+function searchOptions(args: Args): { rank: number; count: number | undefined; maxLength: number } {
   let rank = 1;
   let count: number | undefined;
-  let reach = Infinity;
+  let maxLength = Infinity;
   while (!args.isDone) {
     if (args.accept('RANK')) rank = args.integerIn(-INT64_MAX);
     else if (args.accept('COUNT')) count = args.integerIn(0, INT64_MAX, NEGATIVE_COUNT) || Infinity;
-    else if (args.accept('MAXLEN')) reach = args.integerIn(0, INT64_MAX, NEGATIVE_MAXLEN) || Infinity;
+    else if (args.accept('MAXLEN')) maxLength = args.integerIn(0, INT64_MAX, NEGATIVE_MAXLEN) || Infinity;
     else throw SYNTAX;
     if (rank === 0) throw ZERO_RANK;
   }
-  return { rank, count, reach };
+  return { rank, count, maxLength };
 }

@@ -50,14 +50,14 @@ export class Source {
   }
 
   /** What a member with this score brings to the aggregate. COUNT tallies the weights alone. */
-  share(score: number, aggregate: Aggregate): number {
+  weighted(score: number, aggregate: Aggregate): number {
     return aggregate === 'COUNT' ? this.weight : score * this.weight;
   }
 }
 
 const sum = (total: number, score: number): number => orZero(total + score);
 
-/** Unlike `Math.min` and `Math.max`, these keep the total when 0 meets -0, or when the share is NaN. */
+/** Unlike `Math.min` and `Math.max`, these keep the total when 0 meets -0, or when the weighted score is NaN. */
 const MERGES: Readonly<Record<Aggregate, (total: number, score: number) => number>> = {
   SUM: sum,
   COUNT: sum,
@@ -72,11 +72,11 @@ export function union(operands: Operands, resources: Resources, visit: ScoreVisi
 export function intersection({ sources, aggregate }: Operands, _resources: Resources, visit: ScoreVisitor): void {
   const [smallest, ...others] = smallestFirst(sources);
   smallest.walk((member, first) => {
-    let total = orZero(smallest.share(first, aggregate));
+    let total = orZero(smallest.weighted(first, aggregate));
     for (const source of others) {
       const score = source.score(member);
       if (score === undefined) return true;
-      total = MERGES[aggregate](total, source.share(score, aggregate));
+      total = MERGES[aggregate](total, source.weighted(score, aggregate));
     }
     return visit(member, total);
   });
@@ -102,7 +102,7 @@ function withTotals(
   const totals = new ScoreTally(arena, hasher);
   try {
     for (const source of smallestFirst(sources)) {
-      source.walk((member, score) => totals.add(member, orZero(source.share(score, aggregate)), MERGES[aggregate]));
+      source.walk((member, score) => totals.add(member, orZero(source.weighted(score, aggregate)), MERGES[aggregate]));
     }
     use(totals);
   } finally {

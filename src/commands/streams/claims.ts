@@ -9,7 +9,7 @@ import { hasWaited } from '../../structures/stream-group.ts';
 import { MIN_ID, parseStreamId, type StreamId } from '../../structures/stream-id.ts';
 import { INT64_MAX, type Int64 } from '../../util/numbers/int64.ts';
 import { cString, ReplyError, SYNTAX } from '../../util/reply-error.ts';
-import { Delivery, oneMore } from './delivery.ts';
+import { Delivery, incrementDeliveries } from './delivery.ts';
 import { idOf, startOf } from './ids.ts';
 import { noKeyOrGroup, writeEach, writeEntries, writeId } from './replies.ts';
 
@@ -50,8 +50,8 @@ export const xclaim = command({
       const isMoved = delivery.group.lastId.isBefore(options.lastId);
       if (isMoved) delivery.group.moveTo(options.lastId, delivery.group.entriesRead);
       const claimed = ids.flatMap((id) => claim(delivery, id, minIdle, options) ?? []);
-      if (isMoved && !delivery.hasLoggedClaim) delivery.logPlace();
-      delivery.logNewConsumer();
+      if (isMoved && !delivery.hasPropagatedClaim) delivery.propagateLastId();
+      delivery.propagateNewConsumer();
       writeClaimed(call.reply, claimed, options.idsOnly);
     });
   },
@@ -94,7 +94,7 @@ export const xautoclaim = command({
         id = pending.nextHigherKey(id);
         attempts--;
       }
-      delivery.logNewConsumer();
+      delivery.propagateNewConsumer();
       reply.array(3);
       writeId(reply, id ?? MIN_ID);
       writeClaimed(reply, claimed, options.idsOnly);
@@ -147,7 +147,8 @@ function claim(delivery: Delivery, id: StreamId, minIdle: number, options: Claim
   }
   if (pending === undefined ? !options.isForced : !hasWaited(pending, minIdle, delivery.now)) return undefined;
   const before = pending?.deliveries ?? 1;
-  const deliveries = options.deliveries >= 0 ? options.deliveries : options.idsOnly ? before : oneMore(before);
+  const deliveries =
+    options.deliveries >= 0 ? options.deliveries : options.idsOnly ? before : incrementDeliveries(before);
   delivery.give(id, deliveries, options.deliveredAt);
   return entry;
 }

@@ -16,7 +16,7 @@ export class Delivery {
   readonly consumer: Consumer;
   readonly isNewConsumer: boolean;
   /** Whether a claim was propagated. Replaying one also moves the group up to its LASTID. */
-  hasLoggedClaim = false;
+  hasPropagatedClaim = false;
   /** Replaying the claim of an entry that it was given also creates the consumer. */
   private hasGiven = false;
 
@@ -49,29 +49,29 @@ export class Delivery {
   give(id: StreamId, deliveries: Int64, deliveredAt: number = this.now): void {
     this.consumer.activeAt = this.now;
     this.hasGiven = true;
-    this.logClaim(this.group.assign(id, this.consumer, deliveredAt, deliveries), this.consumer);
+    this.propagateClaim(this.group.assign(id, this.consumer, deliveredAt, deliveries), this.consumer);
   }
 
   /** Forgets a pending entry that is no longer in the stream. */
   discard(entry: PendingEntry): void {
     this.group.acknowledge(entry.id);
     if (entry.owner === undefined) this.call.propagateAs('XACK', this.key, this.group.name, entry.id.toString());
-    else this.logClaim(entry, entry.owner);
+    else this.propagateClaim(entry, entry.owner);
   }
 
-  logPlace(): void {
+  propagateLastId(): void {
     const { name, lastId, entriesRead } = this.group;
     this.call.propagateAs('XGROUP', 'SETID', this.key, name, lastId.toString(), 'ENTRIESREAD', entriesRead ?? -1);
   }
 
-  logNewConsumer(): void {
+  propagateNewConsumer(): void {
     if (!this.isNewConsumer || this.hasGiven) return;
     this.call.propagateAs('XGROUP', 'CREATECONSUMER', this.key, this.group.name, this.consumer.name);
   }
 
-  private logClaim({ id, deliveredAt, deliveries }: PendingEntry, owner: Consumer): void {
+  private propagateClaim({ id, deliveredAt, deliveries }: PendingEntry, owner: Consumer): void {
     const { call, key, group } = this;
-    this.hasLoggedClaim = true;
+    this.hasPropagatedClaim = true;
     if (!call.engine.propagation.isActive) return;
     const outcome = ['TIME', deliveredAt, 'RETRYCOUNT', deliveries, 'FORCE', 'JUSTID', 'LASTID', `${group.lastId}`];
     call.propagateList(['XCLAIM', key, group.name, owner.name, 0, `${id}`, ...outcome]);
@@ -79,6 +79,6 @@ export class Delivery {
 }
 
 /** The count stops at its maximum, which is how XNACK marks an entry as permanently failed. */
-export function oneMore(deliveries: Int64): Int64 {
+export function incrementDeliveries(deliveries: Int64): Int64 {
   return addInt64(deliveries, 1) ?? deliveries;
 }

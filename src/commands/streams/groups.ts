@@ -24,13 +24,13 @@ export const create = subcommand({
   flags: ['write', 'denyoom'],
   keys: [keyAt(2, 'RW', 'insert')],
   run(call, args) {
-    const [key, name, place] = args.take(3);
+    const [key, name, idWord] = args.take(3);
     const optionWords = args.remaining;
     const { mayCreate, entriesRead } = parseOptions(call, args, true);
     const add = (stream: Stream): void => {
       // A repeated option is refused, but only once the key has been checked.
       if (optionWords > 3) throw badSubcommand(call.argv);
-      const id = place.is('$') ? stream.lastId : idOf(place);
+      const id = idWord.is('$') ? stream.lastId : idOf(idWord);
       if (stream.groups.has(name.toString())) throw GROUP_EXISTS;
       stream.addGroup(name.toString(), id, atMostAdded(entriesRead, stream));
     };
@@ -48,12 +48,12 @@ export const setId = subcommand({
   flags: ['write'],
   keys: [keyAt(2, 'RW', 'update')],
   run(call, args) {
-    const [key, name, place] = args.take(3);
+    const [key, name, idWord] = args.take(3);
     const optionWords = args.remaining;
     const { entriesRead } = parseOptions(call, args, false);
     changeGroup(call, key, name, 'xgroup-setid', (group, stream) => {
       if (optionWords > 2) throw badSubcommand(call.argv);
-      group.moveTo(place.is('$') ? stream.lastId : boundOf(place), atMostAdded(entriesRead, stream));
+      group.moveTo(idWord.is('$') ? stream.lastId : boundOf(idWord), atMostAdded(entriesRead, stream));
     });
     call.reply.ok();
   },

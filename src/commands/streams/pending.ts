@@ -30,13 +30,13 @@ export const xack = command({
   run({ db, reply }, args) {
     const key = args.next();
     const name = args.next().toString();
-    const settled =
+    const acknowledged =
       db.read(key, Stream) &&
       db.updateAside(key, Stream, [], (stream) => {
         const group = stream.editGroup(name);
         return group && idsOf(args.rest()).filter((id) => group.acknowledge(id));
       });
-    reply.integer(settled?.length ?? 0);
+    reply.integer(acknowledged?.length ?? 0);
   },
 });
 

@@ -11,7 +11,7 @@ import type { StreamId } from '../../structures/stream-id.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
 import type { Int64 } from '../../util/numbers/int64.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import { Delivery, oneMore } from './delivery.ts';
+import { Delivery, incrementDeliveries } from './delivery.ts';
 import { idOf } from './ids.ts';
 import { entriesAfter, keysAfterStreams, READ, ReadRequest, writeByKey } from './read-request.ts';
 import { noKeyOrGroup, writeEach, writeEntry, writeId } from './replies.ts';
@@ -32,21 +32,21 @@ export const xreadgroup = command({
     const read = new ReadRequest(call, args, true);
     const { group, consumer } = read;
     if (group === undefined) throw NO_GROUP_OPTION;
-    const places = read.keys.map((key, index) => {
+    const cursors = read.keys.map((key, index) => {
       if (!db.read(key, Stream)?.groups.has(group)) throw noKeyOrGroup(key, group, ' in XREADGROUP with GROUP option');
-      return placeInHistory(read.ids[index]);
+      return historyCursorOf(read.ids[index]);
     });
     const isServed = writeByKey(reply, read.keys, (key, index) => {
       const start = reply.length;
-      const place = places[index];
+      const cursor = cursors[index];
       // In Redis, rereading one stream turns CLAIM off for the streams after it.
-      if (place !== undefined) read.minIdle = undefined;
+      if (cursor !== undefined) read.minIdle = undefined;
       Delivery.open(call, key, group, consumer, (delivery) => {
         try {
-          if (place === undefined) deliverNew(reply, delivery, read);
-          else deliverAgain(reply, delivery, place, read.count);
+          if (cursor === undefined) deliverNew(reply, delivery, read);
+          else deliverHistory(reply, delivery, cursor, read.count);
         } finally {
-          delivery.logNewConsumer();
+          delivery.propagateNewConsumer();
         }
       });
       return reply.length > start;
@@ -64,7 +64,7 @@ function keysForGroup(argv: readonly Slice[]): KeyUse[] {
 }
 
 /** The id after which a consumer rereads its own PEL. Undefined for `>`, which asks for new entries. */
-function placeInHistory(word: Slice): StreamId | undefined {
+function historyCursorOf(word: Slice): StreamId | undefined {
   if (word.is('$') || word.is('+')) {
     throw new ReplyError(
       `ERR The ${word} ID is meaningless in the context of XREADGROUP: you want to read the history of this consumer by specifying a proper ID, or use the > ID to get new messages. The ${word} ID would just return an empty result set.`,
@@ -91,14 +91,14 @@ function deliverNew(reply: Reply, delivery: Delivery, read: ReadRequest): void {
   };
   for (const [entry, { id, deliveredAt, deliveries }] of claimed) {
     write(entry, now - deliveredAt, deliveries);
-    delivery.give(id, oneMore(deliveries));
+    delivery.give(id, incrementDeliveries(deliveries));
   }
   for (const entry of fresh) {
     write(entry, 0, 0);
     if (read.needsAck) delivery.give(entry.id, 1);
   }
   for (const { id } of fresh) stream.advance(group, id);
-  if (fresh.length > 0) delivery.logPlace();
+  if (fresh.length > 0) delivery.propagateLastId();
 }
 
 function claimable(delivery: Delivery, read: ReadRequest): [EntryView, PendingEntry][] {
@@ -115,8 +115,13 @@ function claimable(delivery: Delivery, read: ReadRequest): [EntryView, PendingEn
   return found;
 }
 
-function deliverAgain(reply: Reply, { stream, group, consumer, now }: Delivery, place: StreamId, count: number): void {
-  writeEach(reply, consumer.pending.values(place.next()), count, ({ id, deliveries }) => {
+function deliverHistory(
+  reply: Reply,
+  { stream, group, consumer, now }: Delivery,
+  cursor: StreamId,
+  count: number,
+): void {
+  writeEach(reply, consumer.pending.values(cursor.next()), count, ({ id, deliveries }) => {
     const entry = stream.log.find(id);
     if (entry === undefined) {
       reply.array(2);
@@ -124,7 +129,7 @@ function deliverAgain(reply: Reply, { stream, group, consumer, now }: Delivery, 
       reply.nullArray();
     } else {
       writeEntry(reply, entry);
-      group.assign(id, consumer, now, oneMore(deliveries));
+      group.assign(id, consumer, now, incrementDeliveries(deliveries));
     }
   });
 }

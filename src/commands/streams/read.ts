@@ -22,21 +22,21 @@ export const xread = command({
   run(call, args) {
     const { db, reply, argv } = call;
     const read = new ReadRequest(call, args, false);
-    const places = read.keys.map((key, index) => placeIn(db.read(key, Stream), read.ids[index]));
+    const cursors = read.keys.map((key, index) => cursorIn(db.read(key, Stream), read.ids[index]));
     const isServed = writeByKey(reply, read.keys, (key, index) => {
-      const entries = entriesAfter(db.read(key, Stream), places[index], read.count);
+      const entries = entriesAfter(db.read(key, Stream), cursors[index], read.count);
       if (entries.length > 0) writeEntries(reply, entries, Infinity);
       return entries.length > 0;
     });
     if (isServed) return;
     // `$` means the end as it is now, not as it will be on waking.
-    const ids = read.ids.map((word, index) => (word.is('$') ? Slice.from(places[index].toString()) : word));
+    const ids = read.ids.map((word, index) => (word.is('$') ? Slice.from(cursors[index].toString()) : word));
     read.wait(call, { type: Stream, argv: [...argv.slice(0, -ids.length), ...ids] });
   },
 });
 
 /** The id after which XREAD reads. `$` is the end of the stream, and `+` is just before its last entry. */
-function placeIn(stream: View<Stream> | undefined, word: Slice): StreamId {
+function cursorIn(stream: View<Stream> | undefined, word: Slice): StreamId {
   if (word.is('$')) return stream?.lastId ?? MIN_ID;
   if (word.is('+')) return stream?.log.last()?.id.previous() ?? MIN_ID;
   if (word.is('>')) throw NEW_WITHOUT_GROUP;
