@@ -3,8 +3,7 @@
  * eviction policy decides what it holds:
  *
  * - LRU: the time of the latest use (or of the latest change, under an `lrm` policy), in steps of 64 ms;
- * - LFU: a minute in the upper bits and a count in the low 8. The count is logarithmic (Morris): the higher
- * it is, the
+ * - LFU: a minute in the upper bits and a count in the low 8. The count is logarithmic (Morris): the higher it is, the
  *   less likely a use is to raise it, so 255 stands for about a million. It also decays as minutes pass unused.
  */
 import type { Settings } from '../config/config.ts';
