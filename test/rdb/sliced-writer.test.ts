@@ -168,7 +168,7 @@ const FORMS = {
     },
   },
   commands: {
-    encoder: (_, emit) => new CommandEncoder([], emit),
+    encoder: (_, emit) => new CommandEncoder([], [], emit),
     async load(bytes) {
       const { engine, send } = await drivenServer();
       engine.store.expiry = 'ignore';
