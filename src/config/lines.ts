@@ -77,7 +77,8 @@ export function linesOf(directives: Directives): Line[] {
     const option = findOption(name);
     const values = typeof given === 'object' ? given : [typeof given === 'boolean' ? (given ? 'yes' : 'no') : given];
     const texts = values.map((value) => toByteString(String(value)));
-    if (option === undefined && name !== 'include') return texts.map((text) => parseLine(`${name} ${text}`, 'config'));
+    if (option === undefined && name !== 'include')
+      return texts.map((text) => parseLine(`${name} ${text || '""'}`, 'config'));
     if (option !== undefined && OPTIONS[option].kind.isList) {
       return [parseLine(`${name} ${texts.join(' ') || '""'}`, 'config')];
     }

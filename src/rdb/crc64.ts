@@ -2,7 +2,7 @@
  * The checksum that ends an RDB file and a DUMP payload: CRC-64 with Jones's polynomial, bits reflected.
  *
  * A bigint for each byte would be far too slow, so the sum is kept as two 32-bit halves. It takes in eight bytes at a
- * step: table `k` says what a byte contributes when `k` more bytes follow it.
+ * step (slicing-by-8): table `k` says what a byte contributes when `k` more bytes follow it.
  */
 export const CHECKSUM_BYTES = 8;
 
@@ -11,7 +11,7 @@ const POLYNOMIAL_LOW = 0xac4bc9b5 | 0;
 /** Each table holds 256 sums, the low half and then the high. */
 const TABLE_WORDS = 512;
 
-/** A constant, but one that a server which never saves should not pay for. */
+/** Computed on first use, so a server that never saves does not pay for it. */
 let tables: Int32Array | undefined;
 
 function buildTables(): Int32Array {

@@ -13,7 +13,7 @@ import { isLarge, SlicedWriter } from './sliced-writer.ts';
 import { rdbTypeOf, versionFor, writeValue } from './values.ts';
 import { RdbWriter } from './writer.ts';
 
-/** Takes every key of a dataset, and is then ended. It throws only for want of room, and is then of no more use. */
+/** Takes every key of a dataset, and is then ended. It throws only when out of memory or disk, and is then unusable. */
 export interface Encoder {
   /** With `inSlices`, which is for a snapshot, most of the work on a large value is left in a remainder. */
   add(db: number, stored: StoredKey, inSlices?: boolean): Remainder | undefined;

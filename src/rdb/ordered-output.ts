@@ -1,4 +1,4 @@
-/** Keeps a file's records whole: what is written while a large value is half out waits in memory behind it. */
+/** Keeps a file's records whole: output is buffered while a large value before it is only partly written. */
 import type { Remainder } from '../store/snapshot.ts';
 import type { Chunks, SlicedWriter } from './sliced-writer.ts';
 

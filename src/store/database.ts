@@ -34,7 +34,7 @@ import { type CollectionType, typeOf, type Value, type ValueType, type View } fr
 /**
  * Why a key is looked up, which decides its side effects:
  *
- *              counts as a hit or miss    counts as a use
+ *              counts as a hit or miss    updates LRU or LFU
  *     read              yes                     yes
  *     peek              yes                     no          TYPE, TTL, EXISTS, OBJECT
  *     write             no                      yes         a check on the way to a change
@@ -51,7 +51,7 @@ export interface PutOptions {
   readonly raw?: boolean;
   /** The string's encoding is not `int`, even if it spells an integer. */
   readonly text?: boolean;
-  /** A usage stamp to carry over. */
+  /** The LRU or LFU stamp to carry over. */
   readonly stamp?: number | undefined;
 }
 
@@ -67,6 +67,7 @@ export class Database {
     private readonly store: Store,
   ) {}
 
+  /** The table behind the gate, for the server's own machinery. A command never uses it. */
   get keyspace(): Keyspace {
     return this.table ?? this.makeTable();
   }
@@ -261,7 +262,7 @@ export class Database {
   }
 
   randomKey(): Slice | undefined {
-    // Where expired keys are only hidden, all may be, so the search has to end by itself.
+    // A replica only hides expired keys. All of its keys may be expired, so the tries are limited.
     for (let hidden = 0; this.size > 0 && hidden < RANDOM_KEY_TRIES; ) {
       const key = this.keyspace.dict.key(this.keyspace.dict.randomEntry(this.store.random)).copy();
       if (this.find(key, 'silent') !== NONE) return key;
@@ -425,7 +426,7 @@ export class Database {
   private afterChange(entry: Handle, key: Slice, changes: number, isContent = true): void {
     const { keyspace, store } = this;
     store.dirty += changes;
-    // Under the other policies, the lookup has done this.
+    // An LRM policy stamps a key when it is written. Under the others, the lookup has stamped it.
     if (store.usage.ignoresReads && store.recordsUse) keyspace.setStamp(entry, store.usage.withIdleMs(0));
     if (isContent) store.keyChanged.emit(this, key);
   }

@@ -1,5 +1,5 @@
 /**
- * Active expiry: removing the keys and hash fields that are past their deadline although nobody looks at them.
+ * Active expiry (Redis's `activeExpireCycle`): removing the expired keys and hash fields that nobody looks up.
  *
  * Lazy expiry, in `Database`, already keeps such keys from being seen. This gives their memory back and sends their
  * notifications on time. Deadlines are kept in a heap, so the work is simply to take from its top while the top is
@@ -12,7 +12,7 @@ import type { Store } from './store.ts';
 
 const FIELDS_PER_STEP = 64;
 
-/** Removes the database's most overdue key, or some of its most overdue fields. False if nothing is due. */
+/** Removes the key that expired first, or a batch of the hash fields that did. False if nothing is due. */
 export function expireNext(store: Store, db: Database): boolean {
   if (store.expiry !== 'remove') return false;
   const { deadlines, fieldDeadlines } = db.keyspace;

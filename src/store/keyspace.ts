@@ -80,7 +80,7 @@ export class Keyspace {
   replace(entry: Handle, key: Slice, value: Slice | Value): Handle {
     if (value instanceof Slice && (this.arena.word(entry, META) & FORMS) === 0) {
       const { buffer, start, end } = this.dict.payload(entry);
-      // Most often, one plain string gives way to another of its length.
+      // Fast path: a plain string is overwritten in place by another of its length.
       if (end - start === value.length) {
         value.copyTo(buffer, start);
         return entry;
@@ -142,7 +142,7 @@ export class Keyspace {
     return this.objects[this.objectIndex(entry)] as Value;
   }
 
-  /** Takes the object out alive. The entry must then be refilled or removed. */
+  /** Takes the object out without disposing of it. The entry must then be refilled or removed. */
   takeObject(entry: Handle): Value {
     const index = this.objectIndex(entry);
     const value = this.object(entry);
@@ -223,7 +223,7 @@ export class Keyspace {
     this.mark ^= MARK;
   }
 
-  /** Marks the entry, and says whether it was unmarked. New entries are born marked. */
+  /** Marks the entry, and says whether it was unmarked. New entries start out marked. */
   claim(entry: Handle): boolean {
     if ((this.arena.word(entry, META) & MARK) === this.mark) return false;
     this.setFlag(entry, MARK, this.mark);
@@ -241,7 +241,7 @@ export class Keyspace {
     });
   }
 
-  /** Points the heap of deadlines at an entry's new place. */
+  /** Updates the heap of deadlines after an entry has moved. */
   private follow(entry: Handle, moved: Handle): Handle {
     if (moved !== entry && this.hasDeadline(moved)) {
       this.setDeadline(moved, this.farDeadlines.get(entry) ?? this.deadline(moved));

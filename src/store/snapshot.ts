@@ -4,7 +4,7 @@
  * Redis forks, and lets the kernel copy each page that is written to. Node cannot, so copy-on-write is done per key.
  * Starting a snapshot unmarks every entry. A walk then hands out the unmarked entries and marks them. If a command
  * is about to change or delete an entry that the walk has not reached, the gate has it handed out first. New entries
- * are born marked.
+ * start out marked.
  *
  * Invariant: each key that existed at the start goes out exactly once, with the value, deadline and database number
  * that it had then. That is why the tables are captured with their numbers (SWAPDB may exchange them), and why a
@@ -36,7 +36,7 @@ interface Unfinished {
   orphan?: Value;
 }
 
-/** What tells a large value from others wherever it is renamed or moved to. A long string has a buffer to itself. */
+/** Identifies a large value even after RENAME or MOVE. A long string has a buffer to itself. */
 type Identity = Value | Buffer;
 
 /** A step of a remainder takes about as long as walking this many slots. */

@@ -56,7 +56,7 @@ export class Store implements Resources {
   /** One database, or all of them, was emptied. */
   readonly flushed = new Signal<Database | undefined>();
   readonly keyspaceEvent = new Signal<Database, Slice, KeyEvent>();
-  /** The store changed data by itself, as this command would have. */
+  /** The store expired or evicted something, and this is the command to propagate for it. */
   readonly implicitWrite = new Signal<Database, readonly Word[]>();
   /** What the server keeps outside the arena's pages has grown by a step. This comes in the middle of an edit. */
   readonly heapGrew = new Signal();
@@ -84,12 +84,12 @@ export class Store implements Resources {
     return this.madeArena;
   }
 
-  /** False until something asks for the arena, as any key would. Till then there is nothing to count or tidy. */
+  /** False until something asks for the arena, as any key would. Until then there is nothing to count or expire. */
   get wasUsed(): boolean {
     return this.madeArena !== undefined;
   }
 
-  /** Time stands still for the length of a command, a transaction or a script, so no key expires under one. */
+  /** The time is cached for a whole command, transaction or script, so no key expires in the middle of one. */
   get now(): number {
     this.instant ??= this.clock.now();
     return this.instant;

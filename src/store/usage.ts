@@ -1,5 +1,5 @@
 /**
- * What each key remembers of its use, for eviction to judge it by. There is room for one 28-bit *stamp*, and the
+ * The LRU or LFU data of a key, which eviction compares. There is room for one 28-bit *stamp*, and the
  * eviction policy decides what it holds:
  *
  * - LRU: the time of the latest use (or of the latest change, under an `lrm` policy), in steps of 64 ms;

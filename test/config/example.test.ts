@@ -5,6 +5,7 @@ import { DEFAULTS } from '../../src/config/defaults.ts';
 import { parseLines } from '../../src/config/lines.ts';
 import { ALIASES, OPTION_NAMES, SECTIONS } from '../../src/config/options.ts';
 import { linesFor } from '../../src/config/rewrite.ts';
+import { Server } from '../../src/server.ts';
 
 const OPENING = `# Every directive that resplica knows, with its default. Copy this file, take the # from the
 # lines that you change, and start the server with: resplica redis.conf
@@ -32,11 +33,16 @@ function entry(name, { kind, about, traits }) {
 }
 
 test('redis.conf.example follows the table (`npm test -- test/config -u` brings it up to date)', async () => {
-  const sections = Object.entries(SECTIONS).flatMap(([title, options]) => [
-    '',
-    `######## ${title}`,
-    ...Object.entries(options).flatMap(([name, option]) => entry(name, option)),
-  ]);
+  const moduleSections = new Server(new Config()).engine.modules
+    .filter(({ options }) => options !== undefined)
+    .map(({ listing, options }) => [`Module ${listing?.name}`, options()]);
+  const sections = Object.entries({ ...SECTIONS, ...Object.fromEntries(moduleSections) }).flatMap(
+    ([title, options]) => [
+      '',
+      `######## ${title}`,
+      ...Object.entries(options).flatMap(([name, option]) => entry(name, option)),
+    ],
+  );
   await expect(`${[OPENING, ...sections].join('\n')}\n`).toMatchFileSnapshot('../../redis.conf.example');
 });
 

@@ -7,7 +7,7 @@
  *
  * A hash only ever moves down this list.
  *
- * It keeps deadlines but does not watch the time. The database asks for `nextFieldDeadline` and has the overdue
+ * It keeps deadlines but never reads the clock. The database asks for `nextFieldDeadline` and has the expired
  * fields dropped before any command sees the hash, so nothing here needs to skip them.
  *
  * Fields and values are `Element`s: a string that spells an integer may be given, and may come back, as that integer.

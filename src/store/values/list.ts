@@ -1,6 +1,6 @@
 /**
- * A list. It is one listpack while that fits `list-max-listpack-size`, and a chain of them beyond. It turns back
- * only once a single block at half the limit is left, so a list that hovers at the limit does not convert each time.
+ * A list. It is one listpack while that fits `list-max-listpack-size`, and a quicklist of them beyond. It turns back
+ * only once a single block at half the limit is left. This hysteresis spares a list at the limit many conversions.
  */
 import { FIRST, type Listpack } from '../../structures/listpack.ts';
 import { asSlice, type Element, packed } from '../../structures/listpack-format.ts';

@@ -37,7 +37,7 @@ export class Stream extends Value implements Ledger {
 
   /** The highest id ever given out. */
   lastId: StreamId = MIN_ID;
-  /** The highest id deleted other than by trimming. Above it, the log has no gaps. */
+  /** The highest id deleted other than by trimming. Above it, there are no tombstones. */
   maxDeletedId: StreamId = MIN_ID;
   entriesAdded: Int64 = 0;
   private readonly entries: StreamLog;
@@ -211,7 +211,7 @@ export class Stream extends Value implements Ledger {
     return read === undefined ? undefined : difference(this.entriesAdded, read);
   }
 
-  /** How many entries were ever added up to and with `id`. The counters tell that only at the two ends of the log. */
+  /** How many entries were ever added up to and with `id`. That is known only at the two ends of the stream. */
   entriesUpTo(id: StreamId): Int64 | undefined {
     const { entriesAdded, lastId, firstId, maxDeletedId, length } = this;
     if (entriesAdded === 0 || (length === 0 && !lastId.isBefore(id))) return entriesAdded;

@@ -4,7 +4,7 @@ const MULTIPLIER = 0xc6a4a7935bd1e995n;
 const SHIFT = 47n;
 
 /**
- * Austin Appleby's MurmurHash64A. HyperLogLogs and Bloom filters store only hash bits, so they must use this
+ * Austin Appleby's MurmurHash64A. HyperLogLogs and other sketches store only hash bits, so they must use this
  * exact hash for their bytes to mean the same in Redis.
  *
  * Each step is truncated to 64 bits at once, which lets V8 keep the bigints in machine registers.

@@ -24,7 +24,7 @@ export const log: Action = {
 
 export const setActiveExpire: Action = {
   syntax: 'SET-ACTIVE-EXPIRE <0 | 1>',
-  summary: 'With 0, an overdue key stays until it is looked at.',
+  summary: 'With 0, an expired key stays until it is looked up.',
   takes: [1, 1],
   run({ engine }, args) {
     engine.service(Housekeeping).expiresActively = isOn(args.next());

@@ -38,7 +38,7 @@ export const digestValue: Action = {
 
 export const object: Action = {
   syntax: 'OBJECT key',
-  summary: 'Describes how a key is stored, even if it is overdue. Values have no address here, so that is zero.',
+  summary: 'Describes how a key is stored, even if it has expired. Values have no address here, so that is zero.',
   takes: [1, 1],
   run({ engine: { store, settings }, db, reply }, args) {
     const stored = db.inspect(args.next());
