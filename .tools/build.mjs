@@ -4,7 +4,8 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
-import { BUNDLING, buildLibrary } from './library.mjs';
+import { buildLibrary } from './library.mjs';
+import { BUNDLING } from './split.mjs';
 
 /**
  * The entry points that share one core, by their file in dist/. The first holds the core. A `.cjs` entry gets an ES

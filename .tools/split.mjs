@@ -1,6 +1,7 @@
 // The first half of the library's build: it splits the source into chunks, as ES modules, at the boundaries that the
 // source shows. A boundary is a file named `*.lazy.ts`. The core is all that the main entry reaches without passing one.
 import { basename, relative, sep } from 'node:path';
+import { inspect } from 'node:util';
 import { build } from 'esbuild';
 
 // minifySyntax inlines constants, which V8 would otherwise load from a variable in every hot loop.
@@ -18,10 +19,16 @@ export const BUNDLING = {
 export const LAZY = 'lazy:';
 
 /**
- * Opening a file takes as long as parsing several kilobytes, so what nearly every client needs is kept together. All
- * boundaries with one of these names form one chunk, and another chunk that needs any part of it loads it whole.
+ * Opening a file takes as long as parsing several kilobytes, so what nearly every client needs is kept together. The
+ * boundaries whose paths end in one of these ways form one chunk, and another chunk that needs any part of it loads it whole.
  */
-const JOINT = ['common.lazy.ts', 'info.lazy.ts'];
+const JOINT = {
+  common: ['/common.lazy.ts', '/strings/commands.lazy.ts', '/connection/connection.lazy.ts'],
+  info: ['/info.lazy.ts'],
+};
+
+/** These export only plain data that is the same everywhere. Their values take the place of their code and imports. */
+const PRECOMPUTED = ['src/config/defaults.ts', 'src/util/version.ts'];
 
 const isBoundary = (path) => path.endsWith('.lazy.ts');
 const sourcePath = (path) => relative('.', path).replaceAll(sep, '/');
@@ -31,7 +38,8 @@ const sourcePath = (path) => relative('.', path).replaceAll(sep, '/');
  * each boundary the chunk that exports it. A chunk exports a boundary's names as `PATH#NAME`.
  */
 export async function split(sources) {
-  const { imports, exports } = await survey(sources);
+  const precomputed = await precompute();
+  const { imports, exports } = await survey(sources, precomputed);
   const boundaries = [...exports.keys()].filter(isBoundary);
   const reach = (roots) => {
     const files = new Set(roots);
@@ -39,13 +47,19 @@ export async function split(sources) {
     return files;
   };
 
-  const groups = new Map([...JOINT.map((name) => [name, []]), ...sources.map((source) => [source, [source]])]);
-  for (const path of boundaries) groups.get(basename(path))?.push(path) ?? groups.set(path, [path]);
+  const groups = new Map([
+    ...Object.keys(JOINT).map((name) => [name, []]),
+    ...sources.map((source) => [source, [source]]),
+  ]);
+  for (const path of boundaries) {
+    const name = Object.keys(JOINT).find((each) => JOINT[each].some((ending) => path.endsWith(ending))) ?? path;
+    groups.set(name, [...(groups.get(name) ?? []), path]);
+  }
 
   // esbuild puts two files in one chunk if the same entries reach them. So that the core and the joint chunks stay in
   // one piece each, an entry that reaches a part of one imports all of it.
   const taken = reach([sources[0]]);
-  const joint = JOINT.map((name) => {
+  const joint = Object.keys(JOINT).map((name) => {
     const files = [...reach(groups.get(name))].filter((file) => !taken.has(file));
     for (const file of files) taken.add(file);
     return { roots: groups.get(name), files };
@@ -75,7 +89,7 @@ export async function split(sources) {
     outdir: '.',
     write: false,
     metafile: true,
-    plugins: [cutAtBoundaries((name) => entryOf(groups.get(name)))],
+    plugins: [precomputed, IMPORT_PACKAGES, cutAtBoundaries((name) => entryOf(groups.get(name)))],
   });
 
   const chunks = new Map();
@@ -90,8 +104,16 @@ export async function split(sources) {
 }
 
 /** What each source file imports, and what each entry point and each boundary exports. */
-async function survey(sources) {
-  const options = { ...BUNDLING, format: 'esm', splitting: true, outdir: '.', write: false, metafile: true };
+async function survey(sources, plugin) {
+  const options = {
+    ...BUNDLING,
+    format: 'esm',
+    splitting: true,
+    outdir: '.',
+    write: false,
+    metafile: true,
+    plugins: [plugin],
+  };
   const { inputs } = (await build({ ...options, entryPoints: sources })).metafile;
   const roots = [...sources, ...Object.keys(inputs).filter(isBoundary)];
   const { outputs } = (await build({ ...options, entryPoints: roots, entryNames: '[hash]' })).metafile;
@@ -103,6 +125,35 @@ async function survey(sources) {
     ),
   };
 }
+
+/** A plugin that gives each precomputed file as literals. */
+async function precompute() {
+  const literals = new Map();
+  for (const path of PRECOMPUTED) {
+    const { outputFiles } = await build({ ...BUNDLING, format: 'esm', entryPoints: [path], write: false });
+    const values = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+    const inFull = { depth: null, maxArrayLength: null, maxStringLength: null };
+    const lines = Object.entries(values).map(([name, value]) => `export const ${name} = ${inspect(value, inFull)};`);
+    literals.set(path, { contents: lines.join('\n') });
+  }
+  const setup = (bundler) =>
+    bundler.onLoad({ filter: /\.ts$/, namespace: 'file' }, ({ path }) => literals.get(sourcePath(path)));
+  return { name: 'precomputed', setup };
+}
+
+/** An ES module has no `require`, so a package that the source requires is imported, and loads with its chunk. */
+const IMPORT_PACKAGES = {
+  name: 'import-packages',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[^.]/, namespace: 'file' }, ({ path, kind }) =>
+      kind === 'require-call' ? { path, namespace: 'package' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'package' }, ({ path }) => ({
+      contents: `import exported from '${path}'; module.exports = exported;`,
+      resolveDir: '.',
+    }));
+  },
+};
 
 function cutAtBoundaries(entryOf) {
   return {

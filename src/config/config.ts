@@ -4,11 +4,22 @@ import { toByteString, toText } from '../util/bytes/slice.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import { Signal } from '../util/signal.ts';
 import { DEFAULTS } from './defaults.ts';
-import { BadValue, refuse, wordsOf } from './kinds.ts';
-import { ConfigError, type Directives, includedFiles, type Line, linesOf, readLines } from './lines.ts';
+import type { Directives, Line } from './lines.ts';
 import type { Option, OptionTable } from './option.ts';
-import { findOption, OPTIONS, type OptionName, type Settings } from './options.ts';
-import { makeDirectory, quoteIfNeeded } from './special-kinds.ts';
+import {
+  BadValue,
+  ConfigError,
+  findOption,
+  includedFiles,
+  linesOf,
+  makeDirectory,
+  OPTIONS,
+  quoteIfNeeded,
+  readLines,
+  refuse,
+  wordsOf,
+} from './options.lazy.ts';
+import type { OptionName, Settings } from './options.ts';
 
 export type { Directives, OptionName, Settings };
 

@@ -10,7 +10,8 @@ import { Replication } from '../features/replication/replication.lazy.ts';
 import { Server } from '../server.ts';
 import { checkInteger, checkOptions } from '../util/option-checks.ts';
 import { Random } from '../util/random.ts';
-import { type Argument, EmbeddedClient } from './client.ts';
+import { EmbeddedClient } from './client.lazy.ts';
+import type { Argument } from './client.ts';
 import { urlOf } from './url.ts';
 
 export interface ServerOptions {

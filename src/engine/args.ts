@@ -1,5 +1,5 @@
 import type { Slice } from '../util/bytes/slice.ts';
-import { parseDouble } from '../util/numbers/double.ts';
+import { parseDouble } from '../util/common.lazy.ts';
 import { INT64_MAX, type Int64, parseInt64 } from '../util/numbers/int64.ts';
 import { NOT_A_FLOAT, NOT_AN_INTEGER, ReplyError, SYNTAX } from '../util/reply-error.ts';
 

@@ -5,8 +5,8 @@
  *
  * A command that changes it counts that in `store.dirty`, so that the command is propagated and a save falls due.
  */
-import { type AuxHeader, type AuxRecord, decodeAuxRecord, encodeAuxRecord } from '../rdb/aux-record.ts';
-import { RdbError } from '../rdb/format.ts';
+import type { AuxHeader, AuxRecord } from '../rdb/aux-record.ts';
+import { decodeAuxRecord, encodeAuxRecord, RdbError } from '../rdb/codec.lazy.ts';
 import type { ModuleReader, ModuleWriter } from '../rdb/module-format.ts';
 import type { Word } from '../util/bytes/slice.ts';
 import type { Engine } from './engine.ts';

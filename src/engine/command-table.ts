@@ -2,7 +2,7 @@ import { Slice, widen } from '../util/bytes/slice.ts';
 import { lowerCase } from '../util/bytes/text.ts';
 import { cString, ReplyError, wrongArity } from '../util/reply-error.ts';
 import { Command, type Family } from './command.ts';
-import { containerSpec, helpSpec } from './help.ts';
+import { containerSpec, helpSpec } from './common.lazy.ts';
 
 const BUCKET_BITS = 10;
 const HEAD_BYTES = 4;

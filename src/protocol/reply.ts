@@ -7,7 +7,7 @@
 
 import { copyBytes, NO_BYTES, Slice, type WideBytes, type Word, widen } from '../util/bytes/slice.ts';
 import { replaceEach } from '../util/bytes/text.ts';
-import { formatDouble } from '../util/numbers/double.ts';
+import { formatDouble } from '../util/common.lazy.ts';
 import { type Int64, writeDecimal } from '../util/numbers/int64.ts';
 import { ReplyError } from '../util/reply-error.ts';
 

@@ -7,7 +7,7 @@
  */
 
 import { NO_BYTES, Slice, type WideBytes, widen } from '../util/bytes/slice.ts';
-import { splitWords } from '../util/bytes/split-words.ts';
+import { splitWords } from '../util/common.lazy.ts';
 import { parseInt64At } from '../util/numbers/int64.ts';
 import { ReplyError } from '../util/reply-error.ts';
 

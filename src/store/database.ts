@@ -8,10 +8,11 @@
  *
  * Invariants: no lookup returns an expired key, and nothing changes an entry before a running snapshot has seen it.
  */
-import { type Handle, NONE } from '../structures/arena.ts';
+import type { Handle } from '../structures/arena.ts';
 import { EMPTY, Slice } from '../util/bytes/slice.ts';
 import type { Int64 } from '../util/numbers/int64.ts';
 import { WRONG_TYPE } from '../util/reply-error.ts';
+import { Keyspace, NONE, StoredKey } from './common.lazy.ts';
 import {
   type Announcements,
   CREATED,
@@ -26,9 +27,7 @@ import {
   OVERWRITTEN,
   TYPE_CHANGED,
 } from './events.ts';
-import { Keyspace } from './keyspace.ts';
 import type { Store } from './store.ts';
-import { StoredKey } from './stored-key.ts';
 import { type CollectionType, typeOf, type Value, type ValueType, type View } from './value.ts';
 
 /**

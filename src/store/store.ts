@@ -3,16 +3,15 @@
  * hears of changes. The store knows nothing of who listens.
  */
 import type { Config, Settings } from '../config/config.ts';
-import { Arena } from '../structures/arena.ts';
 import type { Slice, Word } from '../util/bytes/slice.ts';
 import type { Clock } from '../util/clock.ts';
 import { Hasher } from '../util/hashes/siphash.ts';
 import type { Int64 } from '../util/numbers/int64.ts';
 import type { Random } from '../util/random.ts';
 import { Signal } from '../util/signal.ts';
+import { Arena, Keyspace } from './common.lazy.ts';
 import { Database } from './database.ts';
 import type { KeyEvent } from './events.ts';
-import { Keyspace } from './keyspace.ts';
 import type { Snapshot } from './snapshot.ts';
 import { Usage } from './usage.ts';
 import type { Resources, ValueType } from './value.ts';

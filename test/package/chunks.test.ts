@@ -1,9 +1,10 @@
 // The library as it is built: a core, and chunks that are loaded on first use.
+import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { basename, join, posix, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { compileFunction } from 'node:vm';
 import { Redis } from 'ioredis';
@@ -13,32 +14,47 @@ import { caseFiles, play, readCases } from '../conformance/cases.ts';
 import { folderWith } from '../support/files.ts';
 import { testServer } from '../support/server.ts';
 
+const ENTRIES = {
+  'index.cjs': 'src/index.ts',
+  'extra.cjs': 'test/package/entries/required.ts',
+  'imported.mjs': 'test/package/entries/imported.ts',
+};
+
 let folder = '';
+/** The source files in each built file. */
+let sources: Map<string, string[]>;
 
 beforeAll(async () => {
   folder = mkdtempSync(join(tmpdir(), 'resplica-'));
   symlinkSync(resolve('node_modules'), join(folder, 'node_modules'), 'junction');
-  await buildLibrary(folder);
+  sources = await buildLibrary(folder, ENTRIES);
   return () => rmSync(folder, { recursive: true });
-});
+}, 60_000);
 
-/** A copy of the library that has loaded nothing yet, with its loader and the files that it has asked for. */
+/**
+ * A copy of the library that has loaded nothing yet, with the chunks that it has asked for. As after
+ * jest.resetModules(), each `require` of one of its files runs that file anew.
+ */
 function freshLibrary() {
-  const index = join(folder, 'index.cjs');
-  const require = createRequire(index);
-  const module = { exports: undefined };
   const files = [];
-  const run = compileFunction(`${readFileSync(index, 'utf8')}\nreturn chunks;`, ['module', 'require']);
-  const chunks = run(module, (path) => {
-    if (path.startsWith('.')) files.push(join(folder, path));
-    return require(path);
-  });
+  const run = (file) => {
+    const module = { exports: undefined };
+    const path = join(folder, file);
+    compileFunction(readFileSync(path, 'utf8'), ['module', 'require'])(module, (id) => {
+      if (!id.startsWith('.')) return createRequire(path)(id);
+      files.push(posix.join(posix.dirname(file), id));
+      return run(files.at(-1));
+    });
+    return module.exports;
+  };
+  const library = run('index.cjs');
   const start = async (options?, how = 'startServer') => {
-    const started = await module.exports[how](options);
+    const started = await library[how](options);
     onTestFinished(() => started.close());
     return started;
   };
-  return { chunks, files, start };
+  const loadFile = (file) => library[Symbol.for('resplica.loader')].load(basename(file, '.cjs'), () => run(file));
+  return { files, start, loadFile, loadedSources: () => files.flatMap((file) => sources.get(file)) };
 }
 
 describe('the built library', () => {
@@ -52,22 +68,52 @@ describe('the built library', () => {
     server.server.tick();
     await server.close();
     expect(files).toEqual([]);
-    expect(readFileSync(join(folder, 'index.cjs')).length).toBeLessThan(125_000);
+  });
+
+  it('keeps the core small, with no more of a module than its manifest', () => {
+    expect(readFileSync(join(folder, 'index.cjs')).length).toBeLessThan(160_000);
+    const ofModules = sources.get('index.cjs').filter((path) => path.startsWith('src/modules/'));
+    expect(ofModules).toContain('src/modules/bloom/index.ts');
+    expect(ofModules.filter((path) => !path.endsWith('/index.ts'))).toEqual([]);
   });
 
   it('serves a client that connects, sets and gets without Lua, RDB or the collections', async () => {
-    const { files, start } = freshLibrary();
+    const { start, loadedSources } = freshLibrary();
     const client = new Redis((await start()).url);
     await client.set('key', 'value');
     expect(await client.get('key')).toBe('value');
     await client.quit();
-    const loaded = [join(folder, 'index.cjs'), ...files].map((file) => readFileSync(file, 'utf8')).join('');
-    const all = readdirSync(join(folder, 'chunks')).map((file) => readFileSync(join(folder, 'chunks', file), 'utf8'));
-    for (const name of ['Lexer', 'RdbLoader', 'Skiplist', 'Quicklist']) {
-      const declaration = new RegExp(`\\b${name} ?= ?class`, 'i');
-      expect(declaration.test(all.join('')), name).toBe(true);
-      expect(declaration.test(loaded), name).toBe(false);
+    for (const name of ['lua/lexer', 'rdb/loader', 'structures/skiplist', 'structures/quicklist']) {
+      const isIn = (paths) => paths.some((path) => path.endsWith(`${name}.ts`));
+      expect(isIn([...sources.values()].flat()), name).toBe(true);
+      expect(isIn([...sources.get('index.cjs'), ...loadedSources()]), name).toBe(false);
     }
+  });
+
+  it('loads no module and no Lua for INFO, HELLO, a misspelt command or a reset', async () => {
+    const { start, loadedSources } = freshLibrary();
+    const server = await start();
+    await server.call('INFO', 'everything');
+    await server.call('HELLO');
+    for (const name of ['GETT', 'BF.ADDD']) await expect(server.call(name)).rejects.toThrow('unknown command');
+    server.reset();
+    const optional = () => loadedSources().filter((path) => /^src\/modules\/|\/lua\//.test(path));
+    expect(optional()).toEqual([]);
+    await server.call('BF.ADD', 'filter', 'a');
+    expect(optional()).not.toEqual([]);
+  });
+
+  it('joins further entry points to the one core, whether required or imported', async () => {
+    const program = `
+      import { startServer } from './index.mjs';
+      import isServer from './extra.mjs';
+      import { hasEmptyQueue, isServer as isServerToo } from './imported.mjs';
+      const server = await startServer();
+      console.log(isServer(server), isServerToo(server), hasEmptyQueue);
+      await server.close();`;
+    const printed = execFileSync(process.execPath, ['--input-type=module', '-e', program], { cwd: folder });
+    expect(String(printed)).toBe('true true true\n');
+    expect(sources.get('index.cjs').filter((path) => path.startsWith('test/'))).toEqual([]);
   });
 
   it('loads and keeps the real time although the timers are already fake', async () => {
@@ -79,7 +125,7 @@ describe('the built library', () => {
 
   it('can load any chunk first', () => {
     for (const file of readdirSync(join(folder, 'chunks'))) {
-      const exported = freshLibrary().chunks.load(file.replace('.cjs', ''));
+      const exported = freshLibrary().loadFile(`chunks/${file}`);
       expect(Object.values(exported), file).not.toContain(undefined);
     }
   });

@@ -7,6 +7,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { build as esbuild } from 'esbuild';
+import { build as rolldown } from 'rolldown';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 /** A program that has not ended by itself after this long counts as hung. */
@@ -56,6 +58,27 @@ describe('the package', { concurrency: true }, () => {
       assert.match(await run(folder, 'npx', '--no', 'resplica', 'run', '--', ...ping), /^PONG\n/);
     });
   }
+
+  it('runs without node_modules once esbuild or Rolldown has bundled it', async () => {
+    const input = join(await installed('test/package/consumer', 'bundled', tarball), 'bundled.mjs');
+    const byEsbuild =
+      (format, js = '') =>
+      (outfile) =>
+        esbuild({ entryPoints: [input], bundle: true, platform: 'node', format, banner: { js }, outfile });
+    const byRolldown = (format) => (file) => rolldown({ input, platform: 'node', output: { format, file } });
+    const withRequire = "import { createRequire as make } from 'node:module'; const require = make(import.meta.url);";
+    for (const [name, bundle, ...args] of [
+      ['esbuild.cjs', byEsbuild('cjs'), '--migrate'],
+      ['esbuild.mjs', byEsbuild('esm')],
+      // MIGRATE uses redis-parser, which like any CommonJS package that requires Node's modules needs this banner.
+      ['esbuild-banner.mjs', byEsbuild('esm', withRequire), '--migrate'],
+      ['rolldown.cjs', byRolldown('cjs'), '--migrate'],
+      ['rolldown.mjs', byRolldown('esm'), '--migrate'],
+    ]) {
+      await bundle(join(scratch, name));
+      assert.equal(await run(scratch, 'node', name, ...args), 'served\n', name);
+    }
+  });
 
   it('works in Jest', async () => {
     const folder = await installed('test/examples/jest', 'jest');

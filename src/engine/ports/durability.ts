@@ -3,8 +3,8 @@
  * It encodes and installs whole datasets, says when one is being loaded, and gives access to the RDB file and the AOF.
  */
 
+import { encodeAll, RdbEncoder } from '../../rdb/codec.lazy.ts';
 import type { Dataset } from '../../rdb/dataset.ts';
-import { encodeAll, RdbEncoder } from '../../rdb/encoder.lazy.ts';
 import type { Preamble } from '../../rdb/encoder.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { Signal } from '../../util/signal.ts';

@@ -6,12 +6,12 @@
  * computed on a command's first use, and cached.
  */
 
-import { categoriesOf } from '../../engine/categories.ts';
 import type { Command } from '../../engine/command.ts';
 import type { CommandTable } from '../../engine/command-table.ts';
+import { categoriesOf } from '../../engine/common.lazy.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
 import { lowerCase } from '../../util/bytes/text.ts';
-import { globMatches } from '../../util/glob.ts';
+import { globMatches } from '../../util/common.lazy.ts';
 
 /** What may be done to a key's data. A command that only looks at a key's type or size needs neither. */
 export const READ = 1;

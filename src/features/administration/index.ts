@@ -1,7 +1,7 @@
 /** The commands for whoever runs the server: configuring it, pausing it, asking what it can do, and stopping it. */
 import { lazyFamily } from '../../engine/command.ts';
+import { Pause } from '../../engine/common.lazy.ts';
 import type { Feature } from '../../engine/feature.ts';
-import { Pause } from '../../engine/pause.ts';
 import { families } from './administration.lazy.ts';
 import { Shutdown } from './info.lazy.ts';
 

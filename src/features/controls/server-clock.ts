@@ -1,5 +1,5 @@
+import { Housekeeping } from '../../engine/common.lazy.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { Housekeeping } from '../../engine/housekeeping.ts';
 import { inspect } from '../../platform/inspect.ts';
 import { Clock } from '../../util/clock.ts';
 

@@ -1,10 +1,9 @@
 /** Seeing what the server does: INFO, MONITOR, the slow log, the latency monitor and DEBUG. */
 import { lazyFamily } from '../../engine/command.ts';
+import { Housekeeping, LatencyEvents } from '../../engine/common.lazy.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Feature } from '../../engine/feature.ts';
-import { Housekeeping } from '../../engine/housekeeping.ts';
 import { Durability } from '../../engine/ports/durability.ts';
-import { LatencyEvents } from '../../engine/ports/latency-events.ts';
 import { families } from './diagnostics.lazy.ts';
 import { infoFamilies, SlowLog, sections } from './info.lazy.ts';
 import { Rates } from './rates.ts';

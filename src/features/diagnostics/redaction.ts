@@ -1,5 +1,5 @@
 /** Which words of a request are secrets, and so never show in MONITOR or SLOWLOG. A malformed request hides no less. */
-import { findOption, OPTIONS } from '../../config/options.ts';
+import { findOption, OPTIONS } from '../../config/options.lazy.ts';
 import type { Call } from '../../engine/call.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 

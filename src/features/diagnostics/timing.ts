@@ -1,8 +1,8 @@
 /** What becomes of commands' durations: INFO's percentiles, and for a slow one the slow log and the latency monitor. */
 import type { Call } from '../../engine/call.ts';
 import { Flag } from '../../engine/command.ts';
+import { LatencyEvents } from '../../engine/common.lazy.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { LatencyEvents } from '../../engine/ports/latency-events.ts';
 import { SlowLog } from './info.lazy.ts';
 
 export function watchDurations(engine: Engine): void {

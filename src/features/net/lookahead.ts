@@ -10,8 +10,8 @@ import type { Client } from '../../engine/client.ts';
 import type { CommandSpec } from '../../engine/command.ts';
 import type { CommandTable } from '../../engine/command-table.ts';
 import { RequestParser } from '../../protocol/request-parser.ts';
+import { NONE } from '../../store/common.lazy.ts';
 import type { Keyspace } from '../../store/keyspace.ts';
-import { NONE } from '../../structures/arena.ts';
 import { EMPTY, type Slice } from '../../util/bytes/slice.ts';
 
 const DEPTH = 32;

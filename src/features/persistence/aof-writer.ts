@@ -14,8 +14,8 @@ import { Reply } from '../../protocol/reply.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 import { stopwatch } from '../../util/clock.ts';
 import { attempt, ignore, messageOf } from '../../util/errors.ts';
-import { writeFully } from '../../util/files.ts';
 import { Signal } from '../../util/signal.ts';
+import { writeFully } from './files.lazy.ts';
 
 const SYNC_EVERY_MS = 1000;
 /** A buffer larger than this is written without waiting for the end of the turn, and is not kept. */

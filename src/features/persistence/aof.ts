@@ -20,9 +20,8 @@ import { attempt, messageOf } from '../../util/errors.ts';
 import { Acknowledgements } from './acknowledgements.ts';
 import type { AofFolder } from './aof-folder.ts';
 import { AofWriter, openIncrement } from './aof-writer.ts';
-import { CommandEncoder } from './command-encoder.ts';
 import type { FilePlan } from './dataset-file.ts';
-import { AofClaim, BackgroundWrite, PartType, writeDataset } from './files.lazy.ts';
+import { AofClaim, BackgroundWrite, CommandEncoder, PartType, writeDataset } from './files.lazy.ts';
 import { advanced, History, type Lineage } from './history.ts';
 import type { Label, Part } from './manifest.ts';
 

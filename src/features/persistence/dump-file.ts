@@ -6,10 +6,19 @@ import { Snapshots } from '../../engine/snapshots.ts';
 import * as fs from '../../platform/fs.ts';
 import { dirname } from '../../platform/path.ts';
 import { messageOf } from '../../util/errors.ts';
-import { asidePath, removeFile, replaceFile, sampleOf } from '../../util/files.ts';
 import { Signal } from '../../util/signal.ts';
 import type { FilePlan } from './dataset-file.ts';
-import { BackgroundWrite, FileInUse, Locks, lineageOfDump, writeDataset } from './files.lazy.ts';
+import {
+  asidePath,
+  BackgroundWrite,
+  FileInUse,
+  Locks,
+  lineageOfDump,
+  removeFile,
+  replaceFile,
+  sampleOf,
+  writeDataset,
+} from './files.lazy.ts';
 import { contains, formatLineage, History, LINEAGE_PROPERTY, type Lineage } from './history.ts';
 import type { Release } from './locks.ts';
 

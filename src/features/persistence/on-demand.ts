@@ -1,7 +1,7 @@
 /** Most embedded servers keep no files, so `Persistence` is attached only once something could change that. */
 import type { Config } from '../../config/config.ts';
+import { Pause } from '../../engine/common.lazy.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { Pause } from '../../engine/pause.ts';
 import { Durability } from '../../engine/ports/durability.ts';
 import { Persistence } from './persistence.lazy.ts';
 

@@ -1,6 +1,7 @@
 /** Keyspace notifications: the store's events, published on channels that `notify-keyspace-events` selects. */
+
+import { PubSub } from '../../engine/common.lazy.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { PubSub } from '../../engine/pubsub.ts';
 import type { Database } from '../../store/database.ts';
 import type { KeyEvent } from '../../store/events.ts';
 import { Slice } from '../../util/bytes/slice.ts';

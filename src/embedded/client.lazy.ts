@@ -1,0 +1,1 @@
+export { EmbeddedClient } from './client.ts';

@@ -1,1 +1,0 @@
-export { encodeAll, RdbEncoder } from './encoder.ts';
