@@ -3,6 +3,8 @@ import type { InfoSections } from '../../engine/feature.ts';
 import { FunctionRegistry } from './function-registry.ts';
 import { ScriptCache } from './script-cache.ts';
 
+export { ScriptCache };
+
 export const sections: InfoSections = {
   memory: memoryFields,
   stats: (engine) => ({ evicted_scripts: engine.service(ScriptCache).evictions }),

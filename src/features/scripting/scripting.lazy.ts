@@ -4,6 +4,5 @@ import * as run from './commands/run.ts';
 import * as scriptCommands from './commands/script.ts';
 
 export { FunctionRegistry } from './function-registry.ts';
-export { ScriptCache } from './script-cache.ts';
 
 export const families: readonly Family[] = [family('scripting', run, scriptCommands, functionCommands)];
