@@ -30,7 +30,7 @@ export async function buildLibrary(folder, entries) {
   };
 
   const loader = readFileSync(new URL('chunk-loader.cjs', import.meta.url), 'utf8');
-  const loadCore = `$loader.load('${core}', () => ${await linker.factory(core, './chunks')});`;
+  const loadCore = `made.set('${core}', ${await linker.factory(core, './chunks')}($loader));`;
   const holder = `Object.defineProperty({}, ${LOADER_KEY}, { value: $loader })`;
   await writeCommonJs(main, homes.get(mainSource), [loader, loadCore], holder);
   for (const [file, source] of others) {
@@ -66,7 +66,7 @@ class Linker {
   }
 
   /**
-   * The source of a chunk's factory. The `require` inside it looks up a table of stubs, in which every path is a
+   * The source of a chunk's factory. The `require` inside it chooses among stubs, in which every path is a
    * literal that bundlers can follow. `folder` has the other chunks, and `openPackage` gives a package's stub.
    */
   async factory(name, folder, openPackage = requirePackage) {
@@ -79,12 +79,12 @@ class Linker {
       const boundary = id.slice(LAZY.length);
       return `$loader.defer('${boundary}', ${chunk(this.homes.get(boundary))})`;
     };
-    const stubs = required.map((id, i) => `'${i}': () => ${stub(id)},\n`).join('');
+    const stubs = required.map((id, i) => `case '${i}': return ${stub(id)};\n`).join('');
     // In a script, esbuild shortens only local names. Functions, classes and methods keep theirs for stack traces.
     const { code } = await transform(script, { minify: true, lineLimit: 160, target: BUNDLING.target });
     // The parentheses tell V8 to compile a function at once, instead of parsing it twice.
     const body = `(function (require) {\nvar $exports;\n${code}return $exports;\n})`;
-    return `(function ($loader) {\nconst $stubs = {\n${stubs}};\nreturn ${body}((id) => $stubs[id]());\n})`;
+    return `(function ($loader) {\nreturn ${body}((function (id) {\nswitch (id) {\n${stubs}}\n}));\n})`;
   }
 
   /** The lines of an entry point that imports its packages, for those that cannot be required. */

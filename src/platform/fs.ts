@@ -1,5 +1,5 @@
 /** The file system calls that the server makes, under Node's names. */
-import * as fs from 'node:fs';
+import { fsync, write } from 'node:fs';
 import { promisify } from 'node:util';
 
 export {
@@ -20,7 +20,6 @@ export {
   mkdirSync,
   mkdtempSync,
   openSync,
-  promises,
   readdirSync,
   readFileSync,
   readlinkSync,
@@ -37,10 +36,10 @@ export {
 } from 'node:fs';
 
 export function fsyncInBackground(fd: number): Promise<void> {
-  return promisify(fs.fsync)(fd);
+  return promisify(fsync)(fd);
 }
 
 /** Writes the bytes from `start` on, and gives how many of them the system took. */
 export async function writeInBackground(fd: number, bytes: Buffer, start: number, position: number): Promise<number> {
-  return (await promisify(fs.write)(fd, bytes, start, bytes.length - start, position)).bytesWritten;
+  return (await promisify(write)(fd, bytes, start, bytes.length - start, position)).bytesWritten;
 }

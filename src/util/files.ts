@@ -1,6 +1,7 @@
 /** What it takes for a file to survive a power cut: its bytes are fsynced, it is renamed, and its folder is fsynced. */
 
 import * as fs from '../platform/fs.ts';
+import { fsPromises } from '../platform/fs-promises.ts';
 import { IS_WINDOWS, PID } from '../platform/host.ts';
 import { basename, dirname, join } from '../platform/path.ts';
 import { attempt, codeOf, ignore } from './errors.ts';
@@ -57,9 +58,9 @@ export function syncFolder(path: string): void {
 }
 
 export async function syncFolderInBackground(path: string): Promise<void> {
-  let handle: fs.promises.FileHandle | undefined;
+  let handle: Awaited<ReturnType<typeof fsPromises.open>> | undefined;
   try {
-    handle = await fs.promises.open(path, 'r');
+    handle = await fsPromises.open(path, 'r');
     await handle.sync();
   } catch (error) {
     if (!CANNOT_SYNC_FOLDERS.includes(codeOf(error) ?? '')) throw error;
