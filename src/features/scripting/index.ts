@@ -2,8 +2,8 @@
 import { lazyFamily } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
 import { FunctionLibraries } from '../../engine/ports/function-libraries.ts';
-import { ScriptCache, sections } from './info.lazy.ts';
-import { FunctionRegistry, families } from './scripting.lazy.ts';
+import { FunctionRegistry, ScriptCache, sections } from './info.lazy.ts';
+import { families } from './scripting.lazy.ts';
 
 const COMMANDS = `
   eval eval_ro evalsha evalsha_ro fcall fcall_ro function|delete function|dump function|flush function|kill

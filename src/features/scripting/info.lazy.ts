@@ -3,7 +3,8 @@ import type { InfoSections } from '../../engine/feature.ts';
 import { FunctionRegistry } from './function-registry.ts';
 import { ScriptCache } from './script-cache.ts';
 
-export { ScriptCache };
+// The feature's hooks need these two as well, without the commands.
+export { FunctionRegistry, ScriptCache };
 
 export const sections: InfoSections = {
   memory: memoryFields,

@@ -3,6 +3,4 @@ import * as functionCommands from './commands/function.ts';
 import * as run from './commands/run.ts';
 import * as scriptCommands from './commands/script.ts';
 
-export { FunctionRegistry } from './function-registry.ts';
-
 export const families: readonly Family[] = [family('scripting', run, scriptCommands, functionCommands)];
