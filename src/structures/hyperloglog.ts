@@ -25,7 +25,7 @@ const INDEX_BITS = 14;
 export const REGISTERS = 1 << INDEX_BITS;
 const REGISTER_BITS = 6;
 const REGISTER_MASK = (1 << REGISTER_BITS) - 1;
-const HASH_SEED = 0xadc83b19n;
+const HASH_SEED = { high: 0, low: 0xadc83b19 | 0 };
 
 const MAGIC = Slice.from('HYLL');
 const ENCODING = 4;
@@ -84,9 +84,9 @@ export class HyperLogLog {
 
   /** Says whether a register changed. */
   add(element: Slice, maxSparseBytes: number): boolean {
-    const hash = murmur64(element, HASH_SEED);
-    const rest = Number(hash >> BigInt(INDEX_BITS));
-    return this.raise(Number(hash & BigInt(REGISTERS - 1)), rankOf(rest), maxSparseBytes);
+    const { high, low } = murmur64(element, HASH_SEED);
+    const rest = (high >>> 0) * 2 ** (32 - INDEX_BITS) + (low >>> INDEX_BITS);
+    return this.raise(low & (REGISTERS - 1), rankOf(rest), maxSparseBytes);
   }
 
   /** Makes a register hold at least `rank`, and says whether it changed. */

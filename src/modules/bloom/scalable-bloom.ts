@@ -14,7 +14,7 @@
 
 import { EMPTY, Slice } from '../../util/bytes/slice.ts';
 import type { DeepReadonly } from '../../util/deep-readonly.ts';
-import { murmur64 } from '../../util/hashes/murmur64.ts';
+import { type Halves, murmur64, remainder } from '../../util/hashes/murmur64.ts';
 
 /** A request of a few bytes decides a filter's size, so there has to be a ceiling: about 390 million items at 1%. */
 export const MAX_FILTER_BYTES = 512 * 1024 * 1024;
@@ -22,7 +22,7 @@ export const MAX_FILTER_BYTES = 512 * 1024 * 1024;
 export const MAX_HALVINGS = 1076;
 
 const MAX_EXPANSION = 2 ** 32 - 1;
-const HASH_SEED = 0xc6a4a7935bd1e995n;
+const HASH_SEED: Halves = { high: 0xc6a4a793 | 0, low: 0x5bd1e995 };
 // Cut to RedisBloom's fifteen digits: what is computed from them is stored, and checked when it is loaded.
 const LN2 = Number(Math.LN2.toPrecision(15));
 const LN2_SQUARED = Number((Math.LN2 ** 2).toPrecision(15));
@@ -50,22 +50,34 @@ export class Layer {
     readonly bits: Buffer = Buffer.alloc(shape.byteLength),
   ) {}
 
-  has({ first, stride }: ItemHash): boolean {
-    const size = BigInt(this.bits.length * 8);
-    for (let i = 0, sum = first; i < this.shape.probes; i++, sum = BigInt.asUintN(64, sum + stride)) {
-      const bit = Number(sum % size);
-      if ((this.bits[bit >>> 3] & (1 << (bit & 7))) === 0) return false;
-    }
-    return true;
+  has(hash: ItemHash): boolean {
+    return this.probe(hash, false);
   }
 
-  add({ first, stride }: ItemHash): void {
-    const size = BigInt(this.bits.length * 8);
-    for (let i = 0, sum = first; i < this.shape.probes; i++, sum = BigInt.asUintN(64, sum + stride)) {
-      const bit = Number(sum % size);
-      this.bits[bit >>> 3] |= 1 << (bit & 7);
+  /** Says whether the item was new. */
+  add(hash: ItemHash): boolean {
+    const isNew = !this.probe(hash, true);
+    if (isNew) this.count++;
+    return isNew;
+  }
+
+  /** Says whether all of the item's bits were set. The positions wrap around at 2^64, as C's integers do. */
+  private probe({ first, stride }: ItemHash, setsBits: boolean): boolean {
+    const { bits } = this;
+    let { high, low } = first;
+    let wereAllSet = true;
+    for (let left = this.shape.probes; left > 0; left--) {
+      const bit = remainder({ high, low }, bits.length * 8);
+      const mask = 1 << (bit & 7);
+      if ((bits[bit >>> 3] & mask) === 0) {
+        if (!setsBits) return false;
+        bits[bit >>> 3] |= mask;
+        wereAllSet = false;
+      }
+      low = (low + stride.low) | 0;
+      high = (high + stride.high + (low >>> 0 < stride.low >>> 0 ? 1 : 0)) | 0;
     }
-    this.count++;
+    return wereAllSet;
   }
 }
 
@@ -126,7 +138,7 @@ export class Bloom {
   }
 
   has(item: Slice): boolean {
-    return this.hasHash(hashOf(item));
+    return this.isInLayers(hashOf(item), this.layers.length);
   }
 
   /** Taking the layers' bytes end to end, those from `offset` to the end of its layer. None if it is in no layer. */
@@ -141,17 +153,18 @@ export class Bloom {
 
   add(item: Slice): AddOutcome {
     const hash = hashOf(item);
-    if (this.hasHash(hash)) return 'present';
     const { layers } = this;
     const { count, shape } = layers[layers.length - 1];
-    if (count >= shape.capacity) {
+    const isFull = count >= shape.capacity;
+    // A layer with room is asked as the item is added to it, in one pass.
+    if (this.isInLayers(hash, isFull ? layers.length : layers.length - 1)) return 'present';
+    if (isFull) {
       if (!this.scales) return 'full';
       const next = shapeFor(shape.capacity * this.expansion, shape.errorRate / 2);
       if (this.byteLength + next.byteLength > MAX_FILTER_BYTES || layers.length === MAX_HALVINGS) return 'too large';
       layers.push(new Layer(next));
     }
-    layers[layers.length - 1].add(hash);
-    return 'added';
+    return layers[layers.length - 1].add(hash) ? 'added' : 'present';
   }
 
   clone(): Bloom {
@@ -159,9 +172,9 @@ export class Bloom {
     return new Bloom(layers, this.expansion, this.scales);
   }
 
-  private hasHash(hash: ItemHash): boolean {
+  private isInLayers(hash: ItemHash, layerCount: number): boolean {
     // The newest layer is the largest, so it is the likeliest to hold the item.
-    for (let i = this.layers.length - 1; i >= 0; i--) if (this.layers[i].has(hash)) return true;
+    for (let i = layerCount - 1; i >= 0; i--) if (this.layers[i].has(hash)) return true;
     return false;
   }
 }
@@ -174,8 +187,8 @@ function isSoundShape({ capacity, errorRate, bitsPerItem, probes, byteLength }: 
 }
 
 interface ItemHash {
-  readonly first: bigint;
-  readonly stride: bigint;
+  readonly first: Halves;
+  readonly stride: Halves;
 }
 
 function hashOf(item: Slice): ItemHash {
