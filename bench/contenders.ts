@@ -23,7 +23,12 @@ export function lineUp(redisPath, { valkey, peer, node }) {
     const cli = join(peer, 'node_modules/js-redis-server/dist/cli.js');
     return instrument(await launch([node, cli, '--port', String(port)], port));
   };
+  const startEmbedded = async () => {
+    const port = await freePort();
+    return launch([node, '--eval', `require('./dist/index.cjs').startServer({ port: ${port} })`], port);
+  };
   return {
+    embeddedServer: { name: 'embedded', start: startEmbedded },
     pair: [redis, resplica],
     everyone: [redis, resplica, valkey && contender('Valkey', valkey)].filter(Boolean),
     peerServer: peer && { name: 'js-redis-server', start: startPeer },

@@ -2,6 +2,7 @@
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { bullmq } from './bullmq.ts';
+import { call, commands, embedded } from './commands.ts';
 import { lineUp } from './contenders.ts';
 import { capped, eviction, memory } from './memory.ts';
 import { big, collections, snapshot, stalls } from './pauses.ts';
@@ -9,6 +10,9 @@ import { startup } from './startup.ts';
 import { core, latency, mix, others, peer } from './throughput.ts';
 
 const SECTIONS = {
+  commands,
+  embedded,
+  call,
   core,
   mix,
   latency,
@@ -42,7 +46,7 @@ if (positionals.length !== 1 || names.some((name) => !(name in SECTIONS))) {
   console.error(`Usage: npm run bench -- <redis-server> [options]
 
   --only a,b      sections, of: ${Object.keys(SECTIONS).join(', ')}
-  --match text    only the workloads whose name holds the text
+  --match text    only the workloads whose name holds the text; in the first three sections, a regular expression
   --rounds n      turns that each server gets (5)
   --valkey path   also measure this valkey-server
   --peer folder   also measure js-redis-server, installed in this folder

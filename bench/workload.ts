@@ -61,6 +61,18 @@ export function commandsBefore({ before = [] }: Workload, i: number) {
   return Array.from(typeof before === 'function' ? before(i) : before, (command) => wordsOf(command, i));
 }
 
+/** The first two words that it times, before any server has answered: `reply` is a stand-in that has every index. */
+export function openingOf(workload: Workload): string[] {
+  const reply = times(4, () => times(4, () => times(4, () => '0')));
+  return timedCommands(workload, 0, reply)[0].slice(0, 2).map(String);
+}
+
+/** With a second word in capitals, which is a subcommand or an operation. */
+export function titleOf(workload: Workload): string {
+  const [name, second = ''] = openingOf(workload);
+  return [name, /^[A-Z_]+$/.test(second) && second, workload.size, workload.note].filter(Boolean).join(' ');
+}
+
 export interface WorkloadFile {
   readonly family: string;
   readonly workloads: readonly Workload[];

@@ -1,0 +1,97 @@
+/**
+ * The ways to put a workload to a server. A driver has:
+ *
+ * - `send(commands)`, for untimed commands, which gives their replies and rejects at an error;
+ * - `prepare(commands, depth)`, which gives a function that sends timed commands, `depth` at a time;
+ * - `cpu()`, the microseconds of CPU time that the server has used.
+ */
+import { once } from 'node:events';
+import { readdirSync, readFileSync } from 'node:fs';
+import { connect } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import Parser from 'redis-parser';
+import { encodeRequest } from '../test/support/resp.ts';
+
+const PONG = '+PONG\r\n';
+const PATIENCE_MS = 60_000;
+
+const encode = (commands) =>
+  Buffer.from(
+    commands
+      .map((words) => encodeRequest(words.map((word) => Buffer.from(bytesOrText(word)).toString('latin1'))))
+      .join(''),
+    'latin1',
+  );
+const bytesOrText = (word) => (typeof word === 'number' ? String(word) : word);
+
+/** Timed replies are not parsed: each pipeline ends with a PING, whose reply asks for the next. */
+export async function overSocket({ port, pid }) {
+  const [untimed, timed] = [0, 1].map(() => connect({ port, host: '127.0.0.1', noDelay: true }));
+  const arrival = async (socket) => (await once(socket, 'data', { signal: AbortSignal.timeout(PATIENCE_MS) }))[0];
+  return {
+    async send(commands) {
+      const replies = [];
+      const keep = (reply) => replies.push(reply);
+      const parser = new Parser({ returnBuffers: true, returnReply: keep, returnError: keep });
+      untimed.write(encode(commands));
+      while (replies.length < commands.length) parser.execute(await arrival(untimed));
+      const error = replies.find((reply) => reply instanceof Error);
+      if (error) throw error;
+      return replies;
+    },
+    prepare(commands, depth) {
+      const pipelines = [];
+      for (let at = 0; at < commands.length; at += depth)
+        pipelines.push(encode([...commands.slice(at, at + depth), ['PING']]));
+      return () => exchange(timed, pipelines);
+    },
+    cpu: () => cpuWhenIdle(pid),
+    close: () => [untimed, timed].map((socket) => socket.destroy()),
+  };
+}
+
+function exchange(socket, pipelines) {
+  return new Promise((resolve, reject) => {
+    let [next, tail] = [0, ''];
+    const timer = setTimeout(() => reject(new Error('no reply')), PATIENCE_MS);
+    const receive = (chunk) => {
+      tail = (tail + chunk.latin1Slice(Math.max(0, chunk.length - PONG.length))).slice(-PONG.length);
+      if (tail !== PONG) return;
+      if (++next < pipelines.length) return socket.write(pipelines[next]);
+      clearTimeout(timer);
+      socket.off('data', receive);
+      resolve();
+    };
+    socket.on('data', receive).write(pipelines[0]);
+  });
+}
+
+/**
+ * Of all threads, to the nanosecond. Linux brings a thread's figure up to date when it sleeps. Waiting for that also
+ * counts the work that a server puts off, such as freeing a large value.
+ */
+async function cpuWhenIdle(pid) {
+  const read = (file) =>
+    readdirSync(`/proc/${pid}/task`).map((task) => readFileSync(`/proc/${pid}/task/${task}/${file}`, 'latin1'));
+  while (read('stat').some((line) => line.includes(') R '))) await sleep(1);
+  return read('schedstat').reduce((sum, line) => sum + Number.parseInt(line, 10), 0) / 1000;
+}
+
+/** An embedded server in this process. Each call is awaited, and its arguments and reply count as the server's work. */
+export function throughCall(server) {
+  return {
+    async send(commands) {
+      const replies = [];
+      for (const words of commands) replies.push(await server.callBuffer(...words));
+      return replies;
+    },
+    prepare: (commands) => async () => {
+      for (const words of commands) await server.call(...words);
+    },
+    cpu() {
+      const { user, system } = process.cpuUsage();
+      return user + system;
+    },
+    close: () => server.close(),
+  };
+}
