@@ -2,7 +2,9 @@ import { startCluster as cluster, startSentinel as sentinel } from './embedded/t
 
 export type { Directives } from './config/config.ts';
 export type { Argument } from './embedded/client.ts';
-export { type CommandEvent, type EmbeddedServer, type ServerOptions, startServer } from './embedded/server.ts';
+export type { ServerConfig, ServerOptions } from './embedded/options.ts';
+export type { EmbeddedServer } from './embedded/server.ts';
+export { startServer } from './embedded/start.ts';
 export type {
   ClusterOptions,
   ClusterShard,
@@ -11,6 +13,8 @@ export type {
 } from './embedded/topology/cluster.ts';
 export type { SentinelNode, TopologyNode } from './embedded/topology/node.ts';
 export type { SentinelGroup, SentinelOptions } from './embedded/topology/sentinel-group.ts';
+export type { Data } from './features/controls/data.ts';
+export type { CommandEvent, ReplyEvent } from './features/controls/events.ts';
 export type { Fault, FaultFilter, Faults } from './features/controls/faults.ts';
 export type { ServerClock } from './features/controls/server-clock.ts';
 export type { DataSnapshot } from './features/controls/snapshots.ts';

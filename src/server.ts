@@ -22,6 +22,7 @@ import { acl } from './features/acl/index.ts';
 import { administration } from './features/administration/index.ts';
 import { cluster } from './features/cluster/index.ts';
 import { connection } from './features/connection/index.ts';
+import { controls } from './features/controls/index.ts';
 import { diagnostics } from './features/diagnostics/index.ts';
 import { memory } from './features/memory/index.ts';
 import { migration } from './features/migration/index.ts';
@@ -44,7 +45,7 @@ const MODULES: readonly Module[] = [bloom];
 const FEATURES: readonly Feature[] = [
   ...[strings, bitmaps, hyperloglog, hashes, lists, sets, sortedSets, geo, streams, keys],
   ...[connection, transactions, pubsub, tracking, acl, diagnostics, administration, migration, memory, scripting],
-  ...[cluster, network, persistence, replication],
+  ...[cluster, network, persistence, replication, controls],
 ];
 
 /** Never changed, so every server with the default commands can use the one table. */
@@ -56,7 +57,8 @@ function withModules(features: readonly Feature[], modules: readonly Module[]): 
 }
 
 function featuresOf({ values }: Config, isSentinel: boolean): readonly Feature[] {
-  if (isSentinel) return asSentinel([connection, pubsub, tracking, acl, diagnostics, administration, network]);
+  if (isSentinel)
+    return asSentinel([connection, pubsub, tracking, acl, diagnostics, administration, network, controls]);
   return values.scripting ? FEATURES : FEATURES.filter((feature) => feature !== scripting);
 }
 
@@ -101,9 +103,6 @@ export class Server {
     this.stopped = new Promise<void>((resolve) => {
       this.beginStopping = resolve;
     }).then(() => this.stopFeatures());
-    this.engine.serverReset.on(() => {
-      for (const feature of features) feature.reset?.(this.engine);
-    });
     this.engine.shutDown.on(() => setImmediate(this.beginStopping));
   }
 

@@ -39,7 +39,7 @@ export interface ModuleSettings {
  *
  *     bare         from the command line, with no file and neither `save` nor `appendonly`: the AOF is on
  *     configured   from the command line otherwise: Redis's defaults
- *     embedded     by the library or `resplica run`: no `save` points, and port 0 is a free port
+ *     embedded     by the library or `resplica run`: no `save` points, port 0 is a free port, and RESPLICA is open
  */
 export type Launch = 'bare' | 'configured' | 'embedded';
 
@@ -110,6 +110,7 @@ export class Config {
       this.launch = 'embedded';
       if (!this.wasGiven('save')) this.editable.save = [];
       if (!this.wasGiven('bind')) this.editable.bind = ['127.0.0.1'];
+      if (!this.wasGiven('enable-test-controls')) this.editable['enable-test-controls'] = 'local';
     } else if (commandLine.file === undefined && !this.wasGiven('save') && !this.wasGiven('appendonly')) {
       this.launch = 'bare';
       this.editable.appendonly = true;
@@ -218,6 +219,14 @@ export class Config {
   /** Notes what the server has done by itself, as after REPLICAOF. No listener is told. */
   record<Name extends OptionName>(name: Name, value: Settings[Name]): void {
     this.editable[name] = value;
+  }
+
+  /** Before the start: goes on as if these options had not been given. */
+  forget(names: readonly OptionName[]): void {
+    for (const name of names) {
+      this.given.delete(name);
+      this.editable[name] = name === 'dir' ? this.workingDir : DEFAULTS[name];
+    }
   }
 
   /**

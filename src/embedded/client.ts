@@ -2,11 +2,10 @@ import Denque from 'denque';
 import type { Client, Transport } from '../engine/client.ts';
 import type { Engine } from '../engine/engine.ts';
 import { inspect, isUint8Array } from '../platform/inspect.ts';
-import { type PlainReply, ReplyReader } from '../protocol/read-reply.ts';
+import { ReplyReader, withErrors } from '../protocol/read-reply.ts';
 import type { Reply } from '../protocol/reply.ts';
-import { Slice, toText } from '../util/bytes/slice.ts';
+import { Slice } from '../util/bytes/slice.ts';
 import { messageOf } from '../util/errors.ts';
-import { ReplyError } from '../util/reply-error.ts';
 
 export type Argument = string | number | bigint | Uint8Array;
 
@@ -47,9 +46,10 @@ export class EmbeddedClient implements Transport {
     });
   }
 
-  /** The next call gets a new connection. Calls under way fail. */
+  /** The next call gets a new connection. Calls under way fail, unless it is such a call that asked for the reset. */
   reset(): void {
-    if (this.client !== undefined) this.engine.closeClient(this.client);
+    const isAsking = this.running !== undefined && this.client?.lastCommand?.name === 'resplica|reset';
+    if (this.client !== undefined && !isAsking) this.engine.closeClient(this.client);
   }
 
   /** One at a time, so that each reply belongs to a known request. */
@@ -94,9 +94,4 @@ function settle({ strings, resolve, reject }: Request, bytes: Buffer): void {
   } catch (error) {
     reject(new Error(`The reply cannot be made a JavaScript value: ${messageOf(error)}`));
   }
-}
-
-function withErrors(reply: PlainReply): unknown {
-  if (reply instanceof ReplyError) return Object.assign(new Error(toText(reply.text)), { name: 'ReplyError' });
-  return Array.isArray(reply) ? reply.map(withErrors) : reply;
 }

@@ -1,63 +1,72 @@
-import { Config, type Directives, type OptionName } from '../config/config.ts';
-import type { Call } from '../engine/call.ts';
-import type { Origin } from '../engine/client.ts';
+import { type CommandLine, Config } from '../config/config.ts';
 import type { Engine } from '../engine/engine.ts';
-import { DataSnapshot, emptyData, Faults, loadFile } from '../features/controls/controls.lazy.ts';
-import { ServerClock } from '../features/controls/server-clock.ts';
+import { Controls } from '../features/controls/controls.lazy.ts';
+import type { Data, GetDataOptions, SetDataOptions } from '../features/controls/data.ts';
+import { CommandEmitter } from '../features/controls/events.ts';
+import type { Faults } from '../features/controls/faults.ts';
+import { Hosting } from '../features/controls/host.ts';
+import type { Listeners } from '../features/controls/listeners.ts';
+import type { ServerClock } from '../features/controls/server-clock.ts';
+import type { DataSnapshot } from '../features/controls/snapshots.ts';
 import { Network } from '../features/net/index.ts';
 import { TemporaryFolder } from '../features/persistence/temporary-folder.ts';
 import { Replication } from '../features/replication/replication.lazy.ts';
 import { Server } from '../server.ts';
-import { checkInteger, checkOptions } from '../util/option-checks.ts';
 import { Random } from '../util/random.ts';
 import { EmbeddedClient } from './client.lazy.ts';
 import type { Argument } from './client.ts';
+import type { ServerOptions } from './options.ts';
+import { RemoteControl } from './remote-control.lazy.ts';
+import type { Deployment } from './remote-control.ts';
 import { urlOf } from './url.ts';
 
-export interface ServerOptions {
-  /** A free one by default. */
-  readonly port?: number;
-  /** redis.conf directives, such as `{ maxmemory: '10mb' }`. */
-  readonly config?: Directives;
-  /** Makes every random choice and every hash-table order repeat. */
-  readonly seed?: number;
-  /** The time at which the server's clock starts. */
-  readonly now?: Date | number;
-}
-
-export interface CommandEvent {
-  /** In upper case. A subcommand is the first of the arguments. */
-  readonly name: string;
-  readonly args: string[];
-  readonly db: number;
-  /** `network` for a client's commands, `embedded` for those of `call`, `script` for those inside a script. */
-  readonly origin: Origin;
+/** @internal What topologies and the `resplica` command add to a server. */
+export interface Setup {
+  /** Sees each engine before it starts. */
+  readonly prepare?: (engine: Engine) => void;
+  readonly isSentinel?: boolean;
+  readonly commandLine?: CommandLine | undefined;
+  /** What the server is a part of. */
+  readonly topology?: () => Deployment;
 }
 
 /** A server inside the caller's process. It prints nothing, writes no file and installs no signal handler. */
-export class EmbeddedServer {
+export class EmbeddedServer extends CommandEmitter {
   host = '';
   port = 0;
+  /** @internal */
+  readonly options: ServerOptions;
+  /** @internal */
+  readonly setup: Setup;
+  /** @internal Resolves once the server has been closed or shut down. A restart does not count. */
+  readonly stopped: Promise<void>;
+  /** @internal */
+  isClosed = false;
   private readonly random: Random;
-  private readonly listeners = new Set<(event: CommandEvent) => void>();
-  private faultsInUse: Faults | undefined = undefined;
-  // A restart replaces these two.
+  private markStopped: (stopping: Promise<void>) => void = () => undefined;
+  private controlsInUse: Controls | undefined = undefined;
+  private remoteInUse: RemoteControl | undefined = undefined;
+  /** A restart replaces it. */
   private server!: Server;
-  private startingSettings!: Config['values'];
   /** Starting and stopping are serialized, so that a `close` during a `restart` leaves nothing behind. */
   private turn: Promise<unknown> = Promise.resolve();
   private isOffline = false;
-  /** @internal */
-  isClosed = false;
 
-  /** @internal `prepare` sees each engine before it starts. Topologies make their nodes with it. */
+  /** @internal */
   constructor(
-    private readonly options: ServerOptions,
+    options: ServerOptions,
     readonly clock: ServerClock,
-    private readonly prepare?: (engine: Engine) => void,
-    private readonly isSentinel = false,
+    setup: Setup = {},
   ) {
+    super();
+    this.options = options;
+    this.setup = setup;
     this.random = new Random(options.seed);
+    this.stopped = new Promise((resolve) => {
+      this.markStopped = resolve;
+    });
+    // Whoever stopped the server hears of a failure. Others need not be listening.
+    this.stopped.catch(() => undefined);
   }
 
   /** With the password, if `requirepass` is set. */
@@ -66,13 +75,28 @@ export class EmbeddedServer {
   }
 
   get faults(): Faults {
-    this.faultsInUse ??= new Faults(this.engine);
-    return this.faultsInUse;
+    return this.controls.faults;
   }
 
   /** @internal */
   get engine(): Engine {
     return this.server.engine;
+  }
+
+  /** @internal */
+  get controls(): Controls {
+    this.controlsInUse ??= new Controls(this.engine, this.clock);
+    return this.controlsInUse;
+  }
+
+  /** @internal */
+  get remoteControl(): RemoteControl {
+    this.remoteInUse ??= new RemoteControl(this);
+    return this.remoteInUse;
+  }
+
+  protected get listeners(): Listeners {
+    return this.controls.listeners;
   }
 
   private get client(): EmbeddedClient {
@@ -91,51 +115,67 @@ export class EmbeddedServer {
     return this.client.call([command, ...args], 'buffers');
   }
 
+  /** A database's keys as plain values, in the form that `setData` takes. It is a Map if a key is not text. */
+  // biome-ignore lint/suspicious/noExplicitAny: as above
+  getData(options?: GetDataOptions): Record<string, any> {
+    return this.controls.getData(options);
+  }
+
+  /** Replaces a database's keys. An array is a list, a Set a set, an object a hash, and a Map a sorted set. */
+  setData(data: Data, options?: SetDataOptions): void {
+    this.controls.setData(data, options);
+  }
+
   snapshot(): DataSnapshot {
-    return new DataSnapshot(this.engine);
+    return this.controls.snapshot();
   }
 
   /** Replaces all the data. Times to live, and idle times in consumer groups, are as they were in the snapshot. */
   restore(snapshot: DataSnapshot): void {
-    if (!(snapshot instanceof DataSnapshot)) throw new TypeError('restore takes what snapshot() returned');
-    snapshot.restoreTo(this.engine);
+    this.controls.restore(snapshot);
   }
 
   /** Replaces all the data with that of an RDB file, which is only read. */
   load(path: string | URL): Promise<void> {
-    return loadFile(this.engine, path);
+    return this.controls.load(path);
   }
 
-  /** Back to an empty server with its starting settings, clock and seed. Connections and listeners stay. */
+  /** Makes the present data, scripts, settings, users and clock what `reset` returns to. */
+  checkpoint(): void {
+    this.controls.checkpoint();
+    this.clock.checkpoint();
+  }
+
+  /** Back to the checkpoint, or else to the start, with no faults and the first seed. Connections and listeners stay. */
   reset(): void {
-    this.resetState();
+    this.clear();
     this.clock.reset();
     this.restoreRole();
+    this.refill();
   }
 
-  /** @internal All of `reset` but the clock, the role and an outage, which in a topology are not one server's own. */
-  protected resetState(): void {
-    const { engine } = this;
-    emptyData(engine);
-    this.faultsInUse?.clear();
-    this.restoreSettings();
-    engine.serverReset.emit();
-    for (const [client, wait] of engine.blocking.entries()) if (wait.timeoutMs > 0) engine.blocking.unblock(client);
-    engine.output.schedule();
-    engine.resetStats();
+  /** @internal The first half of a reset. The clock, the role and an outage are not a topology's server's own. */
+  clear(): void {
+    const pending = this.controls.clear();
+    if (pending !== undefined) void this.inTurn(() => pending);
     this.client.reset();
-    this.reseed();
+  }
+
+  /** @internal The second half. Commands draw from a sequence apart from the start-up's, which can thus begin again. */
+  refill(): void {
+    this.controlsInUse?.refill();
+    if (this.options.seed !== undefined) this.random.reseed(~this.options.seed);
   }
 
   /** Drops the connections and refuses new ones. The data stays, and `call` still works. */
   goOffline(): Promise<void> {
-    this.isOffline = true;
+    this.intend('offline');
     return this.inTurn(() => this.engine.service(Network).close());
   }
 
   /** Listens again, on the same port. */
   goOnline(): Promise<void> {
-    this.isOffline = false;
+    this.intend('online');
     return this.inTurn(async () => {
       if (this.engine.isStopped) throw new Error('The server was shut down. restart() starts it again.');
       await this.engine.service(Network).listen();
@@ -144,37 +184,26 @@ export class EmbeddedServer {
 
   /** Stops without a last save, and starts again on the same port. Only what was persisted comes back. */
   restart(): Promise<void> {
-    this.isOffline = false;
+    this.intend('online');
     return this.inTurn(async () => {
       const inherit = this.engine.service(TemporaryFolder).handOver();
       await this.server.stop();
-      await this.start(inherit);
+      await this.startEngine(inherit).catch((error) => {
+        this.markStopped(Promise.reject(error));
+        throw error;
+      });
     });
-  }
-
-  /** Calls the listener for each command that runs, before its reply is sent. */
-  on(event: 'command', listener: (event: CommandEvent) => void): this {
-    if (event !== 'command') throw new TypeError(`There is no event '${event}'. There is: command`);
-    if (typeof listener !== 'function') throw new TypeError('The listener must be a function');
-    this.listeners.add(listener);
-    this.engine.commandStarting.on(this.report);
-    return this;
-  }
-
-  off(_event: 'command', listener: (event: CommandEvent) => void): this {
-    this.listeners.delete(listener);
-    if (this.listeners.size === 0) this.engine.commandStarting.off(this.report);
-    return this;
   }
 
   /** Saves first, if the settings have `save` points. It rejects if that fails, but stops all the same. */
   async close(): Promise<void> {
     this.isClosed = true;
     await this.turn;
+    this.controlsInUse?.listeners.close();
     try {
       if (!this.engine.isStopped) this.engine.shuttingDown.emit({});
     } finally {
-      await this.server.stop();
+      await this.stop(this.server);
     }
   }
 
@@ -183,44 +212,57 @@ export class EmbeddedServer {
   }
 
   /** @internal */
-  async start(inherit?: (engine: Engine) => void): Promise<this> {
-    const { options, clock, random } = this;
-    const port = this.port || options.port;
-    const config = new Config(port === undefined ? { ...options.config } : { ...options.config, port });
-    if (!config.wasGiven('port')) config.record('port', 0);
-    this.server = new Server(config, { clock: clock.source, random, isSentinel: this.isSentinel });
-    const { engine } = this;
-    this.faultsInUse?.attach(engine);
-    clock.drive(engine);
-    this.prepare?.(engine);
-    inherit?.(engine);
-    await this.server.start();
-    if (this.listeners.size > 0) engine.commandStarting.on(this.report);
-    if (this.port === 0) this.reseed();
-    ({ host: this.host, port: this.port } = engine.service(Network));
-    this.startingSettings = config.copyOfValues();
+  async start(): Promise<this> {
+    const { data } = this.options;
+    await this.startEngine();
+    try {
+      if (data !== undefined) {
+        this.setData(data);
+        this.controls.checkpoint();
+      }
+    } catch (error) {
+      await this.server.stop();
+      throw error;
+    }
+    this.refill();
     return this;
   }
 
-  /** Commands draw from a sequence apart from the start-up's, so that `reset` can begin it again. */
-  private reseed(): void {
-    if (this.options.seed !== undefined) this.random.reseed(~this.options.seed);
+  private async startEngine(inherit?: (engine: Engine) => void): Promise<void> {
+    const { options, clock, random } = this;
+    const { commandLine, prepare, isSentinel = false } = this.setup;
+    const port = this.port || options.port;
+    const config = new Config(port === undefined ? { ...options.config } : { ...options.config, port }, commandLine);
+    if (config.launch === 'embedded' && !config.wasGiven('port')) config.record('port', 0);
+    const server = new Server(config, { clock: clock.source, random, isSentinel });
+    const { engine } = server;
+    this.server = server;
+    this.controlsInUse?.attach(engine);
+    clock.drive(engine);
+    engine.service(Hosting).findHost = () => this.remoteControl;
+    engine.shutDown.on(() => this.markStopped(server.stopped.then(() => this.stop(server))));
+    prepare?.(engine);
+    if (this.port !== 0) config.record('port', this.port);
+    inherit?.(engine);
+    await server.start();
+    ({ host: this.host, port: this.port } = engine.service(Network));
   }
 
-  private restoreSettings(): void {
-    const { config } = this.engine;
-    const kept = config.hasBorrowedDir ? ['replicaof', 'dir'] : ['replicaof'];
-    const changed = (Object.keys(config.values) as OptionName[]).filter(
-      (name) => !kept.includes(name) && config.values[name] !== this.startingSettings[name],
-    );
-    if (changed.length === 0) return;
-    const pending = config.set(changed.map((name) => [name, config.text(name, this.startingSettings)]));
-    if (pending !== undefined) void this.inTurn(() => pending);
+  /** The servers that this one has spawned end with it. */
+  private stop(server: Server): Promise<void> {
+    const stopping = server.stop().finally(() => this.remoteInUse?.close());
+    this.markStopped(stopping);
+    return stopping;
+  }
+
+  private intend(state: 'online' | 'offline'): void {
+    this.isOffline = state === 'offline';
+    this.remoteInUse?.cancelReturn();
   }
 
   /** Online, in its starting role. */
   private restoreRole(): void {
-    const { replicaof } = this.startingSettings;
+    const { replicaof } = this.controls.baseSettings;
     const replication = this.engine.service(Replication);
     if (replicaof === undefined) replication.promote();
     else replication.follow(replicaof.host, replicaof.port);
@@ -232,18 +274,4 @@ export class EmbeddedServer {
     this.turn = Promise.allSettled([this.turn, done]);
     return done;
   }
-
-  /** Listeners run once the command is over, so they may use any control, and cannot break it by throwing. */
-  private readonly report = ({ client, argv, db }: Call): void => {
-    if (this.engine.blocking.isBlocked(client)) return;
-    const [name, ...args] = argv.map((word) => word.view().toString());
-    const event: CommandEvent = { name: name.toUpperCase(), args, db: db.id, origin: client.origin };
-    for (const listener of this.listeners) void Promise.resolve(event).then(listener);
-  };
-}
-
-export async function startServer(options: ServerOptions = {}): Promise<EmbeddedServer> {
-  checkOptions('startServer', options, ['port', 'config', 'seed', 'now']);
-  if (options.seed !== undefined) checkInteger('seed', options.seed, Number.MIN_SAFE_INTEGER);
-  return new EmbeddedServer(options, new ServerClock(options.now)).start();
 }

@@ -16,6 +16,7 @@ import { ownedBytes, ownedSlices, type Slice } from '../util/bytes/slice.ts';
 import { ChurnMap, ChurnSet } from '../util/churn-map.ts';
 import { clearTimeout, setTimeout, type Timer } from '../util/clock.ts';
 import type { ReplyError } from '../util/reply-error.ts';
+import { Signal } from '../util/signal.ts';
 import { Call } from './call.ts';
 import type { Client } from './client.ts';
 import type { Command } from './command.ts';
@@ -68,6 +69,8 @@ function waiterBytes(request: readonly Slice[], { argv = request, keys }: Wait):
 }
 
 export class Blocking {
+  /** A wait has ended without its command running again. The function writes the answer. */
+  readonly unblocked = new Signal<Client, readonly Slice[], (reply: Reply) => void>();
   private readonly waiters = new ChurnMap<Client, Waiter>();
   private readonly queues = new ChurnMap<string, Queue>();
   private readonly ready = new Set<Queue>();
@@ -144,8 +147,9 @@ export class Blocking {
     const { stats, output } = this.engine;
     stats.countCall(waiter.command.id, 0);
     if (error !== undefined) stats.countFailure(waiter.command.id, error.text);
-    if (client.replyMode === 'on')
-      output.push(client, (reply) => (error ? reply.error(error.text) : waiter.wait.onTimeout(reply)));
+    const answer = (reply: Reply): void => (error ? reply.error(error.text) : waiter.wait.onTimeout(reply));
+    if (client.replyMode === 'on') output.push(client, answer);
+    this.unblocked.emit(client, waiter.argv, answer);
     this.release(client);
     return true;
   }

@@ -67,7 +67,7 @@ export class Dispatcher {
     const command = engine.commands.find(argv);
     client.lastCommand = command;
     if (command === undefined || !command.accepts(argv.length)) {
-      if (!client.transport.dropsFor?.(argv[0])) this.reject(client, command, engine.commands.refusal(argv));
+      if (!client.transport.dropsFor?.(argv[0])) this.reject(client, command, argv, engine.commands.refusal(argv));
     } else {
       const call = new Call(engine, client, command, argv, undefined);
       if (this.admit(call)) this.start(call);
@@ -82,7 +82,7 @@ export class Dispatcher {
     const { client, command } = call;
     const replyStart = client.reply.length;
     const refusal = this.engine.guards.refusalAt('wake', call);
-    if (refusal !== undefined) this.reject(client, command, refusal);
+    if (refusal !== undefined) this.reject(client, command, call.argv, refusal);
     else this.start(call);
     if (client.replyMode !== 'on') this.silence(client, replyStart);
     this.deliverPushes(client);
@@ -107,8 +107,9 @@ export class Dispatcher {
   }
 
   /** Answers a request with an error without running it. Inside MULTI, that makes EXEC abort. */
-  reject(client: Client, command: Command | undefined, error: ReplyError): void {
+  reject(client: Client, command: Command | undefined, argv: readonly Slice[], error: ReplyError): void {
     let { text } = error;
+    this.engine.commandRefused.emit(client, argv, error);
     if (command !== undefined) this.engine.stats.of(command.id).rejected++;
     if (command?.name === 'exec') {
       this.engine.endTransaction(client);
@@ -146,7 +147,7 @@ export class Dispatcher {
       client.heldRequest = ownedSlices(call.argv);
       client.suspensions++;
     } else if (verdict !== 'drop') {
-      this.reject(client, command, verdict);
+      this.reject(client, command, call.argv, verdict);
     }
     return false;
   }

@@ -5,7 +5,7 @@
 
 import type { Config, Settings } from '../config/config.ts';
 import { KeyspaceStats, Store } from '../store/store.ts';
-import { ownedSlices } from '../util/bytes/slice.ts';
+import { ownedSlices, type Slice } from '../util/bytes/slice.ts';
 import { type Clock, setImmediate } from '../util/clock.ts';
 import type { Random } from '../util/random.ts';
 import { ReplyError } from '../util/reply-error.ts';
@@ -67,6 +67,8 @@ export class Engine {
   /** Around every command that runs, nested ones too. The number is its duration in microseconds. */
   readonly commandStarting = new Signal<Call>();
   readonly commandEnded = new Signal<Call, number>();
+  /** A request was answered with an error, and not run. */
+  readonly commandRefused = new Signal<Client, readonly Slice[], ReplyError>();
   /** A top-level command or a background change is over, and has been propagated. */
   readonly unitEnded = new Signal();
   readonly clientConnected = new Signal<Client>();
@@ -76,7 +78,7 @@ export class Engine {
   /** By EXEC, DISCARD or RESET. */
   readonly transactionEnded = new Signal<Client>();
   readonly statsReset = new Signal();
-  /** Calls each feature's `reset`. A service that is made on demand listens for itself, so a reset need not make it. */
+  /** Follows each feature's `reset`. A service that is made on demand listens here, so a reset need not make it. */
   readonly serverReset = new Signal();
   /** A test or DEBUG put other data in the place of what there was, without a command that replicas could be sent. */
   readonly dataReplaced = new Signal();

@@ -20,6 +20,8 @@ export interface Feature {
   start?(engine: Engine): Promise<void>;
   /** A test wants the server as it was at its start: forget what commands have set up, but keep the clients. */
   reset?(engine: Engine): void;
+  /** Gives a `reset` that returns to the present instead. It may be run on another engine, as after a restart. */
+  checkpoint?(engine: Engine): (engine: Engine) => void;
   /** Called in reverse order, also after a failed start. It must leave no handle open. */
   stop?(engine: Engine): Promise<void>;
 }

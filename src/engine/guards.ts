@@ -33,6 +33,7 @@ const ON_ARRIVAL_ONLY: Scope = {};
 
 /** In the order in which an arriving request meets them. It is Redis's, and decides the error when several apply. */
 const SCOPES = {
+  clock: ON_ARRIVAL_ONLY,
   fault: ON_ARRIVAL_ONLY,
   auth: ON_ARRIVAL_ONLY,
   acl: { exec: 1, wake: 1, scriptCall: 2, permissionQuery: 1 },

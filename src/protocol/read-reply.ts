@@ -1,3 +1,4 @@
+import { toText } from '../util/bytes/slice.ts';
 import { parseInt64At } from '../util/numbers/int64.ts';
 import { ReplyError } from '../util/reply-error.ts';
 
@@ -40,4 +41,10 @@ export class ReplyReader {
       ? this.bytes.toString('utf8', start, end)
       : Buffer.from(this.bytes.subarray(start, end));
   }
+}
+
+/** The reply with an Error for each error in it, as a client library gives it. */
+export function withErrors(reply: PlainReply): unknown {
+  if (reply instanceof ReplyError) return Object.assign(new Error(toText(reply.text)), { name: 'ReplyError' });
+  return Array.isArray(reply) ? reply.map(withErrors) : reply;
 }

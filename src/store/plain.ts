@@ -88,6 +88,7 @@ export function isRecord(plain: unknown): plain is object {
   return kindOf(plain) === 'Object';
 }
 
-function kindOf(plain: unknown): string {
+/** `Array`, `Set`, `Object` and so on, whatever realm made the value. */
+export function kindOf(plain: unknown): string {
   return Object.prototype.toString.call(plain).slice('[object '.length, -1);
 }

@@ -1,5 +1,6 @@
 /** For a command that has done its part, but whose outcome is known only on a later turn of the event loop. */
 import type { Call } from '../../engine/call.ts';
+import type { Reply } from '../../protocol/reply.ts';
 import type { ReplyError } from '../../util/reply-error.ts';
 
 /** A transaction or a script cannot wait, and a client whose replies are off has nothing to wait for. */
@@ -7,12 +8,19 @@ export function mayReplyLater({ mayBlock, client }: Call): boolean {
   return mayBlock && client.replyMode === 'on';
 }
 
-/** Holds the client's next requests back until it has been told the error, or OK if there is none. */
-export function replyLater({ engine, client }: Call, outcome: Promise<ReplyError | undefined>): void {
+/** Holds the client's next requests back until it has been told the error or the string, or OK if there is neither. */
+export function replyLater({ engine, client }: Call, outcome: Promise<ReplyError | string | undefined>): void {
+  const isListening = client.replyMode === 'on';
   client.suspensions++;
-  void outcome.then((error) => {
-    if (error !== undefined) engine.stats.countError(error.text);
-    engine.output.push(client, (reply) => (error === undefined ? reply.ok() : reply.error(error.text)));
+  void outcome.then((result) => {
+    if (typeof result === 'object') engine.stats.countError(result.text);
+    if (isListening) engine.output.push(client, (reply) => write(reply, result));
     engine.resume(client);
   });
+}
+
+function write(reply: Reply, result: ReplyError | string | undefined): void {
+  if (result === undefined) reply.ok();
+  else if (typeof result === 'string') reply.bulk(result);
+  else reply.error(result.text);
 }

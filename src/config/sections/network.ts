@@ -33,6 +33,7 @@ export const SECURITY = {
   'enable-protected-configs': option(access, 'Who may set dir and dbfilename: no, yes or local.', 'immutable'),
   'enable-debug-command': option(access, 'Who may run DEBUG: no, yes or local.', 'immutable'),
   'enable-module-command': option(access, 'Who may run MODULE LOAD: no, yes or local.', 'immutable'),
+  'enable-test-controls': option(access, 'Only in resplica: who may run RESPLICA, likewise.', 'immutable', 'hidden'),
 };
 
 export const TLS = {

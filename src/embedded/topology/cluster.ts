@@ -6,7 +6,8 @@ import { Slice } from '../../util/bytes/slice.ts';
 import { SLOT_COUNT, slotOfKey } from '../../util/hashes/hash-slot.ts';
 import { checkInteger, checkOptions } from '../../util/option-checks.ts';
 import { Random } from '../../util/random.ts';
-import { Coordinator, TOPOLOGY_OPTIONS, type TopologyOptions } from './coordinator.ts';
+import type { Deployment } from '../remote-control.ts';
+import { Coordinator, deploymentOf, TOPOLOGY_OPTIONS, type TopologyOptions } from './coordinator.ts';
 import type { TopologyNode } from './node.ts';
 import { ReplicaGroup } from './replica-group.ts';
 import { SlotMover } from './slot-mover.ts';
@@ -40,14 +41,17 @@ export class EmbeddedCluster {
   private readonly layout = new Layout();
   private readonly groups: ReplicaGroup[] = [];
   private resets = 0;
+  /** The index of each slot's shard at the checkpoint. */
+  private baseOwners: readonly number[] | undefined = undefined;
 
   /** @internal */
-  constructor({ shards = 3, replicas = 1, ...options }: ClusterOptions) {
+  constructor(private readonly options: ClusterOptions) {
+    const { shards = 3, replicas = 1 } = options;
     checkInteger('shards', shards, 1);
     checkInteger('replicas', replicas, 0);
     const nodeCount = shards * (1 + replicas);
     const random = new Random(options.seed === undefined ? undefined : -1 - options.seed);
-    this.coordinator = new Coordinator(options, nodeCount);
+    this.coordinator = new Coordinator(options, nodeCount, () => this.deployment);
     this.clock = this.coordinator.clock;
     for (let index = 0; index < shards; index++) this.addShard(random.hex(40), index);
     this.splitSlots();
@@ -58,14 +62,23 @@ export class EmbeddedCluster {
     return this.groups;
   }
 
+  /** @internal */
+  get deployment(): Deployment {
+    const twin = (): Deployment => {
+      const cluster = new EmbeddedCluster({ ...this.options, port: 0 });
+      cluster.baseOwners = this.baseOwners;
+      return cluster.deployment;
+    };
+    return deploymentOf(this, this.nodes, this.nodes[0], twin);
+  }
+
   slotOf(key: Key): number {
     return slotOfKey(Slice.of(Buffer.from(key)));
   }
 
   /** The index of the shard that owns the key's slot, or -1 if CLUSTER DELSLOTS has left it without one. */
   shardOf(key: Key): number {
-    const owner = this.layout.ownerOf(this.slotOf(key));
-    return owner === undefined ? -1 : this.layout.shards.indexOf(owner);
+    return this.ownerOf(this.slotOf(key));
   }
 
   /** Makes one of the shard's replicas its primary, and the primary a replica. */
@@ -102,12 +115,33 @@ export class EmbeddedCluster {
     return this.coordinator.inTurn(() => this.syncGroups());
   }
 
-  /** Back to the start: every node online, empty and in its first role, with its first slots and the clock reset. */
+  /** Makes the present data, scripts, settings, users, slots and clock what `reset` returns to. */
+  checkpoint(): Promise<void> {
+    const { coordinator, layout } = this;
+    return coordinator.inTurn(async () => {
+      if (layout.shards.some(({ migrating }) => migrating.size > 0)) throw new Error('A slot is still on the move');
+      coordinator.checkpoint(this.groups);
+      this.baseOwners = Array.from({ length: SLOT_COUNT }, (_, slot) => this.ownerOf(slot));
+    });
+  }
+
+  /** Replaces all the data with that of an RDB file. Each shard takes the keys of its own slots. */
+  load(path: string | URL): Promise<void> {
+    return this.coordinator.inTurn(async () => {
+      for (const [index, { primary }] of this.groups.entries()) {
+        await primary.controls.load(path, (key) => this.ownerOf(slotOfKey(key)) === index);
+      }
+      await this.syncGroups();
+    });
+  }
+
+  /** Back to the checkpoint, or else to the start, with every node online and in its first role. */
   reset(): Promise<void> {
     const rearrange = (): void => {
       this.resets++;
       for (const group of this.groups) group.restoreRoles();
       this.splitSlots();
+      this.baseOwners?.forEach((owner, slot) => void this.layout.assign(slot, this.layout.shards[owner]));
     };
     return this.coordinator.reset(rearrange, () => this.syncGroups());
   }
@@ -126,6 +160,17 @@ export class EmbeddedCluster {
     return this;
   }
 
+  private ownerOf(slot: number): number {
+    const owner = this.layout.ownerOf(slot);
+    return owner === undefined ? -1 : this.layout.shards.indexOf(owner);
+  }
+
+  /** As in Redis, a replica needs the votes of most primaries. */
+  private isElectable({ engine }: TopologyNode): boolean {
+    const voters = this.groups.filter(({ primary }) => primary.isUp).length;
+    return voters > this.groups.length / 2 && !engine.settings['cluster-replica-no-failover'];
+  }
+
   /** As `redis-cli --cluster create` splits them, with none on the move. */
   private splitSlots(): void {
     const { layout } = this;
@@ -139,7 +184,7 @@ export class EmbeddedCluster {
 
   private addShard(id: string, index: number): void {
     const { layout } = this;
-    const group = new ReplicaGroup(this.coordinator, id);
+    const group = new ReplicaGroup(this.coordinator, id, (candidate) => this.isElectable(candidate));
     this.groups.push(group);
     layout.shards.push(new Shard(group));
     group.epoch = index + 1;

@@ -10,21 +10,25 @@ import { ServerClock } from '../../features/controls/server-clock.ts';
 import { toText } from '../../util/bytes/slice.ts';
 import { setTimeout, stopwatch } from '../../util/clock.ts';
 import { checkInteger } from '../../util/option-checks.ts';
-import type { ServerOptions } from '../server.ts';
+import type { ServerConfig, ServerOptions } from '../options.ts';
+import type { Deployment } from '../remote-control.ts';
 import type { TopologyServer } from './node.ts';
+import type { ReplicaGroup } from './replica-group.ts';
 
 export interface TopologyOptions {
   /** The first of a run of ports, one for each primary and then each replica. Free ones by default. */
   readonly port?: number;
   /** redis.conf directives for every primary and replica. */
-  readonly config?: Directives;
+  readonly config?: ServerConfig;
   /** Each server gets a seed of its own, derived from this. */
   readonly seed?: number;
   /** The time at which the servers' one clock starts. */
   readonly now?: Date | number;
+  /** A primary that has been down for this many milliseconds of that clock is replaced. By default none is. */
+  readonly failoverAfter?: number;
 }
 
-export const TOPOLOGY_OPTIONS: readonly string[] = ['port', 'config', 'seed', 'now'];
+export const TOPOLOGY_OPTIONS: readonly string[] = ['port', 'config', 'seed', 'now', 'failoverAfter'];
 
 /** Each takes a port and several sockets, all within one process's limit on open files. */
 const MAX_SERVERS = 200;
@@ -39,14 +43,22 @@ export class Coordinator {
   readonly directives: Directives;
   /** As those directives leave them. */
   readonly settings: Config['values'];
+  /** Whether those directives set a password or users. */
+  readonly restrictsAccess: boolean;
+  readonly failoverAfter: number | undefined;
+  readonly servers: TopologyServer[] = [];
   isClosed = false;
-  private readonly servers: TopologyServer[] = [];
+  private isRearranging = true;
   private turn: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly options: TopologyOptions,
     serverCount: number,
+    /** The whole, as the RESPLICA command drives it. */
+    readonly topology: () => Deployment,
   ) {
+    if (options.failoverAfter !== undefined) checkInteger('failoverAfter', options.failoverAfter, 0);
+    this.failoverAfter = options.failoverAfter;
     if (options.seed !== undefined) checkInteger('seed', options.seed, Number.MIN_SAFE_INTEGER);
     if (serverCount > MAX_SERVERS)
       throw new TypeError(`A topology has at most ${MAX_SERVERS} servers, not ${serverCount}`);
@@ -55,7 +67,13 @@ export class Coordinator {
     this.clock = new ServerClock(options.now);
     this.settings = config.values;
     const { requirepass } = config.values;
+    this.restrictsAccess = requirepass !== '' || config.users.length > 0 || config.values.aclfile !== '';
     this.directives = { ...(requirepass !== '' && { masterauth: toText(requirepass) }), ...options.config };
+  }
+
+  /** False while the servers start, reset or close, when one that is down has not failed. */
+  get isSteady(): boolean {
+    return !this.isRearranging && !this.isClosed;
   }
 
   /** Makes a server, which gets the port at `index` in the run that begins with `firstPort`. */
@@ -75,6 +93,7 @@ export class Coordinator {
     try {
       for (const server of waiting) this.servers.push(await server.start());
       await settle();
+      this.isRearranging = false;
     } catch (error) {
       await this.close();
       throw error;
@@ -89,12 +108,28 @@ export class Coordinator {
     return this.inTurn(async () => {
       this.requireOpen();
       const servers = this.servers.filter((server) => !server.isClosed);
-      for (const server of servers) await server.revive();
-      for (const server of servers) server.reset();
-      rearrange();
-      this.clock.reset();
+      this.isRearranging = true;
+      try {
+        for (const server of servers) await server.revive();
+        for (const server of servers) server.clear();
+        rearrange();
+        this.clock.reset();
+        for (const server of servers) server.refill();
+      } finally {
+        this.isRearranging = false;
+      }
       await settle();
     });
+  }
+
+  /** Every node of a group keeps its primary's data, since a reset may give it another role. */
+  checkpoint(groups: readonly ReplicaGroup[]): void {
+    this.requireOpen();
+    for (const { primary, replicas } of groups) {
+      const data = primary.snapshot();
+      for (const node of [primary, ...replicas]) if (!node.engine.isStopped) node.controls.checkpoint(data);
+    }
+    this.clock.checkpoint();
   }
 
   inTurn<T>(work: () => Promise<T>): Promise<T> {
@@ -122,6 +157,26 @@ export class Coordinator {
     const outcomes = await Promise.allSettled(this.servers.toReversed().map((server) => server.close()));
     for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
   }
+}
+
+/** A client begins at the `entrance`. */
+export function deploymentOf(
+  topology: Pick<Deployment, 'start' | 'reset' | 'checkpoint' | 'close'>,
+  servers: readonly TopologyServer[],
+  entrance: TopologyServer,
+  twin: () => Deployment,
+): Deployment {
+  return {
+    get url() {
+      return entrance.url;
+    },
+    servers,
+    start: () => topology.start(),
+    reset: () => topology.reset(),
+    checkpoint: () => topology.checkpoint(),
+    close: () => topology.close(),
+    twin,
+  };
 }
 
 /** Gives the servers and their clients a turn of the event loop. */

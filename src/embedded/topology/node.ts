@@ -1,14 +1,13 @@
-import type { Engine } from '../../engine/engine.ts';
 import type { ServerClock } from '../../features/controls/server-clock.ts';
 import { Network } from '../../features/net/index.ts';
 import { Replication } from '../../features/replication/replication.ts';
 import { Random } from '../../util/random.ts';
-import { EmbeddedServer, type ServerOptions } from '../server.ts';
+import type { ServerOptions } from '../options.ts';
+import { EmbeddedServer, type Setup } from '../server.ts';
 import type { ReplicaGroup } from './replica-group.ts';
 
 const ID_DIGITS = 40;
 const ID_SALT = 0x5bd1e995;
-const NO_DATA = 'A sentinel holds no data';
 
 /** A server that others in its topology can ask about. */
 export class TopologyServer extends EmbeddedServer {
@@ -16,8 +15,8 @@ export class TopologyServer extends EmbeddedServer {
   readonly id: string;
 
   /** @internal */
-  constructor(options: ServerOptions, clock: ServerClock, prepare: (engine: Engine) => void, isSentinel: boolean) {
-    super(options, clock, prepare, isSentinel);
+  constructor(options: ServerOptions, clock: ServerClock, setup: Setup) {
+    super(options, clock, setup);
     // With the server's own seed, this would come out equal to its run id.
     this.id = new Random(options.seed === undefined ? undefined : options.seed ^ ID_SALT).hex(ID_DIGITS);
   }
@@ -42,6 +41,17 @@ export class TopologyServer extends EmbeddedServer {
     return this.engine.service(Replication);
   }
 
+  /** Of this server alone. The clock is the topology's. */
+  override checkpoint(): void {
+    this.controls.checkpoint();
+  }
+
+  /** Of this server alone. The clock, roles and outages are the topology's to reset. */
+  override reset(): void {
+    this.clear();
+    this.refill();
+  }
+
   /** @internal Ends an outage of any kind, for a caller that has the topology's turn. */
   revive(): Promise<void> {
     return this.engine.isStopped ? super.restart() : super.goOnline();
@@ -50,20 +60,8 @@ export class TopologyServer extends EmbeddedServer {
 
 /** It has a server's controls, but for those over data. */
 export class SentinelNode extends TopologyServer {
-  override snapshot(): never {
-    throw new Error(NO_DATA);
-  }
-
-  override restore(): never {
-    throw new Error(NO_DATA);
-  }
-
-  override load(): Promise<never> {
-    return Promise.reject(new Error(NO_DATA));
-  }
-
-  /** Clears its faults. */
-  override reset(): void {
+  /** @internal */
+  override clear(): void {
     this.faults.clear();
   }
 }
@@ -78,9 +76,9 @@ export class TopologyNode extends TopologyServer {
     options: ServerOptions,
     clock: ServerClock,
     private readonly group: ReplicaGroup,
-    prepare: (engine: Engine) => void,
+    setup: Setup,
   ) {
-    super(options, clock, prepare, false);
+    super(options, clock, setup);
   }
 
   /** Lets this replica catch up, and then stops it from applying what its primary sends, as a slow network would. */
@@ -93,9 +91,9 @@ export class TopologyNode extends TopologyServer {
     return this.group.release(this);
   }
 
-  /** Empties this node alone, and ends a hold on its stream. The clock, roles and outages are the topology's to reset. */
-  override reset(): void {
-    this.resetState();
+  /** @internal It also ends a hold on the stream. */
+  override clear(): void {
+    super.clear();
     this.replication.release();
   }
 

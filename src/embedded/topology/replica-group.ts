@@ -12,7 +12,7 @@ import type { Member, ReplicaSet } from '../../engine/ports/replica-set.ts';
 import { Replication } from '../../features/replication/replication.ts';
 import { stopwatch } from '../../util/clock.ts';
 import { Signal } from '../../util/signal.ts';
-import type { ServerOptions } from '../server.ts';
+import type { ServerOptions } from '../options.ts';
 import type { Coordinator } from './coordinator.ts';
 import { TopologyNode } from './node.ts';
 
@@ -31,10 +31,14 @@ export class ReplicaGroup implements ReplicaSet {
   private nodes: TopologyNode[] = [];
   private readonly startingOrder: TopologyNode[] = [];
   private failovers = 0;
+  /** When the primary was first seen to be down, by the servers' clock. */
+  private downSince: number | undefined = undefined;
 
   constructor(
     private readonly coordinator: Coordinator,
     readonly id: string,
+    /** Whether those who would vote on a failover to this replica could agree on it. */
+    private readonly isElectable: (candidate: TopologyNode) => boolean,
   ) {}
 
   get primary(): TopologyNode {
@@ -59,12 +63,15 @@ export class ReplicaGroup implements ReplicaSet {
 
   /** The first node is the primary. Whenever a node starts, it takes up the role that it has by then. */
   add(options: ServerOptions, prepare?: (engine: Engine, node: TopologyNode) => void): TopologyNode {
-    const node = new TopologyNode(options, this.coordinator.clock, this, (engine) => {
+    const { clock, topology } = this.coordinator;
+    const takeUpRole = (engine: Engine): void => {
       const { host, port } = this.primary;
       if (node !== this.primary) engine.config.record('replicaof', { host, port });
       engine.service(Replication).longestRetryMs = LONGEST_RETRY_MS;
+      engine.tick.on(this.reviewPrimary);
       prepare?.(engine, node);
-    });
+    };
+    const node: TopologyNode = new TopologyNode(options, clock, this, { prepare: takeUpRole, topology });
     this.nodes.push(node);
     this.startingOrder.push(node);
     return node;
@@ -98,12 +105,14 @@ export class ReplicaGroup implements ReplicaSet {
         await Promise.allSettled([this.drain()]);
         await action();
       });
+      this.reviewPrimary();
     });
   }
 
   bringUp(node: TopologyNode, action: () => Promise<void>): Promise<void> {
     return this.coordinator.inTurn(async () => {
       await action();
+      this.reviewPrimary();
       await (node === this.primary ? this.sync() : this.catchUp(node));
     });
   }
@@ -139,6 +148,17 @@ export class ReplicaGroup implements ReplicaSet {
     this.nodes = [primary, ...this.startingOrder.filter((node) => node !== primary)];
   }
 
+  /** Fails over once the primary has been down for as long as the topology allows. */
+  private readonly reviewPrimary = (): void => {
+    const { clock, failoverAfter, isSteady } = this.coordinator;
+    if (failoverAfter === undefined) return;
+    const now = clock.now();
+    this.downSince = this.primary.isUp ? undefined : Math.min(this.downSince ?? now, now);
+    if (this.downSince === undefined || now - this.downSince < failoverAfter || !isSteady) return;
+    const { candidate } = this;
+    if (candidate !== undefined && this.isElectable(candidate)) this.startFailover(candidate);
+  };
+
   private get running(): TopologyNode[] {
     return this.nodes.filter(({ engine }) => !engine.isStopped);
   }
@@ -168,6 +188,7 @@ export class ReplicaGroup implements ReplicaSet {
 
   private switchTo(candidate: TopologyNode): void {
     const former = this.primary;
+    this.downSince = undefined;
     this.switching.emit();
     this.nodes = [candidate, ...this.replicas.map((node) => (node === candidate ? former : node))];
     candidate.replication.promote();

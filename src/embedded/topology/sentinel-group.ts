@@ -4,7 +4,8 @@ import { Watch, type Watched } from '../../features/sentinel/watch.ts';
 import { toByteString } from '../../util/bytes/slice.ts';
 import { checkInteger, checkOptions } from '../../util/option-checks.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import { Coordinator, TOPOLOGY_OPTIONS, type TopologyOptions } from './coordinator.ts';
+import type { Deployment } from '../remote-control.ts';
+import { Coordinator, deploymentOf, TOPOLOGY_OPTIONS, type TopologyOptions } from './coordinator.ts';
 import { SentinelNode, type TopologyNode } from './node.ts';
 import { ReplicaGroup } from './replica-group.ts';
 
@@ -30,14 +31,16 @@ export class SentinelGroup {
   private readonly group: ReplicaGroup;
 
   /** @internal */
-  constructor({ replicas = 2, sentinels = 3, name = 'mymaster', sentinelPort, ...options }: SentinelOptions) {
+  constructor(private readonly options: SentinelOptions) {
+    const { replicas = 2, sentinels = 3, name = 'mymaster', sentinelPort, failoverAfter } = options;
     checkInteger('replicas', replicas, 0);
     checkInteger('sentinels', sentinels, 1);
     // Events and INFO set the name among other words, with nothing to quote it by.
     if (typeof name !== 'string' || !/^[^\s,]+$/.test(name))
       throw new TypeError(`name must be one word, not '${name}'`);
-    const coordinator = new Coordinator(options, 1 + replicas + sentinels);
-    const group = new ReplicaGroup(coordinator, name);
+    const coordinator = new Coordinator(options, 1 + replicas + sentinels, () => this.deployment);
+    const hasQuorum = (): boolean => this.sentinels.filter(({ isUp }) => isUp).length > sentinels / 2;
+    const group = new ReplicaGroup(coordinator, name, hasQuorum);
     this.name = name;
     this.clock = coordinator.clock;
     this.coordinator = coordinator;
@@ -45,7 +48,7 @@ export class SentinelGroup {
     for (let index = 0; index <= replicas; index++) {
       coordinator.add(options.port, index, (own) => group.add({ ...own, config: coordinator.directives }, guardRole));
     }
-    const watched: Watched = { name: toByteString(name), servers: group, sentinels: this.sentinels };
+    const watched: Watched = { name: toByteString(name), servers: group, sentinels: this.sentinels, failoverAfter };
     for (let index = 0; index < sentinels; index++) this.addSentinel(watched, sentinelPort, index);
     group.switching.on(() => {
       for (const { engine } of [group.primary, ...group.replicas]) dropClients(engine);
@@ -64,6 +67,12 @@ export class SentinelGroup {
     return this.group.replicas;
   }
 
+  /** @internal */
+  get deployment(): Deployment {
+    const twin = (): Deployment => new SentinelGroup({ ...this.options, port: 0, sentinelPort: 0 }).deployment;
+    return deploymentOf(this, [...this.coordinator.servers], this.sentinels[0], twin);
+  }
+
   /** Makes a replica the primary, and the primary a replica. All of them drop their clients, as under Redis's Sentinel. */
   failover(replica?: TopologyNode): Promise<void> {
     return this.group.failover(replica);
@@ -74,7 +83,18 @@ export class SentinelGroup {
     return this.coordinator.inTurn(() => this.group.sync());
   }
 
-  /** Back to the start: every server online, empty and in its first role, with no stream held and the clock reset. */
+  /** Makes the present data, scripts, settings, users and clock what `reset` returns to. */
+  checkpoint(): Promise<void> {
+    return this.coordinator.inTurn(async () => this.coordinator.checkpoint([this.group]));
+  }
+
+  /** Replaces all the data with that of an RDB file. */
+  async load(path: string | URL): Promise<void> {
+    await this.primary.load(path);
+    await this.sync();
+  }
+
+  /** Back to the checkpoint, or else to the start, with every server online and in its first role, and no stream held. */
   reset(): Promise<void> {
     const { coordinator, group } = this;
     return coordinator.reset(
@@ -100,10 +120,17 @@ export class SentinelGroup {
   /** A sentinel can be reached from wherever the servers can. It shares none of their other settings. */
   private addSentinel(watched: Watched, firstPort: number | undefined, index: number): void {
     const { coordinator } = this;
-    const config = { bind: coordinator.settings.bind, 'protected-mode': coordinator.settings['protected-mode'] };
+    const { settings, topology } = coordinator;
+    const config = {
+      bind: settings.bind,
+      'protected-mode': settings['protected-mode'],
+      // It asks for no password, so it must not be a way to reset servers that do.
+      'enable-test-controls': coordinator.restrictsAccess ? 'no' : settings['enable-test-controls'],
+    };
     const prepare = (engine: Engine): void => engine.service(Watch).begin(watched, this.sentinels[index]);
+    const setup = { prepare, topology, isSentinel: true };
     this.sentinels.push(
-      coordinator.add(firstPort, index, (own) => new SentinelNode({ ...own, config }, this.clock, prepare, true)),
+      coordinator.add(firstPort, index, (own) => new SentinelNode({ ...own, config }, this.clock, setup)),
     );
   }
 }

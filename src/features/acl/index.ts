@@ -21,8 +21,13 @@ export const acl: Feature = {
     enforce(engine, users);
     if (atStart.length > 0) users.replaceAll(atStart);
     if (hasSources) warnOfSurprises(engine, users);
-    engine.serverReset.on(() => users.replaceAll(atStart));
+    users.atStart = atStart;
     if (engine.settings.aclfile === '') engine.config.listingUsers.on((take) => take(userLines(engine)));
+  },
+  reset: (engine) => engine.service(Users).replaceAll(engine.service(Users).atStart),
+  checkpoint(engine) {
+    const { all } = engine.service(Users);
+    return (later) => later.service(Users).replaceAll(all);
   },
 };
 

@@ -22,6 +22,8 @@ export class Users implements Authenticator {
   readonly changed = new Signal<string>();
   /** With the name that the client tried, by password or by certificate. */
   readonly loginFailed = new Signal<Client, string, 'auth' | 'tls-cert'>();
+  /** Those that the settings gave. */
+  atStart: readonly User[] = [];
   private readonly byName = new ChurnMap<string, User>();
 
   constructor(private readonly engine: Engine) {

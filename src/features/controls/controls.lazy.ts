@@ -1,2 +1,2 @@
-export { Faults } from './faults.ts';
-export { DataSnapshot, emptyData, loadFile } from './snapshots.ts';
+export { Controls } from './controls.ts';
+export { Follower } from './follower.ts';

@@ -4,7 +4,9 @@
  */
 
 import type { Call } from '../../engine/call.ts';
+import { allCategories, categoriesOf } from '../../engine/categories.ts';
 import type { Client } from '../../engine/client.ts';
+import type { Command } from '../../engine/command.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Verdict } from '../../engine/guards.ts';
 import { keysOf } from '../../engine/key-specs.ts';
@@ -13,12 +15,17 @@ import { clearTimeout, setTimeout, type Timer } from '../../util/clock.ts';
 import { globMatches } from '../../util/glob.ts';
 import { checkInteger, checkOptions, checkText } from '../../util/option-checks.ts';
 import { ReplyError } from '../../util/reply-error.ts';
+import { Signal } from '../../util/signal.ts';
+
+export type FaultKind = 'fail' | 'delay' | 'dropReply' | 'disconnect';
 
 export interface FaultFilter {
-  /** Such as `GET`, `CLIENT` or `CLIENT LIST`, in any letter case. Every command by default. */
-  readonly command?: string;
+  /** Such as `GET`, `CLIENT LIST` or the ACL category `@write`, or a list of those. Every command by default. */
+  readonly command?: string | readonly string[];
   /** A glob that one of the command's keys must fit. */
   readonly key?: string;
+  /** How many commands that fit to let through first. */
+  readonly after?: number;
   /** How many commands to hit. By default the fault lasts until it is removed. */
   readonly times?: number;
 }
@@ -30,24 +37,34 @@ export interface Fault {
 }
 
 interface Rule {
+  readonly kind: FaultKind;
   hits: number;
+  /** How many more commands to let through. */
+  spares: number;
   readonly times: number;
   readonly matches: (call: Call) => boolean;
-  readonly inject: (client: Client, rule: Rule) => Verdict;
+  readonly inject: (client: Client) => Verdict;
 }
 
 const LONGEST_DELAY_MS = 2 ** 31 - 1;
 
 export class Faults {
+  /** @internal */
+  readonly struck = new Signal<Call, FaultKind>();
   /** The earliest added is tried first. */
   private readonly rules = new Set<Rule>();
-  /** The delays that each client's current request has already waited through, and the one it is in. */
-  private readonly delayed = new Map<Client, { readonly rules: Rule[]; timer: Timer | undefined }>();
+  /** For each delayed request, the rules that it has met so far, and the timer of the delay that it is in. */
+  private readonly delayed = new Map<Client, { readonly met: Rule[]; timer: Timer | undefined }>();
   /** The clients whose reply is to be dropped, and how much of their output came before it. */
   private readonly repliesToDrop = new Map<Client, number>();
 
   /** @internal */
   constructor(private engine: Engine) {}
+
+  /** @internal */
+  get size(): number {
+    return this.rules.size;
+  }
 
   /** Answers with the error, such as `LOADING not now`, and does not run the command. */
   fail(options: FaultFilter & { readonly error: string }): Fault {
@@ -58,7 +75,7 @@ export class Faults {
 
   /** Holds the command, and those behind it on its connection, for `ms` of real time. */
   delay(options: FaultFilter & { readonly ms: number }): Fault {
-    const rule = this.ruleFor('delay', options, ['ms'], (client, self) => this.hold(client, self, options.ms));
+    const rule = this.ruleFor('delay', options, ['ms'], (client) => this.hold(client, options.ms));
     checkInteger('ms', options.ms, 0);
     return this.add(rule);
   }
@@ -96,20 +113,33 @@ export class Faults {
     if (this.rules.size > 0) this.install();
   }
 
-  private ruleFor(name: string, filter: FaultFilter, ownOptions: readonly string[], inject: Rule['inject']): Rule {
-    checkOptions(`faults.${name}`, filter, ['command', 'key', 'times', ...ownOptions]);
+  private ruleFor(kind: FaultKind, filter: FaultFilter, ownOptions: readonly string[], inject: Rule['inject']): Rule {
+    checkOptions(`faults.${kind}`, filter, ['command', 'key', 'after', 'times', ...ownOptions]);
     if (filter.times !== undefined) checkInteger('times', filter.times, 1);
-    if (filter.command !== undefined) checkText('command', filter.command);
+    if (filter.after !== undefined) checkInteger('after', filter.after, 0);
     if (filter.key !== undefined) checkText('key', filter.key);
-    const wanted = filter.command?.trim().toLowerCase().replace(/\s+/, '|');
-    if (wanted !== undefined && this.engine.commands.named(wanted) === undefined) {
-      throw new TypeError(`faults.${name}: there is no command '${filter.command}'`);
-    }
+    const tests = filter.command === undefined ? undefined : [filter.command].flat().map((c) => this.testFor(kind, c));
+    if (tests?.length === 0) throw new TypeError('command must not be an empty list');
     const pattern = filter.key === undefined ? undefined : Slice.from(toByteString(filter.key));
     const matches = ({ command, argv }: Call): boolean =>
-      (wanted === undefined || command.name === wanted || command.name.startsWith(`${wanted}|`)) &&
+      (tests === undefined || tests.some((test) => test(command))) &&
       (pattern === undefined || keysOf(command, argv).some(({ index }) => globMatches(pattern, argv[index])));
-    return { hits: 0, times: filter.times ?? Infinity, matches, inject };
+    return { kind, hits: 0, spares: filter.after ?? 0, times: filter.times ?? Infinity, matches, inject };
+  }
+
+  private testFor(kind: FaultKind, spelling: string): (command: Command) => boolean {
+    checkText('command', spelling);
+    const wanted = spelling.trim().toLowerCase().replace(/\s+/, '|');
+    if (wanted === '@all') return () => true;
+    if (wanted.startsWith('@')) {
+      const category = wanted.slice(1);
+      if (allCategories(this.engine.modules).includes(category)) return (each) => categoriesOf(each).includes(category);
+      throw new TypeError(`faults.${kind}: there is no category '${spelling}'`);
+    }
+    const named = this.engine.commands.named(wanted);
+    if (named === undefined) throw new TypeError(`faults.${kind}: there is no command '${spelling}'`);
+    if (isControl(named)) throw new TypeError(`faults.${kind}: no fault hits RESPLICA`);
+    return ({ name }) => name === wanted || name.startsWith(`${wanted}|`);
   }
 
   private add(rule: Rule): Fault {
@@ -132,18 +162,31 @@ export class Faults {
   /** A delayed request comes here again, so it can go on to meet another fault. */
   private readonly guard = (call: Call): Verdict => {
     const { client } = call;
-    if (client.origin !== 'network') return undefined;
-    const elapsedDelays = this.delayed.get(client)?.rules;
-    const rule = [...this.rules].find((each) => !elapsedDelays?.includes(each) && each.matches(call));
-    if (rule !== undefined && ++rule.hits === rule.times) this.rules.delete(rule);
-    const verdict = rule?.inject(client, rule);
-    if (verdict !== 'hold') this.delayed.delete(client);
-    return verdict;
+    if (client.origin !== 'network' || isControl(call.command)) return undefined;
+    const met = this.delayed.get(client)?.met ?? [];
+    const rule = this.nextRule(call, met);
+    this.delayed.delete(client);
+    if (rule === undefined) return undefined;
+    if (++rule.hits === rule.times) this.rules.delete(rule);
+    if (rule.kind === 'delay') this.delayed.set(client, { met, timer: undefined });
+    this.struck.emit(call, rule.kind);
+    return rule.inject(client);
   };
 
-  private hold(client: Client, rule: Rule, milliseconds: number): Verdict {
-    const timer = setTimeout(() => this.release(client), Math.min(milliseconds, LONGEST_DELAY_MS));
-    this.delayed.set(client, { rules: [...(this.delayed.get(client)?.rules ?? []), rule], timer });
+  /** The first rule that strikes. It joins `met`, as do those that count the request and let it through. */
+  private nextRule(call: Call, met: Rule[]): Rule | undefined {
+    for (const rule of this.rules) {
+      if (met.includes(rule) || !rule.matches(call)) continue;
+      met.push(rule);
+      if (rule.spares === 0) return rule;
+      rule.spares--;
+    }
+    return undefined;
+  }
+
+  private hold(client: Client, milliseconds: number): Verdict {
+    const delay = this.delayed.get(client);
+    if (delay) delay.timer = setTimeout(() => this.release(client), Math.min(milliseconds, LONGEST_DELAY_MS));
     return 'hold';
   }
 
@@ -174,4 +217,9 @@ export class Faults {
     this.delayed.delete(client);
     this.repliesToDrop.delete(client);
   };
+}
+
+/** A client must always be able to clear the faults. */
+function isControl({ group }: Command): boolean {
+  return group === 'resplica';
 }

@@ -18,29 +18,40 @@ import { addInt64, INT64_MAX, type Int64 } from '../../util/numbers/int64.ts';
 
 /** Every database and function library as it was, with the time that each key had left and each consumer had idled. */
 export class DataSnapshot {
-  private readonly chunks: readonly Buffer[];
-  private readonly takenAt: number;
+  /** @internal */
+  readonly chunks: readonly Buffer[];
+  readonly takenAt: number;
 
   /** @internal */
-  constructor(engine: Engine) {
-    requireIdle(engine);
-    this.takenAt = engine.clock.now();
-    this.chunks = engine.service(Durability).encodeNow();
-  }
-
-  /** @internal */
-  restoreTo(engine: Engine): void {
-    requireIdle(engine);
-    const loader = new RdbLoader(engine.store, { expiredBefore: this.takenAt });
-    for (const chunk of this.chunks) loader.feed(chunk);
-    const dataset = loader.end();
-    for (const { id } of engine.store.databases) postpone(dataset.table(id), engine.clock.now() - this.takenAt);
-    replaceData(engine, dataset);
+  constructor(chunks: readonly Buffer[], takenAt: number) {
+    this.chunks = chunks;
+    this.takenAt = takenAt;
   }
 }
 
-/** A damaged file rejects, and leaves the data as it was. */
-export async function loadFile(engine: Engine, path: string | URL): Promise<void> {
+export function checkSnapshot(snapshot: DataSnapshot): DataSnapshot {
+  if (!(snapshot instanceof DataSnapshot)) throw new TypeError('restore takes what snapshot() returned');
+  return snapshot;
+}
+
+export function takeSnapshot(engine: Engine): DataSnapshot {
+  requireIdle(engine);
+  const takenAt = engine.clock.now();
+  return new DataSnapshot(engine.service(Durability).encodeNow(), takenAt);
+}
+
+export function restoreSnapshot(engine: Engine, { chunks, takenAt }: DataSnapshot): void {
+  requireIdle(engine);
+  const loader = new RdbLoader(engine.store, { expiredBefore: takenAt });
+  for (const chunk of chunks) loader.feed(chunk);
+  const dataset = loader.end();
+  for (const { id } of engine.store.databases) postpone(dataset.table(id), engine.clock.now() - takenAt);
+  replaceData(engine, dataset);
+}
+
+/** A damaged file rejects, and leaves the data as it was. A cluster's node `keeps` only the keys of its slots. */
+export async function loadFile(engine: Engine, path: string | URL, keeps?: (key: Slice) => boolean): Promise<void> {
+  requireIdle(engine);
   const loader = new RdbLoader(engine.store, { expiredBefore: engine.clock.now() });
   try {
     for await (const chunk of createReadStream(path)) loader.feed(chunk);
@@ -50,6 +61,7 @@ export async function loadFile(engine: Engine, path: string | URL): Promise<void
     loader.dispose();
     throw error instanceof RdbError ? new Error(`${path}, at byte ${error.offset}: ${error.message}`) : error;
   }
+  if (keeps !== undefined) keepOnly(loader.dataset.table(0), keeps);
   replaceData(engine, loader.dataset);
 }
 
@@ -58,20 +70,34 @@ export function emptyData(engine: Engine): void {
   replaceData(engine, new Dataset(engine.store));
 }
 
-function replaceData(engine: Engine, dataset: Dataset): void {
-  const durability = engine.service(Durability);
+/** No command makes the change, so the AOF and the replicas start afresh. */
+export function changeData(engine: Engine, change: () => void): void {
   engine.dispatcher.asUnit(() => {
-    durability.install(dataset);
+    change();
     engine.store.dirty++;
     engine.dataReplaced.emit();
-    durability.disk.restartAof('now');
+    engine.service(Durability).disk.restartAof('now');
   });
 }
 
-function requireIdle(engine: Engine): void {
+export function requireIdle(engine: Engine): void {
+  if (engine.mode === 'sentinel') throw new Error('A sentinel holds no data');
   if (engine.isStopped) throw new Error('The server is closed');
   if (engine.service(Durability).loading !== undefined) throw new Error('The server is still loading its data');
   if (engine.dispatcher.isMidCommand) throw new Error('A script is still running. SCRIPT KILL ends it.');
+}
+
+function replaceData(engine: Engine, dataset: Dataset): void {
+  changeData(engine, () => engine.service(Durability).install(dataset));
+}
+
+function keepOnly(table: Keyspace, keeps: (key: Slice) => boolean): void {
+  const unwanted: Slice[] = [];
+  table.dict.forEach((entry) => {
+    const key = table.dict.key(entry);
+    if (!keeps(key)) unwanted.push(key.copy());
+  });
+  for (const key of unwanted) table.remove(table.dict.find(key), key);
 }
 
 function postpone(table: Keyspace, milliseconds: number): void {

@@ -22,4 +22,8 @@ export const scripting: Feature = {
     };
   },
   reset: (engine) => engine.service(ScriptCache).clear(),
+  checkpoint(engine) {
+    const sources = engine.service(ScriptCache).sources();
+    return (later) => later.service(ScriptCache).replaceAll(sources);
+  },
 };

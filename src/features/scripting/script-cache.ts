@@ -25,6 +25,9 @@ interface Script extends Runnable {
   lastUse: number;
 }
 
+/** Scripts by their SHA-1, apart from any Lua state. */
+type Sources = ReadonlyMap<string, { readonly source: Slice; readonly isEvictable: boolean }>;
+
 export class ScriptCache {
   evictions = 0;
   sourceBytes = 0;
@@ -76,6 +79,17 @@ export class ScriptCache {
     return script;
   }
 
+  sources(): Sources {
+    const scripts = [...this.bySha.values()];
+    return new Map(scripts.map((each) => [each.name, { source: each.source, isEvictable: this.evictable.has(each) }]));
+  }
+
+  /** Compiles only those that are not here already. */
+  replaceAll(sources: Sources): void {
+    for (const script of [...this.bySha.values()]) if (!sources.has(script.name)) this.remove(script);
+    for (const [name, { source, isEvictable }] of sources) if (!this.bySha.has(name)) this.add(source, isEvictable);
+  }
+
   clear(): void {
     for (const { bytes } of this.bySha.values()) this.engine.store.arena.account(-bytes);
     this.bySha.clear();
@@ -116,14 +130,17 @@ export class ScriptCache {
 
   /** The search costs less than the compiling that led to it, and spares each run from updating an LRU list. */
   private evict(): void {
-    const oldest = [...this.evictable].reduce((a, b) => (a.lastUse < b.lastUse ? a : b));
-    this.evictable.delete(oldest);
-    this.bySha.delete(oldest.name);
-    this.byLength.delete(oldest.source.length);
-    this.byPrefix.delete(prefixOf(oldest.sha));
-    this.sourceBytes -= oldest.source.length;
-    this.engine.store.arena.account(-oldest.bytes);
+    this.remove([...this.evictable].reduce((a, b) => (a.lastUse < b.lastUse ? a : b)));
     this.evictions++;
+  }
+
+  private remove(script: Script): void {
+    this.evictable.delete(script);
+    this.bySha.delete(script.name);
+    this.byLength.delete(script.source.length);
+    this.byPrefix.delete(prefixOf(script.sha));
+    this.sourceBytes -= script.source.length;
+    this.engine.store.arena.account(-script.bytes);
   }
 }
 

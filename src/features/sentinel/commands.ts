@@ -78,8 +78,9 @@ export const sentinels = subcommand({
   syntax: 'SENTINEL SENTINELS master-name',
   summary: 'Describes the other sentinels that watch a primary.',
   run(call, args) {
-    const { watched, self } = watchNamed(call, args);
-    call.reply.tree(watched.sentinels.filter((other) => other !== self).map(describeSentinel));
+    const watch = watchNamed(call, args);
+    const others = watch.watched.sentinels.filter((other) => other !== watch.self);
+    call.reply.tree(others.map((other) => describeSentinel(watch, other)));
   },
 });
 

@@ -2,14 +2,15 @@
 import type { InfoFields } from '../../engine/engine.ts';
 import type { Member } from '../../engine/ports/replica-set.ts';
 import type { Tree } from '../../protocol/reply.ts';
-import type { Watch } from './watch.ts';
+import type { Watch, Watched } from './watch.ts';
 
 /** Redis's defaults. */
-const DOWN_AFTER_MS = 30_000;
+export const DOWN_AFTER_MS = 30_000;
 const FAILOVER_TIMEOUT_MS = 180_000;
 
-export function describePrimary({ watched: { name, servers, sentinels }, quorum }: Watch): Tree {
-  return describe(servers.primary, name, 'master', {
+export function describePrimary({ watched, quorum }: Watch): Tree {
+  const { name, servers, sentinels } = watched;
+  return describe(watched, servers.primary, name, 'master', {
     'config-epoch': servers.epoch,
     'num-slaves': servers.replicas.length,
     'num-other-sentinels': sentinels.length - 1,
@@ -19,9 +20,10 @@ export function describePrimary({ watched: { name, servers, sentinels }, quorum 
   });
 }
 
-export function describeReplica({ watched: { servers } }: Watch, replica: Member): Tree {
+export function describeReplica({ watched }: Watch, replica: Member): Tree {
+  const { servers } = watched;
   const { settings } = replica.engine;
-  return describe(replica, `${replica.host}:${replica.port}`, 'slave', {
+  return describe(watched, replica, `${replica.host}:${replica.port}`, 'slave', {
     'master-link-down-time': 0,
     'master-link-status': replica.isLinkUp ? 'ok' : 'err',
     'master-host': servers.primary.host,
@@ -32,8 +34,8 @@ export function describeReplica({ watched: { servers } }: Watch, replica: Member
   });
 }
 
-export function describeSentinel(sentinel: Member): Tree {
-  return describe(sentinel, sentinel.id, 'sentinel', {
+export function describeSentinel({ watched }: Watch, sentinel: Member): Tree {
+  return describe(watched, sentinel, sentinel.id, 'sentinel', {
     'last-hello-message': 0,
     'voted-leader': '?',
     'voted-leader-epoch': 0,
@@ -41,7 +43,13 @@ export function describeSentinel(sentinel: Member): Tree {
 }
 
 /** Every value is a string, numbers too. */
-function describe(member: Member, name: string, role: 'master' | 'slave' | 'sentinel', more: InfoFields): Tree {
+function describe(
+  watched: Watched,
+  member: Member,
+  name: string,
+  role: 'master' | 'slave' | 'sentinel',
+  more: InfoFields,
+): Tree {
   const fields: InfoFields = {
     name,
     ip: member.host,
@@ -53,7 +61,7 @@ function describe(member: Member, name: string, role: 'master' | 'slave' | 'sent
     'last-ping-sent': 0,
     'last-ok-ping-reply': 0,
     'last-ping-reply': 0,
-    'down-after-milliseconds': DOWN_AFTER_MS,
+    'down-after-milliseconds': watched.failoverAfter ?? DOWN_AFTER_MS,
     ...(role !== 'sentinel' && { 'info-refresh': 0, 'role-reported': role, 'role-reported-time': 0 }),
     ...more,
   };

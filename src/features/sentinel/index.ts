@@ -5,7 +5,8 @@ import { infoFields } from './description.ts';
 import { Watch } from './watch.ts';
 
 /** What a sentinel shares with a server that holds data. */
-const SHARED_COMMAND = /^(p?(un)?subscribe|ping|auth|hello|info|shutdown|(acl|command|client(?!\|no-touch))(\|.+)?)$/;
+const SHARED_COMMAND =
+  /^(p?(un)?subscribe|ping|auth|hello|info|shutdown|(acl|command|resplica|client(?!\|no-touch))(\|.+)?)$/;
 
 const sentinel: Feature = {
   families: [family('sentinel', commands)],

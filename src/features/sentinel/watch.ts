@@ -12,6 +12,8 @@ export interface Watched {
   readonly servers: ReplicaSet;
   /** Every sentinel, this one included. */
   readonly sentinels: readonly Member[];
+  /** For how many milliseconds the primary may be down, if the coordinator fails over by itself. */
+  readonly failoverAfter: number | undefined;
 }
 
 export class Watch {

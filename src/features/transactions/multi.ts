@@ -64,7 +64,7 @@ function* runQueue(parent: Call, { queue }: Transaction): Unfinished {
     // The user's rights may have been cut since the command was queued, and those before it may have filled the heap.
     const refusal = engine.guards.refusalAt('exec', call) ?? heap.refusal(call);
     if (refusal !== undefined) {
-      engine.dispatcher.reject(client, command, refusal);
+      engine.dispatcher.reject(client, command, argv, refusal);
       continue;
     }
     const rest = engine.dispatcher.execute(call);

@@ -30,14 +30,14 @@ test('the digest of a dataset is the one that Redis gives, in any encoding and a
 });
 
 test('without active expiry, DEBUG OBJECT sees an overdue key until something else looks at it', async () => {
-  const { engine, run, advance } = await observedServer(OPEN);
+  const { run, advance } = await observedServer(OPEN);
   await run('DEBUG SET-ACTIVE-EXPIRE 0');
   await run('SET key 123 PX 10');
   advance(20);
   expect(await run('DEBUG OBJECT key')).toContain(' encoding:int serializedlength:2 ');
   await run('EXISTS key');
   await expect(run('DEBUG OBJECT key')).rejects.toThrow('no such key');
-  engine.serverReset.emit();
+  await run('RESPLICA RESET');
   await run('SET key 123 PX 10');
   advance(20);
   await expect.poll(() => run('DBSIZE')).toBe(0);
@@ -57,11 +57,11 @@ test('PAUSE-CRON stops the periodic work until it is undone', async () => {
 });
 
 test('SET-DISABLE-DENY-SCRIPTS lets a script call what it otherwise may not, until a reset', async () => {
-  const { engine, run } = await observedServer(OPEN);
+  const { run } = await observedServer(OPEN);
   const script = "EVAL return(redis.call('DEBUG','PROTOCOL','integer')) 0";
   await run('DEBUG SET-DISABLE-DENY-SCRIPTS 1');
   expect(await run(script)).toBe(12345);
-  engine.serverReset.emit();
+  await run('RESPLICA RESET');
   await expect(run(script)).rejects.toThrow('not allowed from script');
 });
 
