@@ -35,11 +35,12 @@ import { asSentinel } from './features/sentinel/sentinel.lazy.ts';
 import { tracking } from './features/tracking/index.ts';
 import { transactions } from './features/transactions/index.ts';
 import { bloom } from './modules/bloom/index.ts';
+import { json } from './modules/json/index.ts';
 import { Slice } from './util/bytes/slice.ts';
 import { Clock, clearTimeout, setImmediate, setTimeout, type Timer } from './util/clock.ts';
 import { Random } from './util/random.ts';
 
-const MODULES: readonly Module[] = [bloom];
+const MODULES: readonly Module[] = [json, bloom];
 
 /** In starting order. The port opens before the data loads, so that early clients are told `-LOADING`. */
 const FEATURES: readonly Feature[] = [

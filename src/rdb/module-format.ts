@@ -11,7 +11,7 @@ import { Slice } from '../util/bytes/slice.ts';
 import type { Int64 } from '../util/numbers/int64.ts';
 import { check, RdbError } from './format.ts';
 import type { RdbReader } from './reader.ts';
-import { writeLongString } from './sliced-writer.ts';
+import { writeLongString, writeStringInSteps } from './sliced-writer.ts';
 import type { RdbWriter } from './writer.ts';
 
 const NAME_LETTERS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_';
@@ -70,6 +70,12 @@ export class ModuleWriter {
   longString(value: Slice): void {
     this.writer.length(Tag.string);
     writeLongString(this.writer, value);
+  }
+
+  /** As `string`, for one that takes long to make. See `writeStringInSteps`. */
+  stringInSteps(steps: Generator<void, Slice>): void {
+    this.writer.length(Tag.string);
+    writeStringInSteps(this.writer, steps);
   }
 }
 

@@ -47,9 +47,7 @@ export class SlicedWriter extends RdbWriter {
 
   /** Leaves a gap for bytes that have no finer structure. They come in pieces, each copied if an edit reaches it. */
   deferBytes(bytes: Slice, fill: (writer: RdbWriter, pieces: readonly Slice[]) => Steps): void {
-    const pieces: Slice[] = [];
-    for (let at = 0; at < bytes.length; at += STEP_BYTES)
-      pieces.push(bytes.sub(at, Math.min(at + STEP_BYTES, bytes.length)));
+    const pieces = piecesOf(bytes);
     this.borrowed.push({ buffer: bytes.buffer, pieces });
     this.defer((writer) => fill(writer, pieces));
   }
@@ -140,15 +138,39 @@ export function writeLongString(writer: RdbWriter, bytes: Slice): void {
     writer.string(bytes);
     return;
   }
-  writer.deferBytes(bytes, function* (later, pieces) {
-    // LZF streams can be joined end to end. Their total length comes first, so all are made before any is written.
-    const packed = later.compresses ? yield* compressEach(pieces) : [];
-    const packedLength = packed.reduce((sum, piece) => sum + piece.length, 0);
-    const isWorthIt = later.compresses && packedLength <= bytes.length - LEAST_SAVING;
-    if (isWorthIt) later.compressedHeader(packedLength, bytes.length);
-    else later.length(bytes.length);
-    yield* writePieces(later, isWorthIt ? packed : pieces);
-  });
+  writer.deferBytes(bytes, (later, pieces) => writeJoined(later, pieces, bytes.length));
+}
+
+/** Writes the string that the steps make. A background save takes them later, so they must not see later edits. */
+export function writeStringInSteps(writer: RdbWriter, steps: Generator<void, Slice>): void {
+  if (writer instanceof SlicedWriter) {
+    writer.defer(function* (later) {
+      const bytes = yield* steps;
+      yield* writeJoined(later, piecesOf(bytes), bytes.length);
+    });
+    return;
+  }
+  let step = steps.next();
+  while (!step.done) step = steps.next();
+  writer.string(step.value);
+}
+
+/** Writes the pieces as one string. */
+function* writeJoined(writer: RdbWriter, pieces: readonly Slice[], length: number): Steps {
+  // LZF streams can be joined end to end. Their total length comes first, so all are made before any is written.
+  const packed = writer.compresses ? yield* compressEach(pieces) : [];
+  const packedLength = packed.reduce((sum, piece) => sum + piece.length, 0);
+  const isWorthIt = writer.compresses && packedLength <= length - LEAST_SAVING;
+  if (isWorthIt) writer.compressedHeader(packedLength, length);
+  else writer.length(length);
+  yield* writePieces(writer, isWorthIt ? packed : pieces);
+}
+
+function piecesOf(bytes: Slice): Slice[] {
+  const pieces: Slice[] = [];
+  for (let at = 0; at < bytes.length; at += STEP_BYTES)
+    pieces.push(bytes.sub(at, Math.min(at + STEP_BYTES, bytes.length)));
+  return pieces;
 }
 
 export function* writePieces(writer: RdbWriter, pieces: Iterable<Slice>): Steps {
