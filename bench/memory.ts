@@ -5,15 +5,27 @@ import { median, ratios, spread, table } from './report.ts';
 
 const tenFields = Array.from({ length: 10 }, (_, i) => [`field:${i}`, `value:${i}:abcdef`]).flat();
 
+const SESSION = 'x'.repeat(100);
+
+/** Half a million keys that one command each makes. */
+const smallKeys = (name, verb, ...rest) => [`500,000 ${name}`, 500_000, (i) => [verb, keyName(i), ...rest]];
+
 const DATASETS = [
   ['1,000,000 strings of 32 bytes', 1_000_000, stringKey],
   ['100,000 hashes of ten fields', 100_000, (i) => ['HSET', keyName(i), ...tenFields]],
   ['a sorted set of 1,000,000', 1_000_000, (i) => ['ZADD', 'board', i, keyName(i)]],
+  smallKeys('small hashes', 'HSET', 'name', 'Ada', 'visits', 12),
+  smallKeys('small hashes of one 100-byte value', 'HSET', 'session', SESSION),
+  smallKeys('small hashes with a field TTL', 'HSETEX', 'EX', 1000, 'FIELDS', 1, 'code', 'x7f3k2'),
+  smallKeys('small sets', 'SADD', 'red', 'green', 'blue'),
+  smallKeys('small sets of integers', 'SADD', 1, 20, 300),
+  smallKeys('small sorted sets', 'ZADD', 1, 'red', 2, 'green', 3, 'blue'),
+  smallKeys('small lists', 'RPUSH', 'red', 'green', 'blue'),
 ];
 
-export async function memory({ pair, rounds }) {
+export async function memory({ pair, rounds, match }) {
   const row = table('growth of the process, MB', 'Redis', 'resplica', 'resplica ÷ Redis');
-  for (const [name, count, commandAt] of DATASETS) {
+  for (const [name, count, commandAt] of DATASETS.filter(([name]) => name.includes(match))) {
     const [redis, resplica] = await inTurns(pair, rounds, (contender) =>
       withServer(contender, {}, async (server) => {
         const before = server.residentMb();

@@ -19,7 +19,7 @@ export class Dataset {
   constructor(private readonly store: Store) {}
 
   table(db: number): Keyspace {
-    const table = this.tables.get(db) ?? new Keyspace(this.store.arena, this.store.hasher);
+    const table = this.tables.get(db) ?? new Keyspace(this.store);
     this.tables.set(db, table);
     return table;
   }

@@ -96,7 +96,7 @@ export class Database {
     return entry === NONE ? undefined : new StoredKey(this.keyspace, entry);
   }
 
-  /** Here and below, a key of another type throws WRONGTYPE. */
+  /** Like a slice, the view lasts until the key next changes. Here and below, another type throws WRONGTYPE. */
   read<T extends Value>(key: Slice, type: ValueType<T>, lookup: Lookup = 'read'): View<T> | undefined {
     const entry = this.find(key, lookup);
     return entry === NONE ? undefined : (this.objectOf(entry, type) as View<T>);
@@ -173,7 +173,7 @@ export class Database {
 
   /**
    * Makes the key hold `value`, whatever it held before. A string is copied, and must not be borrowed from this
-   * key. An object now belongs to the database; an empty one deletes the key.
+   * key. An object now belongs to the database, and must not be used again; an empty one deletes the key.
    */
   put(key: Slice, value: Slice | Value, events: Announcements, options: PutOptions = PLAIN): void {
     if (!(value instanceof Slice) && value.isEmpty) {
@@ -281,30 +281,31 @@ export class Database {
     this.remove(entry, key, event);
   }
 
-  /** Removes up to `limit` of a hash's expired fields, and the key if none is left. Says whether the key remains. */
-  dropExpiredFields(entry: Handle, limit: number): boolean {
+  /** Removes up to `limit` of a hash's expired fields. Returns the entry, which may move, or NONE if no field is left. */
+  dropExpiredFields(found: Handle, limit: number): Handle {
     const { keyspace, store } = this;
-    const key = keyspace.dict.key(entry).copy();
-    const value = keyspace.object(entry);
-    store.snapshot?.beforeEdit(keyspace, entry);
+    const key = keyspace.dict.key(found).copy();
+    const value = keyspace.object(found);
+    store.snapshot?.beforeEdit(keyspace, found);
     const fields = value.dropExpiredFields(store.cutoff, limit);
+    const { isEmpty } = value;
+    const entry = keyspace.save(found, key, value);
     store.stats.expiredFields += fields.length;
     for (const field of fields) store.implicitWrite.emit(this, ['HDEL', key, field]);
     this.announce(key, { name: 'hexpired', eventClass: EventClass.hash, fields }, EventClass.hash);
-    if (value.isEmpty) {
+    if (isEmpty) {
       this.remove(entry, key, DELETED);
-      return false;
+      return NONE;
     }
-    keyspace.requeueFields(entry, value);
     store.keyChanged.emit(this, key);
-    return true;
+    return entry;
   }
 
   /** Lazy expiry happens here: whoever looks at a key past its deadline removes it. */
   private find(key: Slice, lookup: Lookup): Handle {
     const { keyspace, store } = this;
     let entry = keyspace.dict.find(key);
-    if (entry !== NONE && keyspace.hasDeadlines && !this.survivesExpiry(entry, lookup)) entry = NONE;
+    if (entry !== NONE && keyspace.hasDeadlines) entry = this.afterExpiry(entry, lookup);
     if (lookup === 'read' || lookup === 'peek') {
       if (entry !== NONE) store.stats.hits++;
       else this.noteMiss(key);
@@ -319,19 +320,19 @@ export class Database {
     this.store.keyspaceEvent.emit(this, key, MISSED);
   }
 
-  private survivesExpiry(entry: Handle, lookup: Lookup): boolean {
+  /** The entry without what has expired of it, or NONE. */
+  private afterExpiry(entry: Handle, lookup: Lookup): Handle {
     const mayRemove = this.store.expiry === 'remove' || lookup === 'write';
     if (this.store.isPast(this.keyspace.deadline(entry))) {
       if (mayRemove) this.drop(entry, EXPIRED);
-      return false;
+      return NONE;
     }
-    return mayRemove && this.hasExpiredFields(entry) ? this.dropExpiredFields(entry, Infinity) : true;
+    return mayRemove && this.hasExpiredFields(entry) ? this.dropExpiredFields(entry, Infinity) : entry;
   }
 
   private hasExpiredFields(entry: Handle): boolean {
     const { keyspace } = this;
-    if (keyspace.fieldDeadlines.size === 0 || !keyspace.isObject(entry)) return false;
-    return this.store.isPast(keyspace.object(entry).nextFieldDeadline);
+    return keyspace.fieldDeadlines.size > 0 && this.store.isPast(keyspace.nextFieldDeadline(entry));
   }
 
   private isExpired(entry: Handle): boolean {
@@ -366,17 +367,20 @@ export class Database {
       return change(value);
     } finally {
       // Also when `change` threw halfway: what it did is done, and must be accounted for.
-      if (value.changes !== before) {
-        this.keyspace.requeueFields(entry, value);
-        this.afterChange(entry, key, value.changes - before, isContent);
+      const changes = value.changes - before;
+      const isEmptied = changes !== 0 && value.isEmpty;
+      // A new encoding counts as no change, but has to be saved all the same.
+      const saved = this.keyspace.save(entry, key, value);
+      if (changes !== 0) {
+        this.afterChange(saved, key, changes, isContent);
         this.announce(key, events, type.eventClass);
-        if (value.isEmpty) this.remove(entry, key, DELETED);
+        if (isEmptied) this.remove(saved, key, DELETED);
       }
     }
   }
 
   private makeTable(): Keyspace {
-    this.table = new Keyspace(this.store.arena, this.store.hasher);
+    this.table = new Keyspace(this.store);
     return this.table;
   }
 

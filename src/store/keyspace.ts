@@ -3,7 +3,7 @@
  * notifications, snapshots) are the business of `Database`.
  *
  * A key is one dict entry. A string is that entry's payload, so reading it follows no pointer. Any other value is an
- * object, and the payload is its index in `objects`. Two words of the entry belong to the keyspace:
+ * *object*, and objects.ts says what its payload is. Two words of the entry belong to the keyspace:
  *
  *     META            | usage stamp: 28 bits | is text | snapshot mark | is raw | is object |
  *     HEAP_POSITION   where its deadline stands in `deadlines`, or NOT_QUEUED
@@ -12,12 +12,12 @@
 import { type Arena, type Handle, NONE } from '../structures/arena.ts';
 import { DeadlineHeap, NOT_QUEUED } from '../structures/deadline-heap.ts';
 import { Dict, FIRST_OWN_WORD } from '../structures/dict.ts';
-import { Slice, type WideBytes } from '../util/bytes/slice.ts';
-import { ChurnMap, ChurnSet } from '../util/churn-map.ts';
-import type { Hasher } from '../util/hashes/siphash.ts';
+import { Slice } from '../util/bytes/slice.ts';
+import { ChurnMap, type ChurnSet } from '../util/churn-map.ts';
 import type { Int64 } from '../util/numbers/int64.ts';
+import { Objects } from './objects.ts';
 import { STAMP_BITS, type Usage } from './usage.ts';
-import type { Value } from './value.ts';
+import type { Resources, Value } from './value.ts';
 
 const META = FIRST_OWN_WORD;
 const HEAP_POSITION = FIRST_OWN_WORD + 1;
@@ -30,11 +30,6 @@ const FORMS = IS_OBJECT | IS_RAW | IS_TEXT;
 const STAMP_SHIFT = 32 - STAMP_BITS;
 const FLAGS = (1 << STAMP_SHIFT) - 1;
 
-const PACKED_ENCODINGS: readonly string[] = ['listpack', 'listpackex', 'intset'];
-
-const INDEX_BYTES = 4;
-/** What a value object and its place in `objects` take on the JavaScript heap. */
-export const OBJECT_BYTES = 80;
 const FAR_DEADLINE_BYTES = 120;
 
 export class Keyspace {
@@ -42,24 +37,24 @@ export class Keyspace {
   readonly deadlines: DeadlineHeap;
   /** The hashes that have expiring fields, by their earliest. */
   readonly fieldDeadlines: DeadlineHeap;
-  /** The values that may raise an RDB file's version, which must be known before the keys are walked. */
-  readonly versionedValues = new ChurnSet<Value>();
+  private readonly arena: Arena;
+  private readonly objects: Objects;
   /** Deadlines beyond 2^53 ms, which the heap's doubles only approximate. */
   private readonly farDeadlines = new ChurnMap<Handle, bigint>();
-  private readonly objects: (Value | undefined)[] = [];
-  private readonly vacantIndexes: number[] = [];
   /** The value of the mark bit that means "the snapshot is done with this entry". */
   private mark = 0;
 
-  constructor(
-    private readonly arena: Arena,
-    hasher: Hasher,
-  ) {
+  constructor(resources: Resources) {
+    const { arena, hasher } = resources;
+    this.arena = arena;
     this.dict = new Dict(arena, hasher, 2);
     this.deadlines = new DeadlineHeap(arena, (entry, position) => arena.setWord(entry, HEAP_POSITION, position));
-    this.fieldDeadlines = new DeadlineHeap(arena, (entry, position) => {
-      this.object(entry).fieldQueuePosition = position;
-    });
+    this.objects = new Objects(resources, this.dict);
+    this.fieldDeadlines = this.objects.fieldDeadlines;
+  }
+
+  get versionedValues(): ChurnSet<Value> {
+    return this.objects.versioned;
   }
 
   /** Whether any key or field has a deadline. */
@@ -69,7 +64,7 @@ export class Keyspace {
 
   /** Adds a key that is not there yet. */
   add(key: Slice, value: Slice | Value, stamp: number): Handle {
-    const entry = this.dict.add(key, value instanceof Slice ? value.length : INDEX_BYTES);
+    const entry = this.dict.add(key, this.bytesFor(value));
     this.arena.setWord(entry, META, (stamp << STAMP_SHIFT) | this.mark);
     this.arena.setWord(entry, HEAP_POSITION, NOT_QUEUED);
     this.fill(entry, value);
@@ -86,11 +81,16 @@ export class Keyspace {
         return entry;
       }
     }
-    if (this.isObject(entry)) this.takeObject(entry).dispose();
-    const moved = this.resize(entry, key, value instanceof Slice ? value.length : INDEX_BYTES, 0);
+    if (this.isObject(entry)) this.releaseObject(entry)?.dispose();
+    const moved = this.resize(entry, key, this.bytesFor(value), 0);
     this.setFlag(moved, IS_RAW | IS_TEXT, 0);
     this.fill(moved, value);
     return moved;
+  }
+
+  /** Follows an edit of the object, which must not be used afterwards. The entry may move. */
+  save(entry: Handle, key: Slice, value: Value): Handle {
+    return this.objects.save(entry, value) ? entry : this.replace(entry, key, value);
   }
 
   /** Changes the length of the payload, preserving its first `keep` bytes. The entry may move. */
@@ -99,24 +99,20 @@ export class Keyspace {
   }
 
   /**
-   * Moves the key's bytes out of the pages that the arena is evacuating. A packed value is moved by copying it. A
-   * large one stays: its records were made together and go together, so they strand little.
+   * Moves the key's bytes out of the pages that the arena is evacuating. A packed value on the heap is moved by
+   * copying it. A large one stays: its records were made together and go together, so they strand little.
    */
   evacuate(entry: Handle): void {
     const moved = this.follow(entry, this.dict.evacuate(entry));
     if (!this.isObject(moved)) return;
+    this.objects.follow(moved);
+    if (this.isInline(moved)) return;
     const value = this.object(moved);
-    if (PACKED_ENCODINGS.includes(value.encoding)) {
-      this.takeObject(moved);
-      this.fill(moved, value.clone());
-      value.dispose();
-    } else {
-      this.requeueFields(moved, value);
-    }
+    if (value.packing !== undefined) this.replace(moved, this.dict.key(moved), value.clone());
   }
 
   remove(entry: Handle, key: Slice): void {
-    if (this.isObject(entry)) this.takeObject(entry).dispose();
+    if (this.isObject(entry)) this.releaseObject(entry)?.dispose();
     this.setDeadline(entry, undefined);
     this.dict.remove(entry, key);
   }
@@ -138,21 +134,18 @@ export class Keyspace {
     return this.isObject(entry) ? this.object(entry) : this.dict.payload(entry);
   }
 
-  object(entry: Handle): Value {
-    return this.objects[this.objectIndex(entry)] as Value;
+  /** Whether the object lies in the entry itself, so that `object` gives only a view of it. */
+  isInline(entry: Handle): boolean {
+    return this.objects.isInline(entry);
   }
 
-  /** Takes the object out without disposing of it. The entry must then be refilled or removed. */
+  object(entry: Handle): Value {
+    return this.objects.get(entry);
+  }
+
+  /** Takes the object out without disposing of it. The entry must then be refilled or removed, which ends a view. */
   takeObject(entry: Handle): Value {
-    const index = this.objectIndex(entry);
-    const value = this.object(entry);
-    if (value.fieldQueuePosition !== NOT_QUEUED) this.fieldDeadlines.remove(value.fieldQueuePosition);
-    this.objects[index] = undefined;
-    if (value.mayRaiseRdbVersion) this.versionedValues.delete(value);
-    this.vacantIndexes.push(index);
-    this.setFlag(entry, IS_OBJECT, 0);
-    this.arena.account(-OBJECT_BYTES);
-    return value;
+    return this.releaseObject(entry) ?? this.object(entry);
   }
 
   /** Whether the string was edited in place. Redis calls that the `raw` encoding, however short the string is. */
@@ -211,11 +204,8 @@ export class Keyspace {
     else if (position !== NOT_QUEUED) this.deadlines.remove(position);
   }
 
-  /** Brings `fieldDeadlines` up to date after the value has changed. */
-  requeueFields(entry: Handle, value: Value): void {
-    const deadline = value.nextFieldDeadline;
-    if (deadline !== Infinity) this.fieldDeadlines.set(value.fieldQueuePosition, entry, deadline);
-    else if (value.fieldQueuePosition !== NOT_QUEUED) this.fieldDeadlines.remove(value.fieldQueuePosition);
+  nextFieldDeadline(entry: Handle): number {
+    return this.isObject(entry) ? this.objects.nextFieldDeadline(entry) : Infinity;
   }
 
   /** Unmarks every entry at once, by changing what the bit means. All must be marked when this is called. */
@@ -235,9 +225,7 @@ export class Keyspace {
     this.fieldDeadlines.dispose();
     for (const entry of this.farDeadlines.keys()) this.dropFarDeadline(entry);
     this.dict.dispose((entry) => {
-      if (!this.isObject(entry)) return;
-      this.object(entry).dispose();
-      this.arena.account(-OBJECT_BYTES);
+      if (this.isObject(entry)) this.objects.dispose(entry);
     });
   }
 
@@ -254,24 +242,22 @@ export class Keyspace {
     if (this.farDeadlines.delete(entry)) this.arena.account(-FAR_DEADLINE_BYTES);
   }
 
-  private fill(entry: Handle, value: Slice | Value): void {
-    const { buffer, start } = this.dict.payload(entry);
-    if (value instanceof Slice) {
-      value.copyTo(buffer, start);
-      return;
-    }
-    const index = this.vacantIndexes.pop() ?? this.objects.length;
-    this.objects[index] = value;
-    if (value.mayRaiseRdbVersion) this.versionedValues.add(value);
-    buffer.writeInt32LE(index, start);
-    this.setFlag(entry, IS_OBJECT, IS_OBJECT);
-    this.arena.account(OBJECT_BYTES);
-    this.requeueFields(entry, value);
+  private bytesFor(value: Slice | Value): number {
+    return value instanceof Slice ? value.length : this.objects.bytesFor(value);
   }
 
-  private objectIndex(entry: Handle): number {
-    const { buffer, start } = this.dict.payload(entry);
-    return (buffer as WideBytes).wide.getInt32(start, true);
+  private fill(entry: Handle, value: Slice | Value): void {
+    if (value instanceof Slice) {
+      value.copyTo(this.arena.bytes(entry), this.dict.payloadStart(entry));
+      return;
+    }
+    this.setFlag(entry, IS_OBJECT, IS_OBJECT);
+    this.objects.put(entry, value);
+  }
+
+  private releaseObject(entry: Handle): Value | undefined {
+    this.setFlag(entry, IS_OBJECT, 0);
+    return this.objects.release(entry);
   }
 
   private setFlag(entry: Handle, flag: number, bits: number): void {

@@ -122,7 +122,7 @@ export class Store implements Resources {
   flush(only?: Database): void {
     for (const db of only === undefined ? this.databases : [only]) {
       this.dirty += db.size;
-      if (db.wasUsed && db.keyspace.dict.tableBytes > 0) this.install(db, new Keyspace(this.arena, this.hasher));
+      if (db.wasUsed && db.keyspace.dict.tableBytes > 0) this.install(db, new Keyspace(this));
     }
     this.dirty++;
     this.flushed.emit(only);

@@ -1,7 +1,8 @@
 import type { Handle } from '../structures/arena.ts';
 import { Slice } from '../util/bytes/slice.ts';
 import { type Int64, parseInt64 } from '../util/numbers/int64.ts';
-import { type Keyspace, OBJECT_BYTES } from './keyspace.ts';
+import type { Keyspace } from './keyspace.ts';
+import { OBJECT_BYTES } from './objects.ts';
 import type { ValueView } from './value.ts';
 
 /** Redis allocates a string in one piece with its header and its key, if they all fit in a 64-byte cache line. */
@@ -57,7 +58,8 @@ export class StoredKey {
   }
 
   get memoryUsage(): number {
-    const { value } = this;
-    return this.keyspace.dict.entryBytes(this.entry) + (value instanceof Slice ? 0 : OBJECT_BYTES + value.memoryUsage);
+    const { keyspace, entry } = this;
+    const isOnHeap = keyspace.isObject(entry) && !keyspace.isInline(entry);
+    return keyspace.dict.entryBytes(entry) + (isOnHeap ? OBJECT_BYTES + keyspace.object(entry).memoryUsage : 0);
   }
 }

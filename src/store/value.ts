@@ -5,6 +5,7 @@
 import type { Settings } from '../config/config.ts';
 import type { Arena } from '../structures/arena.ts';
 import type { Dict } from '../structures/dict.ts';
+import type { Loan, Packing } from '../structures/loan.ts';
 import type { Slice } from '../util/bytes/slice.ts';
 import type { Hasher } from '../util/hashes/siphash.ts';
 import type { Random } from '../util/random.ts';
@@ -56,8 +57,6 @@ export abstract class Value implements ValueView {
    * before and after a command, so no command can forget to report a change.
    */
   changes = 0;
-  /** For the keyspace: the value's position in the heap of field deadlines. */
-  fieldQueuePosition = 0;
   /** Types only: a subclass declares it as its read-only interface, which is all that a read hands out. */
   abstract readonly view: ValueView;
 
@@ -88,6 +87,16 @@ export abstract class Value implements ValueView {
     return undefined;
   }
 
+  /** The one listpack or intset that is all of the value, if there is one. Its type is then an `InlineType`. */
+  get packing(): Packing | undefined {
+    return undefined;
+  }
+
+  /** The bits of `Form` that say how to read `packing`. */
+  get packingForm(): number {
+    return 0;
+  }
+
   /** When the first of the value's fields expires. */
   get nextFieldDeadline(): number {
     return Infinity;
@@ -111,6 +120,24 @@ export interface ValueType<T extends Value = Value> {
   fromPlain(resources: Resources, plain: unknown): T;
   readonly [Symbol.hasInstance]: (value: unknown) => boolean;
 }
+
+/** A type whose small values the keyspace keeps as bare bytes, beside their keys. See objects.ts. */
+export interface InlineType extends ValueType {
+  /** A view of the bytes that a value of this form had in its `packing`. */
+  open(resources: Resources, form: number, loan: Loan): Value;
+}
+
+export const Form = {
+  /** Its fields may have deadlines. */
+  timed: 1,
+  /** An intset, and not a listpack. */
+  integers: 2,
+  /**
+   * Redis would have left the listpack for one long string. Here a value that can still be inline stays packed, which
+   * takes less memory and is as quick. It answers, and is saved, as the encoding that Redis would have.
+   */
+  outgrown: 4,
+} as const;
 
 /** A type whose values can start out empty, so that a write to a missing key can create one. */
 export type CollectionType<T extends Value> = ValueType<T> & (new (resources: Resources) => T);

@@ -80,6 +80,20 @@ export class Dict {
     return new Slice(arena.bytes(entry), start, start + (words[at + PAYLOAD_LENGTH] & ~MARK));
   }
 
+  /** Where the payload starts in the entry's buffer. */
+  payloadStart(entry: Handle): number {
+    return this.arena.offset(entry) + this.headerBytes + this.arena.word(entry, KEY_LENGTH);
+  }
+
+  payloadLength(entry: Handle): number {
+    return this.arena.word(entry, PAYLOAD_LENGTH) & ~MARK;
+  }
+
+  /** For a payload that has grown or shrunk within its record. */
+  setPayloadLength(entry: Handle, length: number): void {
+    this.arena.setWord(entry, PAYLOAD_LENGTH, length | this.mark);
+  }
+
   /** The key's entry, or NONE. */
   find(key: Slice): Handle {
     if (this.size === 0) return NONE;
@@ -129,11 +143,11 @@ export class Dict {
   /** Gives the payload a new length, preserving its first `keep` bytes. The entry may move: use the one returned. */
   resizePayload(entry: Handle, key: Slice, length: number, keep = 0): Handle {
     this.beforeChange(entry);
-    if (length === (this.arena.word(entry, PAYLOAD_LENGTH) & ~MARK)) return entry;
+    if (length === this.payloadLength(entry)) return entry;
     const hash = this.hash(key);
     const before = this.headerBytes + key.length;
     const moved = this.arena.resize(entry, before + length, before + keep);
-    this.arena.setWord(moved, PAYLOAD_LENGTH, length | this.mark);
+    this.setPayloadLength(moved, length);
     if (moved !== entry) this.repoint(hash, entry, moved);
     return moved;
   }

@@ -9,9 +9,10 @@
  * The record is little-endian throughout, and is what Redis keeps in memory and writes to an RDB file.
  */
 
-import { Slice } from '../util/bytes/slice.ts';
+import { copyBytes, NO_BYTES, Slice, type WideBytes } from '../util/bytes/slice.ts';
 import { type Int64, toInt64 } from '../util/numbers/int64.ts';
-import type { Arena, Handle } from './arena.ts';
+import { type Arena, type Handle, NONE } from './arena.ts';
+import { isWasteful, Loan, type Packing } from './loan.ts';
 
 const HEADER_BYTES = 8;
 const COUNT_OFFSET = 4;
@@ -19,43 +20,61 @@ const NARROWEST = 2;
 const WIDEST = 8;
 
 /** What the object itself takes on the JavaScript heap. */
-const OBJECT_BYTES = 56;
+const OBJECT_BYTES = 80;
 
-export class Intset {
+export class Intset implements Packing {
   size = 0;
   private width = NARROWEST;
-  private handle: Handle;
+  /** NONE while it is on a loan. */
+  private handle: Handle = NONE;
+  /** The record or the loan: its buffer, where it starts in that, and its size. */
+  private buffer: WideBytes = NO_BYTES;
+  private start = 0;
+  private capacity = 0;
 
-  /** Empty, or a copy of a well-formed intset. */
+  /** On a loan, or a copy of a well-formed intset, or empty with room for so many bytes. */
   constructor(
     private readonly arena: Arena,
-    source?: Slice,
+    source: Loan | Slice | number = 0,
   ) {
-    if (source !== undefined) {
-      this.width = source.buffer.readUInt32LE(source.start);
-      this.size = source.buffer.readUInt32LE(source.start + COUNT_OFFSET);
+    if (source instanceof Loan) {
+      this.buffer = source.buffer;
+      this.start = source.start;
+      this.capacity = source.capacity;
+    } else if (source instanceof Slice) {
+      this.occupy(arena.allocate(source.length));
+      source.copyTo(this.buffer, this.start);
+    } else {
+      this.occupy(arena.allocate(Math.max(source, HEADER_BYTES)));
+      return;
     }
-    this.handle = arena.allocate(this.byteLength);
-    source?.copyTo(arena.bytes(this.handle), arena.offset(this.handle));
-    arena.account(OBJECT_BYTES);
+    this.width = this.buffer.wide.getInt32(this.start, true);
+    this.size = this.buffer.wide.getInt32(this.start + COUNT_OFFSET, true);
+  }
+
+  get isOnLoan(): boolean {
+    return this.handle === NONE;
+  }
+
+  get byteLength(): number {
+    return HEADER_BYTES + this.size * this.width;
   }
 
   get memoryUsage(): number {
-    return OBJECT_BYTES + this.arena.capacity(this.handle);
+    return this.isOnLoan ? this.capacity : OBJECT_BYTES + this.capacity;
   }
 
-  /** The whole intset as Redis stores it. Nothing else reads the header, so it is filled in only here. */
+  /** The whole intset as Redis stores it. Edits leave the header alone, so it is filled in here. */
   serialized(): Slice {
-    const buffer = this.arena.bytes(this.handle);
-    const base = this.arena.offset(this.handle);
-    buffer.writeUInt32LE(this.width, base);
-    buffer.writeUInt32LE(this.size, base + COUNT_OFFSET);
-    return new Slice(buffer, base, base + this.byteLength);
+    const { buffer, start } = this;
+    buffer.wide.setInt32(start, this.width, true);
+    buffer.wide.setInt32(start + COUNT_OFFSET, this.size, true);
+    return new Slice(buffer, start, start + this.byteLength);
   }
 
   /** The `index`th smallest. */
   at(index: number): Int64 {
-    return readInteger(this.arena.bytes(this.handle), this.offsetOf(index), this.width);
+    return readInteger(this.buffer.wide, this.offsetOf(index), this.width);
   }
 
   has(value: Int64): boolean {
@@ -67,10 +86,10 @@ export class Intset {
     if (found >= 0) return false;
     const index = ~found;
     this.makeRoom(Math.max(this.width, widthOf(value)));
-    const buffer = this.arena.bytes(this.handle);
+    const { buffer } = this;
     const at = this.offsetOf(index);
     if (index < this.size) buffer.copyWithin(at + this.width, at, this.offsetOf(this.size));
-    writeInteger(buffer, at, this.width, value);
+    writeInteger(buffer.wide, at, this.width, value);
     this.size++;
     return true;
   }
@@ -79,35 +98,30 @@ export class Intset {
     const index = this.search(value);
     if (index < 0) return false;
     const at = this.offsetOf(index);
-    this.arena.bytes(this.handle).copyWithin(at, at + this.width, this.offsetOf(this.size));
+    this.buffer.copyWithin(at, at + this.width, this.offsetOf(this.size));
     this.size--;
-    if (this.byteLength < this.arena.capacity(this.handle) / 2) {
-      this.handle = this.arena.resize(this.handle, this.byteLength, this.byteLength);
-    }
+    if (isWasteful(this.byteLength, this.capacity)) this.reserve(this.byteLength);
     return true;
   }
 
   dispose(): void {
+    if (this.isOnLoan) return;
     this.arena.free(this.handle);
     this.arena.account(-OBJECT_BYTES);
   }
 
-  private get byteLength(): number {
-    return HEADER_BYTES + this.size * this.width;
-  }
-
   private offsetOf(index: number): number {
-    return this.arena.offset(this.handle) + HEADER_BYTES + index * this.width;
+    return this.start + HEADER_BYTES + index * this.width;
   }
 
   /** The value's index or, if it is absent, the complement (`~`) of the index where it belongs. */
   private search(value: Int64): number {
-    const buffer = this.arena.bytes(this.handle);
+    const view = this.buffer.wide;
     const first = this.offsetOf(0);
     let low = 0;
     for (let high = this.size; low < high; ) {
       const middle = (low + high) >>> 1;
-      const candidate = readInteger(buffer, first + middle * this.width, this.width);
+      const candidate = readInteger(view, first + middle * this.width, this.width);
       if (candidate === value) return middle;
       if (candidate < value) low = middle + 1;
       else high = middle;
@@ -117,17 +131,33 @@ export class Intset {
 
   /** Makes room for one more integer, with all of them `width` bytes wide. */
   private makeRoom(width: number): void {
-    const { arena, width: oldWidth } = this;
+    const oldWidth = this.width;
     const needed = HEADER_BYTES + (this.size + 1) * width;
-    if (needed > arena.capacity(this.handle)) this.handle = arena.resize(this.handle, needed, this.byteLength);
+    if (needed > this.capacity) this.reserve(needed);
     if (width === oldWidth) return;
-    const buffer = arena.bytes(this.handle);
+    const view = this.buffer.wide;
     const first = this.offsetOf(0);
     // Last to first, so that no integer is overwritten before it is read.
     for (let i = this.size - 1; i >= 0; i--) {
-      writeInteger(buffer, first + i * width, width, readInteger(buffer, first + i * oldWidth, oldWidth));
+      writeInteger(view, first + i * width, width, readInteger(view, first + i * oldWidth, oldWidth));
     }
     this.width = width;
+  }
+
+  /** Takes a record of this size. */
+  private reserve(bytes: number): void {
+    const { arena, buffer, start, byteLength, isOnLoan } = this;
+    this.occupy(isOnLoan ? arena.allocate(bytes) : arena.resize(this.handle, bytes, byteLength));
+    if (isOnLoan) copyBytes(buffer, start, start + byteLength, this.buffer, this.start);
+  }
+
+  private occupy(handle: Handle): void {
+    const { arena } = this;
+    if (this.isOnLoan) arena.account(OBJECT_BYTES);
+    this.handle = handle;
+    this.buffer = arena.bytes(handle);
+    this.start = arena.offset(handle);
+    this.capacity = arena.capacity(handle);
   }
 }
 
@@ -136,14 +166,15 @@ function widthOf(value: Int64): number {
   return value >= -(2 ** 31) && value < 2 ** 31 ? 4 : WIDEST;
 }
 
-function readInteger(buffer: Buffer, at: number, width: number): Int64 {
-  if (width === NARROWEST) return buffer.readInt16LE(at);
-  if (width !== WIDEST) return buffer.readInt32LE(at);
-  const value = buffer.readInt32LE(at + 4) * 2 ** 32 + buffer.readUInt32LE(at);
-  return Number.isSafeInteger(value) ? value : (toInt64(buffer.readBigInt64LE(at)) as Int64);
+function readInteger(view: DataView, at: number, width: number): Int64 {
+  if (width === NARROWEST) return view.getInt16(at, true);
+  if (width !== WIDEST) return view.getInt32(at, true);
+  const value = view.getInt32(at + 4, true) * 2 ** 32 + view.getUint32(at, true);
+  return Number.isSafeInteger(value) ? value : (toInt64(view.getBigInt64(at, true)) as Int64);
 }
 
-function writeInteger(buffer: Buffer, at: number, width: number, value: Int64): void {
-  if (width === WIDEST) buffer.writeBigInt64LE(BigInt(value), at);
-  else buffer.writeIntLE(Number(value), at, width);
+function writeInteger(view: DataView, at: number, width: number, value: Int64): void {
+  if (width === WIDEST) view.setBigInt64(at, BigInt(value), true);
+  else if (width === NARROWEST) view.setInt16(at, value as number, true);
+  else view.setInt32(at, value as number, true);
 }

@@ -45,6 +45,10 @@ export function asSlice(element: Element): Slice {
   return element instanceof Slice ? element : Slice.from(element);
 }
 
+export function textLength(element: Element): number {
+  return element instanceof Slice ? element.length : String(element).length;
+}
+
 /** The bytes that the element will take. */
 export function encodedSize(element: Element): number {
   if (isTiny(element)) return 2;

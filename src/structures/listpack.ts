@@ -9,8 +9,8 @@
  * appended element would go. An edit shifts the positions after it, and invalidates the slices read before it.
  */
 import { assert } from '../util/assert.ts';
-import { Slice } from '../util/bytes/slice.ts';
-import type { Arena, Handle } from './arena.ts';
+import { copyBytes, Slice, type WideBytes } from '../util/bytes/slice.ts';
+import { type Arena, type Handle, NONE } from './arena.ts';
 import {
   asSlice,
   type Element,
@@ -26,12 +26,20 @@ import {
   UNKNOWN_COUNT,
   writeElement,
 } from './listpack-format.ts';
+import { isWasteful, Loan, MAX_INLINE_BYTES, type Packing } from './loan.ts';
 
 export const FIRST = HEADER_BYTES;
 export const ABSENT = -1;
 
 /** What the object itself takes on the JavaScript heap. */
-const OBJECT_BYTES = 72;
+const OBJECT_BYTES = 88;
+const COUNT_OFFSET = 4;
+
+/** The bytes of a well-formed listpack of `count` elements, whose integers are stored as integers. */
+export interface PackedBlock {
+  readonly bytes: Slice;
+  readonly count: number;
+}
 
 /** A listpack's bytes at one instant: its own record until it is edited, and a copy from then on. */
 interface Frozen {
@@ -40,30 +48,44 @@ interface Frozen {
   isOrphan: boolean;
 }
 
-export class Listpack {
+export class Listpack implements Packing {
   count = 0;
   byteLength = HEADER_BYTES + 1;
-  private handle: Handle;
-  /** The arena's buffer that holds the record. */
-  private buffer: Buffer;
+  /** NONE while it is on a loan. */
+  private handle: Handle = NONE;
+  /** The record or the loan: its buffer, where it starts in that, and its size. */
+  private buffer: WideBytes;
+  private start = 0;
+  private capacity = 0;
   /** Where position 0 is in that buffer. A push or a pop at the front moves it, and shifts nothing. */
   private base: number;
   private frozen: Frozen | undefined = undefined;
 
-  /** Empty, or a copy of a well-formed listpack of `count` elements whose integers are stored as integers. */
+  /** On a loan, or a copy of a block, or empty with room for so many bytes. */
   constructor(
     private readonly arena: Arena,
-    source?: { bytes: Slice; count: number },
+    source: Loan | PackedBlock | number = 0,
   ) {
-    if (source !== undefined) {
-      this.count = source.count;
-      this.byteLength = source.bytes.length;
+    if (source instanceof Loan) {
+      this.buffer = source.buffer;
+      this.base = this.start = source.start;
+      this.capacity = source.capacity;
+      this.byteLength = source.length;
+      this.count = source.buffer.wide.getUint16(source.start + COUNT_OFFSET, true);
+      return;
     }
-    this.handle = arena.allocate(this.byteLength);
-    this.buffer = arena.bytes(this.handle);
-    this.base = arena.offset(this.handle);
-    source?.bytes.copyTo(this.buffer, this.base);
-    arena.account(OBJECT_BYTES);
+    const handle = arena.allocate(typeof source === 'number' ? Math.max(source, this.byteLength) : source.bytes.length);
+    this.buffer = arena.bytes(handle);
+    this.base = arena.offset(handle);
+    this.occupy(handle);
+    if (typeof source === 'number') return;
+    this.count = source.count;
+    this.byteLength = source.bytes.length;
+    source.bytes.copyTo(this.buffer, this.base);
+  }
+
+  get isOnLoan(): boolean {
+    return this.handle === NONE;
   }
 
   get end(): number {
@@ -71,14 +93,14 @@ export class Listpack {
   }
 
   get memoryUsage(): number {
-    return OBJECT_BYTES + this.arena.capacity(this.handle);
+    return this.isOnLoan ? this.capacity : OBJECT_BYTES + this.capacity;
   }
 
-  /** The whole listpack as Redis stores it. Nothing else reads the header, so it is filled in only here. */
+  /** The whole listpack as Redis stores it. Edits leave the header alone, so it is filled in here. */
   serialized(): Slice {
     const { buffer, base } = this;
-    buffer.writeUInt32LE(this.byteLength, base);
-    buffer.writeUInt16LE(Math.min(this.count, UNKNOWN_COUNT), base + 4);
+    buffer.wide.setUint32(base, this.byteLength, true);
+    buffer.wide.setUint16(base + COUNT_OFFSET, Math.min(this.count, UNKNOWN_COUNT), true);
     buffer[base + this.end] = TERMINATOR;
     return new Slice(buffer, base, base + this.byteLength);
   }
@@ -145,7 +167,7 @@ export class Listpack {
   appendAll(count: number, textBytes: number, write: (buffer: Buffer, at: number) => number): void {
     this.beforeChange();
     const most = this.byteLength + textBytes + count * MAX_ELEMENT_OVERHEAD;
-    if (this.lead + most > this.arena.capacity(this.handle)) this.makeRoom(most, 'after');
+    if (this.lead + most > this.capacity) this.makeRoom(most, 'after');
     const at = this.base + this.end;
     this.byteLength += write(this.buffer, at) - at;
     this.count += count;
@@ -188,7 +210,13 @@ export class Listpack {
     return new Listpack(this.arena, { bytes: this.serialized(), count: this.count });
   }
 
+  /** Moves to a record of its own, if it is on a loan. */
+  leaveLoan(): void {
+    if (this.isOnLoan) this.reserve();
+  }
+
   dispose(): void {
+    if (this.isOnLoan) return;
     if (this.frozen !== undefined) {
       this.frozen.isOrphan = true;
       return;
@@ -214,45 +242,59 @@ export class Listpack {
 
   /** The spare bytes before the header. */
   private get lead(): number {
-    return this.base - this.arena.offset(this.handle);
+    return this.base - this.start;
   }
 
   /** Makes the bytes between two positions `size` long, by shifting what follows them or by moving the start. */
   private reshape(from: number, to: number, size: number): void {
     this.beforeChange();
-    const { arena, end, lead } = this;
+    const { end, lead } = this;
     const growth = size - (to - from);
     if (growth === 0) return;
     const needed = this.byteLength + growth;
-    if (from === FIRST && to < end) {
+    if (from === FIRST && to < end && !this.isOnLoan) {
       if (growth > lead) this.makeRoom(needed, 'before');
       this.base -= growth;
     } else {
-      if (growth > 0 && lead + needed > arena.capacity(this.handle)) this.makeRoom(needed, 'after');
+      if (growth > 0 && lead + needed > this.capacity) this.makeRoom(needed, 'after');
       if (to < end) this.buffer.copyWithin(this.base + from + size, this.base + to, this.base + end);
     }
     this.byteLength = needed;
-    // Hysteresis: shrinking only at half keeps a queue that pushes and pops from reallocating each time.
-    if (growth < 0 && needed < arena.capacity(this.handle) >>> 1) this.reserve();
+    if (growth < 0 && isWasteful(needed, this.capacity)) this.reserve();
   }
 
   /** Gathers the record's spare bytes on one side, after taking a larger record if need be. */
   private makeRoom(needed: number, side: 'before' | 'after'): void {
-    if (needed > this.arena.capacity(this.handle)) this.reserve(needed);
-    this.slideTo(side === 'before' ? this.arena.capacity(this.handle) - this.byteLength : 0);
+    if (needed > this.capacity) this.reserve(needed);
+    this.slideTo(side === 'before' ? this.capacity - this.byteLength : 0);
   }
 
   /** Takes a record of just this size, or of the size needed. */
   private reserve(bytes = 0): void {
     this.beforeChange();
-    this.slideTo(0);
-    this.handle = this.arena.resize(this.handle, Math.max(bytes, this.byteLength), this.end);
-    this.buffer = this.arena.bytes(this.handle);
-    this.base = this.arena.offset(this.handle);
+    const { arena, buffer, base, end } = this;
+    const size = Math.max(bytes, this.byteLength);
+    if (this.isOnLoan) {
+      // It will most likely go back inline after this command, so there is no point in being thrifty.
+      this.occupy(arena.allocate(bytes === 0 ? size : Math.max(size, MAX_INLINE_BYTES)));
+      copyBytes(buffer, base, base + end, this.buffer, this.base);
+    } else {
+      this.slideTo(0);
+      this.occupy(arena.resize(this.handle, size, end));
+    }
+  }
+
+  private occupy(handle: Handle): void {
+    const { arena } = this;
+    if (this.isOnLoan) arena.account(OBJECT_BYTES);
+    this.handle = handle;
+    this.buffer = arena.bytes(handle);
+    this.base = this.start = arena.offset(handle);
+    this.capacity = arena.capacity(handle);
   }
 
   private slideTo(lead: number): void {
-    const base = this.arena.offset(this.handle) + lead;
+    const base = this.start + lead;
     if (base !== this.base) this.buffer.copyWithin(base, this.base, this.base + this.end);
     this.base = base;
   }

@@ -1,7 +1,8 @@
 /**
  * A small sorted set: one listpack of  member, score, member, score ...  in rank order. Every operation is O(n).
  *
- * As in Redis's files, a whole score is stored as an integer and any other as text. So -0 comes back as 0.
+ * As in Redis's files, a whole score is stored as an integer and any other as text. So -0 comes back as 0,
+ * unless the listpack stands in for a skiplist.
  */
 
 import { Slice } from '../util/bytes/slice.ts';
@@ -24,7 +25,10 @@ import {
 const PAIR = 2;
 
 export class PackedRanking implements Ranking {
-  constructor(readonly listpack: Listpack) {}
+  constructor(
+    readonly listpack: Listpack,
+    public standsForSkiplist = false,
+  ) {}
 
   get size(): number {
     return this.listpack.count / PAIR;
@@ -137,7 +141,7 @@ export class PackedRanking implements Ranking {
     const isLast = this.size === 0 || this.precedes(listpack.previous(listpack.end, PAIR), member, score);
     let at = isLast ? listpack.end : start;
     while (at < listpack.end && this.precedes(at, member, score)) at = listpack.next(at, PAIR);
-    listpack.insert(listpack.insert(at, member), scoreElement(score));
+    listpack.insert(listpack.insert(at, member), this.scoreElement(score));
   }
 
   private neighbour(at: number, reverse: boolean): number {
@@ -158,8 +162,9 @@ export class PackedRanking implements Ranking {
     if (typeof element === 'number') return element;
     return element instanceof Slice ? (parseDouble(element) ?? Number.NaN) : Number(element);
   }
-}
 
-function scoreElement(score: number): Element {
-  return Number.isSafeInteger(score) ? score : Slice.from(formatDouble(score));
+  private scoreElement(score: number): Element {
+    const isWhole = Number.isSafeInteger(score) && !(this.standsForSkiplist && Object.is(score, -0));
+    return isWhole ? score : Slice.from(formatDouble(score));
+  }
 }

@@ -16,16 +16,10 @@ import Denque from 'denque';
 import { assert } from '../util/assert.ts';
 import { Slice } from '../util/bytes/slice.ts';
 import type { Arena } from './arena.ts';
-import { FIRST, Listpack } from './listpack.ts';
+import { FIRST, Listpack, type PackedBlock } from './listpack.ts';
 import { asSlice, type Element, HEADER_BYTES, packed } from './listpack-format.ts';
 
 export type End = 'LEFT' | 'RIGHT';
-
-/** The bytes of a well-formed listpack whose integers are stored as integers. */
-export interface PackedBlock {
-  readonly bytes: Slice;
-  readonly count: number;
-}
 
 /** An element's block, that block's number in the chain, and the element's index within it. */
 interface ElementLocation {
@@ -42,9 +36,8 @@ const SAFE_BYTES = 8192;
 const ELEMENT_OVERHEAD = 8;
 const EMPTY_BLOCK_BYTES = HEADER_BYTES + 1;
 const BLOCKS_FREED_PER_STEP = 1024;
-/** What the quicklist itself, and its deque, take on the JavaScript heap. */
-const OBJECT_BYTES = 80;
-const DEQUE_BYTES = 150;
+/** What a chained quicklist and its deque take on the JavaScript heap. */
+const CHAIN_BYTES = 230;
 
 /** A *fill* is `list-max-listpack-size`: a number of elements, or from -1 to -5 a size from 4 to 64 KB. */
 export function byteLimit(fill: number): number {
@@ -63,9 +56,17 @@ export class Quicklist {
   /** The most blocks that the deque has held, which its ring buffer still has room for. */
   private peak = 0;
 
-  constructor(private readonly arena: Arena) {
-    this.blocks = new Listpack(arena);
-    arena.account(OBJECT_BYTES);
+  constructor(
+    private readonly arena: Arena,
+    lone: Listpack = new Listpack(arena),
+  ) {
+    this.blocks = lone;
+    this.length = lone.count;
+  }
+
+  /** The only block, unless it is chained. */
+  get lone(): Listpack | undefined {
+    return this.isChained ? undefined : (this.blocks as Listpack);
   }
 
   get memoryUsage(): number {
@@ -90,9 +91,10 @@ export class Quicklist {
   chain(fill: number): void {
     const lone = this.blocks;
     if (!(lone instanceof Listpack)) return;
+    lone.leaveLoan();
     this.blocks = new Denque();
     this.isChained = true;
-    this.arena.account(DEQUE_BYTES);
+    this.arena.account(CHAIN_BYTES);
     this.fill = fill;
     this.peak = 0;
     if (lone.count > 0) this.link(0, lone);
@@ -105,7 +107,7 @@ export class Quicklist {
       assert(this.isChained && this.blockCount === 1, 'only a chain of one block is unchained');
     this.blocks = this.blockAt(0);
     this.isChained = false;
-    this.arena.account(-DEQUE_BYTES);
+    this.arena.account(-CHAIN_BYTES);
   }
 
   /** Adds a copy of a block at the right end of a chain. */
@@ -219,10 +221,10 @@ export class Quicklist {
   }
 
   clone(): Quicklist {
-    const copy = new Quicklist(this.arena);
+    const copy = new Quicklist(this.arena, this.lone?.clone());
+    if (!this.isChained) return copy;
     copy.chain(this.fill);
     for (const block of this.allBlocks()) copy.link(copy.blockCount, block.clone());
-    if (!this.isChained) copy.unchain();
     copy.length = this.length;
     return copy;
   }
@@ -243,7 +245,7 @@ export class Quicklist {
   }
 
   private get objectBytes(): number {
-    return OBJECT_BYTES + (this.isChained ? DEQUE_BYTES : 0);
+    return this.isChained ? CHAIN_BYTES : 0;
   }
 
   private blockAt(number: number): Listpack {

@@ -122,8 +122,9 @@ function sourceAt(db: Database, key: Slice): Source | undefined {
   if (value === undefined || value instanceof List || value instanceof SetValue) return value;
   if (!(value instanceof SortedSet)) throw WRONG_TYPE;
   // Redis sorts only from a skiplist, and OBJECT ENCODING shows it afterwards.
-  if (value.encoding !== 'skiplist') db.update(key, SortedSet, [], (zset) => zset.reserve(zset.size, Infinity));
-  return value;
+  if (value.encoding === 'skiplist') return value;
+  db.update(key, SortedSet, [], (zset) => zset.reserve(zset.size, Infinity));
+  return db.read(key, SortedSet, 'silent');
 }
 
 /** The elements in LIMIT's window, in their final order. */

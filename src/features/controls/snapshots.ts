@@ -112,7 +112,7 @@ function postpone(table: Keyspace, milliseconds: number): void {
     });
     for (const [field, deadline] of fields)
       hash.setDeadline(field, Math.min(deadline + milliseconds, MAX_FIELD_DEADLINE));
-    table.requeueFields(entry, hash);
+    table.save(entry, table.dict.key(entry).copy(), hash);
   }
   table.dict.forEach((entry) => {
     if (!table.isObject(entry) || table.object(entry).type !== 'stream') return;

@@ -5,7 +5,8 @@
  *     listpackex   the same with a deadline after each value, from the first time that a command asks for one
  *     hashtable    anything
  *
- * A hash only ever moves down this list.
+ * A hash only ever moves down this list. A small one that is a hashtable only for a long string, as a session often
+ * is, stays packed underneath: see `Form.outgrown`.
  *
  * It keeps deadlines but never reads the clock. The database asks for `nextFieldDeadline` and has the expired
  * fields dropped before any command sees the hash, so nothing here needs to skip them.
@@ -14,8 +15,9 @@
  */
 import type { Dict } from '../../structures/dict.ts';
 import type { Steps } from '../../structures/frozen-dict.ts';
-import type { Element } from '../../structures/listpack-format.ts';
-import { Slice } from '../../util/bytes/slice.ts';
+import { type Element, textLength } from '../../structures/listpack-format.ts';
+import { type Loan, MAX_INLINE_BYTES } from '../../structures/loan.ts';
+import type { Slice } from '../../util/bytes/slice.ts';
 import { Digest } from '../digest.ts';
 import { EventClass } from '../events.ts';
 import {
@@ -29,7 +31,7 @@ import {
   plainBytes,
   plainPairs,
 } from '../plain.ts';
-import { build, type Resources, TypeCode, Value, type ValueView } from '../value.ts';
+import { build, Form, type Resources, TypeCode, Value, type ValueView } from '../value.ts';
 import { FieldTable, type FieldVisitor, NEVER, PackedFields, TimedPackedFields } from './hash-encodings.ts';
 
 export { type FieldVisitor, NEVER };
@@ -51,9 +53,16 @@ export class Hash extends Value {
 
   constructor(
     private readonly resources: Resources,
-    private fields: Fields = new PackedFields(resources.arena),
+    private fields: Fields = new PackedFields(resources.arena, MAX_INLINE_BYTES),
+    private isOutgrown = false,
   ) {
     super();
+  }
+
+  static open(resources: Resources, form: number, loan: Loan): Hash {
+    const { arena } = resources;
+    const fields = form & Form.timed ? new TimedPackedFields(arena, loan) : new PackedFields(arena, loan);
+    return new Hash(resources, fields, (form & Form.outgrown) !== 0);
   }
 
   /**
@@ -81,7 +90,7 @@ export class Hash extends Value {
   }
 
   get encoding(): Fields['encoding'] {
-    return this.fields.encoding;
+    return this.isOutgrown ? 'hashtable' : this.fields.encoding;
   }
 
   get size(): number {
@@ -100,13 +109,21 @@ export class Hash extends Value {
     return this.fields instanceof FieldTable ? this.fields.dict : undefined;
   }
 
+  override get packing(): PackedFields | undefined {
+    return this.fields instanceof FieldTable ? undefined : this.fields;
+  }
+
+  override get packingForm(): number {
+    return (this.fields instanceof TimedPackedFields ? Form.timed : 0) | (this.isOutgrown ? Form.outgrown : 0);
+  }
+
   override get nextFieldDeadline(): number {
     return this.fields.earliestDeadline;
   }
 
   /** The listpack, as Redis stores it. A hashtable has no such form. */
   serialized(): Slice | undefined {
-    return this.fields instanceof FieldTable ? undefined : this.fields.serialized();
+    return this.isOutgrown ? undefined : this.packing?.serialized();
   }
 
   get(field: Element): Element | undefined {
@@ -129,7 +146,7 @@ export class Hash extends Value {
     return 0;
   }
 
-  /** Visits the fields as they are now, in steps, however they change meanwhile. Only for a hashtable. */
+  /** Visits the fields as they are now, in steps, however they change meanwhile. Only if it has an index. */
   freeze(visit: FieldVisitor): Steps {
     return (this.fields as FieldTable).freeze(visit);
   }
@@ -148,7 +165,7 @@ export class Hash extends Value {
   /** As `reserve`, given the `field value` pairs themselves. */
   reserveFor(pairs: readonly Slice[]): void {
     this.reserve(Math.floor(pairs.length / 2));
-    if (!(this.fields instanceof FieldTable || pairs.every((word) => this.isShort(word)))) this.becomeTable(this.size);
+    for (const word of pairs) this.admit(word);
   }
 
   /** Whether the field is new. Any deadline it had is replaced. Nothing given may be borrowed from this hash. */
@@ -161,11 +178,11 @@ export class Hash extends Value {
   }
 
   setKeepingDeadline(field: Element, value: Element): boolean {
-    if (!(this.fields instanceof FieldTable) && !(this.isShort(field) && this.isShort(value))) {
-      this.becomeTable(this.size);
-    }
+    this.admit(field);
+    this.admit(value);
     const isNew = this.fields.put(field, value);
     this.reserve(this.size);
+    if (this.isOutgrown && (this.packing?.byteLength ?? 0) > MAX_INLINE_BYTES) this.becomeTable(this.size);
     this.changes++;
     return isNew;
   }
@@ -201,7 +218,8 @@ export class Hash extends Value {
     const { fields, resources } = this;
     if (fields instanceof FieldTable) return new Hash(resources, this.copyInto(new FieldTable(resources, fields.size)));
     const Packed = fields instanceof TimedPackedFields ? TimedPackedFields : PackedFields;
-    return new Hash(resources, new Packed(resources.arena, { bytes: fields.serialized(), count: fields.count }));
+    const copy = new Packed(resources.arena, { bytes: fields.serialized(), count: fields.count });
+    return new Hash(resources, copy, this.isOutgrown);
   }
 
   digest(digest: Digest): void {
@@ -224,15 +242,19 @@ export class Hash extends Value {
     this.fields.dispose();
   }
 
-  private isShort(element: Element): boolean {
-    const { length } = element instanceof Slice ? element : String(element);
-    return length <= this.resources.settings['hash-max-listpack-value'];
+  /** Takes the encoding that a field or a value of this length calls for. */
+  private admit(element: Element): void {
+    if (this.fields instanceof FieldTable) return;
+    const length = textLength(element);
+    if (length <= this.resources.settings['hash-max-listpack-value']) return;
+    if (length > MAX_INLINE_BYTES) this.becomeTable(this.size);
+    else this.isOutgrown = true;
   }
 
   private timedFields(): TimedPackedFields | FieldTable {
     const { fields } = this;
     if (fields instanceof FieldTable || fields instanceof TimedPackedFields) return fields;
-    return this.moveInto(new TimedPackedFields(this.resources.arena));
+    return this.moveInto(new TimedPackedFields(this.resources.arena, MAX_INLINE_BYTES));
   }
 
   private becomeTable(expectedSize: number): void {

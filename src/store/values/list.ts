@@ -2,16 +2,10 @@
  * A list. It is one listpack while that fits `list-max-listpack-size`, and a quicklist of them beyond. It turns back
  * only once a single block at half the limit is left. This hysteresis spares a list at the limit many conversions.
  */
-import { FIRST, type Listpack } from '../../structures/listpack.ts';
+import { FIRST, Listpack, type PackedBlock } from '../../structures/listpack.ts';
 import { asSlice, type Element, packed } from '../../structures/listpack-format.ts';
-import {
-  byteLimit,
-  type End,
-  fitsBlock,
-  isSameElement,
-  type PackedBlock,
-  Quicklist,
-} from '../../structures/quicklist.ts';
+import { type Loan, MAX_INLINE_BYTES } from '../../structures/loan.ts';
+import { byteLimit, type End, fitsBlock, isSameElement, Quicklist } from '../../structures/quicklist.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
 import type { Digest } from '../digest.ts';
 import { EventClass } from '../events.ts';
@@ -33,9 +27,13 @@ export class List extends Value {
 
   constructor(
     private readonly resources: Resources,
-    private readonly items: Quicklist = new Quicklist(resources.arena),
+    private readonly items: Quicklist = new Quicklist(resources.arena, new Listpack(resources.arena, MAX_INLINE_BYTES)),
   ) {
     super();
+  }
+
+  static open(resources: Resources, _form: number, loan: Loan): List {
+    return new List(resources, new Quicklist(resources.arena, new Listpack(resources.arena, loan)));
   }
 
   /** An array, from left to right. */
@@ -60,6 +58,10 @@ export class List extends Value {
 
   get memoryUsage(): number {
     return this.items.memoryUsage;
+  }
+
+  override get packing(): Listpack | undefined {
+    return this.items.lone;
   }
 
   /** The blocks from left to right, each *plain* if it is one very large element, which an RDB file holds bare. */
@@ -109,7 +111,7 @@ export class List extends Value {
   /** Converts now if the elements from `first` on would not fit. Like Redis, it judges by their length as text. */
   makeRoom(elements: readonly Slice[], first = 0): void {
     const { items } = this;
-    const lone = items.isChained ? undefined : items.block(0);
+    const { lone } = items;
     if (lone === undefined) return;
     const { fill } = this;
     let bytes = lone.byteLength;

@@ -6,19 +6,21 @@
  *     hashtable   anything
  *
  * Adding a member can move the set down this list. Removing one never moves it back, so a set that hovers around a
- * threshold is not converted again and again.
+ * threshold is not converted again and again. A small set that is a hashtable only for a long member stays
+ * packed underneath: see `Form.outgrown`.
  *
  * A member is an `Element`: a string that spells an integer may be given, and may come back, as that integer.
  */
 import type { Dict } from '../../structures/dict.ts';
 import type { Steps } from '../../structures/frozen-dict.ts';
-import { type Element, packed } from '../../structures/listpack-format.ts';
+import { type Element, packed, textLength } from '../../structures/listpack-format.ts';
+import { type Loan, MAX_INLINE_BYTES } from '../../structures/loan.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 import type { Int64 } from '../../util/numbers/int64.ts';
 import type { Digest } from '../digest.ts';
 import { EventClass } from '../events.ts';
 import { asBytes, asItems, type Plain, plainBytes } from '../plain.ts';
-import { build, type Resources, TypeCode, Value, type ValueView } from '../value.ts';
+import { build, Form, type Resources, TypeCode, Value, type ValueView } from '../value.ts';
 import { IntegerMembers, type Members, MemberTable, type MemberVisitor, PackedMembers } from './set-encodings.ts';
 
 export type SetEncoding = Members['encoding'];
@@ -37,9 +39,16 @@ export class SetValue extends Value {
 
   constructor(
     private readonly resources: Resources,
-    private members: Members = new IntegerMembers(resources.arena),
+    private members: Members = new IntegerMembers(resources.arena, MAX_INLINE_BYTES),
+    private isOutgrown = false,
   ) {
     super();
+  }
+
+  static open(resources: Resources, form: number, loan: Loan): SetValue {
+    const { arena } = resources;
+    const members = form & Form.integers ? new IntegerMembers(arena, loan) : new PackedMembers(arena, loan);
+    return new SetValue(resources, members, (form & Form.outgrown) !== 0);
   }
 
   /** A copy of a well-formed intset. */
@@ -60,7 +69,7 @@ export class SetValue extends Value {
   }
 
   get encoding(): SetEncoding {
-    return this.members.encoding;
+    return this.isOutgrown ? 'hashtable' : this.members.encoding;
   }
 
   get size(): number {
@@ -79,9 +88,17 @@ export class SetValue extends Value {
     return this.members instanceof MemberTable ? this.members.dict : undefined;
   }
 
+  override get packing(): IntegerMembers | PackedMembers | undefined {
+    return this.members instanceof MemberTable ? undefined : this.members;
+  }
+
+  override get packingForm(): number {
+    return this.members instanceof IntegerMembers ? Form.integers : this.isOutgrown ? Form.outgrown : 0;
+  }
+
   /** The intset or the listpack, as Redis stores it. A hashtable has no such form. */
   serialized(): Slice | undefined {
-    return this.members instanceof MemberTable ? undefined : this.members.serialized();
+    return this.isOutgrown ? undefined : this.packing?.serialized();
   }
 
   has(member: Element): boolean {
@@ -99,7 +116,7 @@ export class SetValue extends Value {
     return 0;
   }
 
-  /** Visits the members as they are now, in steps, however they change meanwhile. Only for a hashtable. */
+  /** Visits the members as they are now, in steps, however they change meanwhile. Only if it has an index. */
   freeze(visit: MemberVisitor): Steps {
     const { dict } = this.members as MemberTable;
     return dict.freeze((entry) => visit(dict.key(entry))).steps();
@@ -145,11 +162,13 @@ export class SetValue extends Value {
     this.changes += this.size;
     this.members.dispose();
     this.members = new IntegerMembers(this.resources.arena);
+    this.isOutgrown = false;
   }
 
   /** Changes the encoding, whatever the thresholds say. Only a set of integers can become an intset. */
   convert(encoding: SetEncoding, expectedSize: number = this.size): void {
-    if (encoding === this.encoding) return;
+    this.isOutgrown = false;
+    if (encoding === this.members.encoding) return;
     const old = this.members;
     this.members = this.copyAs(encoding, expectedSize);
     old.dispose();
@@ -166,7 +185,7 @@ export class SetValue extends Value {
   }
 
   clone(): SetValue {
-    return new SetValue(this.resources, this.copyAs(this.encoding, this.size));
+    return new SetValue(this.resources, this.copyAs(this.members.encoding, this.size), this.isOutgrown);
   }
 
   digest(digest: Digest): void {
@@ -200,8 +219,10 @@ export class SetValue extends Value {
     if (members instanceof MemberTable) return members.include(member);
     if (members instanceof PackedMembers) {
       if (members.contains(member)) return false;
-      if (this.listpackCanTake(member)) {
+      const isLong = this.isOutgrown || !this.isShort(member);
+      if (this.size < this.maxSize && !(isLong && members.byteLength + textLength(member) > MAX_INLINE_BYTES)) {
         members.append(member);
+        this.isOutgrown = isLong;
         return true;
       }
       this.convert('hashtable');
@@ -211,7 +232,8 @@ export class SetValue extends Value {
     if (value instanceof Slice) {
       // An intset's longest members are at its ends.
       const ends = this.isEmpty ? [] : [members.at(0), members.at(members.size - 1)];
-      this.convert([member, ...ends].every((each) => this.listpackCanTake(each)) ? 'listpack' : 'hashtable');
+      const mayPack = this.size < this.resources.settings['set-max-listpack-entries'];
+      this.convert(mayPack && ends.every((each) => this.isShort(each)) ? 'listpack' : 'hashtable');
       return this.include(member);
     }
     if (!members.add(value)) return false;
@@ -219,10 +241,8 @@ export class SetValue extends Value {
     return true;
   }
 
-  private listpackCanTake(member: Element): boolean {
-    const { settings } = this.resources;
-    const { length } = member instanceof Slice ? member : String(member);
-    return this.size < settings['set-max-listpack-entries'] && length <= settings['set-max-listpack-value'];
+  private isShort(member: Element): boolean {
+    return textLength(member) <= this.resources.settings['set-max-listpack-value'];
   }
 
   private copyAs(encoding: SetEncoding, expectedSize: number): Members {
@@ -235,7 +255,10 @@ export class SetValue extends Value {
       return table;
     }
     if (encoding === 'listpack') {
-      const listpack = new PackedMembers(resources.arena);
+      if (members instanceof PackedMembers) {
+        return new PackedMembers(resources.arena, { bytes: members.serialized(), count: members.count });
+      }
+      const listpack = new PackedMembers(resources.arena, MAX_INLINE_BYTES);
       members.forEach((member) => {
         listpack.append(member);
       });

@@ -1,10 +1,12 @@
 /**
  * A sorted set. It starts as a listpack, and becomes a skiplist when it outgrows `zset-max-listpack-entries` or
- * `zset-max-listpack-value`. Removing members never turns it back.
+ * `zset-max-listpack-value`. Removing members never turns it back. A small one that is a skiplist only for a long
+ * member stays packed underneath: see `Form.outgrown`.
  */
 import type { Dict } from '../../structures/dict.ts';
 import type { Steps } from '../../structures/frozen-dict.ts';
 import { Listpack } from '../../structures/listpack.ts';
+import { type Loan, MAX_INLINE_BYTES } from '../../structures/loan.ts';
 import { PackedRanking } from '../../structures/packed-ranking.ts';
 import type { Interval, Ranking, Run, ScoreVisitor } from '../../structures/ranking.ts';
 import { SkiplistRanking } from '../../structures/skiplist-ranking.ts';
@@ -13,7 +15,7 @@ import { formatDouble } from '../../util/numbers/double.ts';
 import { Digest } from '../digest.ts';
 import { EventClass } from '../events.ts';
 import { asBytes, asNumber, asPairs, type Plain, plainBytes } from '../plain.ts';
-import { build, type Resources, TypeCode, Value, type ValueView } from '../value.ts';
+import { build, Form, type Resources, TypeCode, Value, type ValueView } from '../value.ts';
 
 /** However generous the configuration, a listpack stays under this. */
 const MAX_PACKED_BYTES = 2 ** 30;
@@ -27,11 +29,19 @@ export class SortedSet extends Value {
   static readonly typeCode = TypeCode.zset;
   static readonly eventClass = EventClass.sortedSet;
   declare readonly view: SortedSetView;
-  private ranking: Ranking;
 
-  constructor(private readonly resources: Resources) {
+  constructor(
+    private readonly resources: Resources,
+    private ranking: Ranking = new PackedRanking(new Listpack(resources.arena, MAX_INLINE_BYTES)),
+  ) {
     super();
-    this.ranking = new PackedRanking(new Listpack(resources.arena));
+  }
+
+  static open(resources: Resources, form: number, loan: Loan): SortedSet {
+    return new SortedSet(
+      resources,
+      new PackedRanking(new Listpack(resources.arena, loan), (form & Form.outgrown) !== 0),
+    );
   }
 
   /** A Map, or an object, from members to scores. `toPlain` gives a Map in rank order. */
@@ -44,7 +54,7 @@ export class SortedSet extends Value {
   }
 
   get encoding(): string {
-    return this.listpack === undefined ? 'skiplist' : 'listpack';
+    return this.packing === undefined || this.isOutgrown ? 'skiplist' : 'listpack';
   }
 
   get size(): number {
@@ -63,9 +73,17 @@ export class SortedSet extends Value {
     return this.ranking instanceof SkiplistRanking ? this.ranking.index : undefined;
   }
 
+  override get packing(): Listpack | undefined {
+    return this.ranking instanceof PackedRanking ? this.ranking.listpack : undefined;
+  }
+
+  override get packingForm(): number {
+    return this.isOutgrown ? Form.outgrown : 0;
+  }
+
   /** The listpack as Redis stores it, while the set is one. */
   packedBytes(): Slice | undefined {
-    return this.listpack?.serialized();
+    return this.isOutgrown ? undefined : this.packing?.serialized();
   }
 
   score(member: Slice): number | undefined {
@@ -95,7 +113,7 @@ export class SortedSet extends Value {
     return this.ranking.scan(cursor, visit);
   }
 
-  /** Visits the members as they are now, in steps, however they change meanwhile. Only for a skiplist. */
+  /** Visits the members as they are now, in steps, however they change meanwhile. Only if it has an index. */
   freeze(visit: ScoreVisitor): Steps {
     return (this.ranking as SkiplistRanking).freeze(visit);
   }
@@ -141,16 +159,17 @@ export class SortedSet extends Value {
 
   /** Becomes a skiplist now, unless a listpack may hold that many members, and one that long. */
   reserve(count: number, memberLength = 0): void {
-    const { listpack } = this;
-    if (listpack !== undefined && !this.mayPack(count, memberLength, listpack.byteLength + memberLength)) {
-      const { arena, hasher, random } = this.resources;
-      this.moveTo(new SkiplistRanking(arena, hasher, random));
-    }
+    const { ranking } = this;
+    if (!(ranking instanceof PackedRanking)) return;
+    const bytes = ranking.listpack.byteLength + memberLength;
+    if (!ranking.standsForSkiplist && this.mayPack(count, memberLength, bytes)) return;
+    if (this.mayPack(count, 0, bytes) && bytes <= MAX_INLINE_BYTES) ranking.standsForSkiplist = true;
+    else this.moveTo(this.newSkiplist());
   }
 
   /** Becomes a listpack if it may, as a set that was built in one go does. */
   compact(): void {
-    if (this.listpack !== undefined || !this.mayPack(this.size, 0, this.memoryUsage)) return;
+    if (this.packing !== undefined || !this.mayPack(this.size, 0, this.memoryUsage)) return;
     let longest = 0;
     this.forEach((member) => {
       longest = Math.max(longest, member.length);
@@ -175,15 +194,11 @@ export class SortedSet extends Value {
   }
 
   clone(): SortedSet {
-    const copy = new SortedSet(this.resources);
-    const { listpack } = this;
-    if (listpack === undefined) {
-      copy.reserve(Infinity);
-      this.copyInto(copy.ranking);
-    } else {
-      copy.replaceRanking(new PackedRanking(listpack.clone()));
-    }
-    return copy;
+    const { resources, packing } = this;
+    if (packing !== undefined) return new SortedSet(resources, new PackedRanking(packing.clone(), this.isOutgrown));
+    const ranking = this.newSkiplist();
+    this.copyInto(ranking);
+    return new SortedSet(resources, ranking);
   }
 
   digest(digest: Digest): void {
@@ -200,8 +215,13 @@ export class SortedSet extends Value {
     this.ranking.dispose();
   }
 
-  private get listpack(): Listpack | undefined {
-    return this.ranking instanceof PackedRanking ? this.ranking.listpack : undefined;
+  private get isOutgrown(): boolean {
+    return this.ranking instanceof PackedRanking && this.ranking.standsForSkiplist;
+  }
+
+  private newSkiplist(): SkiplistRanking {
+    const { arena, hasher, random } = this.resources;
+    return new SkiplistRanking(arena, hasher, random);
   }
 
   private mayPack(count: number, memberLength: number, bytes: number): boolean {
