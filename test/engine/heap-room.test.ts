@@ -27,7 +27,7 @@ async function fillUp(client, holding, refusal = HEAP_FULL) {
 
 const names = (count) => Array.from({ length: count }, (_, i) => `name:${i}`);
 
-it.each(['hashes with a long value', 'Bloom filters', 'watches', 'channels', 'queued commands', 'scripts', 'users'])(
+it.each(['hash tables', 'Bloom filters', 'watches', 'channels', 'queued commands', 'scripts', 'users'])(
   'refuses more %s before the heap runs out, and goes on serving',
   async (name) => {
     const [server] = await smallHeap();
@@ -82,6 +82,6 @@ it('refuses to copy a stream whose consumers would not fit twice', async () => {
 
 it('refuses the rest of a transaction that fills the heap', async () => {
   const client = await rawClient((await smallHeap(0))[0]);
-  await hold(client, { first: ['MULTI'], each: [`ZADD # 1 ${'x'.repeat(70)}`] }, 0, 32_000);
+  await hold(client, { first: [...HOLDINGS.skiplists.first, 'MULTI'], each: HOLDINGS.skiplists.each }, 0, 32_000);
   expect(await client.call('EXEC')).toMatch(/^\*32000\r\n:1\r\n.*-OOM/s);
 });

@@ -16,9 +16,7 @@ function alive() {
   return heapUsed + arrayBuffers;
 }
 
-async function weigh(holding) {
-  const server = await startServer();
-  const client = await RawClient.connect(server.port);
+async function weigh(server, client, holding) {
   await hold(client, holding, 0, BATCH);
   const [counted, real] = [await usedMemory(server), alive()];
   let growth = 0;
@@ -26,15 +24,20 @@ async function weigh(holding) {
     await hold(client, holding, from, from + BATCH);
     growth = (await usedMemory(server)) - counted;
   }
-  const ratio = growth / (alive() - real);
-  client.close();
-  await server.close();
-  return ratio;
+  return growth / (alive() - real);
 }
 
 async function main() {
   const ratios = {};
-  for (const [name, holding] of Object.entries(HOLDINGS)) ratios[name] = await weigh(holding);
+  // All stay open to the end. One that was closed could be collected late, while the next is on the scales.
+  const open = [];
+  for (const [name, holding] of Object.entries(HOLDINGS)) {
+    const server = await startServer();
+    const client = await RawClient.connect(server.port);
+    open.push(client, server);
+    ratios[name] = await weigh(server, client, holding);
+  }
+  for (const each of open) await each.close();
   console.log(JSON.stringify(ratios));
 }
 

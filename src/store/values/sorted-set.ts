@@ -169,7 +169,7 @@ export class SortedSet extends Value {
 
   /** Becomes a listpack if it may, as a set that was built in one go does. */
   compact(): void {
-    if (this.packing !== undefined || !this.mayPack(this.size, 0, this.memoryUsage)) return;
+    if (this.encoding === 'listpack' || !this.mayPack(this.size, 0, this.memoryUsage)) return;
     let longest = 0;
     this.forEach((member) => {
       longest = Math.max(longest, member.length);

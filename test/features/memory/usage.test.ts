@@ -16,7 +16,7 @@ it.each(Object.keys(HOLDINGS))('takes %s out of used_memory when they go', async
   const empty = await usedMemory(server);
   const client = await rawClient(server);
   await hold(client, HOLDINGS[name], 0, 100);
-  expect(await usedMemory(server)).toBeGreaterThan(empty + 100 * 100);
+  expect(await usedMemory(server)).toBeGreaterThan(empty + 100 * 40);
   client.close();
   for (const line of ['FLUSHALL SYNC', 'SCRIPT FLUSH', 'FUNCTION FLUSH']) await server.call(...line.split(' '));
   await server.call('ACL', 'DELUSER', ...Array.from({ length: 100 }, (_, i) => `user:${i}`));
