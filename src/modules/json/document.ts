@@ -10,8 +10,8 @@ import type { Slice } from '../../util/bytes/slice.ts';
 import { CborEncoder } from './cbor/encoder.ts';
 import { TOO_LONG } from './parser.ts';
 import { findMatches, findValues } from './path/evaluator.ts';
-import type { Match } from './path/match.ts';
-import type { JsonPath } from './path/syntax.ts';
+import { changeInTurn, type Match } from './path/match.ts';
+import { type JsonPath, mayRepeat } from './path/syntax.ts';
 import { jsonFromPlain, jsonToPlain } from './plain.ts';
 import { loadJson } from './rdb.ts';
 import { JsonSerializer } from './serializer.ts';
@@ -105,8 +105,15 @@ export class JsonDocument extends ModuleValue {
   }
 
   /** Replaces each scalar for which `change` has a result. If `change` throws, none is replaced. */
-  revise<T extends Json>(matches: readonly Match[], change: (json: Json) => T | undefined): (T | undefined)[] {
-    const results = matches.map(({ value }) => change(value));
+  revise<T extends Json>(
+    path: JsonPath,
+    change: (json: Json, parent: Json | undefined) => T | undefined,
+  ): (T | undefined)[] {
+    const matches = this.find(path);
+    const results =
+      matches.length > 1 && mayRepeat(path)
+        ? changeInTurn(matches, change)
+        : matches.map(({ value, parent }) => change(value, parent?.value));
     for (let i = 0; i < matches.length; i++) {
       const result = results[i];
       if (result !== undefined) this.set(matches[i], result);
@@ -125,16 +132,26 @@ export class JsonDocument extends ModuleValue {
     return true;
   }
 
-  /** Takes what `outermost` returns, without the root. */
-  remove(matches: readonly Match[]): void {
+  /** Takes what `outermost` returns, without the root. A repeated index removes the next item too. Returns the count. */
+  remove(matches: readonly Match[]): number {
+    let count = 0;
     const indexes = new Map<ArrayNode, number[]>();
     for (const { parent, key } of matches) {
       const container = (parent as Match).value as ObjectNode | ArrayNode;
-      if (container instanceof ObjectNode) this.deleteMember(container, key as string);
+      if (container instanceof ObjectNode) count += Number(this.deleteMember(container, key as string));
       else if (indexes.has(container)) indexes.get(container)?.push(key as number);
       else indexes.set(container, [key as number]);
     }
-    for (const [array, list] of indexes) this.removeItems(array, list);
+    for (const [array, list] of indexes) {
+      // Without repeats, one pass removes them all.
+      const batches = list.some((index, i) => index === list[i - 1]) ? list.map((index) => [index]) : [list];
+      for (const batch of batches) {
+        if (batch[0] >= array.length) continue;
+        this.removeItems(array, batch);
+        count += batch.length;
+      }
+    }
+    return count;
   }
 
   /** Here and below, the array is one of this document's. Returns its new length. */
@@ -204,12 +221,13 @@ export class JsonDocument extends ModuleValue {
     this.grow(old === undefined ? weighMember(name, json) : weigh(json) - weigh(old));
   }
 
-  private deleteMember(object: ObjectNode, name: string): void {
+  private deleteMember(object: ObjectNode, name: string): boolean {
     const old = object.get(name);
-    if (old === undefined) return;
+    if (old === undefined) return false;
     this.beforeEdit();
     object.delete(name);
     this.grow(-weighMember(name, old));
+    return true;
   }
 
   private mergeMembers(target: ObjectNode, patch: JsonObject): void {

@@ -8,8 +8,21 @@ export const HALF_FORMATS = {
   BF16: { fractionBits: 7, minExponent: -126, max: 2 ** 128 - 2 ** 120 },
 } as const;
 
-/** The powers that a double holds exactly, so that multiplying or dividing by one rounds only once. */
-export const POWERS_OF_TEN: readonly number[] = Array.from({ length: 23 }, (_, exponent) => Number(`1e${exponent}`));
+const MAX_EXPONENT = 308;
+/** A double holds them exactly up to 10^22. */
+const POWERS_OF_TEN: readonly number[] = Array.from({ length: MAX_EXPONENT + 1 }, (_, n) => Number(`1e${n}`));
+const EXACT_POWERS = POWERS_OF_TEN.slice(0, 23);
+
+/**
+ * significand × 10^exponent, by one multiplication or division, as RedisJSON reads a number. That is the nearest double
+ * while both operands are exact (Clinger's fast path), and may be its neighbour beyond that.
+ */
+export function scaled(significand: number, exponent: number): number {
+  if (significand === 0 || exponent < -3 * MAX_EXPONENT) return 0;
+  if (exponent >= 0) return significand * (POWERS_OF_TEN[exponent] ?? Infinity);
+  if (exponent >= -MAX_EXPONENT) return significand / POWERS_OF_TEN[-exponent];
+  return scaled(significand / POWERS_OF_TEN[MAX_EXPONENT], exponent + MAX_EXPONENT);
+}
 
 /** The nearest value of that precision, or an infinity. */
 export function roundTo(precision: Precision, value: number): number {
@@ -53,7 +66,7 @@ function shorten(size: number, precision: Precision): number {
   const exponent = Math.floor(Math.log10(size));
   const fewest = isSingle && size >= MIN_NORMAL_SINGLE ? SINGLE_DIGITS.safe : 1;
   for (let digits = fewest; digits <= SINGLE_DIGITS.enough; digits++) {
-    const scale = POWERS_OF_TEN[digits - 1 - exponent];
+    const scale = EXACT_POWERS[digits - 1 - exponent];
     const round = isSingle ? roundHalfToEven : Math.round;
     const candidate = scale === undefined ? Number(size.toPrecision(digits)) : round(size * scale) / scale;
     if (roundTo(precision, candidate) === size) return candidate;

@@ -1,7 +1,8 @@
 /** The tokens of JSON text: strings, numbers and keywords. Errors have RedisJSON's words, lines and columns. */
 import { EMPTY, type Slice } from '../../util/bytes/slice.ts';
+import { INT64_MIN } from '../../util/numbers/int64.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import { POWERS_OF_TEN } from './floats.ts';
+import { scaled } from './floats.ts';
 import { floatOf, integerOf, type JsonNumber } from './tree.ts';
 
 export const END = -1;
@@ -42,7 +43,7 @@ const LONE_SURROGATE = 'lone leading surrogate in hex escape';
 /** V8 copies a substring up to this long. A longer one would be a view, and keep the whole text alive. */
 const COPIED_SUBSTRING = 12;
 const EXACT_DIGITS = 15;
-const LONGEST_INTEGER = 20;
+const MAX_UNSIGNED = String(2n ** 64n - 1n);
 
 export class Scanner {
   protected bytes: Buffer = EMPTY.buffer;
@@ -103,16 +104,17 @@ export class Scanner {
   }
 
   protected string(): string {
-    const { bytes, end, start } = this;
+    const { bytes, end } = this;
     const first = this.position + 1;
     let at = first;
     while (at < end && !needsEscape(bytes[at])) at++;
     if (at === end || bytes[at] !== Byte.quote) return this.escapedString(first);
     this.position = at + 1;
     if (at - first > COPIED_SUBSTRING) return bytes.toString('latin1', first, at);
-    return this.wholeText().slice(first - start, at - start);
+    return this.cut(first, at);
   }
 
+  /** An integer that does not fit in 64 bits becomes a float, and so does -0. */
   protected number(): JsonNumber {
     const first = this.position;
     const isNegative = this.accept(Byte.minus);
@@ -127,15 +129,25 @@ export class Scanner {
       exponent = integerEnd + 1 - this.position;
       digitCount -= exponent;
     }
+    const digitsEnd = this.position;
     if (this.accept(Byte.e) || this.accept(Byte.upperE)) {
       exponent += !this.accept(Byte.plus) && this.accept(Byte.minus) ? -this.digits(0) : this.digits(0);
     }
     const isWhole = this.position === integerEnd;
-    if (digitCount > EXACT_DIGITS || Math.abs(exponent) >= POWERS_OF_TEN.length) return this.longNumber(first, isWhole);
-    if (isWhole && !isNegative) return significand;
-    if (isWhole && significand > 0) return -significand;
-    // Clinger's fast path: both operands are exact, so the one rounding gives the nearest double.
-    const size = exponent < 0 ? significand / POWERS_OF_TEN[-exponent] : significand * POWERS_OF_TEN[exponent];
+    if (digitCount > EXACT_DIGITS) {
+      const digits = this.cut(firstDigit, digitsEnd).replace('.', '').replace(/^0+/, '');
+      const kept = within64Bits(digits);
+      const integer = isWhole && kept === digits ? BigInt(this.cut(first, digitsEnd)) : undefined;
+      if (integer !== undefined && integer >= INT64_MIN) return integerOf(integer);
+      significand = Number(kept);
+      exponent += digits.length - kept.length;
+    } else if (isWhole && !isNegative) {
+      return significand;
+    } else if (isWhole && significand > 0) {
+      return -significand;
+    }
+    const size = scaled(significand, exponent);
+    if (size === Infinity) throw this.error('number out of range', this.position);
     return floatOf(isNegative ? -size : size);
   }
 
@@ -145,9 +157,9 @@ export class Scanner {
     return true;
   }
 
-  private wholeText(): string {
+  private cut(from: number, to: number): string {
     this.text ||= this.bytes.toString('latin1', this.start, this.end);
-    return this.text;
+    return this.text.slice(from - this.start, to - this.start);
   }
 
   /** Appends one or more digits to a number. */
@@ -159,18 +171,6 @@ export class Scanner {
     if (at === this.position) throw this.error(at === end ? ENDS_IN_VALUE : 'invalid number');
     this.position = at;
     return value;
-  }
-
-  /** An integer that does not fit in 64 bits becomes a float. */
-  private longNumber(first: number, isWhole: boolean): JsonNumber {
-    const text = this.wholeText().slice(first - this.start, this.position - this.start);
-    if (isWhole && text.length <= LONGEST_INTEGER) {
-      const integer = BigInt(text);
-      if (integer >= -(2n ** 63n) && integer < 2n ** 64n) return integerOf(integer);
-    }
-    const value = Number(text);
-    if (!Number.isFinite(value)) throw this.error('number out of range', this.position);
-    return floatOf(value);
   }
 
   private escapedString(first: number): string {
@@ -221,6 +221,12 @@ export class Scanner {
     if (!/^[\da-f]{4}$/i.test(hex)) throw this.error('invalid escape', this.position);
     return Number.parseInt(hex, 16);
   }
+}
+
+/** As many of the leading digits as fit in 64 bits. RedisJSON reads no others. */
+function within64Bits(digits: string): string {
+  const most = digits.slice(0, MAX_UNSIGNED.length);
+  return most.length === MAX_UNSIGNED.length && most > MAX_UNSIGNED ? most.slice(0, -1) : most;
 }
 
 export function needsEscape(byte: number): boolean {

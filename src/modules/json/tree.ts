@@ -31,6 +31,8 @@ export interface JsonArray {
   readonly length: number;
   /** Undefined unless it is packed. */
   readonly precision: Precision | undefined;
+  /** Whether it has held only integers of one 64-bit type since it was last empty, in which case RedisJSON packs it too. */
+  readonly isOfIntegers: boolean;
   /** The index must be in range. */
   at(index: number): Json;
 }
@@ -109,12 +111,14 @@ export class ArrayNode implements JsonArray {
   constructor(
     private items: Json[],
     public precision: Precision | undefined = undefined,
+    public isOfIntegers = false,
   ) {}
 
   /** Packs the items if they are all floats, at the given precision or the least above it that loses nothing. */
   static of(items: Json[], least?: Precision): ArrayNode {
     const precision = precisionFor(items, least);
-    if (precision === undefined) return new ArrayNode(items);
+    if (precision === undefined)
+      return new ArrayNode(items, undefined, items.every(isInt64(items[0]) ? isInt64 : isUnsigned));
     const doubles: number[] = new Array(items.length);
     for (let i = 0; i < items.length; i++) doubles[i] = toDouble(items[i] as JsonNumber);
     return new ArrayNode(doubles, precision);
@@ -129,12 +133,13 @@ export class ArrayNode implements JsonArray {
   }
 
   set(index: number, item: Json): void {
-    this.items[index] = this.admit([item])[0];
+    const [stored] = this.admit([item]);
+    this.items[index] = stored;
   }
 
   insert(index: number, items: readonly Json[]): void {
     if (this.length === 0) {
-      ({ items: this.items, precision: this.precision } = ArrayNode.of([...items]));
+      ({ items: this.items, precision: this.precision, isOfIntegers: this.isOfIntegers } = ArrayNode.of([...items]));
       return;
     }
     const added = this.admit(items);
@@ -163,17 +168,23 @@ export class ArrayNode implements JsonArray {
   }
 
   copy(copyItem: (item: Json) => Json): ArrayNode {
-    return new ArrayNode(this.precision === undefined ? this.items.map(copyItem) : this.items.slice(), this.precision);
+    const { items, precision } = this;
+    return new ArrayNode(precision === undefined ? items.map(copyItem) : items.slice(), precision, this.isOfIntegers);
   }
 
   /** Widens or unpacks the array so that it can hold the items, and returns them as they are stored. */
   private admit(items: readonly Json[]): readonly Json[] {
+    this.isOfIntegers &&= items.every(isInt64);
     if (this.precision === undefined) return items;
     this.precision = precisionFor(items, this.precision);
     if (this.precision !== undefined) return (items as JsonNumber[]).map(toDouble);
     this.items = (this.items as number[]).map(floatOf);
     return items;
   }
+}
+
+function isUnsigned(json: Json): boolean {
+  return isInteger(json) && json >= 0;
 }
 
 function precisionFor(items: readonly Json[], least: Precision | undefined): Precision | undefined {

@@ -3,11 +3,11 @@ import {
   ArrayNode,
   isArray,
   isContainer,
-  isFloat,
+  isInt64,
+  isNumber,
   isObject,
   type Json,
   type JsonArray,
-  type JsonNumber,
   ObjectNode,
   toDouble,
 } from './tree.ts';
@@ -54,10 +54,12 @@ export function copyOf(json: Json): Json {
   return json instanceof ObjectNode || json instanceof ArrayNode ? json.copy(copyOf) : json;
 }
 
-/** An integer never equals a float, and the order of members does not count. */
+/** A signed 64-bit integer never equals a float, and the order of members does not count. */
 export function areEqual(a: Json, b: Json | undefined): boolean {
   if (a === b) return true;
-  if (isFloat(a)) return isFloat(b) && toDouble(a as JsonNumber) === toDouble(b as JsonNumber);
+  if (isNumber(a)) {
+    return isNumber(b) && !isInt64(a) && !isInt64(b) && toDouble(a) === toDouble(b);
+  }
   if (isObject(a)) {
     return isObject(b) && a.length === b.length && a.names.every((name, i) => areEqual(a.at(i), b.get(name)));
   }

@@ -112,11 +112,11 @@ export class CborEncoder extends Output {
 function elementTypeOf(array: JsonArray): ElementType | undefined {
   if (array.length === 0) return undefined;
   if (array.precision !== undefined) return FLOAT_TYPES[array.precision];
+  if (!array.isOfIntegers) return undefined;
   let least: number | bigint = 0;
   let most: number | bigint = 0;
   for (let i = 0; i < array.length; i++) {
-    const item = array.at(i);
-    if (!isInteger(item)) return undefined;
+    const item = array.at(i) as number | bigint;
     if (item < least) least = item;
     if (item > most) most = item;
   }

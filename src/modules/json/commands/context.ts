@@ -72,14 +72,20 @@ interface JsonCommandSpec extends Omit<CommandSpec, 'run'> {
 
 /** By default its one key is its first argument. A key of another type gets RedisJSON's own error. */
 export function jsonCommand({ run, ...spec }: JsonCommandSpec): Declaration {
+  const isWrite = spec.flags.includes('write');
   return command({
-    keys: [keyAt(1, spec.flags.includes('write') ? 'RW' : 'RO')],
+    keys: [keyAt(1, isWrite ? 'RW' : 'RO')],
     ...spec,
     run(call, args) {
+      const { store } = call.engine;
+      const { dirty } = store;
       try {
         run(call, args, call.engine.service(JsonContext));
       } catch (error) {
         throw error === WRONG_TYPE ? NOT_JSON : error;
+      } finally {
+        // A module's write invalidates WATCH and client-side caches even when it changes nothing.
+        if (isWrite && store.dirty === dirty) store.keyChanged.emit(call.db, call.argv[1]);
       }
     },
   });

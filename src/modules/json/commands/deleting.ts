@@ -4,9 +4,10 @@ import type { Call } from '../../../engine/call.ts';
 import { EventClass, type KeyEvent } from '../../../store/events.ts';
 import { wrongArity } from '../../../util/reply-error.ts';
 import { JsonDocument } from '../document.ts';
-import { outermost } from '../path/match.ts';
+import { isPackedItem, outermost } from '../path/match.ts';
 import { ArrayNode, isArray, isContainer, isNumber, type Json, ObjectNode, toDouble } from '../tree.ts';
 import { edit, type JsonContext, jsonCommand } from './context.ts';
+import { PACKED_ITEM } from './errors.ts';
 
 const DELETED: KeyEvent = { name: 'json.del', eventClass: EventClass.module };
 
@@ -36,6 +37,7 @@ export const clear = jsonCommand({
     const path = context.optionalPath(args);
     const count = edit(call, key, (document) => {
       const matches = outermost(document.find(path).filter(({ value }) => isClearable(value)));
+      if (matches.some(isPackedItem)) throw PACKED_ITEM;
       for (const match of matches) document.set(match, cleared(match.value));
       return matches.length;
     });
@@ -46,15 +48,16 @@ export const clear = jsonCommand({
 function deleteValues({ db, reply }: Call, args: Args, context: JsonContext): void {
   const key = args.next();
   const path = context.optionalPath(args);
-  const document = db.read(key, JsonDocument, 'write');
-  const matches = outermost(document?.find(path) ?? []);
-  if (document !== undefined && matches.length > 0) {
-    const { root } = document;
-    const topLevel = matches.filter(({ depth }) => depth === 1);
-    if (path.isRoot || (isContainer(root) && topLevel.length === root.length)) db.delete(key, DELETED);
-    else db.update(key, JsonDocument, DELETED, (edited) => edited.remove(matches));
-  }
-  reply.integer(matches.length);
+  // Deleting the key announces the event, if it comes to that.
+  const events: KeyEvent[] = [];
+  const count = db.update(key, JsonDocument, events, (document) => {
+    if (path.isRoot) return 1;
+    const removed = document.remove(outermost(document.find(path)));
+    if (isContainer(document.root) && document.root.length > 0) events.push(DELETED);
+    return removed;
+  });
+  if (count && events.length === 0) db.delete(key, DELETED);
+  reply.integer(count ?? 0);
 }
 
 function isClearable(json: Json): boolean {

@@ -8,6 +8,7 @@ export const NO_KEY = new ReplyError("ERR could not perform this operation on a 
 export const NO_PATH = new ReplyError('ERR Path does not exist');
 export const NO_ARRAY = noPathOr('not an array');
 export const NO_OBJECT = noPathOr('not an object');
+export const PACKED_ITEM = new ReplyError('ERR bad object type');
 export const TOO_DEEP = new ReplyError('ERR recursion limit exceeded');
 
 export function noPathOr(fault: string): ReplyError {

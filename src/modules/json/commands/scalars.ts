@@ -7,7 +7,7 @@ import { ReplyError } from '../../../util/reply-error.ts';
 import { ADD, calculate, MULTIPLY, type Operation, POWER } from '../arithmetic.ts';
 import { TEXT_TOO_LONG } from '../parser.ts';
 import type { JsonPath } from '../path/syntax.ts';
-import { isNumber, type Json, MAX_TEXT_BYTES } from '../tree.ts';
+import { isArray, isNumber, type Json, MAX_TEXT_BYTES } from '../tree.ts';
 import { edit, type JsonContext, jsonCommand, LEGACY_ROOT, utf8 } from './context.ts';
 import { expectedType, noPathOr } from './errors.ts';
 import { replyEach, replyEdited, replyNumber } from './replies.ts';
@@ -86,11 +86,11 @@ function applyOperation(call: Call, args: Args, context: JsonContext, operation:
   const path = context.path(args.next());
   const text = utf8(args.next());
   let operand: Json | undefined;
-  const results = revise(call, key, path, (json) => {
+  const results = revise(call, key, path, (json, parent) => {
     if (!isNumber(json)) return undefined;
     operand ??= context.parseOperand(text);
     if (!isNumber(operand)) throw new ReplyError('bad input number');
-    return calculate(operation, json, operand);
+    return calculate(operation, json, operand, isArray(parent) ? parent.precision : undefined);
   });
   if (reply.protocol === 3) replyEach(reply, results, (number) => replyNumber(reply, number));
   else if (!path.isLegacy) reply.bulk(context.serializer.serializeAll(results.map((number) => number ?? null)));
@@ -101,9 +101,9 @@ function revise<T extends Json>(
   call: Call,
   key: Slice,
   path: JsonPath,
-  change: (json: Json) => T | undefined,
+  change: (json: Json, parent: Json | undefined) => T | undefined,
 ): (T | undefined)[] {
-  return edit(call, key, (document) => document.revise(document.find(path), change));
+  return edit(call, key, (document) => document.revise(path, change));
 }
 
 const ROPE_BYTES = 1024;

@@ -8,12 +8,12 @@ import { upperCase } from '../../../util/bytes/text.ts';
 import { ReplyError, SYNTAX, wrongArity } from '../../../util/reply-error.ts';
 import { JsonDocument, type JsonDocumentView } from '../document.ts';
 import type { Precision } from '../floats.ts';
-import { Match, outermost } from '../path/match.ts';
+import { isPackedItem, Match, outermost } from '../path/match.ts';
 import { isSingular, type JsonPath } from '../path/syntax.ts';
 import { isObject, type Json, MAX_DEPTH } from '../tree.ts';
 import { copyOf, depthOf, weigh } from '../walks.ts';
 import { edit, jsonCommand, utf8 } from './context.ts';
-import { TOO_DEEP } from './errors.ts';
+import { PACKED_ITEM, TOO_DEEP } from './errors.ts';
 
 const NOT_AT_ROOT = new ReplyError('ERR new objects must be created at the root');
 
@@ -105,9 +105,10 @@ export const merge = jsonCommand({
       replyDone(call, store(call, key, targets, patch));
       return;
     }
+    if (targets.places.some(isPackedItem) && outermost([...targets.places]).some(isPackedItem)) throw PACKED_ITEM;
     const places = targets.places.filter((place) => place.depth + depth < MAX_DEPTH);
     requireHeap(call.engine, weigh(patch) * places.length);
-    edit(call, key, (edited) => places.filter((place) => edited.merge(place, copyOf(patch))));
+    edit(call, key, (edited) => places.map((place) => edited.merge(place, places.length > 1 ? copyOf(patch) : patch)));
     replyDone(call, places.length > 0);
   },
 });

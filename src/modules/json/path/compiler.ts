@@ -21,7 +21,9 @@ const NAME = /[\w`~+#%$^/:-]+/y;
 const INTEGER = /-?(?:[1-9]\d*|0)/y;
 const POSITIVE_INTEGER = /[1-9]\d*/y;
 const DECIMAL = /-?(?:[1-9]\d*|0)(?:\.\d+)?/y;
+const PLAIN_STRING = /^ *["'][^"'\\]*["']$/;
 
+const NEVER: Filter = { kind: 'or', operands: [] };
 const ALL: Step = { kind: 'children', filter: undefined };
 const KEYWORDS: readonly Json[] = [true, false, null];
 
@@ -124,7 +126,11 @@ class PathCompiler {
     const left = this.term('single_filter');
     const operator = OPERATORS.find((symbol) => this.accept(symbol));
     if (operator === undefined) return { kind: 'exists', term: left };
+    const rightStart = this.position;
     const right = this.term('decimal, from_current, from_root, boolean_true, boolean_false, null');
+    // In RedisJSON a pattern matches nothing if it is written with an escape or an inner quote, or if a literal is tested.
+    const isEscaped = right.kind === 'literal' && !PLAIN_STRING.test(this.text.slice(rightStart, this.position));
+    if (operator === '=~' && (isEscaped || left.kind === 'literal')) return NEVER;
     return { kind: 'comparison', left, operator, right };
   }
 
@@ -151,7 +157,7 @@ class PathCompiler {
     return digits === undefined ? undefined : Number(digits);
   }
 
-  /** In either kind of quotes. A backslash escapes only that quote and itself. */
+  /** In either kind of quotes. A backslash escapes only that quote and itself. RedisJSON drops leading spaces. */
   private string(): string | undefined {
     this.skipSpaces();
     const { text, position } = this;
@@ -163,7 +169,10 @@ class PathCompiler {
       if (text[close] === '\\' && text[++close] !== quote && text[close] !== '\\') return undefined;
     }
     this.position = close + 1;
-    return text.slice(position + 1, close).replace(/\\(.)/g, '$1');
+    return text
+      .slice(position + 1, close)
+      .replace(/^ +/, '')
+      .replace(/\\(.)/g, '$1');
   }
 
   private match(pattern: RegExp): string | undefined {

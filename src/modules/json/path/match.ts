@@ -1,5 +1,5 @@
 /** Where a path led, and the order in which several such places can be edited. */
-import type { Json, Key } from '../tree.ts';
+import { isArray, type Json, type Key } from '../tree.ts';
 
 /** A value and the way to it, as a linked list that ends at the root. Matches with a common prefix share it. */
 export class Match {
@@ -26,18 +26,40 @@ export function compareForEditing(a: Match, b: Match): number {
   return a.depth === 0 ? 0 : compareForEditing(a.parent as Match, b.parent as Match) || compareKeys(a.key, b.key);
 }
 
-/** In editing order, without repeats and without those that lie inside another. */
+/** In editing order, without those that lie inside another. */
 export function outermost(matches: Match[]): Match[] {
   if (matches.length < 2) return matches;
   const kept: Match[] = [];
   for (const match of matches.sort(compareForEditing).reverse()) {
-    if (kept.length === 0 || !isWithin(match, kept[kept.length - 1])) kept.push(match);
+    if (kept.length === 0 || !isInside(match, kept[kept.length - 1])) kept.push(match);
   }
   return kept.reverse();
 }
 
-function isWithin(inner: Match, outer: Match): boolean {
-  return inner.depth > outer.depth ? isWithin(inner.parent as Match, outer) : compareForEditing(inner, outer) === 0;
+/** What `change` makes of each match. One that comes again starts from what was made of it before. */
+export function changeInTurn<T extends Json>(
+  matches: readonly Match[],
+  change: (json: Json, parent: Json | undefined) => T | undefined,
+): (T | undefined)[] {
+  const made = new Map<Json | undefined, Map<Key, T>>();
+  return matches.map(({ value, parent, key }) => {
+    const siblings = made.get(parent?.value) ?? new Map<Key, T>();
+    const result = change(siblings.get(key) ?? value, parent?.value);
+    if (result !== undefined) made.set(parent?.value, siblings.set(key, result));
+    return result;
+  });
+}
+
+/** Whether it is a number in an array that RedisJSON packs. */
+export function isPackedItem({ parent }: Match): boolean {
+  const array = parent?.value;
+  return isArray(array) && (array.precision !== undefined || array.isOfIntegers);
+}
+
+function isInside(inner: Match, outer: Match): boolean {
+  if (inner.depth <= outer.depth) return false;
+  const parent = inner.parent as Match;
+  return parent.depth === outer.depth ? compareForEditing(parent, outer) === 0 : isInside(parent, outer);
 }
 
 function compareKeys(a: Key, b: Key): number {

@@ -38,3 +38,9 @@ export type Term =
 export function isSingular(step: Step): boolean {
   return (step.kind === 'names' && step.names.length === 1) || (step.kind === 'indexes' && step.indexes.length === 1);
 }
+
+/** Whether it may match one place more than once, as `[0,0]` and `..a..b` can. */
+export function mayRepeat({ steps }: JsonPath): boolean {
+  const isList = (step: Step): boolean => (step.kind === 'names' || step.kind === 'indexes') && !isSingular(step);
+  return steps.some(isList) || steps.filter(({ kind }) => kind === 'descendants').length > 1;
+}
