@@ -2,7 +2,7 @@
  * The ways to put a workload to a server. A driver has:
  *
  * - `send(commands)`, for untimed commands, which gives their replies and rejects at an error;
- * - `prepare(commands, depth)`, which gives a function that sends timed commands, `depth` at a time;
+ * - `prepare(commands, depth)`, which gives a function that sends timed commands, `depth` at a time, as often as told;
  * - `cpu()`, the microseconds of CPU time that the server has used.
  */
 import { once } from 'node:events';
@@ -11,8 +11,11 @@ import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Parser from 'redis-parser';
 import { encodeRequest } from '../test/support/resp.ts';
+import { times } from './workload.ts';
 
 const PONG = '+PONG\r\n';
+/** Enough to keep a server busy. Its sleeping and waking would cost more than a pipeline of quick commands. */
+const CONNECTIONS = 16;
 const PATIENCE_MS = 60_000;
 
 const encode = (commands) =>
@@ -26,7 +29,7 @@ const bytesOrText = (word) => (typeof word === 'number' ? String(word) : word);
 
 /** Timed replies are not parsed: each pipeline ends with a PING, whose reply asks for the next. */
 export async function overSocket({ port, pid }) {
-  const [untimed, timed] = [0, 1].map(() => connect({ port, host: '127.0.0.1', noDelay: true }));
+  const [untimed, ...timed] = times(1 + CONNECTIONS, () => connect({ port, host: '127.0.0.1', noDelay: true }));
   const arrival = async (socket) => (await once(socket, 'data', { signal: AbortSignal.timeout(PATIENCE_MS) }))[0];
   return {
     async send(commands) {
@@ -43,26 +46,26 @@ export async function overSocket({ port, pid }) {
       const pipelines = [];
       for (let at = 0; at < commands.length; at += depth)
         pipelines.push(encode([...commands.slice(at, at + depth), ['PING']]));
-      return () => exchange(timed, pipelines);
+      return (repeats) => Promise.all(pipelines.map((pipeline, i) => exchange(timed[i], pipeline, repeats)));
     },
     cpu: () => cpuWhenIdle(pid),
-    close: () => [untimed, timed].map((socket) => socket.destroy()),
+    close: () => [untimed, ...timed].map((socket) => socket.destroy()),
   };
 }
 
-function exchange(socket, pipelines) {
+function exchange(socket, pipeline, repeats) {
   return new Promise((resolve, reject) => {
-    let [next, tail] = [0, ''];
+    let [answered, tail] = [0, ''];
     const timer = setTimeout(() => reject(new Error('no reply')), PATIENCE_MS);
     const receive = (chunk) => {
       tail = (tail + chunk.latin1Slice(Math.max(0, chunk.length - PONG.length))).slice(-PONG.length);
       if (tail !== PONG) return;
-      if (++next < pipelines.length) return socket.write(pipelines[next]);
+      if (++answered < repeats) return socket.write(pipeline);
       clearTimeout(timer);
       socket.off('data', receive);
       resolve();
     };
-    socket.on('data', receive).write(pipelines[0]);
+    socket.on('data', receive).write(pipeline);
   });
 }
 
@@ -85,8 +88,8 @@ export function throughCall(server) {
       for (const words of commands) replies.push(await server.callBuffer(...words));
       return replies;
     },
-    prepare: (commands) => async () => {
-      for (const words of commands) await server.call(...words);
+    prepare: (commands) => async (repeats) => {
+      for (let i = 0; i < repeats; i++) for (const words of commands) await server.call(...words);
     },
     cpu() {
       const { user, system } = process.cpuUsage();

@@ -75,7 +75,7 @@ export class Trial {
       this.#prepared = { size, send: driver.prepare(await this.#commands(size), depth) };
     }
     const started = await driver.cpu();
-    for (let i = 0; i < repeats; i++) await this.#prepared.send();
+    await this.#prepared.send(repeats);
     const ended = await driver.cpu();
     return { timed: ended - started, total: ended - (workload.before ? begun : started) };
   }

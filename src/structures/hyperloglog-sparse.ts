@@ -34,18 +34,27 @@ export interface RunLocation extends Run {
   readonly previous: number;
 }
 
-export function* runsOf(runs: Slice): Generator<Run> {
-  for (let at = 0; at < runs.length; at += widthOf(runs.at(at))) yield runAt(runs, at);
+export function forEachRun(
+  { buffer, start, end }: Slice,
+  visit: (value: number, length: number, width: number) => void,
+): void {
+  for (let at = start; at < end; at += widthOf(buffer[at])) {
+    visit(valueIn(buffer[at]), lengthAt(buffer, at, end), widthOf(buffer[at]));
+  }
 }
 
 /** Undefined if the runs end before the register, as only damaged ones do. */
-export function locate(runs: Slice, register: number): RunLocation | undefined {
-  for (let at = 0, previous = 0, first = 0; at < runs.length; previous = at, at += widthOf(runs.at(at))) {
-    const length = lengthAt(runs, at);
+export function locate({ buffer, start, end }: Slice, register: number): RunLocation | undefined {
+  for (let at = start, previous = start, first = 0; at < end; ) {
+    const byte = buffer[at];
+    const length = lengthAt(buffer, at, end);
+    const width = widthOf(byte);
     if (register < first + length) {
-      return { value: valueIn(runs.at(at)), length, width: widthOf(runs.at(at)), first, at, previous };
+      return { value: valueIn(byte), length, width, first, at: at - start, previous: previous - start };
     }
     first += length;
+    previous = at;
+    at += width;
   }
   return undefined;
 }
@@ -85,16 +94,12 @@ function canJoin(left: number, right: number): boolean {
   return valueRunLength(left) + valueRunLength(right) <= MAX_VALUE_RUN;
 }
 
-function runAt(runs: Slice, at: number): Run {
-  return { value: valueIn(runs.at(at)), length: lengthAt(runs, at), width: widthOf(runs.at(at)) };
-}
-
-function lengthAt(runs: Slice, at: number): number {
-  const byte = runs.at(at);
+function lengthAt(buffer: Buffer, at: number, end: number): number {
+  const byte = buffer[at];
   if (byte >= VALUES) return valueRunLength(byte);
   if (byte < LONG_ZEROS) return byte + 1;
   // A string that a client wrote may stop in the middle of a run.
-  return (byte - LONG_ZEROS) * 256 + (at + 1 < runs.length ? runs.at(at + 1) : 0) + 1;
+  return (byte - LONG_ZEROS) * 256 + (at + 1 < end ? buffer[at + 1] : 0) + 1;
 }
 
 function valueRunLength(byte: number): number {

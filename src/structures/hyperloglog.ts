@@ -18,13 +18,26 @@ import { Slice } from '../util/bytes/slice.ts';
 import { murmur64 } from '../util/hashes/murmur64.ts';
 import { INT64_MIN, type Int64, toInt64 } from '../util/numbers/int64.ts';
 import { ReplyError } from '../util/reply-error.ts';
+import {
+  INDEX_BITS,
+  mergeDense,
+  packDense,
+  Ranks,
+  REGISTER_BITS,
+  REGISTER_MASK,
+  REGISTERS,
+} from './hyperloglog-dense.ts';
 import { estimate, MAX_RANK } from './hyperloglog-estimate.ts';
-import { encodeRun, locate, MAX_SPARSE_VALUE, type Run, replaceRun, runsOf, splitRun } from './hyperloglog-sparse.ts';
+import {
+  encodeRun,
+  forEachRun,
+  locate,
+  MAX_SPARSE_VALUE,
+  type Run,
+  replaceRun,
+  splitRun,
+} from './hyperloglog-sparse.ts';
 
-const INDEX_BITS = 14;
-export const REGISTERS = 1 << INDEX_BITS;
-const REGISTER_BITS = 6;
-const REGISTER_MASK = (1 << REGISTER_BITS) - 1;
 const HASH_SEED = { high: 0, low: 0xadc83b19 | 0 };
 
 const MAGIC = Slice.from('HYLL');
@@ -70,10 +83,7 @@ export class HyperLogLog {
 
   /** Counts anew, and caches the answer. */
   recount(): Int64 {
-    const histogram = new Uint32Array(REGISTER_MASK + 1);
-    if (this.isDense) for (let i = 0; i < REGISTERS; i++) histogram[this.denseRegister(i)]++;
-    else for (const { value, length } of this.checkedRuns()) histogram[value] += length;
-    const count = countOf(histogram);
+    const count = this.isDense ? countRanks(this.ranks()) : this.countSparse();
     this.bytes.buffer.writeBigInt64LE(BigInt(count), this.bytes.start + CACHED_COUNT);
     return count;
   }
@@ -97,44 +107,68 @@ export class HyperLogLog {
   }
 
   /** Raises each of `ranks` to this one's register. */
-  mergeInto(ranks: Uint8Array): void {
+  mergeInto(ranks: Ranks): void {
     if (this.isDense) {
-      for (let i = 0; i < REGISTERS; i++) ranks[i] = Math.max(ranks[i], this.denseRegister(i));
+      mergeDense(this.bytes.sub(HEADER_BYTES), ranks);
       return;
     }
-    let first = 0;
-    for (const { value, length } of this.checkedRuns()) {
-      if (value > 0) for (let i = first; i < first + length; i++) ranks[i] = Math.max(ranks[i], value);
-      first += length;
+    const { bytes } = ranks;
+    this.forEachCheckedRun((value, first, length) => {
+      if (value > 0) for (let i = first; i < first + length; i++) bytes[i] = Math.max(bytes[i], value);
+    });
+  }
+
+  /** Takes on the ranks of a union that it is a part of. */
+  raiseAll(ranks: Ranks, maxSparseBytes: number): void {
+    // A sparse form depends on the order of its edits, so those are made one by one.
+    for (let i = ranks.nextInUse(0); i < REGISTERS && !this.isDense; i = ranks.nextInUse(i + 1)) {
+      this.raiseSparse(i, ranks.bytes[i], maxSparseBytes);
     }
+    if (this.isDense) packDense(ranks, this.bytes.sub(HEADER_BYTES));
+    this.markStale();
   }
 
   /** Says whether it was sparse. */
   makeDense(): boolean {
     if (this.isDense) return false;
-    const ranks = new Uint8Array(REGISTERS);
-    this.mergeInto(ranks);
+    const ranks = this.ranks();
     const dense = Buffer.alloc(DENSE_BYTES);
     this.bytes.sub(0, HEADER_BYTES).copyTo(dense, 0);
     dense[ENCODING] = DENSE;
     this.bytes = Slice.of(dense);
     this.isCopy = true;
-    for (let i = 0; i < REGISTERS; i++) this.raiseDense(i, ranks[i]);
+    packDense(ranks, this.bytes.sub(HEADER_BYTES));
     return true;
   }
 
   /** The runs of the sparse form, unvalidated. */
-  runs(): Iterable<Run> {
-    return runsOf(this.bytes.sub(HEADER_BYTES));
+  runs(): Run[] {
+    const runs: Run[] = [];
+    forEachRun(this.bytes.sub(HEADER_BYTES), (value, length, width) => runs.push({ value, length, width }));
+    return runs;
   }
 
-  private *checkedRuns(): Generator<Run> {
+  ranks(): Ranks {
+    const ranks = new Ranks();
+    this.mergeInto(ranks);
+    return ranks;
+  }
+
+  private countSparse(): Int64 {
+    const histogram = new Uint32Array(REGISTER_MASK + 1);
+    this.forEachCheckedRun((value, _, length) => {
+      histogram[value] += length;
+    });
+    return countOf(histogram);
+  }
+
+  private forEachCheckedRun(visit: (value: number, first: number, length: number) => void): void {
     let covered = 0;
-    for (const run of this.runs()) {
-      covered += run.length;
-      if (covered > REGISTERS) break;
-      yield run;
-    }
+    forEachRun(this.bytes.sub(HEADER_BYTES), (value, length) => {
+      if (covered + length > REGISTERS) throw CORRUPT;
+      visit(value, covered, length);
+      covered += length;
+    });
     if (covered !== REGISTERS) throw CORRUPT;
   }
 
@@ -184,10 +218,8 @@ export class HyperLogLog {
 }
 
 /** The count of a union that `mergeInto` has gathered. */
-export function countRanks(ranks: Uint8Array): Int64 {
-  const histogram = new Uint32Array(REGISTER_MASK + 1);
-  for (let i = 0; i < REGISTERS; i++) histogram[ranks[i]]++;
-  return countOf(histogram);
+export function countRanks(ranks: Ranks): Int64 {
+  return countOf(ranks.histogram());
 }
 
 /** Only forged registers give an estimate beyond 64 bits. Redis then answers with the lowest integer. */

@@ -3,10 +3,13 @@ import { expect, test } from 'vitest';
 import { countBits, findBit, readField, writeField } from '../../src/structures/bitmap.ts';
 import { Slice } from '../../src/util/bytes/slice.ts';
 
-const stretch = fc.tuple(fc.oneof(fc.constantFrom(0, 0xff), fc.nat(0xff)), fc.integer({ min: 1, max: 9 }));
+const stretch = fc.tuple(
+  fc.oneof(fc.constantFrom(0, 0xff), fc.nat(0xff)),
+  fc.oneof({ arbitrary: fc.integer({ min: 1, max: 9 }), weight: 30 }, fc.integer({ min: 8000, max: 17_000 })),
+);
 const bitmap = fc
-  .array(stretch, { minLength: 8 })
-  .map((stretches) => Slice.of(Buffer.from(stretches.flatMap(([byte, length]) => Array(length).fill(byte)))));
+  .array(stretch, { minLength: 9 })
+  .map((stretches) => Slice.of(Buffer.from(stretches.flatMap(([byte, length]) => Array(length).fill(byte)))).sub(1));
 const digitsOf = (bytes) => Array.from(bytes.view(), (byte) => byte.toString(2).padStart(8, '0')).join('');
 
 test('counting and searching agree with a string of binary digits', () => {

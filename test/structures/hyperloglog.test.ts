@@ -1,15 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { HyperLogLog, REGISTERS } from '../../src/structures/hyperloglog.ts';
+import { HyperLogLog } from '../../src/structures/hyperloglog.ts';
+import { Ranks, REGISTERS } from '../../src/structures/hyperloglog-dense.ts';
 import { Slice } from '../../src/util/bytes/slice.ts';
 import { xxh3 } from '../../src/util/hashes/xxh3.ts';
 import { ReplyError } from '../../src/util/reply-error.ts';
 
-function ranksOf(log) {
-  const ranks = new Uint8Array(REGISTERS);
-  log.mergeInto(ranks);
-  return Buffer.from(ranks);
-}
+const ranksOf = (log) => Buffer.from(log.ranks().bytes);
 
 test('each register keeps its highest rank, sparse or dense', () => {
   const register = fc.oneof(fc.nat(12), fc.nat(REGISTERS - 1));
@@ -55,5 +52,29 @@ test('forged runs get an error reply at worst, and the bytes around them are lef
       }
       expect(stored.subarray(-4).toString()).toBe('next');
     }),
+  );
+});
+
+test('a union of dense forms is the maximum of each register, and is counted and stored whole', () => {
+  const pattern = fc.array(fc.nat(63), { minLength: 1, maxLength: 13 });
+  fc.assert(
+    fc.property(fc.array(pattern, { minLength: 1, maxLength: 3 }), (patterns) => {
+      const [union, model, histogram] = [new Ranks(), Buffer.alloc(REGISTERS), new Uint32Array(64)];
+      const logs = patterns.map((ranks) => {
+        const log = HyperLogLog.empty();
+        log.makeDense();
+        for (let i = 0; i < REGISTERS; i++) {
+          log.raise(i, ranks[i % ranks.length], 0);
+          model[i] = Math.max(model[i], ranks[i % ranks.length]);
+        }
+        log.mergeInto(union);
+        return log;
+      });
+      for (const rank of model) histogram[rank]++;
+      logs[0].raiseAll(union, 0);
+      expect(ranksOf(logs[0]).equals(model)).toBe(true);
+      expect(union.histogram()).toEqual(histogram);
+    }),
+    { numRuns: 20 },
   );
 });

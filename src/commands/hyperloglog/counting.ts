@@ -1,7 +1,8 @@
 import { command } from '../../engine/command.ts';
 import { keyAt, keysFrom } from '../../engine/key-specs.ts';
 import type { Database } from '../../store/database.ts';
-import { countRanks, REGISTERS } from '../../structures/hyperloglog.ts';
+import { countRanks } from '../../structures/hyperloglog.ts';
+import { Ranks } from '../../structures/hyperloglog-dense.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
 import { editHyperLogLog, openHyperLogLog, readHyperLogLog } from './access.ts';
 
@@ -55,16 +56,15 @@ export const pfmerge = command({
     const { ranks, hasDense } = unionOf(db, keys);
     editHyperLogLog(db, keys[0], 'pfadd', (hll) => {
       if (hasDense) hll.makeDense();
-      for (let i = 0; i < REGISTERS; i++) if (ranks[i] > 0) hll.raise(i, ranks[i], maxSparseBytes);
-      hll.markStale();
+      hll.raiseAll(ranks, maxSparseBytes);
       return true;
     });
     reply.ok();
   },
 });
 
-function unionOf(db: Database, keys: readonly Slice[]): { ranks: Uint8Array; hasDense: boolean } {
-  const ranks = new Uint8Array(REGISTERS);
+function unionOf(db: Database, keys: readonly Slice[]): { ranks: Ranks; hasDense: boolean } {
+  const ranks = new Ranks();
   let hasDense = false;
   for (const key of keys) {
     const hll = readHyperLogLog(db, key);

@@ -1,6 +1,6 @@
 import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
-import { REGISTERS } from '../../structures/hyperloglog.ts';
+import { REGISTERS } from '../../structures/hyperloglog-dense.ts';
 import type { Run } from '../../structures/hyperloglog-sparse.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { editHyperLogLog, openHyperLogLog } from './access.ts';
@@ -34,10 +34,9 @@ export const pfdebug = command({
       reply.integer(makeDense());
     } else if (action.is('DECODE')) {
       if (hll.isDense) throw NOT_SPARSE;
-      reply.bulk(Array.from(hll.runs(), describeRun).join(' '));
+      reply.bulk(hll.runs().map(describeRun).join(' '));
     } else if (action.is('GETREG')) {
-      const ranks = new Uint8Array(REGISTERS);
-      hll.mergeInto(ranks);
+      const ranks = hll.ranks().bytes;
       makeDense();
       reply.array(REGISTERS);
       for (const rank of ranks) reply.integer(rank);

@@ -106,6 +106,10 @@ export function widen(buffer: Bytes): WideBytes {
   return buffer as WideBytes;
 }
 
+export function viewOf(buffer: Bytes): DataView {
+  return buffer.wide ?? new DataView(buffer.buffer, buffer.byteOffset, buffer.length);
+}
+
 export const NO_BYTES: WideBytes = widen(Buffer.alloc(0));
 export const EMPTY: Slice = Slice.of(NO_BYTES);
 
