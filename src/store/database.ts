@@ -242,6 +242,7 @@ export class Database {
       if (keyspace.isText(entry)) target.keyspace.setText(moved);
       this.remove(entry, key, genericEvent(`${verb}_from`));
       target.afterChange(moved, newKey, 1);
+      if (verb === 'rename' && !(value instanceof Slice)) value.onRenamed?.(this, key);
       target.announce(newKey, genericEvent(`${verb}_to`), EventClass.generic);
     });
   }

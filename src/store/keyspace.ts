@@ -41,6 +41,7 @@ export class Keyspace {
   private readonly objects: Objects;
   /** Deadlines beyond 2^53 ms, which the heap's doubles only approximate. */
   private readonly farDeadlines = new ChurnMap<Handle, bigint>();
+  private readonly secondaryIndexes = new Map<unknown, unknown>();
   /** The value of the mark bit that means "the snapshot is done with this entry". */
   private mark = 0;
 
@@ -60,6 +61,12 @@ export class Keyspace {
   /** Whether any key or field has a deadline. */
   get hasDeadlines(): boolean {
     return this.deadlines.size + this.fieldDeadlines.size > 0;
+  }
+
+  /** The table's one index of this class, which values keep up to date themselves. See `Value.onPlaced`. */
+  secondaryIndex<T>(type: new () => T): T {
+    if (!this.secondaryIndexes.has(type)) this.secondaryIndexes.set(type, new type());
+    return this.secondaryIndexes.get(type) as T;
   }
 
   /** Adds a key that is not there yet. */
@@ -252,12 +259,15 @@ export class Keyspace {
       return;
     }
     this.setFlag(entry, IS_OBJECT, IS_OBJECT);
+    value.onPlaced?.(this, this.dict.key(entry));
     this.objects.put(entry, value);
   }
 
   private releaseObject(entry: Handle): Value | undefined {
     this.setFlag(entry, IS_OBJECT, 0);
-    return this.objects.release(entry);
+    const value = this.objects.release(entry);
+    value?.onRemoved?.();
+    return value;
   }
 
   private setFlag(entry: Handle, flag: number, bits: number): void {

@@ -9,8 +9,10 @@ import type { Loan, Packing } from '../structures/loan.ts';
 import type { Slice } from '../util/bytes/slice.ts';
 import type { Hasher } from '../util/hashes/siphash.ts';
 import type { Random } from '../util/random.ts';
+import type { Database } from './database.ts';
 import type { Digest } from './digest.ts';
 import type { EventClass } from './events.ts';
+import type { Keyspace } from './keyspace.ts';
 import type { Plain } from './plain.ts';
 
 /** What a value needs from its server. The store is one. */
@@ -43,7 +45,7 @@ export interface ValueView {
 
 /**
  * What a key holds when it is not a string (Redis's `robj`): a small object in front of bytes that live in the arena.
- * A value knows nothing of its key, of commands or of clients.
+ * A value knows nothing of commands or clients, nor of its key unless it has the `on...` methods.
  */
 export abstract class Value implements ValueView {
   /** Types only: `instanceof` narrows to the read-only interface, so it is no way around the mutation gate. */
@@ -101,6 +103,13 @@ export abstract class Value implements ValueView {
   get nextFieldDeadline(): number {
     return Infinity;
   }
+
+  /** For a type that indexes its values: a table has taken this one in, by a command, a move or a load. */
+  onPlaced?(table: Keyspace, key: Slice): void;
+  /** The table has let go of it. A table that is dropped whole does not say so. */
+  onRemoved?(): void;
+  /** For a type whose values name each other by key. */
+  onRenamed?(db: Database, oldKey: Slice): void;
 
   /** Removes up to `limit` fields whose deadline is before `now`, and returns copies of their names. */
   dropExpiredFields(_now: number, _limit: number): Slice[] {

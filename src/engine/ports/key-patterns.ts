@@ -9,4 +9,6 @@ import type { Call } from '../call.ts';
 export class KeyPatterns {
   /** A request holds this pattern, and has read nothing yet. A listener refuses it by throwing a ReplyError. */
   readonly requested = new Signal<Call, 'BY' | 'GET', Slice>();
+  /** Whether the caller has a right to a key, for a command that finds its keys in an index. ACL replaces it. */
+  allows: (call: Call, key: Slice, right: 'read' | 'write') => boolean = () => true;
 }

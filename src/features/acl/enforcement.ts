@@ -9,12 +9,14 @@
 import type { Call } from '../../engine/call.ts';
 import type { Client } from '../../engine/client.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { KeyPatterns } from '../../engine/ports/key-patterns.ts';
 import { PubSub } from '../../engine/pubsub.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 import { ChurnMap } from '../../util/churn-map.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { COMMAND_DENIED, type Denial, denialFor, explanation, objectOf, selectorDenial } from './denial.ts';
 import { type Refusal, RefusalLog } from './refusal-log.ts';
+import { READ, WRITE } from './selector.ts';
 import type { User } from './user.ts';
 import { Users } from './users.ts';
 
@@ -34,6 +36,8 @@ export class Enforcement {
 
   constructor(private readonly engine: Engine) {
     this.users = engine.service(Users);
+    engine.service(KeyPatterns).allows = (call, key, right) =>
+      this.allowsKey(call, key, right === 'read' ? READ : WRITE);
     engine.clientClosed.on((client) => {
       if (this.orphans.delete(client)) this.updateGuard();
     });
@@ -88,6 +92,11 @@ export class Enforcement {
     if (user === undefined || caller.isReplaying) return;
     if (user.selectors.some((each) => each.readsEveryKey && !selectorDenial(each, command, argv))) return;
     throw new ReplyError(`ERR ${option} option of SORT denied due to insufficient ACL permissions.`);
+  }
+
+  private allowsKey({ client, caller }: Call, key: Slice, right: number): boolean {
+    const user = this.restricted.get(client.user);
+    return user === undefined || caller.isReplaying || user.selectors.some((each) => each.allowsKey(key, right));
   }
 
   private keepsSubscriptions(client: Client, { selectors }: User): boolean {
