@@ -6,6 +6,7 @@ import { call, commands, embedded } from './commands.ts';
 import { lineUp } from './contenders.ts';
 import { capped, eviction, memory } from './memory.ts';
 import { big, collections, snapshot, stalls } from './pauses.ts';
+import { recall } from './recall.ts';
 import { startup } from './startup.ts';
 import { core, latency, mix, others, peer } from './throughput.ts';
 
@@ -19,6 +20,7 @@ const SECTIONS = {
   others,
   peer,
   bullmq,
+  recall,
   memory,
   capped,
   eviction,

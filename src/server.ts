@@ -36,11 +36,12 @@ import { tracking } from './features/tracking/index.ts';
 import { transactions } from './features/transactions/index.ts';
 import { bloom } from './modules/bloom/index.ts';
 import { json } from './modules/json/index.ts';
+import { vectorSets } from './modules/vector-sets/index.ts';
 import { Slice } from './util/bytes/slice.ts';
 import { Clock, clearTimeout, setImmediate, setTimeout, type Timer } from './util/clock.ts';
 import { Random } from './util/random.ts';
 
-const MODULES: readonly Module[] = [json, bloom];
+const MODULES: readonly Module[] = [vectorSets, json, bloom];
 
 /** In starting order. The port opens before the data loads, so that early clients are told `-LOADING`. */
 const FEATURES: readonly Feature[] = [

@@ -96,7 +96,7 @@ export class CommandTable {
   /** The error for a request that `find` found nothing for, or that has the wrong number of words. */
   refusal(argv: readonly Slice[]): ReplyError {
     const command = this.find(argv);
-    if (command !== undefined) return wrongArity(command.name);
+    if (command !== undefined) return wrongArity(command.shownName);
     if (this.findName(argv[0]) !== undefined) {
       const container = argv[0].toString().toUpperCase();
       return new ReplyError(`ERR unknown subcommand '${cString(argv[1], QUOTED_BYTES)}'. Try ${container} HELP.`);

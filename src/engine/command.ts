@@ -59,6 +59,8 @@ export interface CommandSpec {
   readonly categories?: readonly string[];
   /** The name of the module that it comes from. The module's manifest fills this in. */
   readonly module?: string;
+  /** Redis spells a command as its module registered it, which may be in capitals. */
+  readonly isUpperCase?: boolean;
   /** Hints for cluster clients, as COMMAND INFO lists them. */
   readonly tips?: readonly string[];
   /** Which words a pipeline's lookahead should prefetch, if the key is not word 1 or the member not word 2. */
@@ -151,6 +153,11 @@ export class Command {
     this.arity = spec.arity;
     this.run = spec.run;
     this.nameLength = name.includes('|') ? 2 : 1;
+  }
+
+  /** As errors and COMMAND INFO spell it. */
+  get shownName(): string {
+    return this.spec.isUpperCase ? this.name.toUpperCase() : this.name;
   }
 
   /** By their own name, in lower case. Only a container has them. */

@@ -11,7 +11,7 @@ import { Slice } from '../util/bytes/slice.ts';
 import type { Int64 } from '../util/numbers/int64.ts';
 import { check, RdbError } from './format.ts';
 import type { RdbReader } from './reader.ts';
-import { writeLongString, writeStringInSteps } from './sliced-writer.ts';
+import { writeEach, writeLongString, writeStringInSteps } from './sliced-writer.ts';
 import type { RdbWriter } from './writer.ts';
 
 const NAME_LETTERS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_';
@@ -70,6 +70,11 @@ export class ModuleWriter {
   longString(value: Slice): void {
     this.writer.length(Tag.string);
     writeLongString(this.writer, value);
+  }
+
+  /** Writes `count` items, which must not change afterwards. A background save writes them a few at a time. */
+  each<T>(count: number, items: Iterable<T>, write: (writer: ModuleWriter, item: T) => void): void {
+    writeEach(this.writer, count, items, (writer, item) => write(new ModuleWriter(writer), item));
   }
 
   /** As `string`, for one that takes long to make. See `writeStringInSteps`. */

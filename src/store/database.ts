@@ -190,7 +190,8 @@ export class Database {
     this.putAt(found, key, revise(found === NONE ? undefined : this.stringOf(found)), events, REVISED);
   }
 
-  delete(key: Slice, event: KeyEvent = DELETED): boolean {
+  /** With a null event, no notification is sent. */
+  delete(key: Slice, event: KeyEvent | null = DELETED): boolean {
     const entry = this.find(key, 'write');
     if (entry === NONE) return false;
     this.store.dirty++;
@@ -416,11 +417,11 @@ export class Database {
     return keyspace.replace(entry, key, value);
   }
 
-  private remove(entry: Handle, key: Slice, event: KeyEvent): void {
+  private remove(entry: Handle, key: Slice, event: KeyEvent | null): void {
     this.store.snapshot?.beforeDiscard(this.keyspace, entry);
     this.keyspace.remove(entry, key);
     this.store.keyChanged.emit(this, key);
-    this.store.keyspaceEvent.emit(this, key, event);
+    if (event !== null) this.store.keyspaceEvent.emit(this, key, event);
   }
 
   private beforeChange(entry: Handle): void {

@@ -13,6 +13,7 @@ const CONTENTS = {
   hash: (key) => ['HGETALL', key],
   zset: (key) => ['ZRANGE', key, 0, -1, 'WITHSCORES'],
   stream: (key) => ['XRANGE', key, '-', '+'],
+  vectorset: (key) => ['VRANGE', key, '-', '+'],
 };
 
 /** One of the two servers under comparison, with a connection to run commands, one to steer and one to listen. */

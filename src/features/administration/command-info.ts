@@ -9,7 +9,7 @@ import type { Tree } from '../../protocol/reply.ts';
 const SHOWN_FLAGS = (Object.keys(Flag) as FlagName[]).filter((name) => Flag[name] < Flag.may_replicate);
 
 export function commandInfo(command: Command): Tree {
-  const { name, arity, spec, subcommands } = command;
+  const { shownName, arity, spec, subcommands } = command;
   const keys = spec.keys ?? [];
   const { first, last, step, isMovable } = simpleRange(keys);
   const flags: string[] = SHOWN_FLAGS.filter((flag) => spec.flags.includes(flag));
@@ -18,7 +18,7 @@ export function commandInfo(command: Command): Tree {
   // Redis lists it before the last of the flags.
   if (isMovable) flags.splice(flags.includes('allow_busy') ? -1 : flags.length, 0, 'movablekeys');
   return [
-    name,
+    shownName,
     arity,
     statusSet(flags),
     first,
