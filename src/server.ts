@@ -34,6 +34,7 @@ import { scripting } from './features/scripting/index.ts';
 import { asSentinel } from './features/sentinel/sentinel.lazy.ts';
 import { tracking } from './features/tracking/index.ts';
 import { transactions } from './features/transactions/index.ts';
+import { arrays } from './modules/arrays/index.ts';
 import { bloom } from './modules/bloom/index.ts';
 import { json } from './modules/json/index.ts';
 import { vectorSets } from './modules/vector-sets/index.ts';
@@ -41,7 +42,7 @@ import { Slice } from './util/bytes/slice.ts';
 import { Clock, clearTimeout, setImmediate, setTimeout, type Timer } from './util/clock.ts';
 import { Random } from './util/random.ts';
 
-const MODULES: readonly Module[] = [vectorSets, json, bloom];
+const MODULES: readonly Module[] = [vectorSets, json, bloom, arrays];
 
 /** In starting order. The port opens before the data loads, so that early clients are told `-LOADING`. */
 const FEATURES: readonly Feature[] = [

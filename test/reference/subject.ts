@@ -12,6 +12,7 @@ const CONTENTS = {
   set: (key) => ['SMEMBERS', key],
   hash: (key) => ['HGETALL', key],
   zset: (key) => ['ZRANGE', key, 0, -1, 'WITHSCORES'],
+  array: (key) => ['ARSCAN', key, 0, '18446744073709551614'],
   stream: (key) => ['XRANGE', key, '-', '+'],
   vectorset: (key) => ['VRANGE', key, '-', '+'],
 };

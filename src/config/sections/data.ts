@@ -1,4 +1,4 @@
-import { INT32_MAX, int32, integer, memory, oneOf, UINT64_MAX, yesNo } from '../kinds.ts';
+import { checked, INT32_MAX, int32, integer, memory, oneOf, UINT64_MAX, yesNo } from '../kinds.ts';
 import { option } from '../option.ts';
 
 const policy = oneOf('noeviction', [
@@ -13,6 +13,12 @@ const policy = oneOf('noeviction', [
   'allkeys-lrm',
   'noeviction',
 ]);
+
+const sliceSize = checked(
+  integer(4096, 256, 65536),
+  (size) => (size & (size - 1)) === 0,
+  'array-slice-size must be a power of two',
+);
 
 export const MEMORY = {
   maxmemory: option(memory(0, 0, UINT64_MAX), 'The cap on memory for data. 0 is no cap.'),
@@ -36,6 +42,9 @@ export const ENCODINGS = {
   'zset-max-listpack-entries': option(integer(128), 'A sorted set stays packed up to this many members,'),
   'zset-max-listpack-value': option(memory(64), 'while none is longer than this.'),
   'list-max-listpack-size': option(int32(-2, -INT32_MAX - 1), 'Elements in a block of a list; -1 to -5: 4 to 64 KB.'),
+  'array-slice-size': option(sliceSize, 'A new array is cut into slices of this many indexes, a power of two.'),
+  'array-sparse-kmax': option(integer(10, 0, 256), 'A slice stays a sorted list up to this many elements,'),
+  'array-sparse-kmin': option(integer(5, 0, 256), 'and becomes one again when it falls to this many.'),
   'hll-sparse-max-bytes': option(memory(3000), 'A HyperLogLog turns dense beyond this size.'),
   'stream-node-max-bytes': option(memory(4096), 'A block of a stream is full at this size,'),
   'stream-node-max-entries': option(integer(100), 'or at this many entries.'),

@@ -47,11 +47,6 @@ const titleTemplate = checked(
   (title) => !/\{(?!(title|listen-addr|server-mode|port|tls-port|unixsocket|config-file)\})/.test(title),
   'template format is invalid or contains unknown variables',
 );
-const sliceSize = checked(
-  integer(4096, 256, 65536),
-  (size) => (size & (size - 1)) === 0,
-  'array-slice-size must be a power of two',
-);
 const nodeName = checked(
   text(),
   (value) => /^[\w!#$%&()*+.:;<>?@[\]^{|}~-]*$/.test(value),
@@ -100,9 +95,6 @@ export const INERT = {
   'key-memory-histograms': inert(yesNo(false)),
   // Encodings and types
   'list-compress-depth': inert(int32(0)),
-  'array-slice-size': inert(sliceSize),
-  'array-sparse-kmin': inert(integer(5, 0, 256)),
-  'array-sparse-kmax': inert(integer(10, 0, 256)),
   'vset-force-single-threaded-execution': inert(yesNo(false)),
   // Files and transfers. Payloads are always checked in depth.
   'sanitize-dump-payload': inert(oneOf('no', ['no', 'yes', 'clients'])),

@@ -1,8 +1,6 @@
 /** Thompson's construction: a syntax tree becomes a nondeterministic finite automaton (NFA) of about its own size. */
 import { type Assertion, type CharSet, type Node, RegexSyntaxError } from './syntax.ts';
 
-/** Counted repetition copies its body, so this limits the tree with every `{n}` written out. */
-const MAX_NODES = 100_000;
 const MAX_DEPTH = 1000;
 
 /** A state takes a character that it `has`, or passes if its assertion `holds`, or else forks without a condition. */
@@ -17,16 +15,19 @@ export const ACCEPTING = 0;
 export class Nfa {
   readonly states: NfaState[] = [];
   readonly start: number;
-  private nodeCount = 0;
 
-  constructor(tree: Node) {
+  /** Counted repetition copies its body, so `nodesLeft` limits the tree with every `{n}` written out. */
+  constructor(
+    tree: Node,
+    private nodesLeft: number,
+  ) {
     this.add([]);
     this.start = this.compile(tree, ACCEPTING, 0);
   }
 
   /** Builds backwards, so `next` exists already and nothing needs patching. Returns the state to enter by. */
   private compile(node: Node, next: number, depth: number): number {
-    if (++this.nodeCount > MAX_NODES || depth > MAX_DEPTH) throw new RegexSyntaxError('Out of memory');
+    if (--this.nodesLeft < 0 || depth > MAX_DEPTH) throw new RegexSyntaxError('Out of memory');
     const inner = (part: Node, then: number): number => this.compile(part, then, depth + 1);
     switch (node.kind) {
       case 'char':

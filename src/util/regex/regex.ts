@@ -20,6 +20,9 @@ import { asciiClass, type CharSet, isUnicodeWord, type Node, RegexSyntaxError, S
 export const TOO_COMPLEX = new ReplyError('ERR regular expression is too complex for this data');
 
 const MAX_PATTERN_LENGTH = 32_768;
+const MAX_NODES = 100_000;
+/** The patterns of one command divide the limits among them, but into no more parts than this. */
+const MAX_SHARES = 16;
 /** In table entries and NFA states remembered: a few megabytes. */
 const CACHE_SIZE = 500_000;
 /** The NFA states that one Regex may visit, and how many more each character of text buys. */
@@ -50,14 +53,17 @@ export class Regex {
   private readonly isAnchored: boolean;
   private readonly visitedIn: Uint32Array;
   private generation = 0;
-  private budget = BUDGET;
+  private readonly cacheSize: number;
+  private budget: number;
   private table = new Int32Array(4 * ROW);
   private states: DfaState[] = [];
   private readonly rows = new Map<string, number>();
   private cached = 0;
 
-  private constructor(tree: Node) {
-    this.nfa = new Nfa(tree);
+  private constructor(tree: Node, shares: number) {
+    this.nfa = new Nfa(tree, MAX_NODES / shares);
+    this.cacheSize = CACHE_SIZE / shares;
+    this.budget = BUDGET / shares;
     this.visitedIn = new Uint32Array(this.nfa.states.length);
     const sides = Object.values(Side);
     this.isAnchored = sides.every(
@@ -67,14 +73,14 @@ export class Regex {
   }
 
   /** ARGREP's dialect, from a byte string, for `testBytes`. Throws a RegexSyntaxError. */
-  static posix(pattern: string, ignoreCase = false): Regex {
-    return new Regex(parsePosix(pattern, ignoreCase));
+  static posix(pattern: string, ignoreCase = false, patternsInCommand = 1): Regex {
+    return new Regex(parsePosix(pattern, ignoreCase), Math.min(patternsInCommand, MAX_SHARES));
   }
 
   /** RedisJSON's dialect, for `test`. Undefined if the pattern is malformed or too large. */
   static rust(pattern: string): Regex | undefined {
     try {
-      return pattern.length > MAX_PATTERN_LENGTH ? undefined : new Regex(parseRust(pattern));
+      return pattern.length > MAX_PATTERN_LENGTH ? undefined : new Regex(parseRust(pattern), 1);
     } catch (error) {
       if (error instanceof RegexSyntaxError) return undefined;
       throw error;
@@ -114,7 +120,7 @@ export class Regex {
     if (this.budget < 0) throw TOO_COMPLEX;
     const state = this.stateAt(from);
     let row = from;
-    if (this.cached > CACHE_SIZE) {
+    if (this.cached > this.cacheSize) {
       this.clear();
       row = this.intern(state.members, state.before);
     }

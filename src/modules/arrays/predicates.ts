@@ -1,0 +1,68 @@
+/** The tests that ARGREP puts an element to. */
+import type { Slice } from '../../util/bytes/slice.ts';
+import { lowerCase } from '../../util/bytes/text.ts';
+import { globMatches } from '../../util/glob.ts';
+import { BACKREFERENCE } from '../../util/regex/posix.ts';
+import { Regex } from '../../util/regex/regex.ts';
+import { RegexSyntaxError } from '../../util/regex/syntax.ts';
+import { ReplyError } from '../../util/reply-error.ts';
+
+export const PREDICATE_KINDS = ['EXACT', 'MATCH', 'GLOB', 'RE'] as const;
+
+/** Up to this length, a loop over an element's bytes is quicker than making a string of them. */
+const SHORT = 128;
+
+export interface Condition {
+  readonly predicates: { readonly kind: (typeof PREDICATE_KINDS)[number]; readonly pattern: Slice }[];
+  needsAll: boolean;
+  ignoreCase: boolean;
+}
+
+type Matcher = (element: Slice) => boolean;
+
+export function matcherFor({ predicates, needsAll, ignoreCase }: Condition): Matcher {
+  const regexCount = predicates.filter(({ kind }) => kind === 'RE').length;
+  const matchers = predicates.map(({ kind, pattern }): Matcher => {
+    if (kind === 'GLOB') return (element) => globMatches(pattern, element, ignoreCase);
+    if (kind === 'RE') return regexMatcher(pattern, ignoreCase, regexCount);
+    if (kind === 'EXACT' && !ignoreCase) return (element) => element.equals(pattern);
+    const contains = substringMatcher(pattern, ignoreCase);
+    return kind === 'MATCH' ? contains : (element) => element.length === pattern.length && contains(element);
+  });
+  if (matchers.length === 1) return matchers[0];
+  return (element) => {
+    for (const matches of matchers) if (matches(element) !== needsAll) return !needsAll;
+    return needsAll;
+  };
+}
+
+function substringMatcher(pattern: Slice, ignoreCase: boolean): Matcher {
+  const textOf = (bytes: Slice): string => (ignoreCase ? lowerCase(bytes.toString()) : bytes.toString());
+  const needle = textOf(pattern);
+  return (element) => {
+    if (element.length > SHORT) return textOf(element).includes(needle);
+    const { buffer } = element;
+    for (let at = element.start; at + needle.length <= element.end; at++) {
+      let matched = 0;
+      for (; matched < needle.length; matched++) {
+        const byte = buffer[at + matched];
+        if ((ignoreCase && byte >= 0x41 && byte <= 0x5a ? byte + 0x20 : byte) !== needle.charCodeAt(matched)) break;
+      }
+      if (matched === needle.length) return true;
+    }
+    return false;
+  };
+}
+
+function regexMatcher(pattern: Slice, ignoreCase: boolean, regexCount: number): Matcher {
+  if (pattern.length === 0) throw new ReplyError('ERR regular expression is empty');
+  try {
+    const regex = Regex.posix(pattern.toString(), ignoreCase, regexCount);
+    return (element) => regex.testBytes(element);
+  } catch (error) {
+    if (error === BACKREFERENCE) throw new ReplyError('ERR regular expression backreferences are not supported');
+    throw error instanceof RegexSyntaxError
+      ? new ReplyError(`ERR invalid regular expression: ${error.message}`)
+      : error;
+  }
+}
