@@ -13,6 +13,7 @@ import { BUNDLING } from './split.mjs';
  */
 const ENTRIES = {
   'index.cjs': 'src/index.ts',
+  'thread.cjs': 'src/thread.ts',
 };
 
 /** Bundles that stand alone, with the esbuild options that each needs. */

@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { CommandLine } from '../config/config.ts';
 import { ConfigError, type Line, parseLine, parseLines, readLines } from '../config/lines.ts';
-import { toByteString } from '../util/bytes/slice.ts';
+import { toByteString, toText } from '../util/bytes/slice.ts';
 
-const WHERE = 'command line';
+export const WHERE = 'command line';
 const STANDARD_INPUT = 0;
 
 /** Reads what redis-server's arguments name: the file first, then standard input, then the flags. */
@@ -25,18 +25,35 @@ export function readCommandLine(words: readonly string[]): CommandLine {
 
 /**
  * Each `--name` starts a line. The word after it is a value even if it starts with dashes, as a password may; only
- * `--save` may stand alone.
+ * `--save` and the `switches` may stand alone.
  */
-export function flagLines(words: readonly string[]): Line[] {
+export function flagLines(words: readonly string[], switches: readonly string[] = []): Line[] {
   const lines: string[][] = [];
   for (const word of words.map(toByteString)) {
     const line = lines.at(-1);
-    const needsValue = line?.length === 1 && !isLoneSave(line);
+    const needsValue = line?.length === 1 && !isLoneSave(line) && !switches.includes(line[0]);
     if (/^--\w/.test(word) && !needsValue) lines.push(openingWords(word.slice(2)));
     else if (line !== undefined) line.push(word);
     else throw new ConfigError(WHERE, `unexpected '${word}': a directive starts with two dashes (see --help)`);
   }
   return lines.map((line) => ({ words: isLoneSave(line) ? ['save', ''] : line, where: WHERE }));
+}
+
+/** Splits a program's own flags, which are those that have a default, from the directives for its servers. */
+export function takeFlags<Own extends Record<string, number | string>>(
+  lines: readonly Line[],
+  defaults: Own,
+): { own: Own; rest: Line[] } {
+  const own: Record<string, number | string> = { ...defaults };
+  const isOwn = ({ words }: Line): boolean => Object.hasOwn(defaults, words[0]);
+  for (const line of lines.filter(isOwn)) {
+    const [name, ...values] = line.words.map(toText);
+    if (values.length !== 1 || values[0] === '') throw new ConfigError(WHERE, `--${name} takes one value`);
+    else if (typeof defaults[name] === 'string') own[name] = values[0];
+    else if (/^\d+$/.test(values[0])) own[name] = Number(values[0]);
+    else throw new ConfigError(WHERE, `--${name} takes a whole number, not '${values[0]}'`);
+  }
+  return { own: own as Own, rest: lines.filter((line) => !isOwn(line)) };
 }
 
 /** A flag may bring its value along: `--port=7000`, or `'--port 7000'` as one word. */

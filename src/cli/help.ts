@@ -20,20 +20,30 @@ Examples:
   resplica /etc/redis/redis.conf --loglevel verbose
 
 Other programs:
-  resplica run [--directive value ...] -- <command>
-      runs the command beside a throw-away server, with REDIS_URL set
+  resplica run [--seed 7] [--now 2030-01-31T12:00Z] [--load dump.rdb]
+               [--cluster | --sentinel] [--directive value ...] -- <command>
+      runs the command beside a throw-away server, with REDIS_URL set; its
+      clients can move the clock and inject faults: send RESPLICA HELP
   resplica cli [-h host] [-p port] [command ...]
       a client, for resplica or Redis; resplica cli --help tells more
   resplica cluster [--shards 3] [--replicas 1] [--port 7000]
+                   [--cluster-node-timeout 15000]
       a Redis Cluster, on a run of ports that begins with --port
   resplica sentinel [--replicas 2] [--sentinels 3] [--name mymaster]
                     [--port 6379] [--sentinel-port 26379]
+                    [--down-after-milliseconds 30000]
       a primary, its replicas, and sentinels that watch them
 The last two are for development and tests: one process, with the data in
-memory only. They take directives as flags too, for each server with data.
+memory only. They replace a primary that has been down for the time given,
+and take directives as flags too, for each server with data.
 
 Options:
   -h, --help      print this text
   -v, --version   print the version
 
 redis.conf.example, in the package, lists every directive.`;
+
+export function printHelp(): number {
+  console.log(HELP);
+  return 0;
+}

@@ -2,42 +2,82 @@
 
 import { once } from 'node:events';
 import { constants } from 'node:os';
-import { Config } from '../config/config.ts';
-import { urlOf } from '../embedded/url.ts';
-import type { Engine } from '../engine/engine.ts';
-import { Network } from '../features/net/index.ts';
+import { ConfigError, type Line } from '../config/lines.ts';
+import type { ServerOptions } from '../embedded/options.ts';
+import { EmbeddedServer } from '../embedded/server.ts';
+import { ServerClock } from '../features/controls/server-clock.ts';
 import { loadBuiltin } from '../platform/builtins.ts';
-import { Server } from '../server.ts';
 import { codeOf } from '../util/errors.ts';
-import { flagLines } from './arguments.ts';
+import { flagLines, takeFlags, WHERE } from './arguments.ts';
+import { printHelp } from './help.ts';
+import { addressesOf, clusterFrom, sentinelFrom } from './topologies.ts';
 
-const USAGE = 'resplica run [--directive value ...] -- <command> [argument ...]';
+const USAGE = 'resplica run [--flag value ...] -- <command> [argument ...]';
+const SHAPES: readonly string[] = ['cluster', 'sentinel'];
+const ISO_DATE = /^(\d{4}-\d\d-\d\d)([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?$/;
 const FORWARDED: readonly NodeJS.Signals[] = ['SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGHUP', 'SIGUSR2'];
 /** A terminal sends these to the command itself. A second Ctrl-C would make a test runner skip its clean-up. */
 const FROM_KEYBOARD: readonly NodeJS.Signals[] = ['SIGINT', 'SIGQUIT'];
 /** The exit codes that a shell gives. */
 const Exit = { notRunnable: 126, notFound: 127, signalled: 128 } as const;
 
+interface Started {
+  /** A server, or a topology. */
+  readonly whole: { load(path: string): Promise<void>; checkpoint(): unknown; close(): Promise<void> };
+  /** The server that REDIS_URL names. */
+  readonly entrance: EmbeddedServer;
+  readonly variables?: NodeJS.ProcessEnv;
+}
+
 export async function run(words: readonly string[]): Promise<number> {
+  if (['--help', '-h'].includes(words[0])) return printHelp();
   const divide = words.indexOf('--');
   if (divide === -1 || !words[divide + 1]) throw new Error(`no command to run. Usage: ${USAGE}`);
-  const lines = flagLines(words.slice(0, divide));
-  const server = new Server(new Config({ port: 0 }, { file: undefined, lines, isEmbedded: true }));
-  const { engine } = server;
-  for (const warning of engine.config.warnings) console.error(`resplica: ${warning}`);
-  await server.start();
+  const { own, rest } = takeFlags(flagLines(words.slice(0, divide), SHAPES), { seed: '', now: '', load: '' });
+  const options = { ...(own.seed && { seed: seedOf(own.seed) }), ...(own.now && { now: timeOf(own.now) }) };
+  const { whole, entrance, variables } = await start(rest, options);
   try {
-    const code = await runCommand(words.slice(divide + 1), variablesFor(engine));
-    if (!engine.isStopped) engine.shuttingDown.emit({});
-    return code;
+    for (const warning of entrance.engine.config.warnings) console.error(`resplica: ${warning}`);
+    if (own.load !== '') {
+      await whole.load(own.load);
+      await whole.checkpoint();
+    }
+    const address = { REDIS_URL: entrance.url, REDIS_HOST: entrance.host, REDIS_PORT: String(entrance.port) };
+    return await runCommand(words.slice(divide + 1), { ...address, ...variables });
   } finally {
-    await server.stop();
+    await whole.close();
   }
 }
 
-function variablesFor(engine: Engine): NodeJS.ProcessEnv {
-  const { host, port } = engine.service(Network);
-  return { REDIS_URL: urlOf(host, port, engine.settings), REDIS_HOST: host, REDIS_PORT: String(port) };
+async function start(flags: readonly Line[], options: Pick<ServerOptions, 'seed' | 'now'>): Promise<Started> {
+  const lines = flags.filter(({ words }) => !SHAPES.includes(words[0]));
+  const [shape, ...more] = flags.filter((line) => !lines.includes(line)).flatMap(({ words }) => words);
+  if (more.length > 0) throw new ConfigError(WHERE, 'give one of --cluster and --sentinel, with no value');
+  if (shape === 'cluster') {
+    const whole = await clusterFrom(lines, { ...options, port: 0 });
+    return { whole, entrance: whole.nodes[0], variables: { REDIS_CLUSTER_NODES: addressesOf(whole.nodes, ',') } };
+  }
+  if (shape === 'sentinel') {
+    const whole = await sentinelFrom(lines, { ...options, port: 0 });
+    const variables = { REDIS_SENTINELS: addressesOf(whole.sentinels, ','), REDIS_SENTINEL_NAME: whole.name };
+    return { whole, entrance: whole.primary, variables };
+  }
+  const commandLine = { file: undefined, lines, isEmbedded: true };
+  const whole = await new EmbeddedServer(options, new ServerClock(options.now), { commandLine }).start();
+  return { whole, entrance: whole };
+}
+
+function seedOf(text: string): number {
+  if (/^-?\d{1,15}$/.test(text)) return Number(text);
+  throw new ConfigError(WHERE, `--seed takes a whole number of up to 15 digits, not '${text}'`);
+}
+
+/** `Date.parse` alone would take nearly anything, and read 30 February as a day in March. */
+function timeOf(text: string): number {
+  const day = ISO_DATE.exec(text)?.[1];
+  const time = Date.parse(text);
+  if (day !== undefined && time >= 0 && new Date(day).toISOString().startsWith(day)) return time;
+  throw new ConfigError(WHERE, `--now takes an ISO date from 1970 on, such as 2030-01-31T12:00:00Z, not '${text}'`);
 }
 
 async function runCommand([file, ...args]: readonly string[], variables: NodeJS.ProcessEnv): Promise<number> {

@@ -1,10 +1,10 @@
 /** The server as a process of its own: the server log on standard output, its pid file, its signals. */
 import { appendFileSync, rmSync, writeFileSync, writeSync } from 'node:fs';
-import { Config } from '../config/config.ts';
+import { EmbeddedServer } from '../embedded/server.ts';
 import type { Engine } from '../engine/engine.ts';
+import { ServerClock } from '../features/controls/server-clock.ts';
 import { Network } from '../features/net/index.ts';
 import { nameOf } from '../features/net/listeners.ts';
-import { Server } from '../server.ts';
 import { readCommandLine } from './arguments.ts';
 import { VERSION } from './help.ts';
 import { showLoadProgress } from './progress.ts';
@@ -14,19 +14,25 @@ import { tuneV8 } from './tuning.ts';
 const STANDARD_OUTPUT = 1;
 
 export async function serve(words: readonly string[]): Promise<number> {
-  const server = new Server(new Config({}, readCommandLine(words)));
-  const { engine } = server;
-  openLog(engine);
-  stopOnSignals(engine);
+  let current: Engine | undefined;
+  let releaseSignals: (() => void) | undefined;
+  // RESPLICA RESTART comes here again, with a new engine.
+  const prepare = (engine: Engine): void => {
+    openLog(engine);
+    current = engine;
+    releaseSignals?.();
+    releaseSignals = stopOnSignals(engine);
+  };
+  const server = new EmbeddedServer({}, new ServerClock(), { commandLine: readCommandLine(words), prepare });
   tuneV8();
-  await start(server);
-  if (!engine.isStopped) {
-    const removePidFile = writePidFile(engine);
-    announce(engine);
+  await server.start().catch((error) => Promise.reject(explained(error, current)));
+  if (!server.engine.isStopped) {
+    const removePidFile = writePidFile(server.engine);
+    announce(server.engine);
     await server.stopped.finally(removePidFile);
   }
   await server.stopped;
-  engine.log.notice('Stopped');
+  server.engine.log.notice('Stopped');
   return 0;
 }
 
@@ -43,15 +49,10 @@ function openLog(engine: Engine): void {
   for (const warning of config.warnings) log.warning(warning);
 }
 
-async function start(server: Server): Promise<void> {
-  try {
-    await server.start();
-  } catch (error) {
-    const failure = error as NodeJS.ErrnoException;
-    if (failure.code === 'EADDRINUSE') failure.message += '. Stop what is listening there, or choose another --port.';
-    if (server.engine.log.file !== undefined) server.engine.log.warning(failure.message);
-    throw failure;
-  }
+function explained(failure: NodeJS.ErrnoException, engine: Engine | undefined): Error {
+  if (failure.code === 'EADDRINUSE') failure.message += '. Stop what is listening there, or choose another --port.';
+  if (engine?.log.file !== undefined) engine.log.warning(failure.message);
+  return failure;
 }
 
 /** Tools that wait for redis-server watch for the words "Ready to accept connections". */

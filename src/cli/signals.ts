@@ -4,11 +4,12 @@ import { ABORTED, Shutdown, type ShutdownRequest } from '../features/administrat
 import { setTimeout } from '../util/clock.ts';
 import { messageOf } from '../util/errors.ts';
 
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 const RETRY_MS = 10;
 const STANDARD_STREAMS = [0, 1, 2];
 
-/** Ctrl-C, `kill` and a closed terminal all mean SHUTDOWN. */
-export function stopOnSignals(engine: Engine): void {
+/** Ctrl-C, `kill` and a closed terminal all mean SHUTDOWN. Returns what stops listening for them. */
+export function stopOnSignals(engine: Engine): () => void {
   let state: 'running' | 'waiting' | 'stopping' = 'running';
   engine.shutDown.on(() => {
     state = 'stopping';
@@ -43,8 +44,13 @@ export function stopOnSignals(engine: Engine): void {
       shutDownBetweenCommands(optionsFor(engine, signal));
     }
   };
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, onSignal);
-  process.once('SIGHUP', () => process.on('exit', closeStandardStreams));
+  const onHangUp = (): unknown => process.on('exit', closeStandardStreams);
+  for (const signal of SIGNALS) process.on(signal, onSignal);
+  process.once('SIGHUP', onHangUp);
+  return () => {
+    for (const signal of SIGNALS) process.off(signal, onSignal);
+    process.off('SIGHUP', onHangUp);
+  };
 }
 
 /** On its way out Node restores the terminal's modes, and aborts if the terminal is gone. */

@@ -1,23 +1,25 @@
 /** `resplica cluster` and `resplica sentinel`: the library's topologies, for applications in any language. */
-import type { Directives } from '../config/config.ts';
-import { ConfigError } from '../config/lines.ts';
+import { Config, type Directives } from '../config/config.ts';
+import { ConfigError, type Line } from '../config/lines.ts';
 import { findOption, OPTIONS } from '../config/options.ts';
 import { quoteIfNeeded } from '../config/special-kinds.ts';
 import type { EmbeddedServer } from '../embedded/server.ts';
-import { startCluster } from '../embedded/topology/cluster.ts';
-import { startSentinel } from '../embedded/topology/sentinel-group.ts';
+import { type EmbeddedCluster, startCluster } from '../embedded/topology/cluster.ts';
+import { type SentinelGroup, type SentinelOptions, startSentinel } from '../embedded/topology/sentinel-group.ts';
 import { formatAddress } from '../features/net/listeners.ts';
+import { DOWN_AFTER_MS } from '../features/sentinel/description.ts';
 import { toText } from '../util/bytes/slice.ts';
-import { flagLines } from './arguments.ts';
-import { HELP } from './help.ts';
+import { flagLines, takeFlags, WHERE } from './arguments.ts';
+import { printHelp } from './help.ts';
 
-const WHERE = 'command line';
 const HELP_FLAGS: readonly string[] = ['--help', '-h'];
+
+/** What a program decides for a topology, where no flag says otherwise. */
+type Defaults = Pick<SentinelOptions, 'seed' | 'now'> & { readonly port: number; readonly sentinelPort?: number };
 
 export async function cluster(words: readonly string[]): Promise<number> {
   if (HELP_FLAGS.includes(words[0])) return printHelp();
-  const { own, config } = readFlags(words, { shards: 3, replicas: 1, port: 7000 });
-  const topology = await explained(startCluster({ ...own, config }));
+  const topology = await clusterFrom(flagLines(words), { port: 7000 });
   const lines = topology.shards.map(
     ({ primary, replicas }, index) => `Shard ${index}: ${describeGroup(primary, replicas)}`,
   );
@@ -26,37 +28,35 @@ export async function cluster(words: readonly string[]): Promise<number> {
 
 export async function sentinel(words: readonly string[]): Promise<number> {
   if (HELP_FLAGS.includes(words[0])) return printHelp();
-  const defaults = { replicas: 2, sentinels: 3, name: 'mymaster', port: 6379, 'sentinel-port': 26379 };
-  const { own, config } = readFlags(words, defaults);
-  const { 'sentinel-port': sentinelPort, ...rest } = own;
-  const topology = await explained(startSentinel({ ...rest, sentinelPort, config }));
+  const topology = await sentinelFrom(flagLines(words), { port: 6379, sentinelPort: 26379 });
   const { name, primary, replicas, sentinels } = topology;
   const lines = [`Sentinels: ${addressesOf(sentinels)}`, `${name}: ${describeGroup(primary, replicas)}`];
   return keepRunning(topology, [primary, ...replicas, ...sentinels], lines, `SENTINEL FAILOVER ${name} on a sentinel`);
 }
 
-function printHelp(): number {
-  console.log(HELP);
-  return 0;
+export function clusterFrom(lines: readonly Line[], { port, ...options }: Defaults): Promise<EmbeddedCluster> {
+  const { own, rest } = takeFlags(lines, { shards: 3, replicas: 1, port });
+  const config = directivesOf(rest);
+  const failoverAfter = new Config(config).values['cluster-node-timeout'];
+  return explained(startCluster({ ...options, ...own, failoverAfter, config }));
 }
 
-/** The flags that have a default are the program's own. The others are directives for its servers. */
-function readFlags<Own extends Record<string, number | string>>(
-  words: readonly string[],
-  defaults: Own,
-): { own: Own; config: Directives } {
-  const own: Record<string, number | string> = { ...defaults };
+export function sentinelFrom(lines: readonly Line[], defaults: Defaults): Promise<SentinelGroup> {
+  const { own, rest } = takeFlags(lines, {
+    ...{ replicas: 2, sentinels: 3, name: 'mymaster', port: defaults.port },
+    ...{ 'sentinel-port': defaults.sentinelPort ?? 0, 'down-after-milliseconds': DOWN_AFTER_MS },
+  });
+  const { 'sentinel-port': sentinelPort, 'down-after-milliseconds': failoverAfter, ...shape } = own;
+  return explained(startSentinel({ ...defaults, ...shape, sentinelPort, failoverAfter, config: directivesOf(rest) }));
+}
+
+function directivesOf(lines: readonly Line[]): Directives {
   const config = new Map<string, string[]>();
-  for (const line of flagLines(words)) {
-    const [name, ...values] = line.words.map(toText);
-    if (!Object.hasOwn(defaults, name))
-      config.set(name, [...(config.get(name) ?? []), directiveText(name, line.words.slice(1))]);
-    else if (values.length !== 1) throw new ConfigError(WHERE, `--${name} takes one value`);
-    else if (typeof defaults[name] === 'string') own[name] = values[0];
-    else if (/^\d+$/.test(values[0])) own[name] = Number(values[0]);
-    else throw new ConfigError(WHERE, `--${name} takes a whole number, not '${values[0]}'`);
+  for (const { words } of lines) {
+    const name = toText(words[0]);
+    config.set(name, [...(config.get(name) ?? []), directiveText(name, words.slice(1))]);
   }
-  return { own: own as Own, config: Object.fromEntries(config) };
+  return Object.fromEntries(config);
 }
 
 /** The library takes an option's single value as it is, and anything else as redis.conf would spell it. */
@@ -82,8 +82,8 @@ function describeGroup(primary: EmbeddedServer, replicas: readonly EmbeddedServe
   return `primary ${addressesOf([primary])}${replicas.length > 0 ? `, replicas ${addressesOf(replicas)}` : ''}`;
 }
 
-function addressesOf(servers: readonly EmbeddedServer[]): string {
-  return servers.map(({ host, port }) => formatAddress(host, port)).join(' ');
+export function addressesOf(servers: readonly EmbeddedServer[], separator = ' '): string {
+  return servers.map(({ host, port }) => formatAddress(host, port)).join(separator);
 }
 
 /** Until a signal, or until SHUTDOWN has stopped every server. */
@@ -104,7 +104,7 @@ async function keepRunning(
     };
   }
   console.log(
-    [...lines, `For development and tests: the data is kept in memory only. To fail over, send ${failover}.`].join(
+    [...lines, `For development and tests: the data is kept in memory only. To fail over at once, send ${failover}.`].join(
       '\n',
     ),
   );

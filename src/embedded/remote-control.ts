@@ -1,5 +1,5 @@
 /** What the RESPLICA command can ask of an embedded server, beyond what its engine can do alone. */
-import type { OptionName } from '../config/config.ts';
+import { OPTION_NAMES, type OptionName } from '../config/options.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Controls } from '../features/controls/controls.ts';
 import type { Host } from '../features/controls/host.ts';
@@ -27,7 +27,8 @@ const MAX_SPAWNED_SERVERS = 128;
 
 /** The settings by which a spawned server would share a port, a file or a primary with its parent. */
 const UNSHARED: readonly OptionName[] = [
-  ...(['port', 'tls-port', 'unixsocket', 'replicaof', 'pidfile', 'logfile'] as const),
+  ...OPTION_NAMES.filter((name) => /(^|-)port$/.test(name)),
+  ...(['unixsocket', 'replicaof', 'pidfile', 'logfile'] as const),
   ...(['dir', 'dbfilename', 'save', 'appendonly'] as const),
 ];
 

@@ -1,10 +1,17 @@
 import { ServerClock } from '../features/controls/server-clock.ts';
 import { checkInteger, checkOptions } from '../util/option-checks.ts';
+import type { ServerControls } from './api.ts';
 import type { ServerOptions } from './options.ts';
 import { EmbeddedServer } from './server.ts';
+import { startThread } from './thread/thread.lazy.ts';
 
-export async function startServer(options: ServerOptions = {}): Promise<EmbeddedServer> {
-  checkOptions('startServer', options, ['port', 'config', 'seed', 'now', 'data']);
-  if (options.seed !== undefined) checkInteger('seed', options.seed, Number.MIN_SAFE_INTEGER);
-  return new EmbeddedServer(options, new ServerClock(options.now)).start();
+/** @internal */
+export function startServer(options?: ServerOptions & { readonly thread?: false }): Promise<EmbeddedServer>;
+export function startServer(options?: ServerOptions): Promise<ServerControls>;
+export async function startServer(options: ServerOptions = {}): Promise<ServerControls> {
+  checkOptions('startServer', options, ['port', 'config', 'seed', 'now', 'data', 'thread']);
+  const { thread = false, seed, now } = options;
+  if (typeof thread !== 'boolean') throw new TypeError(`thread must be true or false, not ${String(thread)}`);
+  if (seed !== undefined) checkInteger('seed', seed, Number.MIN_SAFE_INTEGER);
+  return thread ? startThread(options) : new EmbeddedServer(options, new ServerClock(now)).start();
 }

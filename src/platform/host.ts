@@ -27,3 +27,18 @@ export function cpuUsage(): { system: number; user: number } {
 export function probeProcess(pid: number): void {
   process.kill(pid, 0);
 }
+
+const AT_EXIT = new Set<() => void>();
+
+function runAtExit(): void {
+  for (const task of AT_EXIT) task();
+}
+
+/** Runs the task if the process exits, though not if a signal kills it. Returns what cancels that. */
+export function atExit(task: () => void): () => void {
+  if (AT_EXIT.size === 0) process.on('exit', runAtExit);
+  AT_EXIT.add(task);
+  return () => {
+    if (AT_EXIT.delete(task) && AT_EXIT.size === 0) process.off('exit', runAtExit);
+  };
+}

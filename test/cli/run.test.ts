@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { folderWith } from '../support/files.ts';
 import { useProgram } from '../support/program.ts';
 import { RawClient } from '../support/raw-client.ts';
+import { testServer } from '../support/server.ts';
 
 const resplica = useProgram();
 const runScript = (flags, script, ...rest) =>
@@ -44,6 +45,11 @@ test('waits for a command that shuts the server down', async () => {
 test.each([
   [['pytest'], 1, 'no command to run'],
   [['--'], 1, 'no command to run'],
+  [['--seed', '1.5', '--', 'pytest'], 1, '--seed takes a whole number'],
+  [['--now', '2030-02-30', '--', 'pytest'], 1, '--now takes an ISO date'],
+  [['--now', '1/2/2030', '--', 'pytest'], 1, '--now takes an ISO date'],
+  [['--load', 'missing.rdb', '--', 'pytest'], 1, 'missing.rdb'],
+  [['--cluster', '--sentinel', '--', 'pytest'], 1, 'one of --cluster and --sentinel'],
   [['--hz', 'x', '--', 'pytest'], 1, "'hz x'"],
   [['--', './missing'], 127, './missing: command not found'],
 ])('%j fails with one line', async (words, expected, cause) => {
@@ -68,4 +74,32 @@ describe.skipIf(process.platform === 'win32')('signals', () => {
     child.kill('SIGTERM');
     expect((await ended).code).toBe(143);
   });
+});
+
+test('repeats chance under --seed, and starts the clock at --now', async () => {
+  const script = asking('SADD s a b c d e f g h i j k l\r\nSPOP s 6\r\nRESPLICA CLOCK NOW\r\n');
+  const flags = ['--seed', '-7', '--now=2030-01-31T12:00+01:00'];
+  const runs = await Promise.all([1, 2].map(() => runScript(flags, script).ended));
+  const [[draw, time], [again]] = runs.map(({ stdout }) => stdout.split(/:(?=\d{13})/));
+  expect(draw).toBe(again);
+  expect(Number(time) - Date.parse('2030-01-31T11:00Z')).toSatisfy((ms) => ms >= 0 && ms < 60_000);
+});
+
+test.each([
+  [[], 'REDIS_URL', 2],
+  [['--sentinel', '--sentinels', 1], 'REDIS_SENTINELS', 2],
+  [['--cluster', '--replicas', 0], 'REDIS_CLUSTER_NODES', 1],
+])('%j starts from the dump of --load, resets to it, and sets %s', async (flags, variable, keyCount) => {
+  const dir = folderWith();
+  await (await testServer({ config: { dir }, data: { a: 'v', b: 'v' } })).call('SAVE');
+  const script = `console.log(process.env.${variable}); ${asking('FLUSHALL\r\nRESPLICA RESET\r\nDBSIZE\r\nGET b\r\n')}`;
+  const { stdout, stderr } = await runScript([...flags, '--load', 'dump.rdb'], script, dir).ended;
+  const [addresses, ...replies] = stdout.split('\n');
+  expect([stderr, replies.join('\n')]).toEqual(['', `+OK\r\n+OK\r\n:${keyCount}\r\n$1\r\nv\r\n`]);
+  expect(addresses.match(/127\.0\.0\.1:\d+/g)).toHaveLength(flags[0] === '--cluster' ? 3 : 1);
+});
+
+test('ends with the command, although that has spawned a server and left one offline', async () => {
+  const { code, stdout } = await runScript([], asking('RESPLICA SPAWN\r\nRESPLICA OFFLINE 3600000\r\n')).ended;
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/redis:\/\/127.*\r\n\+OK/)]);
 });

@@ -79,3 +79,14 @@ test('a port that is taken is named, with what to do', async () => {
   const { code, stderr } = await run(['sentinel', '--port', 0, '--sentinels', 1, '--sentinel-port', port]).ended;
   expect([code, stderr]).toEqual([1, expect.stringMatching(`${port}: .*choose other ports`)]);
 });
+
+test.each([
+  ['sentinel --port 0 --sentinel-port 0 --replicas 1 --sentinels 1 --down-after-milliseconds 50', 1],
+  ['cluster --port 0 --cluster-node-timeout 50', 0],
+])('resplica %s fails over by itself', async (line, primary) => {
+  const { servers } = await running(line);
+  const role = async () => (await rawClient(servers[primary + 1])).call('ROLE');
+  expect(await role()).toContain('slave');
+  (await rawClient(servers[primary])).send('SHUTDOWN');
+  await eventually(async () => expect(await role()).toContain('master'));
+});

@@ -111,8 +111,6 @@ export const INERT = {
   'replica-lazy-flush': inert(yesNo(false)),
   // The cluster's bus, and the elections held over it
   'cluster-config-file': inert(text('nodes.conf'), 'immutable'),
-  'cluster-node-timeout': inert(integer(15000)),
-  'cluster-replica-no-failover': inert(yesNo(false)),
   'cluster-replica-validity-factor': inert(int32(10)),
   'cluster-allow-replica-migration': inert(yesNo(true)),
   'cluster-migration-barrier': inert(int32(1)),

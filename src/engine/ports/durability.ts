@@ -40,6 +40,8 @@ export interface ReloadOptions {
  * The persistence feature's side. Its methods work at once, also inside a command, and throw Errors for the server log.
  */
 export interface Disk {
+  /** Makes `dir` the folder that a save would use, which for a server that was given no files is a temporary one. */
+  findFolder(): void;
   /** As SAVE, but it takes the place of a BGSAVE that is running. */
   save(): void;
   /** Saves the dump and loads it again. If loading fails, the data is left as it was. */

@@ -7,9 +7,11 @@ import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { subcommand } from '../../engine/command.ts';
 import { isOpenTo } from '../../engine/locality.ts';
+import { Durability } from '../../engine/ports/durability.ts';
 import { Stats } from '../../engine/stats.ts';
 import { KeyspaceStats } from '../../store/store.ts';
 import { Slice, toByteString } from '../../util/bytes/slice.ts';
+import { attempt } from '../../util/errors.ts';
 import { globMatches } from '../../util/glob.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
 
@@ -25,6 +27,8 @@ export const get = subcommand({
       const name = engine.config.find(spelling);
       if (name !== undefined && !found.has(spelling.toLowerCase())) found.set(spelling.toLowerCase(), [spelling, name]);
     }
+    // A tool asks for `dir` to find the dump that it is about to have saved.
+    if (found.has('dir')) attempt(() => engine.service(Durability).disk.findFolder());
     reply.map(found.size);
     for (const [spelling, name] of found.values()) {
       reply.bulk(spelling);

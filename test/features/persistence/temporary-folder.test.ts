@@ -1,4 +1,5 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { folderWith } from '../../support/files.ts';
@@ -84,5 +85,37 @@ describe('a dir that is missing at the start', () => {
   it('is refused with the cause if it cannot be made', async () => {
     const dir = join(folderWith({ file: '' }), 'file', 'redis');
     await expect(testServer({ config: { dir } })).rejects.toThrow('the folder cannot be made');
+  });
+});
+
+describe('the temporary folder', () => {
+  it('is what CONFIG GET dir names, before the first save too', async () => {
+    const cwd = workIn();
+    const server = await testServer();
+    const dir = await dirOf(server);
+    await server.call('SAVE');
+    expect([readdirSync(dir), readdirSync(cwd)]).toEqual([expect.arrayContaining(['dump.rdb']), []]);
+  });
+
+  it('goes when the process exits without closing the server', async () => {
+    const before = process.listeners('exit');
+    const server = await testServer();
+    const dir = await dirOf(server);
+    await server.restart();
+    for (const listener of process.listeners('exit')) if (!before.includes(listener)) listener(0);
+    expect([existsSync(dir), process.listeners('exit')]).toEqual([false, before]);
+  });
+
+  it('is swept up by a later server if its process was killed a while ago', async () => {
+    const temporary = folderWith();
+    for (const name of ['TMPDIR', 'TEMP']) vi.stubEnv(name, temporary);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const live = await dirOf(await testServer());
+    const { pid } = spawnSync(process.execPath, ['--version']);
+    const [old, recent] = ['oldone', 'recent'].map((ending) => live.replace(/\d+-\w{6}$/, `${pid}-${ending}`));
+    for (const path of [old, recent]) mkdirSync(path);
+    for (const path of [old, live]) utimesSync(path, 0, 0);
+    await dirOf(await testServer());
+    expect([old, recent, live].map((path) => existsSync(path))).toEqual([false, true, true]);
   });
 });

@@ -2,7 +2,7 @@
 import { strictEqual } from 'node:assert';
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import { type EmbeddedServer, type Fault, type ServerOptions, startServer } from 'resplica';
+import { type Directives, type EmbeddedServer, type Fault, type ServerOptions, startServer } from 'resplica';
 
 async function main(options: ServerOptions): Promise<void> {
   const redis: EmbeddedServer = await startServer(options);
@@ -18,4 +18,10 @@ async function main(options: ServerOptions): Promise<void> {
 // @ts-expect-error The declarations are not `any`.
 export const misspelt: ServerOptions = { sead: 7 };
 
-void main({ seed: 7, config: { maxmemory: '10mb' } });
+// @ts-expect-error Nor is a directive's name free text.
+export const misspeltDirective: ServerOptions = { config: { maxmemroy: '10mb' } };
+
+const computed: Directives = Object.fromEntries([['hz', 20]]);
+export const open: ServerOptions[] = [{ config: computed }, { config: { user: ['a on'], 'slave-read-only': false } }];
+
+void main({ seed: 7, thread: true, data: { list: ['a'] }, config: { maxmemory: '10mb' } });
