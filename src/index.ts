@@ -1,7 +1,11 @@
 import { startCluster as cluster, startSentinel as sentinel } from './embedded/topology/topology.lazy.ts';
 
 export type { Directives } from './config/config.ts';
-export type { ClockControls as ServerClock, FaultControls as Faults, ServerControls as EmbeddedServer } from './embedded/api.ts';
+export type {
+  ClockControls as ServerClock,
+  FaultControls as Faults,
+  ServerControls as EmbeddedServer,
+} from './embedded/api.ts';
 export type { Argument } from './embedded/client.ts';
 export type { ServerConfig, ServerOptions } from './embedded/options.ts';
 export { startServer } from './embedded/start.ts';

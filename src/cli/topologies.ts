@@ -104,9 +104,10 @@ async function keepRunning(
     };
   }
   console.log(
-    [...lines, `For development and tests: the data is kept in memory only. To fail over at once, send ${failover}.`].join(
-      '\n',
-    ),
+    [
+      ...lines,
+      `For development and tests: the data is kept in memory only. To fail over at once, send ${failover}.`,
+    ].join('\n'),
   );
   console.log('Ready to accept connections');
   await ended;

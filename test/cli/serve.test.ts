@@ -73,3 +73,20 @@ describe.skipIf(process.platform === 'win32')('signals', () => {
     expect(existsSync(join(cwd, 'dump.rdb'))).toBe(false);
   });
 });
+
+test('keeps RESPLICA closed, and names the directive that opens it', async () => {
+  const { client } = await serving([]);
+  expect(await client.call('RESPLICA', 'RESET')).toContain('enable-test-controls');
+});
+
+test('with the test controls open, spawns, restarts from its files, and still stops on a signal', async () => {
+  const { client, child, ended } = await serving(['--enable-test-controls', 'local']);
+  const port = client.socket.remotePort;
+  await client.call('SET', 'k', 'v');
+  const spawned = await rawClient({ port: Number(/:(\d+)\r/.exec(await client.call('RESPLICA', 'SPAWN'))[1]) });
+  expect(await spawned.call('DBSIZE')).toBe(':0\r\n');
+  expect(await client.call('RESPLICA', 'RESTART')).toBe('+OK\r\n');
+  await expect.poll(async () => (await rawClient({ port })).call('GET', 'k'), PATIENCE).toBe('$1\r\nv\r\n');
+  child.kill('SIGTERM');
+  expect(await ended).toMatchObject({ code: 0, stderr: '' });
+});

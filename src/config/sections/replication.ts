@@ -45,7 +45,10 @@ export const CLUSTER = {
     'The bus port that CLUSTER NODES shows. 0 is the client port plus 10000.',
     'immutable',
   ),
-  'cluster-node-timeout': option(integer(15000), 'Milliseconds until `resplica cluster` replaces a primary that is down.'),
+  'cluster-node-timeout': option(
+    integer(15000),
+    'Milliseconds until `resplica cluster` replaces a primary that is down.',
+  ),
   'cluster-replica-no-failover': option(yesNo(false), 'This replica never takes over by itself.'),
   'cluster-require-full-coverage': option(yesNo(true), 'Refuses all keys while any slot has no node.'),
   'cluster-allow-reads-when-down': option(yesNo(false), 'Serves reads while the cluster is down.'),

@@ -54,7 +54,10 @@ describe('access', () => {
     expect(await send('RESPLICA RESET')).toContain('not allowed inside a transaction');
     await send('DISCARD');
     await send('RESPLICA FAULT FAIL');
-    expect([await send('PING'), await send('RESPLICA FAULT CLEAR')]).toEqual([expect.stringMatching(/^-ERR fault/), OK]);
+    expect([await send('PING'), await send('RESPLICA FAULT CLEAR')]).toEqual([
+      expect.stringMatching(/^-ERR fault/),
+      OK,
+    ]);
   });
 
   it('is closed on sentinels, which ask for no password, if their servers do', async () => {
@@ -173,7 +176,9 @@ describe('in a topology', () => {
     await cluster.moveSlot(cluster.slotOf('b'), 2);
     expect(await send('RESPLICA RESET')).toBe(OK);
     expect(cluster.shardOf('b')).toBe(1);
-    expect(cluster.nodes.map((node) => node.getData().b)).toEqual([0, 'kept', 0, 0, 'kept', 0].map((v) => v || undefined));
+    expect(cluster.nodes.map((node) => node.getData().b)).toEqual(
+      [0, 'kept', 0, 0, 'kept', 0].map((v) => v || undefined),
+    );
 
     const child = await spawnFrom(send);
     const port = Number(/:(\d+)\r/.exec(await (await lines(child))('GET b'))[1]);

@@ -13,7 +13,8 @@ const PATIENCE = { timeout: 20_000, interval: 5 };
 const built = useBuiltLibrary();
 const inThread = (options?) => built.start({ ...options, thread: true });
 
-const untilBlocked = (redis) => expect.poll(() => redis.call('INFO', 'clients'), PATIENCE).toContain('blocked_clients:1');
+const untilBlocked = (redis) =>
+  expect.poll(() => redis.call('INFO', 'clients'), PATIENCE).toContain('blocked_clients:1');
 const ping = async (redis) => (await rawClient(redis)).call('PING');
 
 /** The library's controls, each sent as a command. */
@@ -138,7 +139,8 @@ describe.each([
       expect(await redis.call('XINFO', 'GROUPS', 'jobs')).toHaveLength(1);
       expect(redis.clock.now()).toBe(NEW_YEAR);
     };
-    for (const line of ['FLUSHALL', 'CONFIG SET maxmemory 0', 'ACL SETUSER other']) await redis.call(...line.split(' '));
+    for (const line of ['FLUSHALL', 'CONFIG SET maxmemory 0', 'ACL SETUSER other'])
+      await redis.call(...line.split(' '));
     await controls.clock.resume();
     await controls.reset();
     await expectCheckpoint();
@@ -317,7 +319,9 @@ describe('a server in a thread', () => {
   it.each([false, true])("serves a child that blocks the test's thread, with follow %s", async (follows) => {
     const redis = await inThread();
     if (follows) redis.clock.follow();
-    const printed = node(`net.connect(${redis.port}, '127.0.0.1').end('SET a 1\\r\\nINCR a\\r\\n').pipe(process.stdout)`);
+    const printed = node(
+      `net.connect(${redis.port}, '127.0.0.1').end('SET a 1\\r\\nINCR a\\r\\n').pipe(process.stdout)`,
+    );
     expect([printed, redis.getData()]).toEqual(['+OK\r\n:2\r\n', { a: '2' }]);
   });
 
@@ -329,7 +333,9 @@ describe('a server in a thread', () => {
 
   it.each(['close()', "call('SHUTDOWN').catch(() => {})"])('lets the process end after %s', (ending) => {
     const start = `require(${JSON.stringify(built.path)}).startServer({ thread: true })`;
-    expect(node(`${start}.then((s) => (s.clock.follow(), s.${ending})).then(() => console.log('ended'))`)).toBe('ended\n');
+    expect(node(`${start}.then((s) => (s.clock.follow(), s.${ending})).then(() => console.log('ended'))`)).toBe(
+      'ended\n',
+    );
   });
 
   it('does not run what the process was told to preload', () => {
