@@ -30,8 +30,8 @@ const NO_NAMES: string[] = [];
 const GUESS_SLOTS = 256;
 const LONGEST_REMEMBERED_NAME = 64;
 /** Room is asked for each time that so many more values have been read, at a generous size for each. */
-const VALUES_PER_CHECK = 1 << 16;
-const VALUE_BYTES = 64;
+export const VALUES_PER_CHECK = 1 << 16;
+export const VALUE_BYTES = 64;
 
 export class JsonParser extends Scanner {
   private readonly guesses: string[][] = new Array(GUESS_SLOTS).fill(NO_NAMES);

@@ -71,6 +71,7 @@ test.each([
   ['[1]', 'SET $[1] 2', 'ERR array index out of range'],
   ['[1]', 'SET $ [1e10] FPHA FP16', 'value out of range for F16'],
   ['{"a":1}', 'TOGGLE a', 'ERR Path does not exist or not a bool'],
+  ['[1,2]', 'CLEAR $[0]', 'ERR bad object type'],
   ['"a"', 'STRAPPEND 1', 'expected string'],
 ])('refusal %# changes nothing', async (before, line, message) => {
   const { json } = await withDocument(before);

@@ -27,6 +27,7 @@ test.each([
   ['$.items[?(@.off!=null)].id', '["ab","éb"]'],
   ['$.items[?(@.id=~"^.b$")].qty', '[2,5.0]'],
   ['$.items[?(@.id=~"(")].qty', '[]'],
+  ['$.items[?(@.id=~"\\\\w")].qty', '[]'],
   ['$.items[?(@.tags[*]=="x")].id', '["ab"]'],
   ['$.n[?@==0||@>1&&@<3]', '[0,2]'],
   ['$.n[?(@==0||@>1)&&@>=3]', '[3,4]'],
@@ -47,6 +48,11 @@ test('a path that nests too deeply is refused', () => {
 test('a path with exponentially many matches is refused', () => {
   const nested = parse(`${'['.repeat(60)}${']'.repeat(60)}`);
   expect(() => select(`$${'[0,0]'.repeat(50)}`, nested)).toThrow(refusal('too many times'));
+});
+
+test('a path that matches a large value over and over is refused', () => {
+  const wide = parse(`[[${'0,'.repeat(50_000)}0]]`);
+  expect(() => select(`$[${'0,'.repeat(5000)}0]`, wide)).toThrow(refusal('too many times'));
 });
 
 test('a pattern that would make a backtracking engine hang is answered', () => {

@@ -1,8 +1,10 @@
 /** Untrusted CBOR to a tree. It reads what RedisJSON writes, which has no item of indefinite length. */
+import { collectGarbage, measureHeap } from '../../../platform/heap.ts';
 import { check } from '../../../rdb/format.ts';
 import type { Slice } from '../../../util/bytes/slice.ts';
 import { INT64_MIN } from '../../../util/numbers/int64.ts';
 import type { Precision } from '../floats.ts';
+import { VALUE_BYTES, VALUES_PER_CHECK } from '../parser.ts';
 import {
   ArrayNode,
   floatOf,
@@ -18,6 +20,9 @@ import { isUtf8 } from '../utf8.ts';
 import { FLOAT_TYPES, halfFromBits, INTEGER_TYPES, Info, MAJOR_SHIFT, Major } from './format.ts';
 
 export const MALFORMED = 'a JSON document is malformed';
+/** Shares of the heap: above the first it is collected, and what is left must be below the second. */
+const TIGHT_SHARE = 0.8;
+const FULL_SHARE = 0.75;
 const INFO_MASK = (1 << MAJOR_SHIFT) - 1;
 
 export function decodeCbor(bytes: Slice): Json {
@@ -37,6 +42,7 @@ export function textOf(bytes: Slice): string {
 class CborDecoder {
   private readonly buffer: Buffer;
   private position: number;
+  private uncheckedValues = 0;
   /** The names of the latest object at each depth, which the next one there is likely to have too. */
   private readonly latestNames: string[][] = [];
 
@@ -46,6 +52,7 @@ class CborDecoder {
   }
 
   item(depth: number): Json {
+    this.count(1);
     const first = this.buffer[this.skip(1)];
     const major = first >> MAJOR_SHIFT;
     if (major === Major.simple) return this.simple(first & INFO_MASK);
@@ -57,6 +64,20 @@ class CborDecoder {
     if (major === Major.tag) return this.typedArray(argument);
     check(argument <= MAX_LENGTH, MALFORMED);
     return major === Major.map ? this.object(Number(argument), depth) : this.array(Number(argument), depth);
+  }
+
+  /** A byte of CBOR can stand for a hundred of heap, so a small payload could end the process. */
+  private count(values: number): void {
+    this.uncheckedValues += values;
+    if (this.uncheckedValues < VALUES_PER_CHECK) return;
+    const bytes = this.uncheckedValues * VALUE_BYTES;
+    this.uncheckedValues = 0;
+    if (fitsInHeap(bytes, TIGHT_SHARE)) return;
+    collectGarbage();
+    check(
+      fitsInHeap(bytes, FULL_SHARE),
+      "a JSON document does not fit in the heap. Node's --max-old-space-size sets its size",
+    );
   }
 
   private array(length: number, depth: number): ArrayNode {
@@ -90,6 +111,7 @@ class CborDecoder {
     check(type !== undefined && first >> MAJOR_SHIFT === Major.bytes, MALFORMED);
     const { start, length } = this.bytes(Number(this.argument(first & INFO_MASK)));
     check(length % type.bytes === 0 && length / type.bytes <= MAX_LENGTH, MALFORMED);
+    this.count(length / type.bytes);
     const items = Array.from({ length: length / type.bytes }, (_, i) => {
       const value = type.read(this.buffer, start + i * type.bytes);
       if (typeof value === 'bigint') return integerOf(value);
@@ -126,6 +148,11 @@ class CborDecoder {
     this.position += length;
     return this.position - length;
   }
+}
+
+function fitsInHeap(bytes: number, share: number): boolean {
+  const { used, limit } = measureHeap();
+  return used + bytes <= limit * share;
 }
 
 function negativeOf(argument: number | bigint): number | bigint {

@@ -15,10 +15,10 @@ import {
   type JsonObject,
   type Key,
 } from '../tree.ts';
-import { SLOT_BYTES } from '../walks.ts';
+import { SLOT_BYTES, weigh } from '../walks.ts';
 import { Comparer } from './comparer.ts';
 import { Match } from './match.ts';
-import { type Filter, isSingular, type JsonPath, type Operator, type Step, type Term } from './syntax.ts';
+import { type Filter, isSingular, type JsonPath, mayRepeat, type Operator, type Step, type Term } from './syntax.ts';
 
 const TOO_COSTLY = new ReplyError('ERR the path visits the same values too many times');
 
@@ -30,7 +30,13 @@ const BASE_MATCHES = 1_000_000;
 /** `bytes` is the tree's weight. */
 export function findValues(path: JsonPath, root: Json, bytes: number): Json[] {
   if (path.error !== undefined) throw path.error;
-  return path.isRoot ? [root] : new Evaluator(root, bytes).values(path.steps, root);
+  if (path.isRoot) return [root];
+  const evaluator = new Evaluator(root, bytes);
+  const values = evaluator.values(path.steps, root);
+  // The caller may walk each match, so a large value that matches over and over is paid for each time.
+  if (values.length > WORK_PER_VALUE && mayRepeat(path))
+    for (const json of values) evaluator.spend(weigh(json) / SLOT_BYTES);
+  return values;
 }
 
 export function findMatches(path: JsonPath, root: Json, bytes: number): Match[] {
