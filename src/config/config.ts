@@ -89,6 +89,8 @@ export class Config {
   readonly renames: Line[] = [];
   /** What was asked for and cannot be done, for the server log. */
   readonly warnings: string[] = [];
+  /** Those of the warnings that are about `loadmodule`. */
+  readonly moduleWarnings: string[] = [];
   private readonly workingDir = toByteString(workingDirectory());
   private borrowedDir: string | undefined = undefined;
   private readonly given = new Set<AnyOptionName>();
@@ -130,7 +132,9 @@ export class Config {
     this.gatheredOptions = undefined;
     for (const line of this.moduleLines) {
       if (modules.some((module) => isSatisfiedBy(line, module))) continue;
-      this.warnings.push(`${line.where}: loadmodule is not supported. ${toText(line.words[1])} is not loaded.`);
+      const warning = `${line.where}: loadmodule is not supported. ${toText(line.words[1])} is not loaded.`;
+      this.warnings.push(warning);
+      this.moduleWarnings.push(warning);
     }
     for (const line of this.unknownLines.splice(0)) {
       this.atLine(line, () => this.loadOption(this.find(line.words[0]) ?? refuse(BAD_DIRECTIVE), line));

@@ -30,7 +30,7 @@ export interface Setup {
   readonly topology?: () => Deployment;
 }
 
-/** A server inside the caller's process. It prints nothing, writes no file and installs no signal handler. */
+/** A server inside the caller's process. It logs nothing, writes no file and installs no signal handler. */
 export class EmbeddedServer extends CommandEmitter {
   host = '';
   port = 0;
@@ -215,6 +215,8 @@ export class EmbeddedServer extends CommandEmitter {
   async start(): Promise<this> {
     const { data } = this.options;
     await this.startEngine();
+    // A missing module would otherwise show only later, as unknown commands.
+    for (const warning of this.engine.config.moduleWarnings) console.warn(`resplica: ${warning}`);
     try {
       if (data !== undefined) {
         this.setData(data);
