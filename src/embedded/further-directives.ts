@@ -3,8 +3,16 @@
 /** The older spellings of options, and the modules' directives. */
 export type FurtherDirective =
   | 'aof_rewrite_cpulist'
+  | 'bf-error-rate'
+  | 'bf-expansion-factor'
+  | 'bf-initial-size'
   | 'bgsave_cpulist'
   | 'bio_cpulist'
+  | 'cf-bucket-size'
+  | 'cf-expansion-factor'
+  | 'cf-initial-size'
+  | 'cf-max-expansions'
+  | 'cf-max-iterations'
   | 'cluster-slave-no-failover'
   | 'cluster-slave-validity-factor'
   | 'hash-max-ziplist-entries'

@@ -34,6 +34,8 @@ export interface NativeForm<T extends Value> {
 
 export interface ModuleType<T extends ModuleValue = ModuleValue> extends ValueType<T> {
   readonly rdb: TaggedForm<T> | NativeForm<T>;
+  /** Redis's module has no copy callback for it, so COPY is an error. Snapshots still use `clone`. */
+  readonly refusesCopy?: boolean;
 }
 
 export abstract class ModuleValue extends Value {

@@ -28,7 +28,7 @@ function entry(name, { kind, about, traits }) {
   const aliases = Object.keys(ALIASES).filter((alias) => ALIASES[alias] === name);
   const notes = [...(traits.includes('immutable') ? ['only at start-up'] : []), ...aliases.map((each) => `or ${each}`)];
   const comment = about === '' ? [] : ['', `## ${about}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}`];
-  const lines = kind.initial === undefined ? [`${name} <host> <port>`] : linesFor(name, kind.initial);
+  const lines = kind.initial === undefined ? [`${name} <host> <port>`] : linesFor(name, kind.initial, kind);
   return [...comment, ...lines.map((line) => `# ${line}`)];
 }
 

@@ -5,12 +5,14 @@ import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
 import { requireHeap } from '../../engine/heap-room.ts';
 import { keyAt } from '../../engine/key-specs.ts';
+import { ModuleValue, moduleTypeOf } from '../../rdb/module-value.ts';
 import type { Database } from '../../store/database.ts';
 import { genericEvent } from '../../store/events.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 import { NO_SUCH_KEY, ReplyError, SYNTAX } from '../../util/reply-error.ts';
 import { databaseAt, databaseIndexOf, refuseInCluster } from '../shared/database-index.ts';
 
+const NOT_COPYABLE = new ReplyError('ERR not supported for this module key');
 const SAME_OBJECT = new ReplyError('ERR source and destination objects are the same');
 const COPIED = genericEvent('copy_to');
 
@@ -75,6 +77,7 @@ export const copy = command({
     const copies = stored !== undefined && (replaces || target.lookup(destination, 'write') === undefined);
     if (copies) {
       const { value, deadline, isRaw, encoding } = stored;
+      if (value instanceof ModuleValue && moduleTypeOf(value).refusesCopy) throw NOT_COPYABLE;
       const options = { deadline, raw: isRaw, text: encoding === 'embstr' };
       if (!(value instanceof Slice)) requireHeap(call.engine, value.heapBytes);
       const duplicate = value instanceof Slice ? value : value.clone();

@@ -1,5 +1,5 @@
 /** Never run. Each marked line is an edit through a read, and must not compile. The others must. */
-import { BloomFilter } from '../../../src/modules/bloom/bloom-filter.ts';
+import { BloomFilter } from '../../../src/modules/bloom/bloom-filter/bloom-filter.ts';
 import type { Database } from '../../../src/store/database.ts';
 import type { StoredKey } from '../../../src/store/stored-key.ts';
 import type { View } from '../../../src/store/value.ts';

@@ -1,9 +1,9 @@
 /** The value type: a Bloom filter at a key. This class is all that the rest of the server knows of it. */
-import { ModuleValue, type TaggedForm } from '../../rdb/module-value.ts';
-import type { Digest } from '../../store/digest.ts';
-import type { Plain } from '../../store/plain.ts';
-import type { Resources, ValueView } from '../../store/value.ts';
-import { Slice } from '../../util/bytes/slice.ts';
+import { ModuleValue, type TaggedForm } from '../../../rdb/module-value.ts';
+import type { Digest } from '../../../store/digest.ts';
+import type { Plain } from '../../../store/plain.ts';
+import type { Resources, ValueView } from '../../../store/value.ts';
+import { Slice } from '../../../util/bytes/slice.ts';
 import { bloomFromPlain, bloomToPlain } from './plain.ts';
 import { loadBloom, saveBloom } from './rdb.ts';
 import type { AddOutcome, Bloom, BloomView } from './scalable-bloom.ts';

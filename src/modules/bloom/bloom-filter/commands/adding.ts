@@ -1,17 +1,16 @@
 /** Making filters and adding to them. Like RedisBloom's, these commands send no notifications of their own. */
-import type { Args } from '../../../engine/args.ts';
-import type { Call } from '../../../engine/call.ts';
-import { command } from '../../../engine/command.ts';
-import { keyAt } from '../../../engine/key-specs.ts';
-import type { Slice } from '../../../util/bytes/slice.ts';
-import { ReplyError } from '../../../util/reply-error.ts';
+import type { Args } from '../../../../engine/args.ts';
+import type { Call } from '../../../../engine/call.ts';
+import { command } from '../../../../engine/command.ts';
+import { keyAt } from '../../../../engine/key-specs.ts';
+import type { Slice } from '../../../../util/bytes/slice.ts';
+import { propagateHeader } from '../../chunks.ts';
+import { FILTER_EXISTS, FILTER_TOO_LARGE, NOT_FOUND } from '../../replies.ts';
 import { BloomFilter } from '../bloom-filter.ts';
+import { encodeDumpHeader } from '../rdb.ts';
 import { Bloom } from '../scalable-bloom.ts';
-import { NOT_FOUND } from './errors.ts';
-import { DEFAULTS, type Parameters, parseInsert, parseReserve } from './parameters.ts';
+import { defaults, type Parameters, parseInsert, parseReserve } from './parameters.ts';
 
-const EXISTS = new ReplyError('ERR item exists');
-const TOO_LARGE = new ReplyError('ERR Insufficient memory to create filter');
 const REFUSALS = { full: 'ERR non scaling filter is full', 'too large': 'ERR problem inserting into filter' } as const;
 
 export const reserve = command({
@@ -20,11 +19,12 @@ export const reserve = command({
   since: '1.0.0',
   arity: -4,
   flags: ['write', 'denyoom'],
+  categories: ['fast', 'bloom'],
   keys: [keyAt(1, 'RW')],
   run(call, args) {
     const key = args.next();
-    const parameters = parseReserve(args);
-    if (call.db.read(key, BloomFilter, 'write') !== undefined) throw EXISTS;
+    const parameters = parseReserve(args, defaults(call));
+    if (call.db.read(key, BloomFilter, 'write') !== undefined) throw FILTER_EXISTS;
     create(call, key, parameters);
     call.reply.ok();
   },
@@ -38,7 +38,7 @@ export const add = command({
   flags: ['write', 'denyoom'],
   keys: [keyAt(1, 'RW')],
   run(call, args) {
-    addRest(call, args.next(), DEFAULTS, args);
+    addRest(call, args.next(), defaults, args);
   },
 });
 
@@ -50,7 +50,7 @@ export const madd = command({
   flags: ['write', 'denyoom'],
   keys: [keyAt(1, 'RW')],
   run(call, args) {
-    call.reply.counted('array', () => addRest(call, args.next(), DEFAULTS, args));
+    call.reply.counted('array', () => addRest(call, args.next(), defaults, args));
   },
 });
 
@@ -64,31 +64,35 @@ export const insert = command({
   flags: ['write', 'denyoom'],
   keys: [keyAt(1, 'RW')],
   run(call, args) {
-    call.reply.counted('array', () => addRest(call, args.next(), parseInsert(args), args));
+    const key = args.next();
+    const parameters = parseInsert(args, defaults(call));
+    call.reply.counted('array', () => addRest(call, key, parameters && (() => parameters), args));
   },
 });
 
-function create({ db, engine }: Call, key: Slice, { capacity, errorRate, expansion, isNonScaling }: Parameters): void {
+function create(call: Call, key: Slice, { capacity, errorRate, expansion, isNonScaling }: Parameters): void {
   const bloom = Bloom.create(capacity, errorRate, expansion, expansion > 0 && !isNonScaling);
-  if (bloom === undefined) throw TOO_LARGE;
-  db.put(key, new BloomFilter(engine.store, bloom), []);
+  if (bloom === undefined) throw FILTER_TOO_LARGE;
+  call.db.put(key, new BloomFilter(call.engine.store, bloom), []);
+  propagateHeader(call, 'BF.LOADCHUNK', key, () => encodeDumpHeader(bloom));
 }
 
 /** Answers for each item up to the first that finds the filter full, and returns the number of answers. */
-function addRest(call: Call, key: Slice, parameters: Parameters | undefined, items: Args): number {
+function addRest(call: Call, key: Slice, parameters: ((call: Call) => Parameters) | undefined, items: Args): number {
   const { db, reply } = call;
-  if (db.read(key, BloomFilter, 'silent') === undefined) {
-    if (parameters === undefined) throw NOT_FOUND;
-    create(call, key, parameters);
-  }
   const first = items.position;
-  db.update(key, BloomFilter, [], (filter) => {
+  const answered = db.update(key, BloomFilter, [], (filter) => {
     while (!items.isDone) {
       const outcome = filter.add(items.next());
       if (outcome === 'added' || outcome === 'present') reply.boolean(outcome === 'added');
       else reply.error(REFUSALS[outcome]);
       if (outcome === 'full') break;
     }
+    return items.position - first;
   });
-  return items.position - first;
+  if (answered !== undefined) return answered;
+  if (parameters === undefined) throw NOT_FOUND;
+  create(call, key, parameters(call));
+  call.propagateList(call.argv);
+  return addRest(call, key, undefined, items);
 }

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { BloomFilter } from '../../../src/modules/bloom/bloom-filter.ts';
-import { Bloom } from '../../../src/modules/bloom/scalable-bloom.ts';
-import { Slice } from '../../../src/util/bytes/slice.ts';
-import { liveBytes, testStore } from '../../support/store.ts';
+import { BloomFilter } from '../../../../src/modules/bloom/bloom-filter/bloom-filter.ts';
+import { Bloom } from '../../../../src/modules/bloom/bloom-filter/scalable-bloom.ts';
+import { Slice } from '../../../../src/util/bytes/slice.ts';
+import { liveBytes, testStore } from '../../../support/store.ts';
 
 test('a filter counts toward used memory as it grows, and gives it all back', () => {
   const store = testStore();

@@ -12,12 +12,12 @@
  * Hashes, sizes and bit order are RedisBloom's, so that a filter can move between the two.
  */
 
-import { EMPTY, Slice } from '../../util/bytes/slice.ts';
-import type { DeepReadonly } from '../../util/deep-readonly.ts';
-import { type Halves, murmur64, remainder } from '../../util/hashes/murmur64.ts';
+import type { Slice } from '../../../util/bytes/slice.ts';
+import type { DeepReadonly } from '../../../util/deep-readonly.ts';
+import { type Halves, murmur64, remainder } from '../../../util/hashes/murmur64.ts';
+import { restOfArray } from '../chunks.ts';
+import { MAX_BYTES } from '../limits.ts';
 
-/** A request of a few bytes decides a filter's size, so there has to be a ceiling: about 390 million items at 1%. */
-export const MAX_FILTER_BYTES = 512 * 1024 * 1024;
 /** Halving an error rate this often leaves nothing of a double, so no filter has more layers, or a layer more probes. */
 export const MAX_HALVINGS = 1076;
 
@@ -100,7 +100,7 @@ export class Bloom {
   /** Undefined if it would be too large. */
   static create(capacity: number, errorRate: number, expansion: number, scales: boolean): Bloom | undefined {
     const shape = shapeFor(capacity, scales ? errorRate / 2 : errorRate);
-    return shape.byteLength <= MAX_FILTER_BYTES ? new Bloom([new Layer(shape)], expansion, scales) : undefined;
+    return shape.byteLength <= MAX_BYTES ? new Bloom([new Layer(shape)], expansion, scales) : undefined;
   }
 
   /** Checks all that was declared before it allocates anything. Undefined if the filter is unsound or too large. */
@@ -114,7 +114,7 @@ export class Bloom {
       stored.length <= MAX_HALVINGS &&
       stored.every(isSoundShape) &&
       Number.isSafeInteger(total('count') + total('capacity')) &&
-      total('byteLength') <= MAX_FILTER_BYTES;
+      total('byteLength') <= MAX_BYTES;
     if (!isSound) return undefined;
     const layers = stored.map(({ count, bits, ...shape }) => {
       const layer = new Layer(shape, count);
@@ -143,12 +143,10 @@ export class Bloom {
 
   /** Taking the layers' bytes end to end, those from `offset` to the end of its layer. None if it is in no layer. */
   restOfLayer(offset: number): Slice {
-    let start = offset;
-    for (const { bits } of this.layers) {
-      if (start >= 0 && start < bits.length) return Slice.of(bits).sub(start);
-      start -= bits.length;
-    }
-    return EMPTY;
+    return restOfArray(
+      this.layers.map(({ bits }) => bits),
+      offset,
+    );
   }
 
   add(item: Slice): AddOutcome {
@@ -161,7 +159,7 @@ export class Bloom {
     if (isFull) {
       if (!this.scales) return 'full';
       const next = shapeFor(shape.capacity * this.expansion, shape.errorRate / 2);
-      if (this.byteLength + next.byteLength > MAX_FILTER_BYTES || layers.length === MAX_HALVINGS) return 'too large';
+      if (this.byteLength + next.byteLength > MAX_BYTES || layers.length === MAX_HALVINGS) return 'too large';
       layers.push(new Layer(next));
     }
     return layers[layers.length - 1].add(hash) ? 'added' : 'present';
@@ -183,7 +181,7 @@ export class Bloom {
 function isSoundShape({ capacity, errorRate, bitsPerItem, probes, byteLength }: LayerShape): boolean {
   if (!(errorRate > 0 && errorRate < 1) || !Number.isSafeInteger(capacity) || capacity < 1) return false;
   if (probes < 1 || probes > MAX_HALVINGS || probes !== probesFor(bitsPerItem)) return false;
-  return Number.isInteger(byteLength) && byteLength > 0 && byteLength <= MAX_FILTER_BYTES;
+  return Number.isInteger(byteLength) && byteLength > 0 && byteLength <= MAX_BYTES;
 }
 
 interface ItemHash {

@@ -1,6 +1,6 @@
 import { createClient } from 'redis';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { rawClient, testServer } from '../../support/server.ts';
+import { rawClient, testServer } from '../../../support/server.ts';
 
 describe.each([2, 3])('node-redis over RESP%i', (RESP) => {
   async function connect() {

@@ -2,9 +2,9 @@
  * A Bloom filter in RedisBloom's two formats: the module value of an RDB file, and the chunks of BF.SCANDUMP.
  */
 
-import { check } from '../../rdb/format.ts';
-import type { ModuleReader, ModuleWriter } from '../../rdb/module-format.ts';
-import { Slice } from '../../util/bytes/slice.ts';
+import { check } from '../../../rdb/format.ts';
+import type { ModuleReader, ModuleWriter } from '../../../rdb/module-format.ts';
+import { Slice } from '../../../util/bytes/slice.ts';
 import { Bloom, type BloomView, MAX_HALVINGS, type StoredLayer } from './scalable-bloom.ts';
 
 /** Sizes not rounded to a power of two, and 64-bit hashes. Only filters from RedisBloom's first versions lack them. */

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { BloomFilter } from '../../../src/modules/bloom/bloom-filter.ts';
-import { decodeDumpHeader, encodeDumpHeader } from '../../../src/modules/bloom/rdb.ts';
-import { Bloom } from '../../../src/modules/bloom/scalable-bloom.ts';
-import { RdbError, RdbType } from '../../../src/rdb/format.ts';
-import { OUT_OF_INPUT, RdbReader } from '../../../src/rdb/reader.ts';
-import { beginValue, dumpValue } from '../../../src/rdb/values.ts';
-import { Slice } from '../../../src/util/bytes/slice.ts';
-import { liveBytes, testStore } from '../../support/store.ts';
+import { BloomFilter } from '../../../../src/modules/bloom/bloom-filter/bloom-filter.ts';
+import { decodeDumpHeader, encodeDumpHeader } from '../../../../src/modules/bloom/bloom-filter/rdb.ts';
+import { Bloom } from '../../../../src/modules/bloom/bloom-filter/scalable-bloom.ts';
+import { RdbError, RdbType } from '../../../../src/rdb/format.ts';
+import { OUT_OF_INPUT, RdbReader } from '../../../../src/rdb/reader.ts';
+import { beginValue, dumpValue } from '../../../../src/rdb/values.ts';
+import { Slice } from '../../../../src/util/bytes/slice.ts';
+import { liveBytes, testStore } from '../../../support/store.ts';
 
 // What RedisBloom gave for DUMP and for the first BF.SCANDUMP, after `BF.RESERVE f 0.01 2` and `BF.MADD f a b c`.
 const DUMP = Buffer.from(

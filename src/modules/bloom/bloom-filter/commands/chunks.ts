@@ -1,16 +1,10 @@
-/**
- * Moving a filter in pieces. The first is a header, and the rest are the layers' bits, end to end. The iterator that
- * comes with a piece is one more than the number of those bytes up to its end.
- */
-import { command } from '../../../engine/command.ts';
-import { keyAt } from '../../../engine/key-specs.ts';
-import { ReplyError } from '../../../util/reply-error.ts';
+import { command } from '../../../../engine/command.ts';
+import { keyAt } from '../../../../engine/key-specs.ts';
+import { ReplyError } from '../../../../util/reply-error.ts';
+import { AFTER_HEADER, firstChunk } from '../../chunks.ts';
+import { NOT_FOUND } from '../../replies.ts';
 import { BloomFilter } from '../bloom-filter.ts';
 import { decodeDumpHeader, encodeDumpHeader } from '../rdb.ts';
-import { NOT_FOUND } from './errors.ts';
-
-const AFTER_HEADER = 1;
-const MAX_CHUNK_BYTES = 16 * 1024 * 1024;
 
 const BAD_DUMP_ITERATOR = new ReplyError('Second argument must be numeric');
 const BAD_LOAD_ITERATOR = new ReplyError('ERR Second argument must be numeric');
@@ -30,8 +24,7 @@ export const scandump = command({
     if (bloom === undefined) throw NOT_FOUND;
     const iterator = args.integer(BAD_DUMP_ITERATOR);
     if (iterator === 0) return reply.tree([AFTER_HEADER, encodeDumpHeader(bloom)]);
-    const rest = bloom.restOfLayer(iterator - AFTER_HEADER);
-    const chunk = rest.sub(0, Math.min(rest.length, MAX_CHUNK_BYTES));
+    const chunk = firstChunk(bloom.restOfLayer(iterator - AFTER_HEADER));
     reply.tree([chunk.length === 0 ? 0 : iterator + chunk.length, chunk]);
   },
 });

@@ -1,10 +1,11 @@
-import type { Args } from '../../../engine/args.ts';
-import type { Call } from '../../../engine/call.ts';
-import { command } from '../../../engine/command.ts';
-import { keyAt } from '../../../engine/key-specs.ts';
-import { ReplyError, wrongArity } from '../../../util/reply-error.ts';
+import type { Args } from '../../../../engine/args.ts';
+import type { Call } from '../../../../engine/call.ts';
+import { command } from '../../../../engine/command.ts';
+import { keyAt } from '../../../../engine/key-specs.ts';
+import { formatMagnitude } from '../../../../util/numbers/printf.ts';
+import { ReplyError, wrongArity } from '../../../../util/reply-error.ts';
+import { NOT_FOUND } from '../../replies.ts';
 import { BloomFilter, type BloomFilterView } from '../bloom-filter.ts';
-import { NOT_FOUND } from './errors.ts';
 
 interface Fact {
   readonly keyword: string;
@@ -49,6 +50,7 @@ export const card = command({
   syntax: 'BF.CARD key',
   summary: 'Counts the items that a Bloom filter took for new.',
   since: '2.4.4',
+  categories: ['fast', 'bloom'],
   arity: 2,
   flags: ['readonly', 'fast'],
   keys: [keyAt(1, 'RO')],
@@ -61,6 +63,7 @@ export const info = command({
   syntax: 'BF.INFO key [CAPACITY | SIZE | FILTERS | ITEMS | EXPANSION]',
   summary: 'Describes a Bloom filter.',
   since: '1.0.0',
+  categories: ['fast', 'bloom'],
   arity: -2,
   flags: ['readonly', 'fast'],
   keys: [keyAt(1, 'RO')],
@@ -80,6 +83,26 @@ export const info = command({
       if (value === undefined) reply.null();
       else reply.integer(value);
     }
+  },
+});
+
+export const debug = command({
+  syntax: 'BF.DEBUG key',
+  summary: 'Describes each layer of a Bloom filter.',
+  since: '1.0.0',
+  arity: -1,
+  flags: ['readonly', 'fast'],
+  keys: [keyAt(1, 'RW', 'access', 'update')],
+  run({ db, reply }, args) {
+    if (args.remaining !== 1) throw wrongArity('bf.debug');
+    const bloom = db.read(args.next(), BloomFilter)?.bloom;
+    if (bloom === undefined) throw NOT_FOUND;
+    const layers = bloom.layers.map(
+      ({ shape: { byteLength, probes, capacity, errorRate }, count }) =>
+        `bytes:${byteLength} bits:${byteLength * 8} hashes:${probes} hashwidth:64 capacity:${capacity} size:${count} ` +
+        `ratio:${formatMagnitude(errorRate, 'g', 6, false)}`,
+    );
+    reply.bulks([`size:${bloom.count}`, ...layers]);
   },
 });
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Bloom } from '../../../src/modules/bloom/scalable-bloom.ts';
-import { Slice } from '../../../src/util/bytes/slice.ts';
+import { Bloom } from '../../../../src/modules/bloom/bloom-filter/scalable-bloom.ts';
+import { Slice } from '../../../../src/util/bytes/slice.ts';
 
 const ITEMS = 100_000;
 

@@ -8,7 +8,7 @@ import {
   asRecord,
   checkPlain,
   type Plain,
-} from '../../store/plain.ts';
+} from '../../../store/plain.ts';
 import { Bloom, type StoredLayer } from './scalable-bloom.ts';
 
 export function bloomToPlain({ expansion, scales, layers }: Bloom): Plain {

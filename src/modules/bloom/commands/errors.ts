@@ -1,3 +1,0 @@
-import { ReplyError } from '../../../util/reply-error.ts';
-
-export const NOT_FOUND = new ReplyError('ERR not found');
