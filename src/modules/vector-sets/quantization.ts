@@ -23,6 +23,8 @@ const WORD_BYTES = 4;
 /** Where the parts of a row are, in words. */
 const Row = { norm: 0, range: 1, code: 2 } as const;
 const INT8_MAX = 127;
+/** From this dimension on, Redis's int8 distance uses AVX2, whose fused multiply-add rounds once and not twice. */
+const FUSED_FROM = 32;
 
 export interface Encoded {
   readonly norm: number;
@@ -150,7 +152,8 @@ class Int8Space extends QuantizedSpace {
       dot = (dot + low + imul((x << 8) >> 24, (y << 8) >> 24) + imul(x >> 24, y >> 24)) | 0;
     }
     const scale = fround(fround(floats[first + Row.range] / INT8_MAX) * fround(floats[second + Row.range] / INT8_MAX));
-    const distance = fround(1 - fround(fround(dot) * scale));
+    const cosine = fround(dot) * scale;
+    const distance = fround(1 - (this.dimension < FUSED_FROM ? fround(cosine) : cosine));
     return Math.min(Math.max(distance, 0), 2);
   }
 

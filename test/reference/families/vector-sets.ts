@@ -1,6 +1,9 @@
 import { identical, sameShape, sameType } from '../tolerance.ts';
 
-/** Each key has a shape of its own, so that most additions fit. Redis's sums of 16 or more floats depend on the CPU. */
+/**
+ * Each key has a shape of its own, so that most additions fit. The last digits of Redis's scores depend on the CPU from
+ * 16 floats on, which are left out, and from 32 bytes on, where resplica's are those of a CPU with AVX2.
+ */
 const SHAPES = {
   a: { dimension: 3, options: [] },
   b: { dimension: 13, options: ['NOQUANT'] },
@@ -103,7 +106,7 @@ export default {
   ],
   pools: {
     key: [...'aaaabbbccdde'],
-    member: ['m', 'n', 'o', 'p', 'mm', 'm\0', '', '\xfe'],
+    member: ['m', 'n', 'o', 'p', 'mm', 'o\0', '', '\xfe'],
     bound: ['-', '-', '+', '+', '[m', '(m', '[o', '(p', '[\xff', '[', 'm'],
     attributes: ATTRIBUTES,
   },
