@@ -9,7 +9,7 @@
  * A row is the norm, the range, and then this *code*. Redis computes in single precision, and users see the results in
  * VEMB and in scores, so each step here is rounded with `Math.fround`, and sums are taken in the same order.
  */
-import { innerProduct } from './graph/float-space.ts';
+import { innerProduct, ordered } from './graph/float-space.ts';
 import { padded, Space, type Vector } from './graph/space.ts';
 
 const { fround, imul } = Math;
@@ -102,7 +102,7 @@ class Float32Space extends QuantizedSpace {
 
   distance(a: number, b: number): number {
     const { floats, rowWords } = this;
-    return 1 - innerProduct(floats, a * rowWords + Row.code, b * rowWords + Row.code, rowWords - Row.code);
+    return ordered(1 - innerProduct(floats, a * rowWords + Row.code, b * rowWords + Row.code, rowWords - Row.code));
   }
 
   override roundedDistance(a: number, b: number): number {

@@ -57,6 +57,13 @@ test('searches find nearly all the nearest, also with a filter, within a radius,
   expect(recall(next, nearest)).toBeGreaterThan(0.97);
 });
 
+test('a vector of NaN comes last, and hides no other', () => {
+  const index = new FlatIndex(new FloatSpace(1, 'L2'));
+  for (const value of [Number.NaN, 5, 4, 1, 2]) index.put(value, [value]);
+  expect(labelsOf(index.nearest([0], 2))).toEqual([1, 2]);
+  expect(labelsOf(index.nearest([0], 5))).toEqual([1, 2, 4, 5, Number.NaN]);
+});
+
 test('memory is given back as nodes are deleted, and a clone keeps its own', () => {
   const graph = filled(500, embeddings(16));
   const copy = graph.clone();

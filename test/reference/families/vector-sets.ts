@@ -69,7 +69,7 @@ function sameMatches(a, b) {
   const isScore = ({ text }) => /^-?[\d.]+(e-\d+)?$/.test(text);
   const [ours, theirs] = [leaves(a), leaves(b)];
   const width = [2, 3].find(
-    (size) => ours.length % size === 0 && ours.every((x, i) => isScore(x) === (i % size === 1)),
+    (size) => ours.length % size === 0 && ours.every((item, i) => i % size !== 1 || isScore(item)),
   );
   if (width === undefined) return identical(a, b);
   const rows = (items) =>
@@ -112,6 +112,8 @@ export default {
   },
   same: { VSIM: sameMatches, VINFO: sameInfo, VLINKS: sameType, VRANDMEMBER: sameShape },
   skip: ([name, ...words]) =>
+    // Its distances are NaN, which Redis ranks by chance.
+    (words.includes('VALUES') && words.includes('inf')) ||
     (name === 'VRANDMEMBER' && words.some((word) => word.length > 9)) ||
     (name === 'VSIM' && words.length > 3 && !words.some((word) => /^withscores$/i.test(word))),
 };

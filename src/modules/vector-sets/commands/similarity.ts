@@ -2,7 +2,7 @@
 import type { Args } from '../../../engine/args.ts';
 import { command } from '../../../engine/command.ts';
 import type { Reply } from '../../../protocol/reply.ts';
-import { cString, ReplyError } from '../../../util/reply-error.ts';
+import { ReplyError } from '../../../util/reply-error.ts';
 import type { ElementsView } from '../elements.ts';
 import { Filter } from '../filter/filter.ts';
 import type { Match } from '../graph/flat-index.ts';
@@ -67,7 +67,7 @@ function readQuery(args: Args): Query {
     else if (args.accept('EPSILON', 1)) query.epsilon = readEpsilon(args);
     else if (args.accept('EF', 1)) query.ef = readEf(args);
     else if (args.accept('FILTER-EF', 1)) query.filterEf = args.integerIn(1, undefined, INVALID_FILTER_EF);
-    else if (args.accept('FILTER', 1)) query.filter = new Filter(cString(args.next(), 2 ** 24));
+    else if (args.accept('FILTER', 1)) query.filter = new Filter(args.next().toString());
     else if (!args.accept('NOTHREAD')) throw SYNTAX;
   }
   return query;

@@ -23,7 +23,7 @@ export class Filter {
   private readonly steps: Step[];
   private readonly stack: FilterValue[] = [];
 
-  /** Throws a ReplyError if the byte string is no expression. */
+  /** Throws a ReplyError if the byte string is no expression. A zero byte ends it, as in C. */
   constructor(expression: string) {
     if (expression.length > MAX_LENGTH) throw TOO_LONG;
     const steps = toPostfix(tokenize(expression));
@@ -49,11 +49,12 @@ export class Filter {
 }
 
 function syntaxError(expression: string, at: number): ReplyError {
-  return new ReplyError(`ERR syntax error in FILTER expression near: ${expression.slice(at) || expression}`);
+  const [near] = (expression.slice(at) || expression).split('\0', 1);
+  return new ReplyError(`ERR syntax error in FILTER expression near: ${near}`);
 }
 
 function tokenize(expression: string): Token[] {
-  const cursor = new Cursor(expression);
+  const cursor = new Cursor(expression.split('\0', 1)[0]);
   const tokens: Token[] = [];
   while (cursor.peek() !== '') {
     const last = tokens.at(-1) ?? '(';

@@ -18,7 +18,7 @@ export interface SearchOptions<Label> {
   readonly filter?: (label: Label) => boolean;
   /** How many results a graph search keeps as it goes, if more than are asked for. More is slower, and misses less. */
   readonly ef?: number;
-  /** The most nodes whose links a graph search follows. */
+  /** The most steps that a graph search takes. The first reaches its entry, and each other follows a node's links. */
   readonly effort?: number;
   /** Scan every vector, even if there is a graph. */
   readonly isExact?: boolean;

@@ -31,14 +31,21 @@ export class FloatSpace extends Space {
 
   distance(a: number, b: number): number {
     const { floats, width } = this;
-    return this.metric === 'L2'
-      ? squaredDistance(floats, a * width, b * width, width)
-      : 1 - innerProduct(floats, a * width, b * width, width);
+    return ordered(
+      this.metric === 'L2'
+        ? squaredDistance(floats, a * width, b * width, width)
+        : 1 - innerProduct(floats, a * width, b * width, width),
+    );
   }
 
   protected view(buffer: ArrayBuffer): void {
     this.floats = new this.type(buffer);
   }
+}
+
+/** A vector with NaN in it is farthest of all. As NaN it would compare with nothing, and disorder a heap. */
+export function ordered(distance: number): number {
+  return Number.isNaN(distance) ? Infinity : distance;
 }
 
 /** Two sums let the processor overlap the additions, and `| 0` spares each index a check for overflow. */

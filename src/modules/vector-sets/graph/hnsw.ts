@@ -107,7 +107,8 @@ export class Hnsw<Label, S extends Space = Space> extends FlatIndex<Label, S> {
 
   protected override rank(row: number, count: number, options: SearchOptions<Label>): Ranking {
     const ef = Math.max(count, options.ef ?? 0);
-    if (options.isExact || this.isScanQuicker(ef)) return super.rank(row, count, options);
+    const mayScan = (options.effort ?? Infinity) >= Math.min(ef, this.size);
+    if (options.isExact || (mayScan && this.isScanQuicker(ef))) return super.rank(row, count, options);
     const top = this.layers.length - 1;
     return this.searchLayer(this.layers[0], row, this.descend(row, this.layers[top].anyNode, top, 0), ef, options);
   }
@@ -168,7 +169,8 @@ export class Hnsw<Label, S extends Space = Space> extends FlatIndex<Label, S> {
     marks[entry] = mark;
     frontier.push(entry, -entryDistance);
     if (filter === undefined || filter(labels[entry])) best.push(entry, entryDistance);
-    for (let effort = Math.min(options?.effort ?? Infinity, labels.length); effort > 0 && frontier.size > 0; effort--) {
+    const effort = options?.effort ?? Infinity;
+    for (let steps = 1; steps < effort && frontier.size > 0; steps++) {
       if (best.size >= ef && -frontier.topKey > best.topKey) break;
       const start = layer.offsetOf(frontier.pop());
       for (let at = start + cells[start]; at > start; at--) {
