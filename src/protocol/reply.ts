@@ -5,9 +5,9 @@
  * each, while RESP2 makes do with arrays, strings and integers. An aggregate is its header, then its elements.
  */
 
-import { copyBytes, NO_BYTES, Slice, type WideBytes, type Word, widen } from '../util/bytes/slice.ts';
+import { copyBytes, NO_BYTES, Slice, type WideBytes, type Word, widen, writeByteString } from '../util/bytes/slice.ts';
 import { replaceEach } from '../util/bytes/text.ts';
-import { formatDouble } from '../util/common.lazy.ts';
+import { doubleBytes } from '../util/common.lazy.ts';
 import { type Int64, writeDecimal } from '../util/numbers/int64.ts';
 import { ReplyError } from '../util/reply-error.ts';
 
@@ -17,6 +17,11 @@ export type Protocol = 2 | 3;
 export type Tree = Word | undefined | ((reply: Reply) => void) | readonly Tree[] | { readonly [field: string]: Tree };
 
 const CR_LF = 0x0a0d;
+const CR = 0x0d;
+const LF = 0x0a;
+const SPACE = 0x20;
+const STATUS = 0x2b;
+const DOUBLE = 0x2c;
 const DASH = 0x2d;
 const BULK = 0x24;
 const INTEGER = 0x3a;
@@ -33,8 +38,6 @@ const NULL_BULK = widen(Buffer.from('$-1\r\n'));
 const MAX_HEADER_BYTES = 24;
 const TEN_DIGITS = 1e9;
 const MIN_CAPACITY = 512;
-/** Text up to this long is quicker to copy in a loop than through Node. */
-const SHORT_TEXT = 32;
 
 export const MAX_REPLY_BYTES = 2 ** 31 - 1;
 export const REPLY_TOO_LARGE = new ReplyError('ERR the reply would be larger than 2 GB');
@@ -52,12 +55,12 @@ export class Reply {
   }
 
   status(text: string): void {
-    this.text(`+${oneLine(text)}\r\n`);
+    this.line(STATUS, text);
   }
 
   /** For an error inside an aggregate. A command that fails as a whole throws a ReplyError. */
   error(text: string): void {
-    this.text(`-${oneLine(text)}\r\n`);
+    this.line(DASH, text);
   }
 
   /** A boolean is written as 1 or 0, which is how most commands answer yes or no. */
@@ -75,9 +78,9 @@ export class Reply {
       this.digits(value);
     } else {
       const text = String(value);
-      this.header(BULK, text.length);
-      this.text(text);
-      this.text('\r\n');
+      this.reserve(text.length + MAX_HEADER_BYTES);
+      const { buffer } = this;
+      this.length = endLine(buffer, writeByteString(text, buffer, writeLine(buffer, this.length, BULK, text.length)));
     }
   }
 
@@ -103,7 +106,16 @@ export class Reply {
   }
 
   double(value: number): void {
-    this.doubleText(formatDouble(value));
+    const text = doubleBytes(value);
+    if (this.protocol === 2) {
+      this.bytes(text);
+      return;
+    }
+    this.reserve(text.length + 3);
+    const { buffer, length } = this;
+    buffer[length] = DOUBLE;
+    text.copyTo(buffer, length + 1);
+    this.length = endLine(buffer, length + 1 + text.length);
   }
 
   /** A double that the command has formatted its own way. */
@@ -162,9 +174,12 @@ export class Reply {
       this.array(value.length);
       for (const item of value) this.tree(item);
     } else {
-      const fields = Object.entries(value);
-      this.map(fields.length);
-      for (const item of fields.flat()) this.tree(item);
+      const fields = value as Readonly<Record<string, Tree>>;
+      this.map(Object.keys(fields).length);
+      for (const name in fields) {
+        this.bulk(name);
+        this.tree(fields[name]);
+      }
     }
   }
 
@@ -174,9 +189,12 @@ export class Reply {
     const count = writeElements();
     const end = this.length;
     this[kind](count);
-    const header = this.buffer.toString('latin1', end, this.length);
-    this.buffer.copyWithin(start + header.length, start, end);
-    this.buffer.write(header, start, 'latin1');
+    // The header was written last. It goes to the front by way of the room after it.
+    const headerBytes = this.length - end;
+    this.reserve(headerBytes);
+    const { buffer, length } = this;
+    buffer.copyWithin(start + headerBytes, start, length);
+    copyBytes(buffer, length, length + headerBytes, buffer, start);
   }
 
   /** Bytes that are RESP already. */
@@ -236,10 +254,17 @@ export class Reply {
 
   private text(text: string): void {
     this.reserve(text.length);
+    this.length = writeByteString(text, this.buffer, this.length);
+  }
+
+  /** As `oneLine`, it turns line breaks into spaces. */
+  private line(type: number, text: string): void {
+    this.reserve(text.length + 3);
     const { buffer, length } = this;
-    if (text.length > SHORT_TEXT) buffer.write(text, length, 'latin1');
-    else for (let i = 0; i < text.length; i++) buffer[length + i] = text.charCodeAt(i);
-    this.length = length + text.length;
+    buffer[length] = type;
+    const end = writeByteString(text, buffer, length + 1);
+    for (let i = length + 1; i < end; i++) if (buffer[i] === CR || buffer[i] === LF) buffer[i] = SPACE;
+    this.length = endLine(buffer, end);
   }
 
   private reserve(bytes: number): void {

@@ -1,4 +1,4 @@
 /** The helpers that a server can start and answer PING without. */
 export { splitWords } from './bytes/split-words.ts';
 export { globMatches } from './glob.ts';
-export { formatDouble, parseDouble } from './numbers/double.ts';
+export { doubleBytes, parseDouble } from './numbers/double.ts';

@@ -25,7 +25,10 @@ export class Slice {
 
   /** The bytes of a byte string, or the decimal digits of an integer. */
   static from(text: string | number | bigint): Slice {
-    return Slice.of(Buffer.from(String(text), 'latin1'));
+    const string = String(text);
+    const buffer = Buffer.allocUnsafe(string.length);
+    writeByteString(string, buffer, 0);
+    return Slice.of(buffer);
   }
 
   get length(): number {
@@ -121,6 +124,22 @@ export function ownedSlices(words: readonly Word[]): Slice[] {
   return words.map((word) => (word instanceof Slice ? word.copy() : Slice.from(word)));
 }
 
+/** Copies that share one buffer, which is quicker than a buffer for each. For words that are dropped together. */
+export function copiesOf(slices: readonly Slice[]): Slice[] {
+  let total = 0;
+  for (let i = 0; i < slices.length; i++) total += slices[i].length;
+  if (total > SHARED_COPY_BYTES) return ownedSlices(slices);
+  const buffer = Buffer.allocUnsafe(total);
+  const copies: Slice[] = new Array(slices.length);
+  for (let i = 0, at = 0; i < slices.length; at += slices[i++].length) {
+    slices[i].copyTo(buffer, at);
+    copies[i] = new Slice(buffer, at, at + slices[i].length);
+  }
+  return copies;
+}
+
+const SHARED_COPY_BYTES = 2048;
+
 /** What a slice with a buffer of its own takes beyond its bytes. */
 const OWNED_OVERHEAD = 160;
 
@@ -164,6 +183,13 @@ export function copyBytes(source: Bytes, start: number, end: number, target: Byt
   const last = end - 4;
   for (let i = start; i < last; i += 4) to.setInt32(i + shift, from.getInt32(i, true), true);
   to.setInt32(last + shift, from.getInt32(last, true), true);
+}
+
+/** Returns the offset after it. */
+export function writeByteString(text: string, target: Buffer, offset: number): number {
+  if (text.length > SHORT / 3) target.write(text, offset, 'latin1');
+  else for (let i = 0; i < text.length; i++) target[offset + i] = text.charCodeAt(i);
+  return offset + text.length;
 }
 
 function copyWithoutViews(source: Buffer, start: number, end: number, target: Buffer, offset: number): void {

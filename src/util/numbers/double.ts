@@ -1,7 +1,8 @@
 /** Doubles as text, read and written as Redis does. JavaScript's `Number` and `String` differ in most edge cases. */
 
-import type { Slice } from '../bytes/slice.ts';
-import { type Decimal, grisuDigits } from './grisu.ts';
+import { Slice, widen } from '../bytes/slice.ts';
+import { Decimal, grisuDigits } from './grisu.ts';
+import { writeDecimal } from './int64.ts';
 
 const DECIMAL = /^[+-]?(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;
 const HEXADECIMAL = /^[+-]?0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?(?:p([+-]?\d+))?$/i;
@@ -20,6 +21,13 @@ const SIGNIFICAND_BITS = 53;
 const LOWEST_BIT = -1074;
 /** Whole numbers up to here are printed in full. */
 const LARGEST_PRINTED_AS_INTEGER = 2 ** 62;
+
+/** Veltkamp's split: multiplying by this, and subtracting, cuts a double into two halves of 26 bits. */
+export const SPLITTER = 2 ** 27 + 1;
+
+/** Scratch space. It holds no state of a server, so servers can share it. */
+const TEXT = widen(Buffer.alloc(48));
+const DIGITS = new Decimal();
 
 interface Reading {
   readonly value: number;
@@ -47,13 +55,66 @@ export function parseLooseDouble(bytes: Slice): number | undefined {
 }
 
 export function formatDouble(value: number): string {
-  if (value === 0) return Object.is(value, -0) ? '-0' : '0';
-  if (Number.isSafeInteger(value)) return String(value);
-  if (Number.isNaN(value)) return 'nan';
-  if (value < 0) return `-${formatDouble(-value)}`;
-  if (value === Infinity) return 'inf';
-  if (Number.isInteger(value) && value <= LARGEST_PRINTED_AS_INTEGER) return String(BigInt(value));
-  return layOut(grisuDigits(value));
+  return Number.isSafeInteger(value) && value !== 0 ? String(value) : doubleBytes(value).toString();
+}
+
+/** The same text, borrowed until the next double is formatted. */
+export function doubleBytes(value: number): Slice {
+  TEXT[0] = MINUS;
+  const at = value < 0 || Object.is(value, -0) ? 1 : 0;
+  return new Slice(TEXT, 0, writeMagnitude(at, Math.abs(value)));
+}
+
+/** Here and below, a function writes to TEXT at `at`, and returns where it ended. */
+function writeMagnitude(at: number, size: number): number {
+  if (Number.isSafeInteger(size)) return writeDecimal(TEXT, at, size);
+  if (!Number.isFinite(size)) return at + TEXT.write(size === Infinity ? 'inf' : 'nan', at);
+  if (Number.isInteger(size) && size <= LARGEST_PRINTED_AS_INTEGER) return writeDecimal(TEXT, at, BigInt(size));
+  return writeShort(at, size) ?? writeByGrisu(at, size);
+}
+
+/**
+ * The fast path, for a price or a rating: a decimal of at most 15 digits that reads back as the double. There is only
+ * one such, so it is what Grisu finds, unless it lies at the very edge of the interval that reads back.
+ */
+function writeShort(at: number, size: number): number | undefined {
+  const scale = size < 1e9 ? 1e6 : 1e3;
+  const scaled = Math.round(size * scale);
+  if (size >= 1e12 || scaled / scale !== size) return undefined;
+  const high = size * SPLITTER - (size * SPLITTER - size);
+  const distance = (scaled - high * scale - (size - high) * scale) / scale;
+  if (size + distance * 1.02 !== size) return undefined;
+  const whole = Math.floor(size);
+  const point = writeDecimal(TEXT, at, whole);
+  // A leading 1 keeps the zeros after the point, and the point then takes its place.
+  let end = writeDecimal(TEXT, point, scaled - whole * scale + scale);
+  TEXT[point] = POINT;
+  while (TEXT[end - 1] === ZERO) end--;
+  return end;
+}
+
+/** Redis's choice between plain and scientific notation depends on how many zeros plain notation needs. */
+function writeByGrisu(at: number, size: number): number {
+  grisuDigits(size, DIGITS);
+  const { count, exponent } = DIGITS;
+  const wholeDigits = count + exponent;
+  const magnitude = Math.abs(wholeDigits - 1);
+  if (exponent >= 0 && exponent < 8) return writeDigits(at, 0, wholeDigits, wholeDigits);
+  if (exponent < 0 && (exponent > -7 || magnitude < 4))
+    return writeDigits(at, Math.min(wholeDigits - 1, 0), wholeDigits, count);
+  const end = writeDigits(at, 0, 1, count);
+  return end + TEXT.write(`e${wholeDigits < 1 ? '-' : '+'}${magnitude}`, end);
+}
+
+/** A range of DIGITS, with a point before one of them. Beyond either end there are zeros. */
+function writeDigits(at: number, from: number, point: number, to: number): number {
+  const { digits, count } = DIGITS;
+  let end = at;
+  for (let i = from; i < to; i++) {
+    if (i === point) TEXT[end++] = POINT;
+    TEXT[end++] = i >= 0 && i < count ? digits[i] : ZERO;
+  }
+  return end;
 }
 
 /** As C's `%.<decimals>f`, which rounds an exact tie to even where `toFixed` rounds it up. */
@@ -67,19 +128,6 @@ export function formatFixed(value: number, decimals: number): string {
     if (Number(truncated.at(-1)) % 2 === 0) return truncated;
   }
   return value.toFixed(decimals);
-}
-
-/** Redis's choice between plain and scientific notation, which depends on how many zeros plain notation needs. */
-function layOut({ digits, exponent }: Decimal): string {
-  const wholeDigits = digits.length + exponent;
-  const magnitude = Math.abs(wholeDigits - 1);
-  if (exponent >= 0 && exponent < 8) return digits + '0'.repeat(exponent);
-  if (exponent < 0 && (exponent > -7 || magnitude < 4)) {
-    if (wholeDigits <= 0) return `0.${'0'.repeat(-wholeDigits)}${digits}`;
-    return `${digits.slice(0, wholeDigits)}.${digits.slice(wholeDigits)}`;
-  }
-  const mantissa = digits.length > 1 ? `${digits[0]}.${digits.slice(1)}` : digits;
-  return `${mantissa}e${wholeDigits < 1 ? '-' : '+'}${magnitude}`;
 }
 
 /** The fast path, for `42` or `-3.25`, which makes no string. One division of exact numbers is correctly rounded. */

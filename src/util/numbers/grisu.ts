@@ -9,55 +9,30 @@
  * for some doubles: 1e23 comes out as 9.999999999999999e22. Both read back the same, but a client sees the text.
  */
 
-/** The number `digits` × 10^`exponent`. */
-export interface Decimal {
-  readonly digits: string;
-  readonly exponent: number;
-}
-
 const WORD = 2 ** 32;
+const HIGH = 0;
+const LOW = 1;
 const ZERO = 0x30;
 
-/** An unsigned 64-bit integer in two halves, changed in place. That is many times quicker than a bigint. */
-class Word64 {
-  constructor(
-    public high: number,
-    public low: number,
-  ) {}
+/** An unsigned 64-bit integer in two halves. That is many times quicker than a bigint. */
+interface Word64 {
+  readonly high: number;
+  readonly low: number;
+}
 
-  copy(): Word64 {
-    return new Word64(this.high, this.low);
-  }
+/** What `low` carries over into the high half, or borrows from it. */
+function carryOf(low: number): number {
+  return Math.floor(low / WORD);
+}
 
-  /** Either half may be negative. */
-  add(high: number, low: number): this {
-    return this.set(this.high + high, this.low + low);
-  }
-
-  /** The factor must be small, or a power of two. */
-  multiply(factor: number): this {
-    return this.set(this.high * factor, this.low * factor);
-  }
-
-  /** Keeps the top half of the 128-bit product, rounded. */
-  multiplyByFraction({ high: c, low: d }: Word64): this {
-    const { high: a, low: b } = this;
-    const middle = lowProduct(a, d) + lowProduct(b, c) + highProduct(b, d) + WORD / 2;
-    const low = lowProduct(a, c) + highProduct(a, d) + highProduct(b, c) + Math.floor(middle / WORD);
-    return this.set(highProduct(a, c), low);
-  }
-
-  /** The sign of this is exact, and is all that a comparison needs. */
-  excessOver(other: Word64): number {
-    return (this.high - other.high) * WORD + (this.low - other.low);
-  }
-
-  private set(high: number, low: number): this {
-    const carry = Math.floor(low / WORD);
-    this.high = high + carry;
-    this.low = low - carry * WORD;
-    return this;
-  }
+/** The top half of a 128-bit product, rounded. `low` may be out of its range. */
+function multiplyByFraction(high: number, low: number, { high: c, low: d }: Word64, product: Float64Array): void {
+  const a = high + carryOf(low);
+  const b = low >>> 0;
+  const middle = lowProduct(a, d) + lowProduct(b, c) + highProduct(b, d) + WORD / 2;
+  const sum = lowProduct(a, c) + highProduct(a, d) + highProduct(b, c) + carryOf(middle);
+  product[HIGH] = highProduct(a, c) + carryOf(sum);
+  product[LOW] = sum >>> 0;
 }
 
 function lowProduct(a: number, b: number): number {
@@ -91,66 +66,76 @@ const HIDDEN_BIT = 2 ** (SIGNIFICAND_BITS - 32);
 /** Cached powers of ten, and scratch space. Neither holds any state of a server, so servers can share them. */
 const POWERS: PowerOfTen[] = [];
 const BITS = new DataView(new ArrayBuffer(8));
+const [UPPER, LOWER, SCALED] = [0, 1, 2].map(() => new Float64Array(2));
+
+/** The number is the `count` characters in `digits`, times 10^`exponent`. */
+export class Decimal {
+  readonly digits = new Uint8Array(24);
+  count = 0;
+  exponent = 0;
+}
 
 /** The value must be finite and above zero. */
-export function grisuDigits(value: number): Decimal {
+export function grisuDigits(value: number, result: Decimal): void {
   BITS.setFloat64(0, value);
   const biased = BITS.getUint32(0) >>> (SIGNIFICAND_BITS - 32);
-  const significand = new Word64((BITS.getUint32(0) % HIDDEN_BIT) + (biased > 0 ? HIDDEN_BIT : 0), BITS.getUint32(4));
-  const shift = significand.high > 0 ? Math.clz32(significand.high) : 32 + Math.clz32(significand.low);
+  const top = (BITS.getUint32(0) & (HIDDEN_BIT - 1)) + (biased > 0 ? HIDDEN_BIT : 0);
+  const bottom = BITS.getUint32(4);
+  const shift = top > 0 ? Math.clz32(top) : 32 + Math.clz32(bottom);
   const exponent = Math.max(biased, 1) - EXPONENT_BIAS - shift;
   const ulp = shift < 31 ? 1 << shift : 2 ** shift;
   // Just under a power of two, the doubles are spaced twice as closely.
-  const gapBelow = significand.high === HIDDEN_BIT && significand.low === 0 ? ulp / 4 : ulp / 2;
-  significand.multiply(ulp);
-
+  const gapBelow = top === HIDDEN_BIT && bottom === 0 ? ulp / 4 : ulp / 2;
+  const high = top * ulp + carryOf(bottom * ulp);
+  const low = (bottom * ulp) >>> 0;
   const power = scaleFor(exponent);
-  const scaled = (offset: number): Word64 => significand.copy().add(0, offset).multiplyByFraction(power.fraction);
-  const upper = scaled(ulp / 2).add(0, -1);
-  const distanceTo = ({ high, low }: Word64): Word64 => upper.copy().add(-high, -low);
-  const width = distanceTo(scaled(-gapBelow).add(0, 1));
-  return emitDigits(upper, width, distanceTo(scaled(0)), fractionBits(exponent, power), -power.decimalExponent);
+  multiplyByFraction(high, low + ulp / 2, power.fraction, UPPER);
+  multiplyByFraction(high, low - gapBelow, power.fraction, LOWER);
+  multiplyByFraction(high, low, power.fraction, SCALED);
+  UPPER[LOW]--;
+  LOWER[LOW]++;
+  emitDigits(fractionBits(exponent, power), -power.decimalExponent, result);
 }
 
 /** Takes digits off the upper end, `rest`, until it is within `width`. The value lies `toValue` below that end. */
-function emitDigits(
-  rest: Word64,
-  width: Word64,
-  toValue: Word64,
-  bitsAfterPoint: number,
-  unitExponent: number,
-): Decimal {
-  const codes: number[] = [];
+function emitDigits(bitsAfterPoint: number, unitExponent: number, result: Decimal): void {
+  let restHigh = UPPER[HIGH] + carryOf(UPPER[LOW]);
+  let restLow = UPPER[LOW] >>> 0;
+  let widthHigh = UPPER[HIGH] - LOWER[HIGH];
+  let widthLow = UPPER[LOW] - LOWER[LOW];
+  let toValueHigh = UPPER[HIGH] - SCALED[HIGH];
+  let toValueLow = UPPER[LOW] - SCALED[LOW];
   // What the current digit counts, as a high word, and the power of ten that it stands for.
   let place = 1 << (bitsAfterPoint - 32);
   let exponent = unitExponent;
-  for (; place * 10 <= rest.high; place *= 10) exponent++;
-  for (; ; exponent--) {
-    const digit = (rest.high / place) | 0;
-    rest.high -= digit * place;
-    const excess = rest.excessOver(width);
-    if (excess < 0 || (excess === 0 && exponent >= unitExponent)) {
-      codes.push(ZERO + digit - stepsToward(toValue, rest, place, width));
-      return { digits: String.fromCharCode(...codes), exponent };
+  for (; place * 10 <= restHigh; place *= 10) exponent++;
+  for (let count = 0; ; exponent--) {
+    let digit = (restHigh / place) | 0;
+    restHigh -= digit * place;
+    // The sign of such a difference is exact, and is all that a comparison needs.
+    const excess = (restHigh - widthHigh) * WORD + (restLow - widthLow);
+    const isLast = excess < 0 || (excess === 0 && exponent >= unitExponent);
+    // The last digit goes down for as long as that stays in the interval, and comes nearer to the value.
+    for (; isLast; digit--, restHigh += place) {
+      const isPastHalfway = (restHigh + place / 2 - toValueHigh) * WORD + (restLow - toValueLow) >= 0;
+      if (isPastHalfway || (restHigh + place - widthHigh) * WORD + (restLow - widthLow) > 0) break;
     }
-    codes.push(ZERO + digit);
+    result.digits[count++] = ZERO + digit;
+    if (isLast) {
+      result.count = count;
+      result.exponent = exponent;
+      return;
+    }
     if (exponent > unitExponent) {
       place /= 10;
-    } else {
-      rest.multiply(10);
-      width.multiply(10);
-      toValue.multiply(10);
+      continue;
     }
-  }
-}
-
-/** How often the last digit can go down by one, stay in the interval, and come nearer to the value. */
-function stepsToward(toValue: Word64, rest: Word64, place: number, width: Word64): number {
-  for (let steps = 0; ; steps++) {
-    rest.high += place / 2;
-    const isPastHalfway = rest.excessOver(toValue) >= 0;
-    rest.high += place / 2;
-    if (isPastHalfway || rest.excessOver(width) > 0) return steps;
+    restHigh = restHigh * 10 + carryOf(restLow * 10);
+    restLow = (restLow * 10) >>> 0;
+    widthHigh = widthHigh * 10 + carryOf(widthLow * 10);
+    widthLow = (widthLow * 10) >>> 0;
+    toValueHigh = toValueHigh * 10 + carryOf(toValueLow * 10);
+    toValueLow = (toValueLow * 10) >>> 0;
   }
 }
 
@@ -177,6 +162,6 @@ function powerOfTen(decimalExponent: number): PowerOfTen {
   return {
     decimalExponent,
     binaryExponent,
-    fraction: new Word64(Number(fraction >> 32n), Number(fraction & 0xffffffffn)),
+    fraction: { high: Number(fraction >> 32n), low: Number(fraction & 0xffffffffn) },
   };
 }

@@ -46,8 +46,18 @@ export function parseInt64At(buffer: Buffer, start: number, end: number): Int64 
     if (digit < 0 || digit > 9) return undefined;
     value = value * 10 + digit;
   }
-  if (end - first > ALWAYS_EXACT_DIGITS) return toInt64(BigInt(buffer.toString('latin1', start, end)));
+  if (end - first > ALWAYS_EXACT_DIGITS) return joinDigits(buffer, first, end, negative);
   return negative ? -value : value;
+}
+
+/** More digits than a double holds, taken in two parts. */
+function joinDigits(buffer: Buffer, first: number, end: number, negative: boolean): Int64 | undefined {
+  let upper = 0;
+  let lower = 0;
+  for (let i = first; i < end - 8; i++) upper = upper * 10 + buffer[i] - ZERO;
+  for (let i = end - 8; i < end; i++) lower = lower * 10 + buffer[i] - ZERO;
+  const size = BigInt(upper) * 100_000_000n + BigInt(lower);
+  return toInt64(negative ? -size : size);
 }
 
 /** Little-endian. A value below 2^53, such as a timestamp, is read without making a bigint. */
@@ -67,6 +77,10 @@ export function writeDecimal(buffer: WideBytes, offset: number, value: Int64): n
     return value < GROUP * GROUP
       ? writeUpToEight(buffer.wide, offset, value | 0)
       : writeLong(buffer.wide, offset, value);
+  }
+  if (value < 0) {
+    buffer[offset] = MINUS;
+    return writeDecimal(buffer, offset + 1, -value);
   }
   return offset + buffer.write(String(value), offset, 'latin1');
 }

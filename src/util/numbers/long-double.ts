@@ -22,9 +22,16 @@ const DECIMALS = 17;
 /** No text is long enough to bring an exponent beyond this back into range, so its power is never computed. */
 const MAX_TEXT_EXPONENT = 40_000;
 
+const EXACT_DIGITS = 15;
+const MINUS = 0x2d;
+const POINT = 0x2e;
+const ZERO = 0x30;
+
 const DECIMAL = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;
 const HEXADECIMAL = /^([+-]?)0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?(?:p([+-]?\d+))?$/i;
 const INFINITY = /^([+-]?)inf(?:inity)?$/i;
+
+const POWERS_OF_TEN: readonly bigint[] = Array.from({ length: DECIMALS + 1 }, (_, power) => 10n ** BigInt(power));
 
 export const LONG_DOUBLE_ZERO: LongDouble = { significand: 0n, exponent: 0 };
 export const LONG_DOUBLE_ONE: LongDouble = { significand: 1n, exponent: 0 };
@@ -33,6 +40,8 @@ export const LONG_DOUBLE_MAX: LongDouble = { significand: 2n ** 64n - 1n, expone
 /** Reads what C's `strtold` does. Undefined for NaN, for stray bytes, and for a number too large or small to hold. */
 export function parseLongDouble(bytes: Slice): LongDouble | undefined {
   if (bytes.length > LONGEST_TEXT) return undefined;
+  const short = parseShort(bytes);
+  if (short !== undefined) return short;
   const text = bytes.toString();
   const decimal = DECIMAL.exec(text);
   const match = decimal ?? HEXADECIMAL.exec(text);
@@ -50,10 +59,13 @@ export function parseLongDouble(bytes: Slice): LongDouble | undefined {
 
 /** A finite value in plain notation, rounded to 17 decimals and without trailing zeros. */
 export function formatLongDouble({ significand, exponent }: LongDouble): string {
-  const scaled = shiftRounding(abs(significand) * 10n ** BigInt(DECIMALS), exponent);
+  const scaled = shiftRounding(abs(significand) * powerOfTen(DECIMALS), exponent);
   const digits = String(scaled).padStart(DECIMALS + 1, '0');
-  const fraction = digits.slice(-DECIMALS).replace(/0+$/, '');
-  return `${significand < 0n && scaled > 0n ? '-' : ''}${digits.slice(0, -DECIMALS)}${fraction && '.'}${fraction}`;
+  const point = digits.length - DECIMALS;
+  let end = digits.length;
+  while (end > point && digits[end - 1] === '0') end--;
+  const fraction = digits.slice(point, end);
+  return `${significand < 0n && scaled > 0n ? '-' : ''}${digits.slice(0, point)}${fraction && '.'}${fraction}`;
 }
 
 export function isFiniteLongDouble(value: LongDouble): boolean {
@@ -78,13 +90,35 @@ export function isLessLongDouble(a: LongDouble, b: LongDouble): boolean {
   return addLongDouble(a, negateLongDouble(b)).significand < 0n;
 }
 
+/** The fast path, for up to 15 digits with or without a point, which makes no string. */
+function parseShort({ buffer, start, end }: Slice): LongDouble | undefined {
+  const first = buffer[start] === MINUS ? start + 1 : start;
+  if (first >= end || end - first > EXACT_DIGITS) return undefined;
+  let digits = 0;
+  let decimals = 0;
+  for (let i = first; i < end; i++) {
+    const digit = buffer[i] - ZERO;
+    if (digit >= 0 && digit <= 9) digits = digits * 10 + digit;
+    else if (buffer[i] === POINT && decimals === 0 && i + 1 < end) decimals = end - i - 1;
+    else return undefined;
+  }
+  let fives = 1;
+  for (let i = 0; i < decimals; i++) fives *= 5;
+  // A half, a quarter or a whole number needs no rounding: the fives in its power of ten divide its digits.
+  const reduced = digits / fives;
+  const size = Number.isInteger(reduced)
+    ? { significand: BigInt(reduced), exponent: -decimals }
+    : fromDecimal(BigInt(digits), -decimals);
+  return first === start ? size : negateLongDouble(size);
+}
+
 function infinity(isNegative: boolean): LongDouble {
   return { significand: isNegative ? -1n : 1n, exponent: Infinity };
 }
 
 function fromDecimal(digits: bigint, power: number): LongDouble {
-  if (power >= 0) return round(digits * 10n ** BigInt(power), 0);
-  const divisor = 10n ** BigInt(-power);
+  if (power >= 0) return round(digits * powerOfTen(power), 0);
+  const divisor = powerOfTen(-power);
   const shift = bitLength(divisor) + PRECISION + 1;
   const dividend = digits << BigInt(shift);
   // A sticky bit records a remainder, so that a quotient just above a tie is not taken for one.
@@ -96,8 +130,9 @@ function round(size: bigint, exponent: number): LongDouble {
   const dropped = Math.max(bitLength(size) - PRECISION, MIN_EXPONENT - exponent, 0);
   const significand = shiftRounding(size, -dropped);
   if (significand === 0n) return LONG_DOUBLE_ZERO;
-  if (exponent + dropped + bitLength(significand) > MAX_EXPONENT + PRECISION) return infinity(false);
-  return { significand, exponent: exponent + dropped };
+  const last = exponent + dropped;
+  if (last >= MAX_EXPONENT && last + bitLength(significand) > MAX_EXPONENT + PRECISION) return infinity(false);
+  return { significand, exponent: last };
 }
 
 /** The integer nearest to `size * 2 ** bits`, or the even one of two. */
@@ -109,8 +144,16 @@ function shiftRounding(size: bigint, bits: number): bigint {
 }
 
 function bitLength(size: bigint): number {
-  const hex = size.toString(16);
-  return (hex.length - 1) * 4 + 32 - Math.clz32(Number.parseInt(hex[0], 16));
+  const approximate = Number(size);
+  if (approximate === Infinity) return 1000 + bitLength(size >> 1000n);
+  if (approximate < 2 ** 32) return 32 - Math.clz32(approximate);
+  // The logarithm may be off by one either way, so the top few bits are counted exactly.
+  const dropped = Math.floor(Math.log2(approximate)) - 8;
+  return dropped + 32 - Math.clz32(Number(size >> BigInt(dropped)));
+}
+
+function powerOfTen(power: number): bigint {
+  return POWERS_OF_TEN[power] ?? 10n ** BigInt(power);
 }
 
 function abs(value: bigint): bigint {

@@ -4,6 +4,8 @@
  * JavaScript's functions are often one ulp off, while those of the C library under Redis almost never are. With `Math`,
  * one stored distance in nine would differ from Redis's. These work in double-double arithmetic, and round once.
  */
+import { SPLITTER } from './double.ts';
+
 export interface Trigonometry {
   /** Angles are in radians, and no larger than π. */
   sin(angle: number): number;
@@ -14,8 +16,6 @@ export interface Trigonometry {
 /** The unevaluated sum of a double and its rounding error. */
 type DoubleDouble = readonly [value: number, error: number];
 
-/** Veltkamp's split: multiplying by this, and subtracting, cuts a double into two halves of 26 bits. */
-const SPLITTER = 2 ** 27 + 1;
 /** A term this much smaller than the sum so far can no longer affect its rounding. */
 const NEGLIGIBLE = 2 ** -80;
 

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Slice } from '../../../src/util/bytes/slice.ts';
 import { formatDouble, formatFixed, parseDouble, parseLooseDouble } from '../../../src/util/numbers/double.ts';
+import { Decimal, grisuDigits } from '../../../src/util/numbers/grisu.ts';
 
 test.each([
   [-0, '-0'],
@@ -90,4 +91,17 @@ test.each([
   [Infinity, 6, 'inf'],
 ])('%d to %d decimals is %s, as in C', (value, decimals, text) => {
   expect(formatFixed(value, decimals)).toBe(text);
+});
+
+test('a short decimal gets the digits that Grisu gives it', () => {
+  const decimal = new Decimal();
+  for (let n = 1; n < 30_000; n++) {
+    const value = (n * 7919 + (n % 3) * 1e11) / 10 ** (n % 7);
+    grisuDigits(value, decimal);
+    const digits = String.fromCharCode(...decimal.digits.subarray(0, decimal.count));
+    const significant = formatDouble(value)
+      .replace(/e.*|\./g, '')
+      .replace(/^0+|0+$/g, '');
+    if (!Number.isInteger(value) && significant !== digits) expect.fail(`${value} is not printed as ${digits}`);
+  }
 });
