@@ -4,6 +4,8 @@
  * A bigint for each byte would be far too slow, so the sum is kept as two 32-bit halves. It takes in eight bytes at a
  * step (slicing-by-8): table `k` says what a byte contributes when `k` more bytes follow it.
  */
+import { viewOf } from '../util/bytes/slice.ts';
+
 export const CHECKSUM_BYTES = 8;
 
 const POLYNOMIAL_HIGH = 0x95ac9329 | 0;
@@ -32,6 +34,16 @@ function buildTables(): Int32Array {
   return words;
 }
 
+/** What four bytes contribute to one half of the sum, by the four tables that start at `at`. */
+function shareOf(table: Int32Array, word: number, at: number): number {
+  return (
+    table[at + 3 * TABLE_WORDS + ((word & 0xff) << 1)] ^
+    table[at + 2 * TABLE_WORDS + ((word >>> 7) & 0x1fe)] ^
+    table[at + TABLE_WORDS + ((word >>> 15) & 0x1fe)] ^
+    table[at + ((word >>> 23) & 0x1fe)]
+  );
+}
+
 export class Crc64 {
   private low = 0;
   private high = 0;
@@ -39,19 +51,14 @@ export class Crc64 {
   add(bytes: Buffer, start = 0, end: number = bytes.length): this {
     tables ??= buildTables();
     const table = tables;
-    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    const view = viewOf(bytes);
     let { low, high } = this;
     let at = start;
     for (; at + 8 <= end; at += 8) {
       const first = low ^ view.getInt32(at, true);
       const second = high ^ view.getInt32(at + 4, true);
-      low = high = 0;
-      for (let i = 0; i < 4; i++) {
-        const early = (7 - i) * TABLE_WORDS + ((first >>> (8 * i)) & 0xff) * 2;
-        const late = (3 - i) * TABLE_WORDS + ((second >>> (8 * i)) & 0xff) * 2;
-        low ^= table[early] ^ table[late];
-        high ^= table[early + 1] ^ table[late + 1];
-      }
+      low = shareOf(table, first, 4 * TABLE_WORDS) ^ shareOf(table, second, 0);
+      high = shareOf(table, first, 4 * TABLE_WORDS + 1) ^ shareOf(table, second, 1);
     }
     for (; at < end; at++) {
       const index = ((low ^ bytes[at]) & 0xff) * 2;

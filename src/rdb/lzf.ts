@@ -6,13 +6,14 @@
  *
  * The compressor remembers where it last saw each group of three bytes, and takes the first match that it finds.
  */
-import { copyBytes, type Slice } from '../util/bytes/slice.ts';
+import { copyBytes, type Slice, viewOf } from '../util/bytes/slice.ts';
 
 const MAX_LITERALS = 32;
 const MAX_DISTANCE = 1 << 13;
 const MIN_MATCH = 3;
 const LONG_MATCH = 7;
 const MAX_MATCH = 2 + LONG_MATCH + 255;
+const MAX_POSITION = 2 ** 30;
 const HASH_BITS = 13;
 /** After each 2^5 bytes without a match the search takes longer strides, so random data costs little. */
 const STRIDE_SHIFT = 5;
@@ -27,28 +28,33 @@ export function mostCompressedBytes(length: number): number {
 
 export class LzfCompressor {
   /** Positions count on from one input to the next, so those of earlier inputs need no clearing. */
-  private readonly lastSeen = new Float64Array(1 << HASH_BITS);
+  private readonly lastSeen = new Int32Array(1 << HASH_BITS);
   private bytesSeen = 1;
 
   /** Writes at the start of `target` and returns the length, or undefined if that would be over `limit`. */
   compress({ buffer, start, end }: Slice, target: Buffer, limit: number): number | undefined {
     const { lastSeen } = this;
-    const shift = this.bytesSeen - start;
+    if (this.bytesSeen + end > MAX_POSITION) {
+      lastSeen.fill(0);
+      this.bytesSeen = 1;
+    }
+    const view = viewOf(buffer);
+    const shift = (this.bytesSeen - start) | 0;
     this.bytesSeen += end - start;
     let out = 0;
     let literals = start;
     for (let at = start; at + MIN_MATCH <= end; ) {
-      const group = buffer[at] | (buffer[at + 1] << 8) | (buffer[at + 2] << 16);
+      const group = view.getUint16(at, true) | (view.getUint8(at + 2) << 16);
       const slot = Math.imul(group, 0x9e3779b1) >>> (32 - HASH_BITS);
       const earlier = lastSeen[slot] - shift;
       lastSeen[slot] = at + shift;
-      const length = earlier < start || at - earlier > MAX_DISTANCE ? 0 : matchLength(buffer, earlier | 0, at, end);
+      const length = earlier < start || at - earlier > MAX_DISTANCE ? 0 : matchLength(view, earlier, at, end);
       if (length < MIN_MATCH) {
         at += 1 + ((at - literals) >> STRIDE_SHIFT);
         continue;
       }
       if (out + literalBytes(at - literals) + 3 > limit) return undefined;
-      out = writeMatch(target, writeLiterals(target, out, buffer, literals, at), length, (at - earlier) | 0);
+      out = writeMatch(target, writeLiterals(target, out, buffer, literals, at), length, at - earlier);
       at += length;
       literals = at;
     }
@@ -56,15 +62,20 @@ export class LzfCompressor {
   }
 }
 
-function matchLength(buffer: Buffer, earlier: number, at: number, end: number): number {
+/** Four bytes at a step. The lowest bit that differs tells which byte is the first to. */
+function matchLength(view: DataView, earlier: number, at: number, end: number): number {
   const longest = Math.min(MAX_MATCH, end - at);
   let length = 0;
-  while (length < longest && buffer[earlier + length] === buffer[at + length]) length++;
+  for (; length + 4 <= longest; length += 4) {
+    const difference = view.getInt32(earlier + length, true) ^ view.getInt32(at + length, true);
+    if (difference !== 0) return length + ((31 - Math.clz32(difference & -difference)) >> 3);
+  }
+  while (length < longest && view.getUint8(earlier + length) === view.getUint8(at + length)) length++;
   return length;
 }
 
 function literalBytes(count: number): number {
-  return count + Math.ceil(count / MAX_LITERALS);
+  return count + ((count + MAX_LITERALS - 1) >>> 5);
 }
 
 function writeLiterals(target: Buffer, out: number, source: Buffer, start: number, end: number): number {
@@ -87,6 +98,7 @@ function writeMatch(target: Buffer, out: number, length: number, distance: numbe
 /** False unless the input is well formed and fills `target` exactly. */
 export function decompress({ buffer, start, end }: Slice, target: Slice): boolean {
   const { buffer: output } = target;
+  const view = viewOf(output);
   let out = target.start;
   for (let at = start; at < end; ) {
     const control = buffer[at++];
@@ -103,7 +115,11 @@ export function decompress({ buffer, start, end }: Slice, target: Slice): boolea
     const stop = out + 2 + (control >> 5) + (isLong ? buffer[at++] : 0);
     let from = out - 1 - (((control & 0x1f) << 8) | buffer[at++]);
     if (from < target.start || stop > target.end) return false;
-    // Byte by byte, since a match may overlap what it produces.
+    // A match may overlap what it produces, so a word at a time is right only from four bytes back.
+    if (out - from >= 4 && stop + 3 <= target.end) {
+      for (; out < stop; out += 4, from += 4) view.setInt32(out, view.getInt32(from, true), true);
+      out = stop;
+    }
     while (out < stop) output[out++] = output[from++];
   }
   return out === target.end;

@@ -12,12 +12,14 @@ const LONGEST_PLAIN_STRING = 20;
 /** Compression must save this much, to pay for its longer header. */
 export const LEAST_SAVING = 4;
 
+/** Its table costs more to make than a small DUMP does. No input's output depends on another, so servers can share it. */
+const COMPRESSOR = new LzfCompressor();
+
 export class RdbWriter {
   private buffer: Buffer = NO_BYTES;
   /** The bytes of `buffer` between these two have not been handed on yet. */
   private start = 0;
   private end = 0;
-  private compressor: LzfCompressor | undefined = undefined;
   private compressed: Buffer = NO_BYTES;
 
   constructor(
@@ -112,9 +114,8 @@ export class RdbWriter {
   }
 
   private tryCompressed(bytes: Slice): boolean {
-    this.compressor ??= new LzfCompressor();
     if (this.compressed.length < bytes.length) this.compressed = Buffer.allocUnsafe(bytes.length);
-    const length = this.compressor.compress(bytes, this.compressed, bytes.length - LEAST_SAVING);
+    const length = COMPRESSOR.compress(bytes, this.compressed, bytes.length - LEAST_SAVING);
     if (length === undefined) return false;
     this.compressedHeader(length, bytes.length);
     this.raw(new Slice(this.compressed, 0, length));
