@@ -26,13 +26,17 @@ const MAX_BULK_BYTES_BEFORE_AUTH = 16 * 1024;
 /** What a parsed argument takes on the heap. It counts toward the query buffer, so empty ones are not free. */
 const ARGUMENT_OVERHEAD = 56;
 /** A larger buffer is not kept for the next request. */
-const KEPT_BUFFER_BYTES = 256 * 1024;
+const KEPT_BUFFER_BYTES = 8 * 1024 * 1024;
+/** A request of which no more than this has arrived is cheap to move, and to parse again. */
+const MOVABLE_BYTES = 128 * 1024;
 const UNKNOWN = -1;
 
 export class RequestParser {
   private buffer: WideBytes = NO_BYTES;
   private position = 0;
   private end = 0;
+  /** Where the request being read starts. Unknown once that is in an earlier buffer. */
+  private requestStart = UNKNOWN;
   /** The arguments so far of the request being read, and how many it still lacks. */
   private argv: Slice[] | undefined = undefined;
   private expected = 0;
@@ -61,9 +65,15 @@ export class RequestParser {
     this.end += chunk.length;
   }
 
-  /** Between requests, lets the next chunk overwrite the earlier ones. Their arguments must be out of use. */
+  /** Lets the next chunks overwrite the requests that were handed out. Their arguments must be out of use. */
   rewind(): void {
-    if (this.pendingBytes === 0) this.position = this.end = 0;
+    const start = this.missing === 0 ? this.position : this.requestStart;
+    if (start <= 0 || this.end - start > MOVABLE_BYTES) return;
+    if (start < this.end) this.buffer.copyWithin(0, start, this.end);
+    this.adopt(this.buffer, this.end - start);
+    this.argv = undefined;
+    this.missing = this.argvBytes = 0;
+    this.bulkLength = UNKNOWN;
   }
 
   /** Releases the buffer, if all of it has been read. */
@@ -134,9 +144,11 @@ export class RequestParser {
     this.buffer = buffer;
     this.position = 0;
     this.end = length;
+    this.requestStart = UNKNOWN;
   }
 
   private readArrayHeader(authenticated: boolean): boolean {
+    this.requestStart = this.position;
     const count = this.readNumber('too big mbulk count string');
     if (count === undefined) return false;
     if (!(count <= MAX_ARGUMENTS)) throw protocolError('invalid multibulk length');

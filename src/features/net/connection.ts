@@ -11,7 +11,7 @@ import type { Engine } from '../../engine/engine.ts';
 import type { Socket } from '../../platform/sockets.ts';
 import { type Slice, toByteString } from '../../util/bytes/slice.ts';
 import { setImmediate } from '../../util/clock.ts';
-import { MB } from '../../util/numbers/units.ts';
+import { KB, MB } from '../../util/numbers/units.ts';
 import { receiveFrom } from './direct-socket.ts';
 import { formatAddress } from './listeners.ts';
 import { Lookahead } from './lookahead.ts';
@@ -20,6 +20,8 @@ import { certifiedName } from './tls.lazy.ts';
 
 const MAX_INPUT_BEFORE_AUTH = MB;
 const BUFFER_IDLE_MS = 2000;
+/** A larger buffer is kept only until the next tick, so a run of large values does not need a new one for each. */
+const LASTING_BUFFER_BYTES = 256 * KB;
 const MONITOR_FLAG = 'O';
 
 export class Connection implements Transport {
@@ -112,9 +114,10 @@ export class Connection implements Transport {
     if (timeoutMs > 0 && idleMs > timeoutMs && this.canTimeOut()) {
       engine.log.verbose(`Closing idle client ${client.id}`);
       engine.closeClient(client);
-    } else if (idleMs > BUFFER_IDLE_MS && client.reply.length === 0) {
-      client.reply.release();
-      this.input.release();
+    } else if (client.reply.length === 0) {
+      const keptBytes = idleMs > BUFFER_IDLE_MS ? 0 : LASTING_BUFFER_BYTES;
+      if (client.reply.buffer.length > keptBytes) client.reply.release();
+      if (this.input.bufferBytes > keptBytes) this.input.release();
     }
   }
 

@@ -14,7 +14,7 @@ import type { Client } from '../../engine/client.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Socket } from '../../platform/sockets.ts';
 import { MAX_REPLY_BYTES } from '../../protocol/reply.ts';
-import { NO_BYTES } from '../../util/bytes/slice.ts';
+import { NO_BYTES, type WideBytes } from '../../util/bytes/slice.ts';
 import { KB, MB } from '../../util/numbers/units.ts';
 import { discard, PIECE_BYTES, Spool } from './spool.ts';
 
@@ -23,7 +23,7 @@ export const PUSH_ALLOWANCE_BYTES = 128 * MB;
 /** Replies that are worth flushing before more of a pipeline runs. */
 const BATCH_BYTES = 128 * KB;
 /** A reply buffer larger than this is not kept for the next reply. */
-const KEPT_BUFFER_BYTES = MB;
+const KEPT_BUFFER_BYTES = 8 * MB;
 /** How far past its hard limit a reply may grow before it is cut short. */
 const LIMIT_SLACK_BYTES = 64 * KB;
 /** Redis does not count its fixed buffer toward the limits. */
@@ -35,6 +35,8 @@ export class Outbox {
   private readonly unsent = new Spool();
   /** Whether the socket could not take the latest piece at once. */
   private isWaiting = false;
+  /** A reply buffer that is still being sent from. It goes back once all is sent. */
+  private lent: WideBytes = NO_BYTES;
   private overSoftLimitSince = NEVER;
   /** The backlog at which the allowance for pushes is spent. Set when the outbox fills. */
   private ceiling = Infinity;
@@ -74,7 +76,10 @@ export class Outbox {
     else if (isIdle) this.send(bytes);
     else unsent.append(bytes);
     // Unless the system took all the bytes at once, the socket still reads from the buffer.
-    if (reply.buffer.length > KEPT_BUFFER_BYTES || (isIdle && this.isWaiting)) reply.release();
+    const isLent = bytes.length > PIECE_BYTES || (isIdle && this.isWaiting);
+    const isKept = reply.buffer.length <= KEPT_BUFFER_BYTES;
+    if (isLent && isKept) this.lent = reply.buffer;
+    if (isLent || !isKept) reply.release();
     if (isIdle && unsent.length > 0) this.sendUnsent();
   }
 
@@ -158,7 +163,12 @@ export class Outbox {
     // A client that is working its way through a long reply is not idle.
     if (this.isWaiting) this.client.lastActiveAt = this.engine.clock.now();
     this.isWaiting = false;
-    if (this.unsent.length > 0) this.sendUnsent();
-    else this.onEmptied();
+    if (this.unsent.length > 0) {
+      this.sendUnsent();
+      return;
+    }
+    if (this.client.reply.buffer === NO_BYTES) this.client.reply.buffer = this.lent;
+    this.lent = NO_BYTES;
+    this.onEmptied();
   };
 }

@@ -85,6 +85,8 @@ describe('the input buffer', () => {
     for (let i = 0; i < 50; i++) expect(await client.call('ECHO', `${i}`.padEnd(100))).toContain(`\n${i} `);
     expect(served.transport.spareInput).toBe(spareInput);
     await client.call('SET', 'k', 'x'.repeat(MB));
+    await expect.poll(() => served.transport.spareInput).toBe(0);
+    await client.call('SET', 'k', 'x'.repeat(9 * MB));
     expect(served.transport.spareInput).toBe(0);
   });
 
