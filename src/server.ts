@@ -24,6 +24,7 @@ import { cluster } from './features/cluster/index.ts';
 import { connection } from './features/connection/index.ts';
 import { controls } from './features/controls/index.ts';
 import { diagnostics } from './features/diagnostics/index.ts';
+import { hotkeys } from './features/hotkeys/index.ts';
 import { memory } from './features/memory/index.ts';
 import { migration } from './features/migration/index.ts';
 import { network } from './features/net/index.ts';
@@ -48,7 +49,7 @@ const MODULES: readonly Module[] = [vectorSets, json, bloom, arrays];
 const FEATURES: readonly Feature[] = [
   ...[strings, bitmaps, hyperloglog, hashes, lists, sets, sortedSets, geo, streams, keys],
   ...[connection, transactions, pubsub, tracking, acl, diagnostics, administration, migration, memory, scripting],
-  ...[cluster, network, persistence, replication, controls],
+  ...[hotkeys, cluster, network, persistence, replication, controls],
 ];
 
 /** Never changed, so every server with the default commands can use the one table. */

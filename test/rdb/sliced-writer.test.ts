@@ -106,6 +106,16 @@ const KINDS = {
       `SET K ${'s'.repeat(100_000 + n(120_000))}`,
     ],
   },
+  array: {
+    fill: () => ['CONFIG SET array-slice-size 256', `ARINSERT K ${members(0, SIZE)}`, 'ARSET K 99999999999 far'],
+    edits: (n) => [
+      `ARSET K ${n(2 * SIZE)} ${members(0, 1 + n(300))}`,
+      `ARDEL K ${n(SIZE)}`,
+      `ARDELRANGE K ${n(SIZE)} ${n(SIZE)}`,
+      `ARRING K ${SIZE - n(100)} x`,
+      `ARSEEK K ${n(SIZE)}`,
+    ],
+  },
   'Bloom filter': {
     fill: () => ['BF.RESERVE K 0.001 100000', `BF.MADD K ${members(0, 50)}`],
     edits: (n) => [`BF.ADD K ${n(SIZE)}`],

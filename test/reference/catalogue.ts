@@ -1,14 +1,16 @@
 import { showFrame } from '../support/resp.ts';
 
-/** Compares each declared command with Redis's COMMAND INFO, prints the differences, and counts them. */
+/** Compares each of Redis's commands and subcommands by COMMAND INFO, prints those that differ or are missing, and counts them. */
 export async function compareCatalogues(subjects) {
   const [redis, resplica] = await Promise.all(subjects.map(catalogueOf));
-  const differing = [...resplica].filter(([name, entry]) => redis.has(name) && redis.get(name) !== entry);
+  const differing = [...redis].filter(([name, entry]) => resplica.get(name) !== entry);
   for (const [name, entry] of differing)
-    console.log(`COMMAND INFO ${name}\n  Redis:    ${redis.get(name)}\n  resplica: ${entry}`);
+    console.log(`COMMAND INFO ${name}\n  Redis:    ${entry}\n  resplica: ${resplica.get(name) ?? 'missing'}`);
   const topLevel = [...redis.keys()].filter((name) => !name.includes('|'));
   const shared = topLevel.filter((name) => resplica.has(name));
-  console.log(`${shared.length} of Redis's ${topLevel.length} commands are declared, ${differing.length} differently`);
+  console.log(
+    `${shared.length} of Redis's ${topLevel.length} commands are declared, ${differing.length} missing or different`,
+  );
   return differing.length;
 }
 

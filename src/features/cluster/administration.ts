@@ -2,11 +2,12 @@
 import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { type CommandSpec, type Declaration, type FlagName, subcommand } from '../../engine/command.ts';
+import { slotIn } from '../../engine/ports/own-slots.ts';
 import { refusedSubcommand } from '../../engine/ports/replica-set.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
 import { SLOT_COUNT } from '../../util/hashes/hash-slot.ts';
-import { badSubcommand, ReplyError, SYNTAX, wrongArity } from '../../util/reply-error.ts';
-import { nodeNamed, shardOfPrimary, slotIn } from './arguments.ts';
+import { badSubcommand, ReplyError, SYNTAX } from '../../util/reply-error.ts';
+import { nodeNamed, shardOfPrimary, slotRanges } from './arguments.ts';
 import type { Shard } from './layout.ts';
 import { type ClusterView, clusterViewOf } from './membership.ts';
 import { dropKeys, keysInSlot } from './slot-keys.ts';
@@ -68,15 +69,6 @@ function changingSlots(action: 'add' | 'delete', read: typeof slotRanges): Comma
 
 function listedSlots(_call: Call, args: Args): Iterable<number> {
   return args.rest().map(slotIn);
-}
-
-function* slotRanges({ command }: Call, args: Args): Iterable<number> {
-  if (args.remaining % 2 !== 0) throw wrongArity(command.name);
-  while (!args.isDone) {
-    const [first, last] = args.take(2).map(slotIn);
-    if (first > last) throw new ReplyError(`ERR start slot number ${first} is greater than end slot number ${last}`);
-    for (let slot = first; slot <= last; slot++) yield slot;
-  }
 }
 
 export const flushSlots = subcommand({

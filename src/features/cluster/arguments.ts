@@ -1,15 +1,19 @@
-import { integerIn } from '../../engine/args.ts';
+import type { Args } from '../../engine/args.ts';
+import type { Call } from '../../engine/call.ts';
+import { slotIn } from '../../engine/ports/own-slots.ts';
 import type { Member } from '../../engine/ports/replica-set.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
-import { SLOT_COUNT } from '../../util/hashes/hash-slot.ts';
-import { cString, ReplyError } from '../../util/reply-error.ts';
+import { cString, ReplyError, wrongArity } from '../../util/reply-error.ts';
 import type { Shard } from './layout.ts';
 import type { ClusterView } from './membership.ts';
 
-const BAD_SLOT = new ReplyError('ERR Invalid or out of range slot');
-
-export function slotIn(word: Slice): number {
-  return integerIn(word, 0, SLOT_COUNT - 1, BAD_SLOT);
+export function* slotRanges({ command }: Call, args: Args): Iterable<number> {
+  if (args.remaining % 2 !== 0) throw wrongArity(command.name);
+  while (!args.isDone) {
+    const [first, last] = args.take(2).map(slotIn);
+    if (first > last) throw new ReplyError(`ERR start slot number ${first} is greater than end slot number ${last}`);
+    for (let slot = first; slot <= last; slot++) yield slot;
+  }
 }
 
 export function nodeNamed(view: ClusterView, id: Slice, complaint = 'Unknown node'): { member: Member; shard: Shard } {

@@ -8,7 +8,7 @@ const COMMANDS = `
   cluster|forget cluster|getkeysinslot cluster|help cluster|info cluster|keyslot cluster|links cluster|meet
   cluster|migration cluster|myid cluster|myshardid cluster|nodes cluster|replicas cluster|replicate cluster|reset
   cluster|saveconfig cluster|set-config-epoch cluster|setslot cluster|shards cluster|slaves cluster|slot-stats
-  cluster|slots cluster|syncslots readonly readwrite`;
+  cluster|slots cluster|syncslots readonly readwrite trimslots`;
 
 export const cluster: Feature = {
   families: [lazyFamily(COMMANDS, () => families)],

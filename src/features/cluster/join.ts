@@ -1,4 +1,5 @@
 import type { Engine } from '../../engine/engine.ts';
+import { OwnSlots } from '../../engine/ports/own-slots.ts';
 import { relay } from './channels.ts';
 import { Membership, singleNodeCluster } from './membership.ts';
 import { Router } from './router.ts';
@@ -12,6 +13,7 @@ export function join(engine: Engine): void {
   membership.view ??= singleNodeCluster(engine);
   const { view } = membership;
   engine.mode = 'cluster';
+  engine.service(OwnSlots).has = (slot) => view.layout.ownerOf(slot) === view.shard;
   engine.service(Router).attach();
   engine.commandEnded.on((call) => relay(view, call));
 }

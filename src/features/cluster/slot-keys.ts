@@ -3,11 +3,15 @@ import type { Engine } from '../../engine/engine.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
 import { slotOfKey } from '../../util/hashes/hash-slot.ts';
 
+export function keysInSlot(engine: Engine, slot: number): Slice[] {
+  return keysInSlots(engine, new Set([slot]));
+}
+
 /** Keys are not indexed by slot, so this looks at them all. */
-export function keysInSlot({ store }: Engine, slot: number): Slice[] {
+export function keysInSlots({ store }: Engine, slots: ReadonlySet<number>): Slice[] {
   const keys: Slice[] = [];
   store.databases[0].forEach(({ key }) => {
-    if (slotOfKey(key) === slot) keys.push(key.copy());
+    if (slots.has(slotOfKey(key))) keys.push(key.copy());
   });
   return keys;
 }

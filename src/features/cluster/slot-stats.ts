@@ -1,9 +1,9 @@
 import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { subcommand } from '../../engine/command.ts';
+import { slotIn } from '../../engine/ports/own-slots.ts';
 import { SLOT_COUNT, slotOfKey } from '../../util/hashes/hash-slot.ts';
 import { badSubcommand, ReplyError, SYNTAX } from '../../util/reply-error.ts';
-import { slotIn } from './arguments.ts';
 import { clusterViewOf } from './membership.ts';
 
 const BAD_LIMIT = new ReplyError(`ERR Limit has to lie in between 1 and ${SLOT_COUNT} (maximum number of slots).`);

@@ -4,7 +4,7 @@ import type { Listing } from '../../engine/module.ts';
 
 /** In Redis's order. */
 const SECTIONS: readonly string[] = [
-  ...['Server', 'Clients', 'Memory', 'Persistence', 'Stats', 'Replication', 'CPU', 'Modules'],
+  ...['Server', 'Clients', 'Memory', 'Persistence', 'Stats', 'Replication', 'CPU', 'Hotkeys', 'Modules'],
   ...['Commandstats', 'Errorstats', 'Latencystats', 'Cluster', 'Keyspace'],
 ];
 const SENTINEL_SECTIONS: readonly string[] = ['Server', 'Clients', 'Stats', 'CPU', 'Sentinel'];
