@@ -19,6 +19,10 @@ interface Request {
 /** These answer more than once or not at all, which a promise cannot do. */
 const NEEDS_CONNECTION = /^([ps]?(un)?subscribe|monitor|p?sync|replconf|client\|(reply|tracking))$/;
 
+const KEPT_BUFFER_BYTES = 128 * 1024;
+/** Its UTF-8 is its byte string, which is quicker to copy. */
+const SHORT_ASCII = /^[ -~]{0,32}$/;
+
 /** The connection behind `server.call`: a client like any other, without the socket. */
 export class EmbeddedClient implements Transport {
   readonly address = 'embedded:0';
@@ -37,7 +41,7 @@ export class EmbeddedClient implements Transport {
   call(words: readonly Argument[], strings: Request['strings']): Promise<unknown> {
     return new Promise((resolve, reject) => {
       if (this.engine.isStopped) throw new Error('The server is closed');
-      const argv = words.map((word) => Slice.of(bytesOf(word)));
+      const argv = words.map(bytesOf);
       const name = this.engine.commands.find(argv)?.name ?? '';
       if (NEEDS_CONNECTION.test(name)) throw new Error(`${name.toUpperCase()} does not give one reply: use a client`);
       this.queued.push({ argv, strings, resolve, reject });
@@ -62,7 +66,7 @@ export class EmbeddedClient implements Transport {
   flush(reply: Reply): void {
     const bytes = reply.take();
     const request = this.running;
-    reply.release();
+    if (reply.buffer.length > KEPT_BUFFER_BYTES) reply.release();
     this.running = undefined;
     if (request === undefined) return;
     settle(request, bytes);
@@ -79,9 +83,10 @@ export class EmbeddedClient implements Transport {
 }
 
 /** A test that stored `undefined` or `[object Object]` by mistake would fail far from the cause. */
-function bytesOf(word: Argument): Buffer {
-  if (isUint8Array(word)) return Buffer.from(word);
-  if (['string', 'number', 'bigint'].includes(typeof word)) return Buffer.from(String(word));
+function bytesOf(word: Argument): Slice {
+  if (typeof word === 'string') return SHORT_ASCII.test(word) ? Slice.from(word) : Slice.of(Buffer.from(word));
+  if (typeof word === 'number' || typeof word === 'bigint') return Slice.from(word);
+  if (isUint8Array(word)) return Slice.of(Buffer.from(word));
   throw new TypeError(`An argument is a string, a number, a bigint or bytes, not ${inspect(word)}`);
 }
 

@@ -6,22 +6,30 @@ import { ReplyError } from '../util/reply-error.ts';
 export type PlainReply = Buffer | string | number | null | ReplyError | PlainReply[];
 
 const CR = 0x0d;
+/** A piece of a text keeps all of it in memory, so the text must not be long. */
+const SHARED_TEXT_BYTES = 128 * 1024;
 
 /** Reads the server's own replies back, for callers inside the process. The bytes must hold whole replies. */
 export class ReplyReader {
   private position = 0;
+  /** All the bytes as text, where each is one character. Cutting that up is quicker than decoding each string. */
+  private readonly text: string | undefined;
 
   constructor(
     private readonly bytes: Buffer,
     private readonly strings: 'text' | 'buffers',
-  ) {}
+  ) {
+    const text = strings === 'text' && bytes.length <= SHARED_TEXT_BYTES ? bytes.toString() : undefined;
+    this.text = text?.length === bytes.length ? text : undefined;
+  }
 
   /** RESP3's types are given as their RESP2 forms would be. */
   read(): PlainReply {
     const { bytes } = this;
     const type = String.fromCharCode(bytes[this.position]);
     const start = this.position + 1;
-    const end = bytes.indexOf(CR, start);
+    let end = start;
+    while (end < bytes.length && bytes[end] !== CR) end++;
     this.position = end + 2;
     if (type === '+' || type === ',' || type === '(') return this.string(start, end);
     if (type === '-') return new ReplyError(bytes.toString('latin1', start, end));
@@ -30,13 +38,19 @@ export class ReplyReader {
     if (typeof number === 'bigint') return String(number);
     if (type === ':') return number as number;
     if (number === undefined || number < 0) return null;
-    if (type !== '$' && type !== '=')
-      return Array.from({ length: type === '%' ? number * 2 : number }, () => this.read());
+    if (type !== '$' && type !== '=') return this.elements(type === '%' ? number * 2 : number);
     this.position += number + 2;
     return this.string(type === '=' ? end + 2 + 'txt:'.length : end + 2, end + 2 + number);
   }
 
+  private elements(count: number): PlainReply[] {
+    const elements: PlainReply[] = [];
+    while (elements.length < count) elements.push(this.read());
+    return elements;
+  }
+
   private string(start: number, end: number): Buffer | string {
+    if (this.text !== undefined) return this.text.slice(start, end);
     return this.strings === 'text'
       ? this.bytes.toString('utf8', start, end)
       : Buffer.from(this.bytes.subarray(start, end));

@@ -112,3 +112,26 @@ test('any bytes give requests or a protocol error, the same however they are cut
     1000,
   );
 });
+
+test('rewinding between chunks keeps a half-read request, and the buffer stops growing', () => {
+  const request = fc.array(fc.string({ maxLength: 20 }), { minLength: 1, maxLength: 4 });
+  fc.assert(
+    fc.property(
+      fc.array(request, { maxLength: 60, size: 'max' }),
+      fc.integer({ min: 1, max: 50 }),
+      (requests, size) => {
+        const input = requests.map(encodeRequest).join('');
+        const parser = new RequestParser();
+        const results = [];
+        for (let at = 0; at < input.length; at += size) {
+          parser.rewind();
+          parser.feed(Slice.from(input.slice(at, at + size)));
+          for (let argv = parser.next(MAX_BULK, true); argv; argv = parser.next(MAX_BULK, true))
+            results.push(argv.map(String));
+        }
+        expect(results).toEqual(requests);
+        expect(parser.bufferBytes).toBeLessThan(400);
+      },
+    ),
+  );
+});
