@@ -1,6 +1,6 @@
 import type { Slice } from '../util/bytes/slice.ts';
 import { parseDouble } from '../util/common.lazy.ts';
-import { INT64_MAX, type Int64, parseInt64 } from '../util/numbers/int64.ts';
+import { INT64_MAX, type Int64, isLessInt64, parseInt64 } from '../util/numbers/int64.ts';
 import { NOT_A_FLOAT, NOT_AN_INTEGER, ReplyError, SYNTAX } from '../util/reply-error.ts';
 
 /**
@@ -116,7 +116,7 @@ export function integerOf(word: Slice, error?: ReplyError): number {
 /** `error` replaces both of Redis's stock messages: the one for a non-integer, and the one for the range. */
 export function integerIn(word: Slice, min: Int64, max: Int64 = INT64_MAX, error?: ReplyError): number {
   const value = int64Of(word, error);
-  if (value < min || value > max) {
+  if (isLessInt64(value, min) || isLessInt64(max, value)) {
     throw error ?? new ReplyError(`ERR value is out of range, value must between ${min} and ${max}`);
   }
   return Number(value);

@@ -62,6 +62,8 @@ export function distance(from: Point, to: Point, { sin, cos, asin }: Trigonometr
 export function distanceWithin(area: Area, point: Point): number | undefined {
   const { centre } = area;
   if (area.shape === 'circle') {
+    // No way is shorter than that along the meridian, which takes no trigonometry. The margin is for rounding.
+    if (meridianDistance(point, centre) > area.radius * 1.000001 + 1) return undefined;
     const metres = distance(centre, point);
     return metres <= area.radius ? metres : undefined;
   }
@@ -83,7 +85,7 @@ export function cover(area: Area): HashRange[] {
       (north > 0 && own.north > needed.north) ||
       (north < 0 && own.south < needed.south));
   const ranges: HashRange[] = [];
-  for (const [east, north] of NEIGHBOURHOOD) {
+  for (const { 0: east, 1: north } of NEIGHBOURHOOD) {
     if (isOutOfReach(east, north)) continue;
     const range = hashesIn(neighbour(centre, east, north));
     if (!ranges.some(({ first }) => first === range.first)) ranges.push(range);

@@ -54,6 +54,7 @@ const POLE = 90;
 const WORD = 2 ** 32;
 const BASE_32 = '0123456789bcdefghjkmnpqrstuvwxyz';
 const CHARACTER_BITS = 5;
+const FIRST_PLACE = 2 ** (2 * MAX_DEPTH - CHARACTER_BITS);
 const WHOLE_CHARACTERS = 10;
 
 export function isOnMap({ longitude, latitude }: Point): boolean {
@@ -66,26 +67,32 @@ export function encode(point: Point): number {
 
 /** The middle of the hash's cell. ZADD can give a member any score, and one that is no hash still gets a position. */
 export function decode(hash: number): Point {
-  const bits = toUnsigned(hash);
-  const { west, east, south, north } = boundsOf({
-    column: evenBits(bits.high >>> 1) * 2 ** 16 + evenBits(bits.low >>> 1),
-    row: evenBits(bits.high) * 2 ** 16 + evenBits(bits.low),
-    depth: MAX_DEPTH,
-  });
+  const whole = toUnsigned(hash);
+  const high = Math.floor(whole / WORD) >>> 0;
+  const low = whole >>> 0;
   return {
-    longitude: Math.min((west + east) / 2, MAX_LONGITUDE),
-    latitude: Math.min((south + north) / 2, MAX_LATITUDE),
+    longitude: middleOf((evenBits(high >>> 1) << 16) | evenBits(low >>> 1), MAX_LONGITUDE),
+    latitude: middleOf((evenBits(high) << 16) | evenBits(low), MAX_LATITUDE),
   };
+}
+
+function middleOf(index: number, max: number): number {
+  return Math.min((edgeOf(index, MAX_DEPTH, max) + edgeOf(index + 1, MAX_DEPTH, max)) / 2, max);
+}
+
+/** The degrees at which a column or a row starts. */
+function edgeOf(index: number, depth: number, max: number): number {
+  return -max + ((index >>> 0) / (1 << depth)) * (2 * max);
 }
 
 /** The usual written form, five bits to a character, whose map reaches the poles. Redis pads it with a zero. */
 export function toText(point: Point): string {
   const hash = interleave(cellAt(point, MAX_DEPTH, POLE));
-  let text = '';
-  for (let i = 1; i <= WHOLE_CHARACTERS; i++) {
-    text += BASE_32[Math.floor(hash / 2 ** (2 * MAX_DEPTH - i * CHARACTER_BITS)) % BASE_32.length];
+  const codes: number[] = [];
+  for (let place = FIRST_PLACE; codes.length < WHOLE_CHARACTERS; place /= BASE_32.length) {
+    codes.push(BASE_32.charCodeAt((hash / place) & (BASE_32.length - 1)));
   }
-  return `${text}0`;
+  return `${String.fromCharCode(...codes)}0`;
 }
 
 /** As in Redis, a point on the very east or north edge of the map gets a column or row one past the last. */
@@ -95,12 +102,11 @@ export function cellAt({ longitude, latitude }: Point, depth: number, maxLatitud
 }
 
 export function boundsOf({ column, row, depth }: Cell): Bounds {
-  const edge = (index: number, max: number): number => -max + (index / (1 << depth)) * (2 * max);
   return {
-    west: edge(column, MAX_LONGITUDE),
-    east: edge((column + 1) >>> 0, MAX_LONGITUDE),
-    south: edge(row, MAX_LATITUDE),
-    north: edge((row + 1) >>> 0, MAX_LATITUDE),
+    west: edgeOf(column, depth, MAX_LONGITUDE),
+    east: edgeOf(column + 1, depth, MAX_LONGITUDE),
+    south: edgeOf(row, depth, MAX_LATITUDE),
+    north: edgeOf(row + 1, depth, MAX_LATITUDE),
   };
 }
 
@@ -112,7 +118,8 @@ export function neighbour({ column, row, depth }: Cell, east: number, north: num
 
 export function hashesIn(cell: Cell): HashRange {
   const prefix = interleave(cell);
-  const count = 4 ** (MAX_DEPTH - cell.depth);
+  const side = 1 << (MAX_DEPTH - cell.depth);
+  const count = side * side;
   return { first: prefix * count, end: (prefix + 1) * count };
 }
 
@@ -140,8 +147,7 @@ function evenBits(value: number): number {
   return (bits | (bits >>> 8)) & 0xffff;
 }
 
-/** A double as the 64 bits that Redis on x86 makes of it: the fraction goes, and a negative number wraps around. */
-function toUnsigned(value: number): { high: number; low: number } {
-  const whole = value >= 2 ** 64 ? 0 : Math.max(Math.trunc(value), -(2 ** 63));
-  return { high: Math.floor(whole / WORD) >>> 0, low: whole >>> 0 };
+/** The whole number whose 64 bits Redis on x86 makes of a double. The fraction goes, and a negative one wraps around. */
+function toUnsigned(value: number): number {
+  return value >= 2 ** 64 ? 0 : Math.max(Math.trunc(value), -(2 ** 63));
 }

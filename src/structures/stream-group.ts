@@ -116,12 +116,22 @@ export class ConsumerGroup {
   /** Makes the entry pending for `owner`, or released without one, whatever it was before. */
   assign(id: StreamId, owner: Consumer | undefined, deliveredAt: number, deliveries: Int64): PendingEntry {
     const known = this.pending.get(id);
-    if (known === undefined) this.ledger.account(PENDING_BYTES);
-    else this.detach(known);
-    const entry: PendingEntry = { id: known?.id ?? id, owner, deliveredAt, deliveries, turn: this.turns++ };
-    this.enter(this.pending, entry);
-    if (owner === undefined) this.releasedCount++;
-    else this.enter(owner.pending, entry);
+    const entry = known ?? { id, owner, deliveredAt, deliveries, turn: 0 };
+    const changesHands = known === undefined || known.owner !== owner;
+    if (known === undefined) {
+      this.ledger.account(PENDING_BYTES);
+      this.enter(this.pending, entry);
+    } else if (changesHands) {
+      this.detach(known);
+    } else {
+      this.waitingOrder?.delete(known);
+    }
+    entry.owner = owner;
+    entry.deliveredAt = deliveredAt;
+    entry.deliveries = deliveries;
+    entry.turn = this.turns++;
+    if (changesHands && owner === undefined) this.releasedCount++;
+    if (changesHands && owner !== undefined) this.enter(owner.pending, entry);
     this.waitingOrder?.set(entry, undefined);
     this.ledger.changes++;
     return entry;
@@ -195,5 +205,6 @@ export function compareWaiting(a: PendingView, b: PendingView): number {
 
 /** Groups and consumers are listed in the order of their names. */
 export function inNameOrder<T>(byName: ReadonlyChurnMap<string, T>): T[] {
-  return [...byName.keys()].sort().map((name) => byName.get(name) as T);
+  const names = [...byName.keys()];
+  return (names.length > 1 ? names.sort() : names).map((name) => byName.get(name) as T);
 }

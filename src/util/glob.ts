@@ -47,6 +47,7 @@ export function isLoneStar(pattern: Slice): boolean {
 function matchToken(pattern: Slice, at: number, byte: number, ignoreCase: boolean): number {
   const token = pattern.at(at);
   if (token === ANY) return at + 1;
+  if (token !== OPEN && token !== ESCAPE && !ignoreCase) return token === byte ? at + 1 : MISMATCH;
   if (token === OPEN) return matchClass(pattern, at + 1, byte, ignoreCase);
   const literal = token === ESCAPE && at + 1 < pattern.length ? at + 1 : at;
   return fold(pattern.at(literal), ignoreCase) === fold(byte, ignoreCase) ? literal + 1 : MISMATCH;

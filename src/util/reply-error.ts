@@ -29,5 +29,7 @@ export function badSubcommand(argv: readonly Slice[]): ReplyError {
 
 /** A word as Redis's error texts quote it, through C's printf: cut at a zero byte, and at a limit if there is one. */
 export function cString(word: Slice, limit: number = word.length): string {
-  return word.sub(0, Math.min(word.length, limit)).toString().split('\0', 1)[0];
+  const text = word.sub(0, Math.min(word.length, limit)).toString();
+  const zero = text.indexOf('\0');
+  return zero < 0 ? text : text.slice(0, zero);
 }

@@ -11,7 +11,8 @@ import { ReplyError } from '../../util/reply-error.ts';
 const METRES_PER_UNIT = { M: 1, KM: 1000, FT: 0.3048, MI: 1609.34 } as const;
 const UNITS = ['M', 'KM', 'FT', 'MI'] as const;
 const BAD_UNIT = new ReplyError('ERR unsupported unit provided. please use M, KM, FT, MI');
-const DISTANCE_DECIMALS = 4;
+/** A distance has four decimals. */
+const DISTANCE_SCALE = 10_000;
 
 export function readPoint(args: Args): Point {
   const point = { longitude: args.double(), latitude: args.double() };
@@ -39,6 +40,9 @@ export function replyWithPoint(reply: Reply, { longitude, latitude }: Point): vo
 
 /** A string in both protocols. Redis scales the number up before it rounds, with ties going to even. */
 export function replyWithDistance(reply: Reply, length: number): void {
-  const digits = formatFixed(length * 10 ** DISTANCE_DECIMALS, 0).padStart(DISTANCE_DECIMALS + 1, '0');
-  reply.bulk(`${digits.slice(0, -DISTANCE_DECIMALS)}.${digits.slice(-DISTANCE_DECIMALS)}`);
+  const scaled = length * DISTANCE_SCALE;
+  const nearest = Math.round(scaled);
+  const rounded = nearest - scaled === 0.5 ? nearest - (nearest % 2) : nearest;
+  const whole = Math.floor(rounded / DISTANCE_SCALE);
+  reply.bulk(`${whole}.${String(rounded - whole * DISTANCE_SCALE + DISTANCE_SCALE).slice(1)}`);
 }

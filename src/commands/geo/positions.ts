@@ -23,14 +23,14 @@ export const geoadd = command({
     const key = args.next();
     const options = new AddOptions(args, ADD_KEYWORDS);
     if (args.isDone || args.remaining % 3 !== 0 || (options.NX && options.XX)) throw SYNTAX;
-    const keyAndOptions = call.argv.slice(1, args.position);
+    const optionsEnd = args.position;
     const entries: ScoredMember[] = [];
     while (!args.isDone) entries.push({ score: encode(readPoint(args)), member: args.next() });
 
     const outcome = addScores(call.db, key, entries, options);
     if (outcome.added + outcome.updated > 0 && call.engine.propagation.isActive) {
       const pairs = entries.flatMap(({ score, member }) => [BigInt(score), member]);
-      call.propagateList(['zadd', ...keyAndOptions, ...pairs]);
+      call.propagateList(['zadd', ...call.argv.slice(1, optionsEnd), ...pairs]);
     }
     call.reply.integer(countOf(outcome, options));
   },
@@ -71,11 +71,12 @@ export const geodist = command({
   flags: ['readonly'],
   keys: [keyAt(1, 'RO', 'access')],
   run({ db, reply }, args) {
-    const [key, ...members] = args.take(3);
+    const [key, first, second] = args.take(3);
     if (args.remaining > 1) throw SYNTAX;
     const unit = args.isDone ? 1 : readUnit(args);
     const zset = db.read(key, SortedSet);
-    const [from, to] = members.map((member) => positionOf(zset, member));
+    const from = positionOf(zset, first);
+    const to = positionOf(zset, second);
     if (from === undefined || to === undefined) reply.null();
     else replyWithDistance(reply, distance(from, to) / unit);
   },

@@ -18,9 +18,10 @@ export interface SearchForm {
 }
 
 const DETAILS = ['WITHDIST', 'WITHHASH', 'WITHCOORD'] as const;
+const KEYWORDS = ['ANY', 'ASC', 'DESC', ...DETAILS] as const;
 
 class Options {
-  readonly details = new Set<(typeof DETAILS)[number]>();
+  readonly details: (typeof DETAILS)[number][] = [];
   order: 'ASC' | 'DESC' | undefined = undefined;
   count = Infinity;
   /** Any `count` matches will do, so the search may stop early. */
@@ -51,7 +52,7 @@ export function readSearch(args: Args, form: SearchForm, zset: View<SortedSet> |
   const options = new Options();
   options.destination = form.destination;
   const { centre, extent } = (form.centre === 'option' ? readFreeForm : readFixedForm)(args, form, zset, options);
-  if (options.destination !== undefined && options.details.size > 0) {
+  if (options.destination !== undefined && options.details.length > 0) {
     const culprit = form.centre === 'option' ? 'GEOSEARCHSTORE' : 'STORE option in GEORADIUS';
     throw new ReplyError(`ERR ${culprit} is not compatible with WITHDIST, WITHHASH and WITHCOORD options`);
   }
@@ -59,7 +60,9 @@ export function readSearch(args: Args, form: SearchForm, zset: View<SortedSet> |
   if (extent === undefined) throw exactlyOneOf('BYRADIUS and BYBOX', args);
   if (options.any && options.count === Infinity) throw ANY_WITHOUT_COUNT;
   const { shape, halfWidth, halfHeight, radius, unit } = extent;
-  return Object.assign(options, { area: { centre, shape, halfWidth, halfHeight, radius }, unit });
+  const { details, order, count, any, destination, storesDistances } = options;
+  const area = { centre, shape, halfWidth, halfHeight, radius };
+  return { details, order, count, any, destination, storesDistances, area, unit };
 }
 
 interface Region {
@@ -87,10 +90,10 @@ function readFixedForm(args: Args, form: SearchForm, zset: View<SortedSet> | und
 /** An option may be repeated, but not combined with its alternative. */
 function readFreeForm(args: Args, form: SearchForm, zset: View<SortedSet> | undefined, options: Options): Region {
   const region: Region = {};
-  const seen = new Set<string>();
+  const seen: string[] = [];
   const accept = (keyword: string, operands: number, alternative: string): boolean => {
-    const isAccepted = !seen.has(alternative) && args.accept(keyword, operands);
-    if (isAccepted) seen.add(keyword);
+    const isAccepted = !seen.includes(alternative) && args.accept(keyword, operands);
+    if (isAccepted && !seen.includes(keyword)) seen.push(keyword);
     return isAccepted;
   };
   while (!args.isDone) {
@@ -110,10 +113,10 @@ function readOption(args: Args, options: Options): void {
     if (options.count <= 0) throw BAD_COUNT;
     return;
   }
-  const keyword = args.keyword(['ANY', 'ASC', 'DESC', ...DETAILS]);
+  const keyword = args.keyword(KEYWORDS);
   if (keyword === 'ANY') options.any = true;
   else if (keyword === 'ASC' || keyword === 'DESC') options.order = keyword;
-  else options.details.add(keyword);
+  else if (!options.details.includes(keyword)) options.details.push(keyword);
 }
 
 function readMember(args: Args, zset: View<SortedSet> | undefined): Point {

@@ -7,16 +7,16 @@ import type { Reply } from '../../protocol/reply.ts';
 import type { View } from '../../store/value.ts';
 import { SortedSet } from '../../store/values/sorted-set.ts';
 import { type Area, cover, distance, distanceWithin } from '../../structures/geo-search.ts';
-import { decode, type Point } from '../../structures/geohash.ts';
+import { decode } from '../../structures/geohash.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
 import { PRECISE_TRIGONOMETRY } from '../../util/numbers/trigonometry.ts';
+import { sortedWindow } from '../../util/partial-sort.ts';
 import { replyWithDistance, replyWithPoint } from './measures.ts';
 import { readSearch, type Search, type SearchForm } from './search-request.ts';
 
 interface Match {
   readonly member: Slice;
   readonly hash: number;
-  readonly point: Point;
   readonly metres: number;
 }
 
@@ -101,14 +101,18 @@ function radiusKeys(argv: readonly Slice[], firstOption: number): KeyUse[] {
 function search(call: Call, args: Args, form: SearchForm): void {
   const zset = call.db.read(args.next(), SortedSet);
   const request = readSearch(args, form, zset);
-  const matches = zset === undefined ? [] : findMatches(zset, request.area, request.any ? request.count : Infinity);
+  const found = zset === undefined ? [] : findMatches(zset, request.area, request.any ? request.count : Infinity);
   // The nearest few can be known only by sorting, so COUNT alone implies ASC.
   const order = request.order ?? (request.count !== Infinity && !request.any ? 'ASC' : undefined);
-  if (order !== undefined) matches.sort((a, b) => (order === 'ASC' ? a.metres - b.metres : b.metres - a.metres));
-  matches.length = Math.min(matches.length, request.count);
+  const matches = order === undefined ? found : byDistance(found, order === 'ASC' ? 1 : -1, request.count);
   const event = form.centre === 'option' ? 'geosearchstore' : 'georadiusstore';
   if (request.destination === undefined) replyWithMatches(call.reply, matches, request);
   else storeMatches(call, request.destination, matches, request, event);
+}
+
+function byDistance(matches: readonly Match[], sign: number, count: number): Match[] {
+  const keys = matches.map(({ metres }) => sign * metres);
+  return sortedWindow(keys, 0, Math.min(count, keys.length)).map((index) => matches[index]);
 }
 
 function findMatches(zset: View<SortedSet>, area: Area, enough: number): Match[] {
@@ -117,9 +121,8 @@ function findMatches(zset: View<SortedSet>, area: Area, enough: number): Match[]
     if (matches.length >= enough) break;
     const cell = zset.locate({ min: { at: first, after: false }, max: { at: end, after: false } });
     zset.walk(cell, false, (member, hash) => {
-      const point = decode(hash);
-      const metres = distanceWithin(area, point);
-      if (metres !== undefined) matches.push({ member, hash, point, metres });
+      const metres = distanceWithin(area, decode(hash));
+      if (metres !== undefined) matches.push({ member, hash, metres });
       return matches.length < enough;
     });
   }
@@ -128,12 +131,12 @@ function findMatches(zset: View<SortedSet>, area: Area, enough: number): Match[]
 
 function replyWithMatches(reply: Reply, matches: readonly Match[], { details, unit }: Search): void {
   reply.array(matches.length);
-  for (const { member, hash, point, metres } of matches) {
-    if (details.size > 0) reply.array(1 + details.size);
+  for (const { member, hash, metres } of matches) {
+    if (details.length > 0) reply.array(1 + details.length);
     reply.bulk(member);
-    if (details.has('WITHDIST')) replyWithDistance(reply, metres / unit);
-    if (details.has('WITHHASH')) reply.integer(Math.trunc(hash));
-    if (details.has('WITHCOORD')) replyWithPoint(reply, point);
+    if (details.includes('WITHDIST')) replyWithDistance(reply, metres / unit);
+    if (details.includes('WITHHASH')) reply.integer(Math.trunc(hash));
+    if (details.includes('WITHCOORD')) replyWithPoint(reply, decode(hash));
   }
 }
 
@@ -147,9 +150,9 @@ function storeMatches(
   const { area, unit, storesDistances } = request;
   const result = new SortedSet(engine.store);
   result.reserve(matches.length);
-  for (const { member, hash, point } of matches) {
+  for (const { member, hash } of matches) {
     // A stored distance shows all of its digits, and not four decimals, so here the last bit is worth its cost.
-    result.insert(member, storesDistances ? distance(area.centre, point, PRECISE_TRIGONOMETRY) / unit : hash);
+    result.insert(member, storesDistances ? distance(area.centre, decode(hash), PRECISE_TRIGONOMETRY) / unit : hash);
   }
   db.put(key, result, event);
   reply.integer(matches.length);

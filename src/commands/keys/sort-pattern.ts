@@ -1,11 +1,12 @@
 import type { Call } from '../../engine/call.ts';
 import { Hash } from '../../store/values/hash.ts';
 import { asSlice } from '../../structures/listpack-format.ts';
-import { Slice } from '../../util/bytes/slice.ts';
+import { type Bytes, NO_BYTES, Slice, widen } from '../../util/bytes/slice.ts';
 import { cString } from '../../util/reply-error.ts';
 import { liveFields } from '../hashes/live-fields.ts';
 
 const ARROW = '->';
+const SPARE_BYTES = 32;
 
 /**
  * How SORT gets from an element to a value. The first `*` is replaced by the element to name a string key, or a hash
@@ -13,8 +14,10 @@ const ARROW = '->';
  */
 export class SortPattern {
   private readonly isSelf: boolean;
-  private readonly around: readonly [prefix: Buffer, suffix: Buffer] | undefined;
+  private readonly around: readonly [prefix: Slice, suffix: Slice] | undefined;
   private readonly field: Slice | undefined;
+  /** Holds the latest key that was named. */
+  private scratch: Bytes = NO_BYTES;
 
   constructor(pattern: Slice) {
     const text = cString(pattern);
@@ -23,9 +26,7 @@ export class SortPattern {
     const hasField = arrow >= 0 && arrow + ARROW.length < text.length;
     this.isSelf = text === '#';
     this.around =
-      star < 0
-        ? undefined
-        : [pattern.sub(0, star).view(), pattern.sub(star + 1, hasField ? arrow : pattern.length).view()];
+      star < 0 ? undefined : [pattern.sub(0, star), pattern.sub(star + 1, hasField ? arrow : pattern.length)];
     this.field = hasField ? pattern.sub(arrow + ARROW.length) : undefined;
   }
 
@@ -37,9 +38,19 @@ export class SortPattern {
   valueFor({ db, engine: { store } }: Call, element: Slice): Slice | undefined {
     const { around, field } = this;
     if (around === undefined) return this.isSelf ? element : undefined;
-    const value = db.lookup(Slice.of(Buffer.concat([around[0], element.view(), around[1]])))?.value;
+    const value = db.lookup(this.join(around[0], element, around[1]))?.value;
     if (field === undefined) return value instanceof Slice ? value : undefined;
     const found = value instanceof Hash ? liveFields(value, store).get(field) : undefined;
     return found === undefined ? undefined : asSlice(found);
+  }
+
+  private join(prefix: Slice, element: Slice, suffix: Slice): Slice {
+    const length = prefix.length + element.length + suffix.length;
+    if (this.scratch.length < length) this.scratch = widen(Buffer.allocUnsafe(length + SPARE_BYTES));
+    const { scratch } = this;
+    prefix.copyTo(scratch, 0);
+    element.copyTo(scratch, prefix.length);
+    suffix.copyTo(scratch, length - suffix.length);
+    return new Slice(scratch, 0, length);
   }
 }

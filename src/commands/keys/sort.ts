@@ -13,6 +13,7 @@ import { SetValue, type SetView } from '../../store/values/set.ts';
 import { SortedSet, type SortedSetView } from '../../store/values/sorted-set.ts';
 import { asSlice, type Element } from '../../structures/listpack-format.ts';
 import { EMPTY, type Slice } from '../../util/bytes/slice.ts';
+import { sortedWindow } from '../../util/partial-sort.ts';
 import { ReplyError, SYNTAX, WRONG_TYPE } from '../../util/reply-error.ts';
 import { SortPattern } from './sort-pattern.ts';
 
@@ -138,11 +139,11 @@ function selection(call: Call, source: Source, options: SortOptions): Slice[] {
   source.forEach((element: Element) => {
     elements.push(asSlice(element));
   });
-  if (!options.keepsOrder) return ordered(call, elements, options).slice(from, to);
+  if (!options.keepsOrder) return ordered(call, elements, options, from, to);
   // A set's own order differs from server to server, so it must not reach the data, directly or through a script.
   const mustBeDeterministic = options.destination !== undefined || call.client.origin === 'script';
-  const all = mustBeDeterministic ? ordered(call, elements, { ...options, by: undefined, isAlpha: true }) : elements;
-  return all.slice(from, to);
+  if (!mustBeDeterministic) return elements.slice(from, to);
+  return ordered(call, elements, { ...options, by: undefined, isAlpha: true }, from, to);
 }
 
 /** Reads only the window, from either end. */
@@ -155,20 +156,19 @@ function unsortedWindow(source: ListView | SortedSetView, from: number, to: numb
   return elements;
 }
 
-function ordered(call: Call, elements: readonly Slice[], options: SortOptions): Slice[] {
+function ordered(call: Call, elements: readonly Slice[], options: SortOptions, from: number, to: number): Slice[] {
   const { by, destination } = options;
   const weights = by === undefined ? elements : elements.map((element) => by.valueFor(call, element));
-  let compare: (a: number, b: number) => number;
-  if (options.isAlpha) {
-    // For a reply Redis collates C strings, here as the C locale does. For STORE it compares all the bytes.
-    const texts = destination === undefined ? weights.map((weight) => weight && upToZero(weight)) : weights;
-    compare = (a, b) => compareTexts(texts[a], texts[b]);
-  } else {
-    const scores = weights.map(scoreOf);
-    compare = (a, b) => scores[a] - scores[b] || elements[a].compare(elements[b]);
-  }
-  const order = Array.from(elements.keys()).sort(options.isDescending ? (a, b) => compare(b, a) : compare);
-  return order.map((index) => elements[index]);
+  const sign = options.isDescending ? -1 : 1;
+  // For a reply Redis collates C strings, here as the C locale does. For STORE it compares all the bytes.
+  const collated =
+    destination === undefined && options.isAlpha ? weights.map((each) => each && upToZero(each)) : weights;
+  // Texts have no score, so they are all ties.
+  const scores = weights.map((weight) => (options.isAlpha ? 0 : sign * scoreOf(weight)));
+  const texts = options.isAlpha ? collated : elements;
+  return sortedWindow(scores, from, to, (a, b) => sign * compareTexts(texts[a], texts[b])).map(
+    (index) => elements[index],
+  );
 }
 
 /** What C's string functions see of the bytes. */

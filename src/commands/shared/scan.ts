@@ -35,8 +35,10 @@ export type Offer = (name: Element | undefined, value?: Word) => void;
 
 /** An unsigned 64-bit integer as C reads one, so `+0` and `007` will do. */
 export function cursorOf(word: Slice): number {
+  const plain = parseInt64(word);
+  if (typeof plain === 'number' && plain >= 0) return plain % 2 ** CURSOR_BITS;
   const [, sign, digits] = UNSIGNED.exec(word.toString()) ?? [];
-  if (digits === undefined || BigInt(digits) >= 2n ** 64n || (parseInt64(word) ?? 0) < 0) throw INVALID_CURSOR;
+  if (digits === undefined || BigInt(digits) >= 2n ** 64n || (plain ?? 0) < 0) throw INVALID_CURSOR;
   return Number(BigInt.asUintN(CURSOR_BITS, BigInt(sign + digits)));
 }
 

@@ -49,7 +49,7 @@ export const xclaim = command({
     Delivery.open(call, key, group.toString(), consumer.toString(), (delivery) => {
       const isMoved = delivery.group.lastId.isBefore(options.lastId);
       if (isMoved) delivery.group.moveTo(options.lastId, delivery.group.entriesRead);
-      const claimed = ids.flatMap((id) => claim(delivery, id, minIdle, options) ?? []);
+      const claimed = ids.map((id) => claim(delivery, id, minIdle, options)).filter((entry) => entry !== undefined);
       if (isMoved && !delivery.hasPropagatedClaim) delivery.propagateLastId();
       delivery.propagateNewConsumer();
       writeClaimed(call.reply, claimed, options.idsOnly);

@@ -60,6 +60,7 @@ export class Delivery {
   }
 
   propagateLastId(): void {
+    if (!this.call.engine.propagation.isActive) return;
     const { name, lastId, entriesRead } = this.group;
     this.call.propagateAs('XGROUP', 'SETID', this.key, name, lastId.toString(), 'ENTRIESREAD', entriesRead ?? -1);
   }

@@ -1,11 +1,24 @@
 import { sha256 } from '../../platform/crypto.ts';
-import type { Slice } from '../../util/bytes/slice.ts';
+import { type Slice, widen } from '../../util/bytes/slice.ts';
+import { writeDecimal } from '../../util/numbers/int64.ts';
 
 const IID_BYTES = 16;
+const COLON = 0x3a;
+/** Each word is hashed after its length and a colon. */
+const MAX_PREFIX_BYTES = 12;
 
 /** The idempotent id (iid) that IDMPAUTO gives a message: a hash of its field-value pairs, in any order. */
 export function fingerprint(words: readonly Slice[]): string {
-  const pairs = Array.from({ length: words.length / 2 }, (_, index) => words.slice(index * 2, index * 2 + 2));
-  pairs.sort((a, b) => a[0].compare(b[0]) || a[1].compare(b[1]));
-  return sha256(pairs.flat().flatMap((word) => [`${word.length}:`, word.view()])).toString('latin1', 0, IID_BYTES);
+  const fields = words.map((_, index) => index).filter((index) => index % 2 === 0);
+  fields.sort((a, b) => words[a].compare(words[b]) || words[a + 1].compare(words[b + 1]));
+  const text = widen(Buffer.allocUnsafe(words.reduce((sum, word) => sum + word.length + MAX_PREFIX_BYTES, 0)));
+  let at = 0;
+  for (let i = 0; i < words.length; i++) {
+    const word = words[fields[i >> 1] + (i & 1)];
+    at = writeDecimal(text, at, word.length);
+    text[at++] = COLON;
+    word.copyTo(text, at);
+    at += word.length;
+  }
+  return sha256([text.subarray(0, at)]).toString('latin1', 0, IID_BYTES);
 }

@@ -31,14 +31,16 @@ export const stream = subcommand({
     const shown = (entry: EntryView | undefined): Tree => entry && (() => writeEntry(reply, entry));
     const { log, groups, idempotency } = found;
     idempotency.sweep(call.engine.store.now);
-    const contents: Facts =
-      count === undefined
-        ? { groups: groups.size, 'first-entry': shown(log.first()), 'last-entry': shown(log.last()) }
-        : {
-            entries: firstOf(log.range(), count).map(shown),
-            groups: inNameOrder(groups).map((group) => groupInFull(found, group, count)),
-          };
-    reply.tree({ ...overview(found), ...contents });
+    const facts = overview(found);
+    if (count === undefined) {
+      facts.groups = groups.size;
+      facts['first-entry'] = shown(log.first());
+      facts['last-entry'] = shown(log.last());
+    } else {
+      facts.entries = firstOf(log.range(), count).map(shown);
+      facts.groups = inNameOrder(groups).map((group) => groupInFull(found, group, count));
+    }
+    reply.tree(facts);
   },
 });
 
@@ -100,7 +102,14 @@ function parseFull(call: Call, args: Args): number {
   return count < 0 ? DEFAULT_FULL_COUNT : count || Infinity;
 }
 
-function overview({ log, idempotency, lastId, maxDeletedId, entriesAdded, firstId }: View<Stream>): Facts {
+function overview({
+  log,
+  idempotency,
+  lastId,
+  maxDeletedId,
+  entriesAdded,
+  firstId,
+}: View<Stream>): Record<string, Tree> {
   return {
     length: log.length,
     // There is no radix tree here: its keys are the blocks, and its nodes are given as the fewest it could have.

@@ -1,7 +1,7 @@
 /** The arithmetic of INCREX, which is the same for integers and for decimals. */
 import { int64Of } from '../../engine/args.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
-import { INT64_MAX, INT64_MIN, toInt64 } from '../../util/numbers/int64.ts';
+import { addInt64, INT64_MAX, INT64_MIN, type Int64, isLessInt64, toInt64 } from '../../util/numbers/int64.ts';
 import {
   addLongDouble,
   formatLongDouble,
@@ -23,7 +23,7 @@ export interface Limits {
 }
 
 /** An integer, or the text of a decimal. */
-type Shown = bigint | string;
+type Shown = Int64 | string;
 
 export interface BoundedStep {
   readonly event: 'incrby' | 'incrbyfloat';
@@ -47,17 +47,17 @@ interface Arithmetic<N> {
   show(a: N): Shown;
 }
 
-const INTEGERS: Arithmetic<bigint> = {
+const INTEGERS: Arithmetic<Int64> = {
   event: 'incrby',
   min: INT64_MIN,
   max: INT64_MAX,
   parseError: 'is not an integer or out of range',
   overflowError: new ReplyError('ERR applied increment would overflow'),
-  parse: (word, error) => (word === undefined ? 0n : BigInt(int64Of(word, error))),
-  add: (a, b) => a + b,
-  negate: (a) => -a,
-  fits: (a) => toInt64(a) !== undefined,
-  isLess: (a, b) => a < b,
+  parse: (word, error) => (word === undefined ? 0 : int64Of(word, error)),
+  add: (a, b) => addInt64(a, b) ?? BigInt(a) + BigInt(b),
+  negate: (a) => (a === 0 ? 0 : -a),
+  fits: (a) => typeof a === 'number' || toInt64(a) !== undefined,
+  isLess: isLessInt64,
   show: (a) => a,
 };
 
@@ -81,7 +81,7 @@ const CROSSED_BOUNDS = new ReplyError("ERR LBOUND can't be greater than UBOUND")
 
 /** The increment is checked at once, but the limits only when all the options are known. It defaults to one. */
 export function integerStep(word: Slice | undefined): (limits: Limits) => BoundedStep {
-  const increment = operand(INTEGERS, 'Increment', word, 1n);
+  const increment = operand(INTEGERS, 'Increment', word, 1);
   return (limits) => boundedStep(INTEGERS, increment, limits);
 }
 

@@ -3,6 +3,7 @@ import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
+import type { PutOptions } from '../../store/database.ts';
 import { EXPIRY_REMOVED, EXPIRY_SET } from '../../store/events.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 import type { Int64 } from '../../util/numbers/int64.ts';
@@ -73,17 +74,21 @@ function store(call: Call, key: Slice, value: Slice, request: Request, deadline:
   const { db } = call;
   const { event } = request.step;
   const hadDeadline = db.lookup(key, 'silent')?.deadline !== undefined;
-  const asNumber = { derived: true, text: event === 'incrbyfloat' };
+  const asNumber = (deadline: PutOptions['deadline']): PutOptions => ({
+    deadline,
+    derived: true,
+    text: event === 'incrbyfloat',
+  });
   if (request.persists) {
-    db.put(key, value, hadDeadline ? [event, EXPIRY_REMOVED] : event, asNumber);
+    db.put(key, value, hadDeadline ? [event, EXPIRY_REMOVED] : event, asNumber(undefined));
     call.propagateAs('SET', key, value);
   } else if (deadline === undefined || (request.keepsDeadline && hadDeadline)) {
-    db.put(key, value, event, { ...asNumber, deadline: 'keep' });
+    db.put(key, value, event, asNumber('keep'));
     call.propagateAs('SET', key, value, 'KEEPTTL');
   } else if (call.engine.store.hasPassed(deadline)) {
     deleteAsExpired(call, key);
   } else {
-    db.put(key, value, [event, EXPIRY_SET], { ...asNumber, deadline });
+    db.put(key, value, [event, EXPIRY_SET], asNumber(deadline));
     call.propagateAs('SET', key, value, 'PXAT', deadline);
   }
 }

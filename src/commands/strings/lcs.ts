@@ -20,7 +20,8 @@ export const lcs = command({
   flags: ['readonly'],
   keys: [keyRange(1, 1, 1, 'RO', 'access')],
   run({ db, reply, engine }, args) {
-    const [a, b] = args.take(2).map((key) => db.lookup(key)?.value ?? EMPTY);
+    const a = db.lookup(args.next())?.value ?? EMPTY;
+    const b = db.lookup(args.next())?.value ?? EMPTY;
     if (!(a instanceof Slice && b instanceof Slice)) throw NOT_STRINGS;
     const wants = { LEN: false, IDX: false, WITHMATCHLEN: false };
     let minLength = 0;
@@ -38,12 +39,13 @@ export const lcs = command({
     if (wants.LEN) return reply.integer(length);
     if (!wants.IDX) {
       // The matches come from the last to the first.
-      return reply.bulk(
-        matches
-          .map(({ inA, length }) => a.sub(inA, inA + length).toString())
-          .reverse()
-          .join(''),
-      );
+      const common = Buffer.allocUnsafe(length);
+      let at = length;
+      for (const match of matches) {
+        at -= match.length;
+        a.sub(match.inA, match.inA + match.length).copyTo(common, at);
+      }
+      return reply.bulk(Slice.of(common));
     }
     const listed = matches.filter((match) => match.length >= minLength);
     reply.tree({ matches: listed.map((match) => describe(match, wants.WITHMATCHLEN)), len: length });

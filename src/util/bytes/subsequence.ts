@@ -2,10 +2,20 @@
  * The longest common subsequence of two strings, by dynamic programming.
  *
  * The best length for two prefixes follows from those for prefixes one byte shorter: if they end alike it is one more
- * than without both last bytes, and otherwise the better of dropping either. The lengths need only one row at a time.
- * What backtracking needs is which byte was dropped, and that is one bit for each pair of prefixes.
+ * than without both last bytes, and otherwise the better of dropping either:
+ *
+ *     length[i][j] = a[i] === b[j] ? length[i - 1][j - 1] + 1 : Math.max(length[i - 1][j], length[i][j - 1]);
+ *
+ * Along a row the length rises by one or stays, so a row is one bit for each byte of `b`, and one addition makes 30
+ * cells of the next row from it. That is the bit-parallel method of Crochemore, Iliopoulos, Pinzon and Reid (2001).
  */
 import type { Slice } from './slice.ts';
+
+/** Columns in a word, which leaves a small integer one bit for the carry into the next word. */
+const COLUMNS = 30;
+const ALL = (1 << COLUMNS) - 1;
+/** Scratch space, left all zero: for each byte, the columns of one word that hold it. */
+const COLUMNS_WITH = new Int32Array(256);
 
 /** A run of bytes that is contiguous in both strings. */
 export interface Match {
@@ -16,7 +26,7 @@ export interface Match {
 
 /** The pieces of the subsequence, the last first. Of several equally long, it is the one that Redis picks. */
 export function longestCommonSubsequence(a: Slice, b: Slice): Match[] {
-  const dropsFromA = choices(a, b);
+  const levels = levelCells(a, b);
   const matches: Match[] = [];
   let open: Match | undefined;
   for (let i = a.length - 1, j = b.length - 1; i >= 0 && j >= 0; ) {
@@ -30,31 +40,27 @@ export function longestCommonSubsequence(a: Slice, b: Slice): Match[] {
       open.length++;
     } else {
       open = undefined;
-      const cell = i * b.length + j;
-      if (dropsFromA[Math.floor(cell / 8)] & (1 << (cell & 7))) i--;
-      else j--;
+      if (levels[((j / COLUMNS) | 0) * a.length + i] & (1 << (j % COLUMNS))) j--;
+      else i--;
     }
   }
   return matches;
 }
 
-function choices(a: Slice, b: Slice): Uint8Array {
-  const { buffer, start, length } = b;
-  const dropsFromA = new Uint8Array(Math.ceil((a.length * length) / 8));
-  const row = new Int32Array(length);
-  for (let i = 0, cell = 0; i < a.length; i++) {
-    const byte = a.at(i);
-    for (let j = 0, best = 0, withoutBoth = 0; j < length; j++, cell++) {
-      const withoutA = row[j];
-      if (byte === buffer[start + j]) {
-        best = withoutBoth + 1;
-      } else if (withoutA > best) {
-        best = withoutA;
-        dropsFromA[Math.floor(cell / 8)] |= 1 << (cell & 7);
-      }
-      withoutBoth = withoutA;
-      row[j] = best;
+/** A bit for each cell whose length is that of the cell to its left. The words go down each strip of columns in turn. */
+function levelCells(a: Slice, b: Slice): Int32Array {
+  const rows = a.length;
+  const levels = new Int32Array(rows * Math.ceil(b.length / COLUMNS));
+  for (let first = 0, at = 0; first < b.length; first += COLUMNS) {
+    const end = Math.min(first + COLUMNS, b.length);
+    for (let j = first; j < end; j++) COLUMNS_WITH[b.at(j)] |= 1 << (j - first);
+    for (let i = 0, row = ALL; i < rows; i++, at++) {
+      const matches = COLUMNS_WITH[a.at(i)];
+      const carry = first === 0 ? 0 : levels[at - rows] >> COLUMNS;
+      levels[at] = (row + (row & matches) + carry) | (row & ~matches);
+      row = levels[at] & ALL;
     }
+    for (let j = first; j < end; j++) COLUMNS_WITH[b.at(j)] = 0;
   }
-  return dropsFromA;
+  return levels;
 }

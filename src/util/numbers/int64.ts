@@ -29,6 +29,12 @@ export function addInt64(a: Int64, b: Int64): Int64 | undefined {
   return toInt64(BigInt(a) + BigInt(b));
 }
 
+/** As `a < b`, which V8 leaves to its runtime when a number meets a bigint. A bigint lies beyond every number. */
+export function isLessInt64(a: Int64, b: Int64): boolean {
+  if (typeof a === 'number') return typeof b === 'number' ? a < b : b > 0n;
+  return typeof b === 'number' ? a < 0n : a < b;
+}
+
 /** Accepts only the text that printing the integer gives back: no `+1`, `01`, `-0` or spaces. */
 export function parseInt64(text: Slice): Int64 | undefined {
   return parseInt64At(text.buffer, text.start, text.end);
