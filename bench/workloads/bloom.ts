@@ -31,14 +31,16 @@ const bloomFilters = SIZES.flatMap(([size, capacity]) => {
 });
 
 const cuckooFilters = SIZES.flatMap(([size, capacity]) => {
-  const given = () => [`CF.RESERVE filter ${capacity * 32}`, 'CF.ADD filter first'];
+  const given = () => [`CF.RESERVE filter ${Math.max(capacity, 32_000)}`, 'CF.ADD filter first'];
   const copying = remaking(capacity);
   const dumped = () => [`CF.RESERVE filter ${capacity}`, 'CF.ADD filter first'];
-  // Each batch starts on an empty filter, since every copy of an item takes a slot.
-  const afresh = (i: number) => (i === 0 ? ['DEL filter', ...given()] : []);
+  // Every copy of an item takes a slot, so those of the last batch are deleted first.
+  const removing = (items: string) => ({ given, before: items.split(' ').map((item) => `CF.DEL filter ${item}`) });
   return [
-    ...['ADD', 'ADDNX'].map((name) => size(`CF.${name} filter item:#`, { before: afresh, budget: 2 })),
-    ...['INSERT', 'INSERTNX'].map((name) => size(`CF.${name} filter ITEMS ${ITEMS}`, { before: afresh, budget: 20 })),
+    ...['ADD', 'ADDNX'].map((name) => size(`CF.${name} filter item:#`, { ...removing('item:#'), budget: 2 })),
+    ...['INSERT', 'INSERTNX'].map((name) =>
+      size(`CF.${name} filter ITEMS ${ITEMS}`, { ...removing(ITEMS), budget: 20 }),
+    ),
     ...['EXISTS', 'COUNT'].map((name) => size(`CF.${name} filter item:#`, { given, budget: 1.5 })),
     size(`CF.MEXISTS filter ${ITEMS}`, { given, budget: 20 }),
     size('CF.DEL filter item:#', { given, before: ['CF.ADD filter item:#'], budget: 2 }),
