@@ -37,6 +37,10 @@ export class ModuleWriter {
     writer.length(Tag.end);
   }
 
+  get isLoneValue(): boolean {
+    return this.writer.isLoneValue;
+  }
+
   unsigned(value: number | bigint): void {
     this.writer.length(Tag.unsigned);
     this.writer.length(value);

@@ -152,9 +152,10 @@ function rdbFormOf({ moduleTypes }: Store, typeName: string): ModuleType['rdb'] 
 }
 
 /** The payload of DUMP. */
-export function dumpValue(value: Slice | ValueView, compresses: boolean): Buffer {
+export function dumpValue(value: Slice | ValueView, compresses: boolean, isLoneValue = true): Buffer {
   const type = rdbTypeOf(value);
   return sealPayload(versionFor(type), compresses, (writer) => {
+    writer.isLoneValue = isLoneValue;
     writer.byte(type);
     writeValue(writer, value, type);
   });

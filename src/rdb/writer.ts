@@ -21,6 +21,8 @@ export class RdbWriter {
   private start = 0;
   private end = 0;
   private compressed: Buffer = NO_BYTES;
+  /** Whether it writes a value that travels without the keys that it names, as by DUMP. */
+  isLoneValue = false;
 
   constructor(
     /** Each chunk is the receiver's to keep. */

@@ -30,7 +30,7 @@ export class CommandEncoder implements Encoder {
     this.selected = db;
     if (inSlices && isLarge(value)) remainder = this.addLarge(key, value);
     else if (value instanceof Slice) commands.bulks(['SET', key, value]);
-    else commands.bulks(['RESTORE', key, 0, Slice.of(dumpValue(value, false))]);
+    else commands.bulks(['RESTORE', key, 0, Slice.of(dumpValue(value, false, false))]);
     if (deadline !== undefined) commands.bulks(['PEXPIREAT', key, deadline]);
     if (commands.length >= CHUNK_BYTES) this.flush();
     return remainder;
