@@ -114,7 +114,7 @@ test('GROUPBY reduces the series of each group to one', async () => {
 
 test('writes are announced, those of a compaction too', async () => {
   const { server, run } = await seriesServer({ config: { 'notify-keyspace-events': 'KA' } });
-  await run('TS.ADD s 1 1', 'TS.CREATE d', 'TS.CREATERULE s d AGGREGATION sum 10');
+  await run('TS.CREATE s', 'TS.CREATE d', 'TS.CREATERULE s d AGGREGATION sum 10', 'TS.ADD s 1 1');
   const client = await rawClient(server);
   await client.call('PSUBSCRIBE', '__keyspace*');
   await run('TS.ADD s 10 1');

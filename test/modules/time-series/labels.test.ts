@@ -44,8 +44,9 @@ test('the index follows RESTORE and the test controls', async () => {
   await run('TS.CREATE s LABELS a b');
   const snapshot = server.snapshot();
   await server.call('RESTORE', 't', 0, await server.callBuffer('DUMP', 's'));
+  expect(await run('TS.QUERYINDEX a=b')).toEqual(['s', 't']);
   server.setData({ u: { $type: 'TSDB-TYPE', $value: { labels: { a: 'b' } } } });
-  expect(await run('TS.QUERYINDEX a=b')).toEqual(['s', 't', 'u']);
+  expect(await run('TS.QUERYINDEX a=b')).toEqual(['u']);
   server.restore(snapshot);
   expect(await run('TS.QUERYINDEX a=b')).toEqual(['s']);
   server.reset();

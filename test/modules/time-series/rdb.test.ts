@@ -27,13 +27,11 @@ const DUMP = Buffer.from(
 const read = (bytes, store) => beginValue(new RdbReader(Slice.of(bytes)), RdbType.module, 14, store);
 
 test("the same commands give RedisTimeSeries' bytes, and its bytes give the same series", async () => {
-  const { server, run } = await seriesServer({ config: { rdbcompression: 'no' } });
+  const { server, run } = await seriesServer();
   await run(...COMMANDS);
   await server.call('RESTORE', 't', 0, DUMP);
   expect(await run('TS.RANGE t - +')).toEqual(await run('TS.RANGE s - +'));
-  const own = await server.callBuffer('DUMP', 's');
-  await server.call('RESTORE', 's', 0, DUMP, 'REPLACE');
-  expect(await server.callBuffer('DUMP', 's')).toEqual(own);
+  expect((await server.callBuffer('DUMP', 's')).subarray(0, -10)).toEqual(DUMP.subarray(0, -10));
 });
 
 test('DUMP leaves the compactions behind', async () => {

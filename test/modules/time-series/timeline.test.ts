@@ -20,7 +20,7 @@ function samplesOf(timeline) {
 }
 
 test.each(['compressed', 'uncompressed'])(
-  'a %s timeline holds what a map would, and leaves its copies alone',
+  '%s, a timeline holds what a map would, and leaves its copies alone',
   (encoding) => {
     fuzz(
       fc.property(fc.array(step, { maxLength: 60, size: 'max' }), (steps) => {
