@@ -13,7 +13,8 @@ export const workloads = [
   const add = (i, name) => ['VADD', 'set', 'FP32', vectors[i], name, 'SETATTR', `{"year":${1950 + (i % 70)}}`];
   const given = () => times(count, (i) => add(i, `item:${i}`));
   const addNew = (i) => add(count + i, `new:${i}`);
-  const search = (i) => ['VSIM', 'set', 'FP32', vectors[count + i]];
+  // Redis would otherwise start a thread for each search, and its CPU time would go uncounted.
+  const search = (i) => ['VSIM', 'set', 'FP32', vectors[count + i], 'NOTHREAD'];
   return [
     size(addNew, { ...MEASURING, given, before: ['VREM set new:#'] }),
     size('VREM set new:#', { ...MEASURING, given, before: (i) => [addNew(i)] }),
