@@ -66,7 +66,12 @@ export class Refusal {
 const BAD_DIRECTIVE = 'Bad directive or wrong number of arguments';
 const MAX_INCLUDE_DEPTH = 16;
 /** Redis no longer has these, and skips them. */
-const RETIRED = ['list-max-ziplist-entries', 'list-max-ziplist-value', 'lua-replicate-commands', 'io-threads-do-reads'];
+export const RETIRED = [
+  'list-max-ziplist-entries',
+  'list-max-ziplist-value',
+  'lua-replicate-commands',
+  'io-threads-do-reads',
+];
 
 /** One server's settings. */
 export class Config {

@@ -77,8 +77,8 @@ export class Operations {
     return this.embedded.load(isUrl ? new URL(path) : path);
   }
 
-  restore({ chunks, takenAt }: DataSnapshot): void {
-    this.embedded.restore(new DataSnapshot(copyPlain(chunks), takenAt));
+  restore(snapshot: DataSnapshot): void {
+    this.embedded.restore(new DataSnapshot(copyPlain(snapshot.chunks), snapshot.takenAt));
   }
 
   /** Gives the fault's index. */

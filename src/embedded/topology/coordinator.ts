@@ -12,8 +12,7 @@ import { setTimeout, stopwatch } from '../../util/clock.ts';
 import { checkInteger } from '../../util/option-checks.ts';
 import type { ServerConfig, ServerOptions } from '../options.ts';
 import type { Deployment } from '../remote-control.ts';
-import type { TopologyServer } from './node.ts';
-import type { ReplicaGroup } from './replica-group.ts';
+import type { TopologyNode, TopologyServer } from './node.ts';
 
 export interface TopologyOptions {
   /** The first of a run of ports, one for each primary and then each replica. Free ones by default. */
@@ -123,7 +122,7 @@ export class Coordinator {
   }
 
   /** Every node of a group keeps its primary's data, since a reset may give it another role. */
-  checkpoint(groups: readonly ReplicaGroup[]): void {
+  checkpoint(groups: readonly { primary: TopologyNode; replicas: TopologyNode[] }[]): void {
     this.requireOpen();
     for (const { primary, replicas } of groups) {
       const data = primary.snapshot();

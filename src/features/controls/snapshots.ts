@@ -40,7 +40,8 @@ export function takeSnapshot(engine: Engine): DataSnapshot {
   return new DataSnapshot(engine.service(Durability).encodeNow(), takenAt);
 }
 
-export function restoreSnapshot(engine: Engine, { chunks, takenAt }: DataSnapshot): void {
+export function restoreSnapshot(engine: Engine, snapshot: DataSnapshot): void {
+  const { chunks, takenAt } = snapshot;
   requireIdle(engine);
   const loader = new RdbLoader(engine.store, { expiredBefore: takenAt });
   for (const chunk of chunks) loader.feed(chunk);

@@ -95,6 +95,8 @@ export class Persistence implements Disk {
     this.aof.stop();
     this.dump.cancel();
     this.engine.service(TemporaryFolder).empty();
+    // A checkpoint may have the AOF on.
+    this.switchAof();
   }
 
   private watchFiles(): void {

@@ -14,8 +14,8 @@ def redis_url():
 
 @pytest.fixture(autouse=True)
 def resplica(redis_url):
-    """Sends a control. It connects before any fault is set, since a fault could hit a new connection's greeting."""
-    with redis.Redis.from_url(redis_url, single_connection_client=True) as control:
+    """Sends a control, on a connection of its own that the application's faults leave open."""
+    with redis.Redis.from_url(redis_url) as control:
         yield lambda *words: control.execute_command("RESPLICA", *words)
         control.execute_command("RESPLICA", "RESET")
 

@@ -225,6 +225,18 @@ describe.each(Object.keys(CLIENTS))('through %s', (name) => {
   });
 });
 
+it('goes on logging after a reset, if the AOF was switched on before the checkpoint', async () => {
+  const redis = await testServer({ config: { 'enable-debug-command': 'yes' } });
+  await redis.call('CONFIG', 'SET', 'appendonly', 'yes');
+  await redis.call('SET', 'kept', 'v');
+  redis.checkpoint();
+  await redis.call('SET', 'dropped', 'v');
+  redis.reset();
+  await redis.call('SET', 'new', 'v');
+  await redis.call('DEBUG', 'LOADAOF');
+  expect(redis.getData()).toEqual({ kept: 'v', new: 'v' });
+});
+
 it('trips WATCH and invalidates caches when it restores', async () => {
   const redis = await testServer();
   const client = await rawClient(redis);
