@@ -35,6 +35,7 @@ export class ArrayValue extends ModuleValue {
   cursor: Index = 0;
   private structure: SparseArray;
   private arenaBytes = 0;
+  private accountedChunks = -1;
 
   constructor(resources: Resources) {
     super(resources);
@@ -172,6 +173,8 @@ export class ArrayValue extends ModuleValue {
   private edited(changes: number, usedBytesBefore: number): void {
     this.changes += changes;
     this.arenaBytes += this.resources.arena.usedBytes - usedBytesBefore;
+    if (this.accountedChunks === this.structure.chunkCount) return;
+    this.accountedChunks = this.structure.chunkCount;
     this.account(this.heapBytes);
   }
 }

@@ -9,12 +9,12 @@ import {
   type LongDouble,
   parseLongDouble,
 } from '../../util/numbers/long-double.ts';
+import { addDoubleDoubles, DoubleDouble, parseDecimal, ulpOf } from './double-double.ts';
 
-/** Zeros, infinities and NaN are always doubles. */
-export type Real = number | LongDouble;
+/** In the cheapest of three forms that is known to hold it. Zeros, infinities and NaN are always doubles. */
+export type Real = number | DoubleDouble | LongDouble;
 
 const SIGNIFICANT_DIGITS = 17;
-const LONGEST_FLOAT_TEXT = 64;
 const MINUS = 0x2d;
 
 /** How Redis prints an element that it holds as a double. */
@@ -26,10 +26,13 @@ export function floatText(value: number): string {
 export function realOf(element: Slice): Real | undefined {
   const integer = parseInt64(element);
   if (integer !== undefined) return typeof integer === 'number' ? integer : { significand: integer, exponent: 0 };
-  const value = heldAsDouble(element) ?? parseLongDouble(element);
-  if (typeof value !== 'object') return value;
+  const decimal = parseDecimal(element);
+  if (decimal !== undefined) return decimal.low === 0 || isHeldAsDouble(element, decimal.high) ? decimal.high : decimal;
+  const value = parseLongDouble(element);
+  if (value === undefined) return undefined;
   if (value.significand === 0n) return element.at(0) === MINUS ? -0 : 0;
-  return narrowed(value);
+  const nearest = Number(element.toString());
+  return isHeldAsDouble(element, nearest) ? nearest : narrowed(value);
 }
 
 export function add(a: Real, b: Real): Real {
@@ -38,12 +41,18 @@ export function add(a: Real, b: Real): Real {
     if (sum - a === b && sum - b === a) return sum;
   }
   if (isSpecial(a) || isSpecial(b)) return (isSpecial(a) ? a : 0) + (isSpecial(b) ? b : 0);
-  return narrowed(addLongDouble(widened(a), widened(b)));
+  const sum = isQuick(a) && isQuick(b) ? addDoubleDoubles(paired(a), paired(b)) : undefined;
+  return sum ?? narrowed(addLongDouble(widened(a), widened(b)));
 }
 
 export function isLess(a: Real, b: Real): boolean {
   if (typeof a === 'number' && typeof b === 'number') return a < b;
   if (isSpecial(a) || isSpecial(b)) return a === -Infinity || b === Infinity;
+  if (isQuick(a) && isQuick(b)) {
+    const left = paired(a);
+    const right = paired(b);
+    return left.high - right.high + (left.low - right.low) < 0;
+  }
   return isLessLongDouble(widened(a), widened(b));
 }
 
@@ -82,22 +91,18 @@ function withPoint(digits: string, wholeDigits: number): string {
  * Redis holds a decimal as a double if the double prints the same and has two spare bits for a tag. It then computes
  * with that double, not with the nearest long double, which shows in the seventeenth digit.
  */
-function heldAsDouble(element: Slice): number | undefined {
-  if (element.length > LONGEST_FLOAT_TEXT) return undefined;
+function isHeldAsDouble(element: Slice, nearest: number): boolean {
+  if (!Number.isInteger(nearest / ulpOf(nearest) / 4)) return false;
   const text = element.toString();
-  if (!/^-?\d+\.\d+$/.test(text)) return undefined;
-  const value = Number(text);
-  return (value === 0 || significandOf(value) % 4 === 0) && floatText(value) === text ? value : undefined;
+  return !text.includes('e') && floatText(nearest) === text;
 }
 
-/** The weight of the last bit of a finite double that is not zero. */
-function exponentOf(value: number): number {
-  const power = Math.floor(Math.log2(Math.abs(value)));
-  return (2 ** power > Math.abs(value) ? power - 1 : power) - 52;
+function isQuick(value: Real): value is number | DoubleDouble {
+  return typeof value === 'number' || value instanceof DoubleDouble;
 }
 
-function significandOf(value: number): number {
-  return value / 2 ** exponentOf(value);
+function paired(value: number | DoubleDouble): DoubleDouble {
+  return typeof value === 'number' ? new DoubleDouble(value, 0) : value;
 }
 
 function isSpecial(value: Real): value is number & { special: true } {
@@ -105,9 +110,11 @@ function isSpecial(value: Real): value is number & { special: true } {
 }
 
 function widened(value: Real): LongDouble {
+  if (value instanceof DoubleDouble) return addLongDouble(widened(value.high), widened(value.low));
   if (typeof value !== 'number') return value;
   if (Number.isInteger(value)) return { significand: BigInt(value), exponent: 0 };
-  return { significand: BigInt(significandOf(value)), exponent: exponentOf(value) };
+  const ulp = ulpOf(value);
+  return { significand: BigInt(value / ulp), exponent: Math.round(Math.log2(ulp)) };
 }
 
 function narrowed(value: LongDouble): Real {

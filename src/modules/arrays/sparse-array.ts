@@ -85,11 +85,14 @@ export class SparseArray implements SparseArrayView {
 
   /** Deletes the elements from `low` to `high`, both included. */
   delete(low: Index, high: Index): void {
-    const minSparse = Math.min(this.resources.settings['array-sparse-kmin'], this.maxSparse);
+    if (low === high) {
+      const offset = offsetIn(low, this.chunkSpan);
+      const chunk = this.find(plus(low, -offset));
+      if (chunk?.get(offset) !== undefined) this.deleteIn(chunk, offset, offset);
+      return;
+    }
     this.eachChunk(low, high, false, (chunk, first, last) => {
-      this.count -= chunk.delete(first, last);
-      if (chunk.count === 0) this.remove(chunk);
-      else chunk.shrinkTo(minSparse);
+      this.deleteIn(chunk, first, last);
       return false;
     });
   }
@@ -127,6 +130,12 @@ export class SparseArray implements SparseArrayView {
 
   private get maxSparse(): number {
     return this.resources.settings['array-sparse-kmax'];
+  }
+
+  private deleteIn(chunk: Chunk, first: number, last: number): void {
+    this.count -= chunk.delete(first, last);
+    if (chunk.count === 0) this.remove(chunk);
+    else chunk.shrinkTo(Math.min(this.resources.settings['array-sparse-kmin'], this.maxSparse));
   }
 
   private *freeChunks(): Generator<void> {

@@ -1,8 +1,7 @@
 import { command } from '../../../engine/command.ts';
-import type { Reply, Tree } from '../../../protocol/reply.ts';
 import { NO_SUCH_KEY, ReplyError, SYNTAX, wrongArity } from '../../../util/reply-error.ts';
 import { ArrayValue } from '../array-value.ts';
-import { distance, END, plus } from '../indexes.ts';
+import { distance, END, type Index, plus } from '../indexes.ts';
 import type { SparseArrayView } from '../sparse-array.ts';
 import { indexIn, limitIn, READS, READS_FAST, replyIndex } from './shared.ts';
 
@@ -113,34 +112,42 @@ export const arinfo = command({
     if (array === undefined) throw NO_SUCH_KEY;
     const { elements, cursor } = array;
     const { size, tables } = elements.directoryShape();
-    reply.tree({
-      count: elements.count,
-      len: () => replyIndex(reply, elements.length),
-      'next-insert-index': () => replyIndex(reply, cursor === END ? 0 : cursor),
-      slices: elements.chunkCount,
-      'directory-size': size,
-      'super-dir-entries': tables,
-      'slice-size': elements.chunkSpan,
-      ...(isFull && chunkStatistics(elements)),
-    });
+    const field = (name: string, value: Index): void => {
+      reply.bulk(name);
+      replyIndex(reply, value);
+    };
+    reply.map(isFull ? 12 : 7);
+    field('count', elements.count);
+    field('len', elements.length);
+    field('next-insert-index', cursor === END ? 0 : cursor);
+    field('slices', elements.chunkCount);
+    field('directory-size', size);
+    field('super-dir-entries', tables);
+    field('slice-size', elements.chunkSpan);
+    if (!isFull) return;
+    const { dense, sparse } = totalsOf(elements);
+    const ratio = (name: string, part: number, whole: number): void => {
+      reply.bulk(name);
+      reply.double(whole === 0 ? 0 : part / whole);
+    };
+    field('dense-slices', dense.chunks);
+    field('sparse-slices', sparse.chunks);
+    ratio('avg-dense-size', dense.cells, dense.chunks);
+    ratio('avg-dense-fill', dense.filled, dense.cells);
+    ratio('avg-sparse-size', sparse.cells, sparse.chunks);
   },
 });
 
-function chunkStatistics(elements: SparseArrayView): Record<string, Tree> {
+function totalsOf(
+  elements: SparseArrayView,
+): Record<'dense' | 'sparse', Record<'chunks' | 'cells' | 'filled', number>> {
   const dense = { chunks: 0, cells: 0, filled: 0 };
-  const sparse = { ...dense };
+  const sparse = { chunks: 0, cells: 0, filled: 0 };
   for (const { isSparse, capacity, count } of elements.chunks()) {
     const totals = isSparse ? sparse : dense;
     totals.chunks++;
     totals.cells += capacity;
     totals.filled += count;
   }
-  const ratio = (part: number, whole: number) => (reply: Reply) => reply.double(whole === 0 ? 0 : part / whole);
-  return {
-    'dense-slices': dense.chunks,
-    'sparse-slices': sparse.chunks,
-    'avg-dense-size': ratio(dense.cells, dense.chunks),
-    'avg-dense-fill': ratio(dense.filled, dense.cells),
-    'avg-sparse-size': ratio(sparse.cells, sparse.chunks),
-  };
+  return { dense, sparse };
 }
