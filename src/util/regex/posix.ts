@@ -29,9 +29,9 @@ const CONTROLS: Readonly<Record<string, number>> = { a: 7, t: 9, n: 10, f: 12, r
 const CLASSES: Readonly<Record<string, string>> = { d: 'digit', s: 'space', w: 'word' };
 
 const isWord = (side: number): boolean => side === Side.asciiWord;
-/** To TRE, both ends of the text are word boundaries, whatever is next to them. */
+/** To TRE, both ends of the text are word boundaries, whatever is next to them, and so is a zero byte's start. */
 const isBoundary = (before: number, after: number): boolean =>
-  before === Side.edge || after === Side.edge || isWord(before) !== isWord(after);
+  before === Side.edge || after === Side.edge || after === Side.zero || isWord(before) !== isWord(after);
 
 const ASSERTIONS: Readonly<Record<string, Node>> = {
   b: assertion(isBoundary),
@@ -135,7 +135,7 @@ class PosixParser extends Parser {
       const has = asciiClass(name) as CharSet;
       return char(letter in CLASSES ? has : complement(has));
     }
-    if (letter === 'x') return char(range(this.hexadecimal()));
+    if (letter === 'x') return this.literal(this.hexadecimal());
     if (letter === 'Q') {
       const [, quoted] = this.token(/(.*?)(?:\\E|$)/sy) as RegExpExecArray;
       return { kind: 'concat', parts: [...quoted].map((each) => this.literal(each.charCodeAt(0))) };

@@ -191,6 +191,7 @@ export class Regex {
 
 function sideOf(code: number): number {
   if (code === END_OF_TEXT) return Side.edge;
+  if (code === 0) return Side.zero;
   if (code === 0x0a) return Side.lineFeed;
   if (code === 0x0d) return Side.carriageReturn;
   if (isAsciiWord(code)) return Side.asciiWord;

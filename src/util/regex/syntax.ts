@@ -1,7 +1,15 @@
 /** The syntax tree of a regular expression, and what the parsers of its two dialects share. */
 
 /** What lies on one side of a position in the text, which is all that an assertion may ask. */
-export const Side = { edge: 0, lineFeed: 1, carriageReturn: 2, other: 3, asciiWord: 4, unicodeWord: 5 } as const;
+export const Side = {
+  edge: 0,
+  lineFeed: 1,
+  carriageReturn: 2,
+  zero: 3,
+  other: 4,
+  asciiWord: 5,
+  unicodeWord: 6,
+} as const;
 
 /** A set of bytes or of code points. It is asked only while the automaton is being built, so it may be slow. */
 export type CharSet = (code: number) => boolean;

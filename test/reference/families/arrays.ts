@@ -18,7 +18,7 @@ const ODD_INDEXES = [
 const DECIMALS = ['0.1', '0.5', '3.14', '2.50', '1.0', '-0.0', '100.0', '0.00001', '1e-5', '1e4000', '123456789.125'];
 const ATOMS = [
   ...['a', 'e', 'l', 'H', '1', '.', '(a|l)', '(l+)', '(?:el)', '(?i:h)', '[a-f]', '[^a]', '[]l]', '[[:upper:]]'],
-  ...['\\d', '\\w', '\\W', '\\s', '\\.', '\\x68'],
+  ...['\\d', '\\w', '\\W', '\\s', '\\.', '\\x31'],
 ];
 const QUANTIFIERS = ['', '', '', '*', '+', '?', '*?', '{2}', '{1,2}', '{,1}'];
 // Redis errs where an assertion and its absence can both match nothing, as in `\b?` or `\b|`, so none is optional.

@@ -71,6 +71,8 @@ test.each([
   ['\\<a\\>', 'b a', 'ba'],
   ['\\Qa.\\E)', 'a.)', 'ab)'],
   ['a(?i:b)c', 'aBc', 'aBC'],
+  ['.\\B', '--', '-\0'],
+  ['(?i)\\x68', 'H', 'x'],
   ['^a{,2}$', 'aa', 'aaa'],
 ])("POSIX's %s matches %j and not %j", (source, hit, miss) => {
   expect([hit, miss].map((text) => posix(source, text))).toEqual([true, false]);
