@@ -134,7 +134,6 @@ export class GorillaChunk extends Chunk {
     const valueWords = new Int32Array(values.buffer);
     let timestamp = this.first;
     let delta: Timestamp = 0;
-    timestamps[0] = timestamp;
     values[0] = this.firstValue;
     let low = wordsOfDouble(this.firstValue)[0];
     let high = wordsOfDouble(this.firstValue)[1];
@@ -147,7 +146,7 @@ export class GorillaChunk extends Chunk {
       let bits = read(words, position);
       if ((bits & 1) === 0) {
         position++;
-        bits >>>= 1;
+        bits >>= 1;
       } else {
         const ones = Math.min(trailingZeros(~bits), MOST_ONES);
         position += Math.min(ones + 1, MOST_ONES);
@@ -171,13 +170,18 @@ export class GorillaChunk extends Chunk {
           highMask = (-1 >>> leading) & ~lowBits(trailing - 32);
           position += WINDOW_HEADER_BITS;
         }
-        low ^= read(words, position - trailing) & lowMask;
-        high ^= read(words, position - trailing + 32) & highMask;
-        position += width;
+        const around = (position - trailing) | 0;
+        const index = around >> 5;
+        const middle = words[index + 1];
+        low ^= join(words[index], middle, around) & lowMask;
+        high ^= join(middle, words[index + 2], around) & highMask;
+        position = (position + width) | 0;
       }
       valueWords[2 * i] = low;
       valueWords[2 * i + 1] = high;
     }
+    // Stored before the loop, this makes V8 run the loop at half the speed.
+    timestamps[0] = this.first;
     return { position, leading: 64 - trailing - width, trailing, delta };
   }
 
@@ -227,10 +231,15 @@ export class GorillaChunk extends Chunk {
   }
 }
 
-/** The 32 bits from a position on. The shift is made in two steps, because one of 32 would shift nothing. */
+/** The 32 bits from a position on. */
 function read(words: Int32Array, position: number): number {
   const index = position >> 5;
-  return (words[index] >>> position) | ((words[index + 1] << 1) << ~position);
+  return join(words[index], words[index + 1], position);
+}
+
+/** The same, given the two words that they lie in. One shift is made in two steps, since 32 would shift nothing. */
+function join(first: number, second: number, position: number): number {
+  return (first >>> position) | ((second << 1) << ~position);
 }
 
 /** ORs 32 bits in, so zeros leave what is there. */
