@@ -4,6 +4,7 @@
  */
 import type { Option } from './option.ts';
 import { ENCODINGS, MEMORY } from './sections/data.ts';
+import { EMULATION } from './sections/emulation.ts';
 import { GENERAL, MONITORING, SCRIPTS } from './sections/general.ts';
 import { INERT, UNSUPPORTED } from './sections/inert.ts';
 import { CLIENT_LIMITS, NETWORK, SECURITY, TLS } from './sections/network.ts';
@@ -24,6 +25,7 @@ export const SECTIONS = {
   Encodings: ENCODINGS,
   Replication: REPLICATION,
   Cluster: CLUSTER,
+  'Emulation, only in resplica': EMULATION,
   'Not supported: the start says so, and goes on': UNSUPPORTED,
   "Accepted with no effect: these tune Redis's native internals": INERT,
 };

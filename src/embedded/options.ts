@@ -1,4 +1,5 @@
 import type { Directives, OptionName } from '../config/config.ts';
+import type { Emulation } from '../config/sections/emulation.ts';
 import type { Data } from '../features/controls/data.ts';
 import type { FurtherDirective } from './further-directives.ts';
 
@@ -12,6 +13,8 @@ export interface ServerOptions {
   readonly port?: number;
   /** redis.conf directives, such as `{ maxmemory: '10mb' }`. */
   readonly config?: ServerConfig;
+  /** The server to stand in for. It overrides the directive of that name. */
+  readonly emulate?: Emulation;
   /** Makes every random choice and every hash-table order repeat. */
   readonly seed?: number;
   /** The time at which the server's clock starts. */
@@ -20,4 +23,9 @@ export interface ServerOptions {
   readonly data?: Data;
   /** Runs the server in a worker thread, where it goes on serving while the test's thread is blocked. */
   readonly thread?: boolean;
+}
+
+/** @internal `config`, with the options that are directives too. */
+export function directivesOf({ config, port, emulate }: ServerOptions): Directives {
+  return { ...config, ...(port !== undefined && { port }), ...(emulate !== undefined && { emulate }) };
 }

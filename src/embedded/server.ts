@@ -15,7 +15,7 @@ import { Server } from '../server.ts';
 import { Random } from '../util/random.ts';
 import { EmbeddedClient } from './client.lazy.ts';
 import type { Argument } from './client.ts';
-import type { ServerOptions } from './options.ts';
+import { directivesOf, type ServerOptions } from './options.ts';
 import { RemoteControl } from './remote-control.lazy.ts';
 import type { Deployment } from './remote-control.ts';
 import { urlOf } from './url.ts';
@@ -234,7 +234,7 @@ export class EmbeddedServer extends CommandEmitter {
     const { options, clock, random } = this;
     const { commandLine, prepare, isSentinel = false } = this.setup;
     const port = this.port || options.port;
-    const config = new Config(port === undefined ? { ...options.config } : { ...options.config, port }, commandLine);
+    const config = new Config(directivesOf({ ...options, ...(port !== undefined && { port }) }), commandLine);
     if (config.launch === 'embedded' && !config.wasGiven('port')) config.record('port', 0);
     const server = new Server(config, { clock: clock.source, random, isSentinel });
     const { engine } = server;

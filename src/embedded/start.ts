@@ -9,7 +9,7 @@ import { startThread } from './thread/thread.lazy.ts';
 export function startServer(options?: ServerOptions & { readonly thread?: false }): Promise<EmbeddedServer>;
 export function startServer(options?: ServerOptions): Promise<ServerControls>;
 export async function startServer(options: ServerOptions = {}): Promise<ServerControls> {
-  checkOptions('startServer', options, ['port', 'config', 'seed', 'now', 'data', 'thread']);
+  checkOptions('startServer', options, ['port', 'config', 'emulate', 'seed', 'now', 'data', 'thread']);
   const { thread = false, seed, now } = options;
   if (typeof thread !== 'boolean') throw new TypeError(`thread must be true or false, not ${String(thread)}`);
   if (seed !== undefined) checkInteger('seed', seed, Number.MIN_SAFE_INTEGER);

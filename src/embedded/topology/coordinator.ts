@@ -10,11 +10,11 @@ import { ServerClock } from '../../features/controls/server-clock.ts';
 import { toText } from '../../util/bytes/slice.ts';
 import { setTimeout, stopwatch } from '../../util/clock.ts';
 import { checkInteger } from '../../util/option-checks.ts';
-import type { ServerConfig, ServerOptions } from '../options.ts';
+import { directivesOf, type ServerConfig, type ServerOptions } from '../options.ts';
 import type { Deployment } from '../remote-control.ts';
 import type { TopologyNode, TopologyServer } from './node.ts';
 
-export interface TopologyOptions {
+export interface TopologyOptions extends Pick<ServerOptions, 'emulate'> {
   /** The first of a run of ports, one for each primary and then each replica. Free ones by default. */
   readonly port?: number;
   /** redis.conf directives for every primary and replica. */
@@ -27,7 +27,7 @@ export interface TopologyOptions {
   readonly failoverAfter?: number;
 }
 
-export const TOPOLOGY_OPTIONS: readonly string[] = ['port', 'config', 'seed', 'now', 'failoverAfter'];
+export const TOPOLOGY_OPTIONS: readonly string[] = ['port', 'config', 'emulate', 'seed', 'now', 'failoverAfter'];
 
 /** Each takes a port and several sockets, all within one process's limit on open files. */
 const MAX_SERVERS = 200;
@@ -61,13 +61,15 @@ export class Coordinator {
     if (options.seed !== undefined) checkInteger('seed', options.seed, Number.MIN_SAFE_INTEGER);
     if (serverCount > MAX_SERVERS)
       throw new TypeError(`A topology has at most ${MAX_SERVERS} servers, not ${serverCount}`);
-    const config = new Config(options.config);
+    const { port: _firstPort, ...shared } = options;
+    const directives = directivesOf(shared);
+    const config = new Config(directives);
     checkShareable(config);
     this.clock = new ServerClock(options.now);
     this.settings = config.values;
     const { requirepass } = config.values;
     this.restrictsAccess = requirepass !== '' || config.users.length > 0 || config.values.aclfile !== '';
-    this.directives = { ...(requirepass !== '' && { masterauth: toText(requirepass) }), ...options.config };
+    this.directives = { ...(requirepass !== '' && { masterauth: toText(requirepass) }), ...directives };
   }
 
   /** False while the servers start, reset or close, when one that is down has not failed. */
