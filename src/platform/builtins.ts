@@ -14,4 +14,11 @@ interface Builtins {
   'node:worker_threads': typeof import('node:worker_threads');
 }
 
-export const loadBuiltin: <Name extends keyof Builtins>(name: Name) => Builtins[Name] = createRequire(process.execPath);
+const load = createRequire(process.execPath);
+/** Asking Node again takes half a microsecond, which a digest of a few bytes would feel. */
+const loaded: Partial<Builtins> = {};
+
+export function loadBuiltin<Name extends keyof Builtins>(name: Name): Builtins[Name] {
+  loaded[name] ??= load(name);
+  return loaded[name] as Builtins[Name];
+}

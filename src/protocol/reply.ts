@@ -31,6 +31,8 @@ const SET = 0x7e;
 const PUSH = 0x3e;
 const ATTRIBUTE = 0x7c;
 
+const LINE_BREAK = /[\r\n]/;
+
 const OK = widen(Buffer.from('+OK\r\n'));
 const NULL_BULK = widen(Buffer.from('$-1\r\n'));
 
@@ -298,5 +300,5 @@ function endLine(buffer: WideBytes, at: number): number {
 
 /** A line break in a user's text would end the reply early, and inject the rest as another reply. */
 export function oneLine(text: string): string {
-  return replaceEach(text, /[\r\n]/g, () => ' ');
+  return LINE_BREAK.test(text) ? replaceEach(text, /[\r\n]/g, () => ' ') : text;
 }

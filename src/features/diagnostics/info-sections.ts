@@ -13,6 +13,7 @@ import { Rates } from './rates.ts';
 import { SlowLog } from './slow-log.ts';
 
 const TTL_SAMPLES = 100;
+const SYSTEM_NAME = systemName();
 const DAY_SECONDS = 86_400;
 
 export const sections: InfoSections = {
@@ -40,7 +41,7 @@ function server(engine: Engine): InfoFields {
     redis_git_sha1: '00000000',
     redis_git_dirty: 0,
     redis_mode: mode,
-    os: systemName(),
+    os: SYSTEM_NAME,
     arch_bits: 64,
     node_version: NODE_VERSION,
     process_id: PID,

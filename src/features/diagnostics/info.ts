@@ -1,6 +1,7 @@
 import { command } from '../../engine/command.ts';
 import type { Engine, InfoFields } from '../../engine/engine.ts';
 import type { Listing } from '../../engine/module.ts';
+import { oneLine } from '../../protocol/reply.ts';
 
 /** In Redis's order. */
 const SECTIONS: readonly string[] = [
@@ -48,10 +49,10 @@ export const time = command({
 /** Each feature gives its own lines. */
 function section(engine: Engine, title: string): string {
   const key = title.toLowerCase();
-  const fields: InfoFields = Object.assign({}, ...engine.features.map(({ info }) => info?.[key]?.(engine)));
-  const modules =
-    title === 'Modules' ? engine.modules.flatMap(({ listing }) => (listing ? [moduleLine(listing)] : [])) : [];
-  return formatted(title, [...modules, ...linesOf(fields)]);
+  let text = `# ${title}\r\n`;
+  if (title === 'Modules') for (const { listing } of engine.modules) if (listing) text += `${moduleLine(listing)}\r\n`;
+  for (const { info } of engine.features) if (info?.[key] !== undefined) text += linesOf(info[key](engine));
+  return text;
 }
 
 function moduleLine({ name, version, usedBy = [], using = [], options = [] }: Listing): string {
@@ -68,14 +69,16 @@ function moduleSections(engine: Engine, asked: ReadonlySet<string>): string[] {
     const sections = Object.entries(infoSections(engine)).filter(
       ([title]) => wantsAll || asked.has(title.toLowerCase()),
     );
-    return sections.map(([title, fields]) => formatted(title, linesOf(fields)));
+    return sections.map(([title, fields]) => `# ${title}\r\n${linesOf(fields)}`);
   });
 }
 
-function linesOf(fields: InfoFields): string[] {
-  return Object.entries(fields).map(([name, value]) => `${name}:${value}`.replace(/[\r\n]/g, ' '));
-}
-
-function formatted(title: string, lines: readonly string[]): string {
-  return `${[`# ${title}`, ...lines].join('\r\n')}\r\n`;
+/** A name may hold a client's text too, such as an error's code. */
+function linesOf(fields: InfoFields): string {
+  let text = '';
+  for (const name in fields) {
+    const value = fields[name];
+    text += `${oneLine(name)}:${typeof value === 'string' ? oneLine(value) : value}\r\n`;
+  }
+  return text;
 }

@@ -2,8 +2,11 @@ import type { Engine, InfoFields } from '../../engine/engine.ts';
 import { Housekeeping } from '../../engine/housekeeping.ts';
 import { residentBytes } from '../../platform/heap.ts';
 import { totalmem } from '../../platform/host.ts';
+import { stopwatch } from '../../util/clock.ts';
 import { Peak, STARTUP_BYTES, usedMemory } from './usage.ts';
 
+/** Asking the system for the process's size takes longer than the rest of INFO. Redis too samples it. */
+const SAMPLE_MS = 100;
 const UNITS = 'KMGTP';
 
 export interface MemoryFigures {
@@ -20,10 +23,18 @@ export interface MemoryFigures {
 
 /** The figures behind INFO memory and the MEMORY command. */
 export class MemoryReport {
+  private readonly systemBytes = totalmem();
+  private resident = 0;
+  private sampledAt = -Infinity;
+
   constructor(private readonly engine: Engine) {}
 
   figures(): MemoryFigures {
     const { store, clients } = this.engine;
+    if (stopwatch() - this.sampledAt > SAMPLE_MS) {
+      this.resident = residentBytes();
+      this.sampledAt = stopwatch();
+    }
     const buffers = (ofReplicas: boolean): number =>
       [...clients.values()].reduce(
         (sum, client) => sum + ((client.kind === 'replica') === ofReplicas ? client.memoryUsage : 0),
@@ -34,7 +45,7 @@ export class MemoryReport {
       peak: this.engine.service(Peak).update(),
       overhead: store.databases.reduce((sum, { keyspace }) => sum + keyspace.dict.tableBytes, STARTUP_BYTES),
       stranded: store.arena.strandedBytes,
-      resident: residentBytes(),
+      resident: this.resident,
       replicaBuffers: buffers(true),
       clientBuffers: buffers(false),
     };
@@ -44,9 +55,12 @@ export class MemoryReport {
     const { settings, store } = this.engine;
     const { used, peak, overhead, stranded, resident, replicaBuffers, clientBuffers } = this.figures();
     return {
-      ...withHuman('used_memory', used),
-      ...withHuman('used_memory_rss', resident),
-      ...withHuman('used_memory_peak', peak),
+      used_memory: used,
+      used_memory_human: humanBytes(used),
+      used_memory_rss: resident,
+      used_memory_rss_human: humanBytes(resident),
+      used_memory_peak: peak,
+      used_memory_peak_human: humanBytes(peak),
       used_memory_peak_perc: `${((100 * used) / peak).toFixed(2)}%`,
       used_memory_overhead: overhead,
       used_memory_startup: STARTUP_BYTES,
@@ -54,8 +68,10 @@ export class MemoryReport {
       used_memory_dataset_perc: `${((100 * (used - overhead)) / (used - STARTUP_BYTES || 1)).toFixed(2)}%`,
       allocator_allocated: used,
       allocator_active: used + stranded,
-      ...withHuman('total_system_memory', totalmem()),
-      ...withHuman('maxmemory', settings.maxmemory),
+      total_system_memory: this.systemBytes,
+      total_system_memory_human: humanBytes(this.systemBytes),
+      maxmemory: settings.maxmemory,
+      maxmemory_human: humanBytes(settings.maxmemory),
       maxmemory_policy: settings['maxmemory-policy'],
       allocator_frag_ratio: ((used + stranded) / used).toFixed(2),
       allocator_frag_bytes: stranded,
@@ -71,10 +87,6 @@ export class MemoryReport {
       lazyfreed_objects: store.arena.reclaimedCount,
     };
   }
-}
-
-function withHuman(name: string, bytes: number): InfoFields {
-  return { [name]: bytes, [`${name}_human`]: humanBytes(bytes) };
 }
 
 export function humanBytes(bytes: number): string {
