@@ -18,6 +18,8 @@ import { Slice } from '../util/bytes/slice.ts';
 import { check } from './format.ts';
 
 const MALFORMED = 'a listpack is malformed';
+const NINE = 0x39;
+const SHORT_STRING = 0x80;
 const LONG_STRING = 0xf0;
 /** The sizes of the integers whose tags follow that one, tag included. */
 const INTEGER_SIZES: readonly number[] = [3, 4, 5, 9];
@@ -32,8 +34,9 @@ export interface CheckedListpack {
 }
 
 /** Checks the listpack and returns its elements, which are borrowed from it. */
-export function listpackElements({ buffer, start, end, length }: Slice): Element[] {
-  check(length > HEADER_BYTES && buffer.readUInt32LE(start) === length && buffer[end - 1] === TERMINATOR, MALFORMED);
+export function listpackElements(listpack: Slice): Element[] {
+  const { buffer, start, end } = listpack;
+  checkFrame(listpack);
   const elements: Element[] = [];
   for (let at = start + HEADER_BYTES; at < end - 1; ) {
     const size = sizeAt(buffer, at, end - 1);
@@ -48,9 +51,30 @@ export function listpackElements({ buffer, start, end, length }: Slice): Element
 }
 
 /** Checks the listpack. If any element is not in the form that this server would give it, it is packed afresh. */
-export function checkedListpack(bytes: Slice, elements: readonly Element[] = listpackElements(bytes)): CheckedListpack {
+export function checkedListpack(bytes: Slice, known?: readonly Element[]): CheckedListpack {
+  const count = known === undefined ? countShortTexts(bytes) : undefined;
+  if (count !== undefined) return { bytes, count };
+  const elements = known ?? listpackElements(bytes);
   const isCanonical = packedSize(elements) === bytes.length && elements.every((element) => packed(element) === element);
   return isCanonical ? { bytes, count: elements.length } : pack(elements);
+}
+
+/** The fast path: the count, if the listpack is sound and holds only short strings that cannot spell an integer. */
+function countShortTexts(listpack: Slice): number | undefined {
+  const { buffer, start, end } = listpack;
+  checkFrame(listpack);
+  let count = 0;
+  let at = start + HEADER_BYTES;
+  for (; at < end - 1; count++) {
+    const size = buffer[at] - SHORT_STRING + 1;
+    if (size < 2 || size > 64 || buffer[at + size] !== size || buffer[at + 1] <= NINE) return undefined;
+    at += size + 1;
+  }
+  return at === end - 1 && count === buffer.readUInt16LE(start + 4) ? count : undefined;
+}
+
+function checkFrame({ buffer, start, end, length }: Slice): void {
+  check(length > HEADER_BYTES && buffer.readUInt32LE(start) === length && buffer[end - 1] === TERMINATOR, MALFORMED);
 }
 
 export function pack(elements: readonly Element[]): CheckedListpack {

@@ -6,7 +6,7 @@
  *
  * The compressor remembers where it last saw each group of three bytes, and takes the first match that it finds.
  */
-import { copyBytes, type Slice, viewOf } from '../util/bytes/slice.ts';
+import { type Slice, viewOf } from '../util/bytes/slice.ts';
 
 const MAX_LITERALS = 32;
 const MAX_DISTANCE = 1 << 13;
@@ -82,7 +82,7 @@ function writeLiterals(target: Buffer, out: number, source: Buffer, start: numbe
   for (let from = start; from < end; from += MAX_LITERALS) {
     const count = Math.min(MAX_LITERALS, end - from);
     target[out] = count - 1;
-    copyBytes(source, from, from + count, target, out + 1);
+    for (let i = 0; i < count; i++) target[out + 1 + i] = source[from + i];
     out += count + 1;
   }
   return out;
@@ -105,7 +105,7 @@ export function decompress({ buffer, start, end }: Slice, target: Slice): boolea
     if (control < MAX_LITERALS) {
       const count = control + 1;
       if (at + count > end || out + count > target.end) return false;
-      copyBytes(buffer, at, at + count, output, out);
+      for (let i = 0; i < count; i++) output[out + i] = buffer[at + i];
       at += count;
       out += count;
       continue;

@@ -17,10 +17,11 @@ export function sealPayload(version: number, compresses: boolean, write: (writer
   const writer = new RdbWriter((chunk) => chunks.push(chunk), compresses);
   write(writer);
   writer.flush();
-  const crc = new Crc64();
-  for (const chunk of chunks) crc.add(chunk);
-  chunks.push(footer(version, crc));
-  return Buffer.concat(chunks);
+  const length = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
+  const payload = Buffer.allocUnsafe(length + FOOTER_BYTES);
+  let at = 0;
+  for (const chunk of chunks) at += chunk.copy(payload, at);
+  return withFooter(payload, version, new Crc64());
 }
 
 /** The same for a body that is made a step at a time. */
@@ -30,12 +31,12 @@ export function* sealChunks(version: number, body: Chunks): Chunks {
     if (chunk !== undefined) crc.add(chunk);
     yield chunk;
   }
-  yield footer(version, crc);
+  yield withFooter(Buffer.allocUnsafe(FOOTER_BYTES), version, crc);
 }
 
-function footer(version: number, crc: Crc64): Buffer {
-  const bytes = Buffer.allocUnsafe(FOOTER_BYTES);
-  const sumAt = bytes.writeUInt16LE(version);
+/** Fills in the end of `bytes`. The sum has taken in all that comes before them. */
+function withFooter(bytes: Buffer, version: number, crc: Crc64): Buffer {
+  const sumAt = bytes.writeUInt16LE(version, bytes.length - FOOTER_BYTES);
   bytes.set(crc.add(bytes, 0, sumAt).digest(), sumAt);
   return bytes;
 }

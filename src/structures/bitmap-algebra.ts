@@ -13,7 +13,7 @@ import { copyBytes, widen } from '../util/bytes/slice.ts';
 export const BIT_OPERATIONS = ['AND', 'OR', 'XOR', 'NOT', 'DIFF', 'DIFF1', 'ANDOR', 'ONE'] as const;
 export type BitOperation = (typeof BIT_OPERATIONS)[number];
 
-const BLOCK_BYTES = 8192;
+const BLOCK_BYTES = 16_384;
 
 class Block {
   readonly bytes = widen(Buffer.allocUnsafeSlow(BLOCK_BYTES));

@@ -36,15 +36,8 @@ export class Ranks {
     const counts = new Uint32Array(REGISTER_MASK + 1);
     let blanks = 0;
     for (let i = 0; i < WORDS; i++) {
-      const word = words[i];
-      if (word === 0) {
-        blanks++;
-        continue;
-      }
-      counts[word & REGISTER_MASK]++;
-      counts[(word >> 8) & REGISTER_MASK]++;
-      counts[(word >> 16) & REGISTER_MASK]++;
-      counts[word >> 24]++;
+      if (words[i] === 0) blanks++;
+      else tally(counts, words[i]);
     }
     counts[0] += 4 * blanks;
     return counts;
@@ -57,6 +50,21 @@ export function mergeDense(packed: Slice, { words }: Ranks): void {
   for (let i = 0, at = packed.start - 1; i < WORDS; i++, at += 3) {
     words[i] = bytewiseMax(words[i], spread(view.getInt32(at, true) >>> 8));
   }
+}
+
+/** As `Ranks.histogram`, and with the same need as `mergeDense`. */
+export function denseHistogram(packed: Slice): Uint32Array {
+  const view = viewOf(packed.buffer);
+  const counts = new Uint32Array(REGISTER_MASK + 1);
+  for (let i = 0, at = packed.start - 1; i < WORDS; i++, at += 3) tally(counts, spread(view.getInt32(at, true) >>> 8));
+  return counts;
+}
+
+function tally(counts: Uint32Array, word: number): void {
+  counts[word & REGISTER_MASK]++;
+  counts[(word >> 8) & REGISTER_MASK]++;
+  counts[(word >> 16) & REGISTER_MASK]++;
+  counts[word >> 24]++;
 }
 
 export function packDense({ words }: Ranks, { buffer, start }: Slice): void {

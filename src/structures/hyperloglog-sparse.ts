@@ -20,6 +20,8 @@ const MAX_VALUE_RUN = 4;
 /** An edit leaves at most three runs in place of one, and only they and their two neighbours can have become joinable. */
 const JOIN_STEPS = 5;
 
+const SHORT_LENGTHS = Uint8Array.from({ length: 256 }, (_, byte) => (byte >= VALUES ? valueRunLength(byte) : byte + 1));
+
 export interface Run {
   readonly value: number;
   readonly length: number;
@@ -47,8 +49,9 @@ export function forEachRun(
 export function locate({ buffer, start, end }: Slice, register: number): RunLocation | undefined {
   for (let at = start, previous = start, first = 0; at < end; ) {
     const byte = buffer[at];
-    const length = lengthAt(buffer, at, end);
     const width = widthOf(byte);
+    // Zeros and values alternate too unevenly for the CPU to predict, so a table stands in for the branch.
+    const length = width === 1 ? SHORT_LENGTHS[byte] : lengthAt(buffer, at, end);
     if (register < first + length) {
       return { value: valueIn(byte), length, width, first, at: at - start, previous: previous - start };
     }
@@ -111,5 +114,5 @@ function valueIn(byte: number): number {
 }
 
 function widthOf(byte: number): number {
-  return byte >= LONG_ZEROS && byte < VALUES ? 2 : 1;
+  return (byte & (VALUES | LONG_ZEROS)) === LONG_ZEROS ? 2 : 1;
 }

@@ -19,6 +19,7 @@ import { murmur64 } from '../util/hashes/murmur64.ts';
 import { INT64_MIN, type Int64, toInt64 } from '../util/numbers/int64.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import {
+  denseHistogram,
   INDEX_BITS,
   mergeDense,
   packDense,
@@ -83,7 +84,7 @@ export class HyperLogLog {
 
   /** Counts anew, and caches the answer. */
   recount(): Int64 {
-    const count = this.isDense ? countRanks(this.ranks()) : this.countSparse();
+    const count = this.isDense ? countOf(denseHistogram(this.bytes.sub(HEADER_BYTES))) : this.countSparse();
     this.bytes.buffer.writeBigInt64LE(BigInt(count), this.bytes.start + CACHED_COUNT);
     return count;
   }
@@ -120,9 +121,10 @@ export class HyperLogLog {
 
   /** Takes on the ranks of a union that it is a part of. */
   raiseAll(ranks: Ranks, maxSparseBytes: number): void {
+    const own = this.isDense ? ranks : this.ranks();
     // A sparse form depends on the order of its edits, so those are made one by one.
     for (let i = ranks.nextInUse(0); i < REGISTERS && !this.isDense; i = ranks.nextInUse(i + 1)) {
-      this.raiseSparse(i, ranks.bytes[i], maxSparseBytes);
+      if (ranks.bytes[i] > own.bytes[i]) this.raiseSparse(i, ranks.bytes[i], maxSparseBytes);
     }
     if (this.isDense) packDense(ranks, this.bytes.sub(HEADER_BYTES));
     this.markStale();

@@ -16,7 +16,7 @@ const PLAIN = {
 };
 
 const source = fc
-  .tuple(fc.oneof(fc.nat(40), fc.nat(20_000)), fc.uint8Array({ minLength: 1 }))
+  .tuple(fc.oneof(fc.nat(40), fc.nat(40_000)), fc.uint8Array({ minLength: 1 }))
   .map(([length, pattern]) => Slice.of(Buffer.alloc(length + 1, pattern)).sub(1));
 
 test.each(BIT_OPERATIONS)('%s gives what it gives a byte at a time', (operation) => {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { HyperLogLog } from '../../src/structures/hyperloglog.ts';
-import { Ranks, REGISTERS } from '../../src/structures/hyperloglog-dense.ts';
+import { denseHistogram, Ranks, REGISTERS } from '../../src/structures/hyperloglog-dense.ts';
 import { Slice } from '../../src/util/bytes/slice.ts';
 import { xxh3 } from '../../src/util/hashes/xxh3.ts';
 import { ReplyError } from '../../src/util/reply-error.ts';
@@ -74,6 +74,7 @@ test('a union of dense forms is the maximum of each register, and is counted and
       logs[0].raiseAll(union, 0);
       expect(ranksOf(logs[0]).equals(model)).toBe(true);
       expect(union.histogram()).toEqual(histogram);
+      expect(denseHistogram(logs[0].bytes.sub(16))).toEqual(histogram);
     }),
     { numRuns: 20 },
   );

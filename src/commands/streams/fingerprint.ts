@@ -9,7 +9,8 @@ const MAX_PREFIX_BYTES = 12;
 
 /** The idempotent id (iid) that IDMPAUTO gives a message: a hash of its field-value pairs, in any order. */
 export function fingerprint(words: readonly Slice[]): string {
-  const fields = words.map((_, index) => index).filter((index) => index % 2 === 0);
+  const fields: number[] = [];
+  for (let index = 0; index < words.length; index += 2) fields.push(index);
   fields.sort((a, b) => words[a].compare(words[b]) || words[a + 1].compare(words[b + 1]));
   const text = widen(Buffer.allocUnsafe(words.reduce((sum, word) => sum + word.length + MAX_PREFIX_BYTES, 0)));
   let at = 0;

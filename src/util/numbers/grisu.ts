@@ -110,7 +110,7 @@ function emitDigits(bitsAfterPoint: number, unitExponent: number, result: Decima
   let exponent = unitExponent;
   for (; place * 10 <= restHigh; place *= 10) exponent++;
   for (let count = 0; ; exponent--) {
-    let digit = (restHigh / place) | 0;
+    let digit = exponent > unitExponent ? (restHigh / place) | 0 : restHigh >>> (bitsAfterPoint - 32);
     restHigh -= digit * place;
     // The sign of such a difference is exact, and is all that a comparison needs.
     const excess = (restHigh - widthHigh) * WORD + (restLow - widthLow);

@@ -68,8 +68,13 @@ function joinDigits(buffer: Buffer, first: number, end: number, negative: boolea
 
 /** Little-endian. A value below 2^53, such as a timestamp, is read without making a bigint. */
 export function readInt64(buffer: Buffer, offset: number): Int64 {
-  const value = buffer.readInt32LE(offset + 4) * 2 ** 32 + buffer.readUInt32LE(offset);
+  const value = int32At(buffer, offset + 4) * 2 ** 32 + (int32At(buffer, offset) >>> 0);
   return Number.isSafeInteger(value) ? value : buffer.readBigInt64LE(offset);
+}
+
+/** Without the checks of its argument that make `readInt32LE` slow. */
+function int32At(buffer: Buffer, at: number): number {
+  return buffer[at] | (buffer[at + 1] << 8) | (buffer[at + 2] << 16) | (buffer[at + 3] << 24);
 }
 
 export function writeInt64(buffer: Buffer, offset: number, value: Int64): void {
