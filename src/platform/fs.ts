@@ -31,6 +31,7 @@ export {
   truncateSync,
   unlinkSync,
   utimes,
+  utimesSync,
   writeFileSync,
   writeSync,
 } from 'node:fs';

@@ -1,6 +1,7 @@
 /** V8's heap, which everything in the process shares. A process that fills it is aborted, with no error to catch. */
 
 import { loadBuiltin } from './builtins.ts';
+import { IS_BUN, IS_DENO, totalmem } from './host.ts';
 
 const MB = 2 ** 20;
 
@@ -15,16 +16,30 @@ let collect: (() => void) | undefined;
 
 /** `used` includes garbage. `limit` is how much may stay alive. */
 export function measureHeap(): { used: number; limit: number } {
+  if (IS_BUN) return measureBunHeap();
   const { used_heap_size: used, heap_size_limit: total } = loadBuiltin('node:v8').getHeapStatistics();
   given ??= givenLimit();
-  // On Bun, the total grows with the process.
   return { used, limit: given < total ? given : total * (1 - YOUNG_SHARE) };
+}
+
+/** Bun's `node:v8` walks the whole heap at each call. That heap includes buffers, and has no limit but the machine. */
+function measureBunHeap(): { used: number; limit: number } {
+  given ??= Math.min(givenLimit(), totalmem());
+  return { used: process.memoryUsage().heapUsed, limit: given };
 }
 
 /** The pages that V8 has taken for all but the young generation, however empty they are. */
 export function oldGenerationPageBytes(): number {
+  if (IS_BUN) return 0;
   const spaces = loadBuiltin('node:v8').getHeapSpaceStatistics();
   return spaces.reduce((sum, space) => sum + (space.space_name.startsWith('new') ? 0 : space.space_size), 0);
+}
+
+/** Node keeps a long string that it makes from a buffer outside the heap, with no limit. Bun and Deno do not. */
+export function externalStringBytes(): number {
+  if (IS_BUN || IS_DENO) return 0;
+  const { external, arrayBuffers } = process.memoryUsage();
+  return Math.max(external - arrayBuffers, 0);
 }
 
 /** In bytes. `external` is what objects hold outside the heap, and includes `arrayBuffers`. */
@@ -51,7 +66,7 @@ function givenLimit(): number {
   return megabytes ? megabytes * MB : Infinity;
 }
 
-/** The flag reaches only contexts that are made while it is on, so the host's globals stay as they are. Bun ignores it. */
+/** The flag reaches only contexts that are made while it is on, so the host's globals stay as they are. */
 function exposeCollector(): () => void {
   const { setFlagsFromString } = loadBuiltin('node:v8');
   setFlagsFromString('--expose-gc');

@@ -6,6 +6,9 @@ export { hostname, tmpdir, totalmem, uptime } from 'node:os';
 export const PID: number = process.pid;
 export const IS_WINDOWS: boolean = process.platform === 'win32';
 export const IS_LINUX: boolean = process.platform === 'linux';
+export const IS_BUN: boolean = 'bun' in process.versions;
+export const IS_DENO: boolean = 'deno' in process.versions;
+/** Bun and Deno give the version that they imitate. */
 export const NODE_VERSION: string = process.versions.node;
 export const EXECUTABLE: string = process.execPath;
 

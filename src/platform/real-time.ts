@@ -17,14 +17,23 @@ export const wallClock: () => number = String(Date.now).includes('[native code]'
   ? Date.now
   : loadBuiltin('node:vm').runInNewContext('Date.now');
 
-const { nodeTiming } = performance;
+/** Deno's `nodeTiming` has no duration. */
+const timing: { readonly duration: number } =
+  typeof performance.nodeTiming.duration === 'number'
+    ? performance.nodeTiming
+    : Object.create(null, { duration: { get: performance.now.bind(performance) } });
 
 /**
  * Milliseconds of real time, for measuring work. Unlike a `Clock`, it never jumps or stands still. It is the same time
  * as `performance.now()`, which runners do replace, and which checks its receiver on every call.
  */
 export function stopwatch(): number {
-  return nodeTiming.duration;
+  return timing.duration;
+}
+
+/** Stops the whole thread. */
+export function sleepBlocking(milliseconds: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
 }
 
 /** As much of Node's `Timeout` as the server uses, on top of the scheduler. */

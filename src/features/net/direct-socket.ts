@@ -4,8 +4,10 @@
  * A stream allocates a buffer for every read, and hands it on as an event. For a small command that costs more than
  * running it. Node can instead read into one buffer again and again (`onread`), but offers that only to sockets that
  * the program makes itself. So an accepted socket gives its handle to a new one. Handles are not public API, which is
- * why an embedded server, whose host may wrap or emulate `node:net`, keeps to streams.
+ * why an embedded server, whose host may wrap or emulate `node:net`, keeps to streams. So does the command, except
+ * on the versions of Node where this is known to work.
  */
+import { IS_BUN, IS_DENO, NODE_VERSION } from '../../platform/host.ts';
 import { type OnReadOpts, Socket, type SocketConstructorOpts } from '../../platform/sockets.ts';
 import { Slice, widen } from '../../util/bytes/slice.ts';
 import { KB } from '../../util/numbers/units.ts';
@@ -14,6 +16,10 @@ import { KB } from '../../util/numbers/units.ts';
 export type Receiver = (bytes: Slice) => void;
 
 const READ_BYTES = 64 * KB;
+/** `npm run test:platforms` covers the versions up to this one. */
+const LATEST_TESTED_NODE = 24;
+
+export const CAN_TAKE_OVER: boolean = !IS_BUN && !IS_DENO && Number.parseInt(NODE_VERSION, 10) <= LATEST_TESTED_NODE;
 
 class DirectSocket extends Socket {
   receiver: Receiver | undefined = undefined;

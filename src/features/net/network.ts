@@ -9,7 +9,7 @@ import type { Engine } from '../../engine/engine.ts';
 import { Descriptors, RESERVED_DESCRIPTORS } from '../../platform/descriptors.ts';
 import { type AddressInfo, createServer, once, type Server, type Socket } from '../../platform/sockets.ts';
 import { Connections } from './connections.ts';
-import { DirectSockets } from './direct-socket.ts';
+import { CAN_TAKE_OVER, DirectSockets } from './direct-socket.ts';
 import { addressesOnPort, configuredAddresses, type ListenAddress, listenAt, nameOf } from './listeners.ts';
 import { TlsGate } from './tls.lazy.ts';
 
@@ -130,7 +130,8 @@ export class Network {
 
   private async open(address: ListenAddress): Promise<Listener | undefined> {
     const { config, settings, log } = this.engine;
-    const direct = config.launch === 'embedded' || address.kind === 'tls' ? undefined : new DirectSockets();
+    const isDirect = CAN_TAKE_OVER && config.launch !== 'embedded' && address.kind !== 'tls';
+    const direct = isDirect ? new DirectSockets() : undefined;
     const server = createServer(
       { noDelay: true, allowHalfOpen: true, pauseOnConnect: direct !== undefined },
       (socket) => this.accept(direct?.takeOver(socket) ?? socket, address),

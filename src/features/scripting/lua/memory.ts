@@ -12,7 +12,7 @@
  * All the servers of a process share one heap, so they share this count too.
  */
 
-import { collectGarbage, measureHeap, oldGenerationPageBytes, processMemory } from '../../../platform/heap.ts';
+import { collectGarbage, externalStringBytes, measureHeap, oldGenerationPageBytes } from '../../../platform/heap.ts';
 import { stopwatch } from '../../../util/clock.ts';
 import { MB } from '../../../util/numbers/units.ts';
 import { ReplyError } from '../../../util/reply-error.ts';
@@ -87,12 +87,9 @@ function footprintOfSurvivors(): number {
 }
 
 /**
- * Adds two things to the size of the heap's objects. V8's limit applies to whole pages, and strings of about 100 KB
- * leave up to half of each page empty. And Node keeps a long string that it makes from a buffer outside the heap, with
- * no limit.
+ * V8's limit applies to whole pages, and strings of about 100 KB leave up to half of each page empty. The strings that
+ * live outside the heap count too.
  */
 function footprint(used: number): number {
-  const pageBytes = oldGenerationPageBytes();
-  const { external, arrayBuffers } = processMemory();
-  return Math.max(used, pageBytes * USUAL_PAGE_FILL) + Math.max(external - arrayBuffers, 0);
+  return Math.max(used, oldGenerationPageBytes() * USUAL_PAGE_FILL) + externalStringBytes();
 }
