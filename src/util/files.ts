@@ -5,6 +5,7 @@ import { fsPromises } from '../platform/fs-promises.ts';
 import { IS_WINDOWS, PID } from '../platform/host.ts';
 import { basename, dirname, join } from '../platform/path.ts';
 import { attempt, codeOf, ignore } from './errors.ts';
+import { renameWhenReleased } from './held-files.ts';
 
 /** Some systems cannot fsync a folder, and on those there is nothing more to be done. */
 const CANNOT_SYNC_FOLDERS = ['EISDIR', 'EPERM', 'EINVAL', 'EBADF', 'ENOTSUP'];
@@ -38,7 +39,7 @@ export function replaceText(file: string, text: string): void {
   try {
     // The file may hold passwords, so it stays as private as it was.
     writeSynced(temporary, text, old?.mode ?? 0o600);
-    fs.renameSync(temporary, path);
+    renameWhenReleased(temporary, path);
   } finally {
     fs.rmSync(temporary, { force: true });
   }
@@ -111,6 +112,26 @@ function withFile<T>(path: string, flags: string, work: (fd: number) => T): T {
 /** For a file that is of no more use, so that failing to remove it costs only space. */
 export function removeFile(path: string): void {
   attempt(() => freeingInBackground(path, () => fs.unlinkSync(path)));
+}
+
+/**
+ * Clears the path for a temporary file, or else gives a variant of it. On Windows a removed file keeps its name until
+ * it is closed, and one that another program holds cannot be removed at all.
+ */
+export function freeTemporaryPath(path: string): string {
+  removeFile(path);
+  if (!IS_WINDOWS) return path;
+  // Such a file cannot be examined either, but it is still listed.
+  const taken = new Set(attempt(() => fs.readdirSync(dirname(path))));
+  let free = path;
+  for (let number = 1; taken.has(basename(free)); number++) free = `${path}~${number}`;
+  return free;
+}
+
+/** Removes whatever `freeTemporaryPath` gave for this path. */
+export function removeTemporaryFiles(path: string): void {
+  for (const name of attempt(() => fs.readdirSync(dirname(path))) ?? [])
+    if (name === basename(path) || name.replace(/~\d+$/, '') === basename(path)) removeFile(join(dirname(path), name));
 }
 
 /** Freeing a large file takes the system a while. It does so at the last close, which is left to another thread. */

@@ -10,7 +10,16 @@ import * as fs from '../../platform/fs.ts';
 import { dirname, join } from '../../platform/path.ts';
 import { toText } from '../../util/bytes/slice.ts';
 import { attempt } from '../../util/errors.ts';
-import { asidePath, copySynced, removeFile, sampleOf, syncFolder, writeSynced } from '../../util/files.ts';
+import {
+  asidePath,
+  copySynced,
+  removeFile,
+  removeTemporaryFiles,
+  sampleOf,
+  syncFolder,
+  writeSynced,
+} from '../../util/files.ts';
+import { isHeldExclusively, renameWhenReleased, whenReleased } from '../../util/held-files.ts';
 import { cannotLoad } from './damage.ts';
 import { advanced, type Lineage } from './history.ts';
 import { formatManifest, type Label, NO_LABEL, type Part, PartType, parseLabel, parseManifest } from './manifest.ts';
@@ -81,7 +90,8 @@ export class AofFolder {
    * Whether the files are still those that were published, and the last increment has as many bytes as it was given.
    */
   isIntact(lastBytes: number): boolean {
-    return this.fingerprint() === this.published && this.incrementBytes(this.liveParts.slice(-1)) === lastBytes;
+    if (this.incrementBytes(this.liveParts.slice(-1)) !== lastBytes) return false;
+    return this.fingerprint() === this.published || [this.manifestPath, ...this.livePaths].some(isHeldExclusively);
   }
 
   pathOf({ name }: Part): string {
@@ -118,7 +128,7 @@ export class AofFolder {
 
   finishCreation(): void {
     const first = fs.existsSync(this.manifestPath) ? undefined : this.firstManifest();
-    if (first !== undefined) fs.renameSync(first, this.manifestPath);
+    if (first !== undefined) renameWhenReleased(first, this.manifestPath);
   }
 
   nextBase(extension: 'rdb' | 'aof'): Part {
@@ -133,10 +143,10 @@ export class AofFolder {
   publish(parts: readonly Part[], { owners, lineage }: Label, sources: ReadonlyMap<Part, string> = new Map()): void {
     const temporary = this.temporaryPath('manifest');
     const label = { owners, lineage: lineage && advanced(lineage, -this.incrementBytes(parts, sources)) };
-    writeSynced(temporary, formatManifest(parts, label));
-    for (const [part, source] of sources) fs.renameSync(source, this.pathOf(part));
+    whenReleased(() => writeSynced(temporary, formatManifest(parts, label)));
+    for (const [part, source] of sources) renameWhenReleased(source, this.pathOf(part));
     syncFolder(this.path);
-    fs.renameSync(temporary, this.manifestPath);
+    renameWhenReleased(temporary, this.manifestPath);
     const dropped = this.parts.filter((old) => !parts.some(({ name }) => name === old.name));
     this.parts = parts;
     this.label = label;
@@ -177,7 +187,7 @@ export class AofFolder {
   }
 
   removeLeftovers(): void {
-    for (const kind of ['base', 'incr', 'manifest'] as const) removeFile(this.temporaryPath(kind));
+    for (const kind of ['base', 'incr', 'manifest'] as const) removeTemporaryFiles(this.temporaryPath(kind));
   }
 
   private next(type: string, suffix: string): Part {

@@ -13,8 +13,9 @@ import { IS_WINDOWS } from '../../platform/host.ts';
 import { Reply } from '../../protocol/reply.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 import { stopwatch } from '../../util/clock.ts';
-import { attempt, ignore, messageOf } from '../../util/errors.ts';
+import { attempt, messageOf } from '../../util/errors.ts';
 import { Signal } from '../../util/signal.ts';
+import { FileWork } from './file-work.ts';
 import { writeFully } from './files.lazy.ts';
 
 const SYNC_EVERY_MS = 1000;
@@ -75,7 +76,7 @@ export class AofWriter {
     this.fsyncedPosition = this.writtenPosition += this.buffer.take().length;
     this.buffer.release();
     this.setFailure(undefined);
-    if (fd !== undefined) void Promise.resolve(this.syncing).then(() => fs.close(fd, ignore));
+    if (fd !== undefined) this.engine.service(FileWork).close(fd, this.syncing);
   }
 
   /** Called at the end of each turn of the event loop. */

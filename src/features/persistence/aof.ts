@@ -21,7 +21,7 @@ import { Acknowledgements } from './acknowledgements.ts';
 import type { AofFolder } from './aof-folder.ts';
 import { AofWriter, openIncrement } from './aof-writer.ts';
 import type { FilePlan } from './dataset-file.ts';
-import { AofClaim, BackgroundWrite, CommandEncoder, PartType, writeDataset } from './files.lazy.ts';
+import { AofClaim, BackgroundWrite, CommandEncoder, freeTemporaryPath, PartType, writeDataset } from './files.lazy.ts';
 import { advanced, History, type Lineage } from './history.ts';
 import type { Label, Part } from './manifest.ts';
 
@@ -204,23 +204,23 @@ export class Aof {
 
   private plan(folder: AofFolder): FilePlan {
     const { engine } = this;
-    const temporaryPath = folder.temporaryPath('base');
     const isRdb = engine.settings['aof-use-rdb-preamble'];
     const base = folder.nextBase(isRdb ? 'rdb' : 'aof');
     const parts = [base];
-    const sources = new Map([[base, temporaryPath]]);
+    const sources = new Map<Part, string>();
     /** With the AOF off, the files reach only as far as the base. */
     let reach: Lineage | undefined;
     return {
-      temporaryPath,
+      temporaryPath: folder.temporaryPath('base'),
       begin: (emit) => {
         if (this.state !== 'on') this.claimed?.preserveIfForked();
         if (this.state === 'on') {
           parts.push(this.addIncrement(folder));
         } else if (this.state === 'starting') {
           parts.push(folder.nextIncrement());
-          sources.set(parts[1], folder.temporaryPath('incr'));
-          this.writer.use(openIncrement(folder.temporaryPath('incr'), 'new'));
+          const path = freeTemporaryPath(folder.temporaryPath('incr'));
+          sources.set(parts[1], path);
+          this.writer.use(openIncrement(path, 'new'));
           this.history.branch(() => this.writer.position);
         } else {
           reach = this.history.hold('next aof');
@@ -229,8 +229,8 @@ export class Aof {
         const libraries = engine.service(FunctionLibraries).sources();
         return new CommandEncoder(libraries, engine.service(AuxRegistry).commands(), emit);
       },
-      commit: () => {
-        folder.publish(parts, this.label(reach), sources);
+      commit: (finishedPath) => {
+        folder.publish(parts, this.label(reach), new Map([[base, finishedPath], ...sources]));
         this.measure(folder);
         this.isRewriteNeeded = false;
         if (this.state === 'starting') this.enter('on');

@@ -9,8 +9,9 @@ import { type SnapshotJob, Snapshots } from '../../engine/snapshots.ts';
 import * as fs from '../../platform/fs.ts';
 import { type Encoder, encodeAll } from '../../rdb/encoder.ts';
 import { stopwatch } from '../../util/clock.ts';
-import { ignore } from '../../util/errors.ts';
-import { removeFile, syncFolder, syncFolderInBackground, writeFully } from '../../util/files.ts';
+import { freeTemporaryPath, removeFile, syncFolder, syncFolderInBackground, writeFully } from '../../util/files.ts';
+import { whenReleased, whenReleasedInBackground } from '../../util/held-files.ts';
+import { FileWork } from './file-work.ts';
 
 /** With this much waiting for the disk, backpressure pauses the snapshot's scan. */
 const HIGH_WATER_MARK_BYTES = 4 * 1024 * 1024;
@@ -22,23 +23,27 @@ export interface FilePlan {
   readonly temporaryPath: string;
   /** Called at the instant whose data the file will hold. */
   begin(emit: (chunk: Buffer) => void): Encoder;
-  /** Puts the finished file in its place. */
-  commit(): void;
+  /** Puts the finished file in its place. It is called again if Windows refuses because a file is open elsewhere. */
+  commit(finishedPath: string): void;
   /** The folder that `commit` changed, if it leaves the fsync to its caller. */
   readonly folder?: string;
 }
 
 class TemporaryFile {
   pendingBytes = 0;
+  readonly path: string;
   private readonly fd: number;
   private size = 0;
   private error: unknown = undefined;
   private readonly pending = new Set<Promise<void>>();
   private isClosed = false;
 
-  constructor(private readonly path: string) {
-    removeFile(path);
-    this.fd = fs.openSync(path, 'wx');
+  constructor(
+    private readonly engine: Engine,
+    path: string,
+  ) {
+    this.path = freeTemporaryPath(path);
+    this.fd = fs.openSync(this.path, 'wx');
   }
 
   /** A failure is kept for `seal` to throw. */
@@ -73,8 +78,11 @@ class TemporaryFile {
   close(): void {
     if (this.isClosed) return;
     this.isClosed = true;
+    const wasThere = fs.existsSync(this.path);
     removeFile(this.path);
-    void Promise.all(this.pending).then(() => fs.close(this.fd, ignore));
+    // A large file that was removed is freed as it closes, which takes a while.
+    const isQuick = this.pending.size === 0 && !wasThere;
+    this.engine.service(FileWork).close(this.fd, isQuick ? undefined : Promise.all(this.pending));
   }
 
   /** A sync tool may have put a copy of the unfinished file in its place. */
@@ -104,13 +112,13 @@ class TemporaryFile {
   }
 }
 
-export function writeDataset({ store }: Engine, plan: FilePlan): void {
-  const file = new TemporaryFile(plan.temporaryPath);
+export function writeDataset(engine: Engine, plan: FilePlan): void {
+  const file = new TemporaryFile(engine, plan.temporaryPath);
   try {
     const encoder = plan.begin((chunk) => file.write(chunk, false));
-    encodeAll(store, encoder);
+    encodeAll(engine.store, encoder);
     file.seal();
-    plan.commit();
+    whenReleased(() => plan.commit(file.path));
   } finally {
     file.close();
   }
@@ -151,7 +159,7 @@ export class BackgroundWrite implements SnapshotJob {
   begin(): Encoder | undefined {
     this.hasBegun = true;
     try {
-      const file = new TemporaryFile(this.plan.temporaryPath);
+      const file = new TemporaryFile(this.engine, this.plan.temporaryPath);
       this.file = file;
       return this.plan.begin((chunk) => file.write(chunk, true));
     } catch (error) {
@@ -161,10 +169,11 @@ export class BackgroundWrite implements SnapshotJob {
   }
 
   end(): void {
-    this.commit().then(
+    const concluded = this.commit().then(
       () => this.conclude(undefined),
       (error) => this.conclude(error),
     );
+    this.engine.service(FileWork).track(concluded);
   }
 
   fail(error: unknown): void {
@@ -172,10 +181,13 @@ export class BackgroundWrite implements SnapshotJob {
   }
 
   private async commit(): Promise<void> {
-    await this.file?.sealInBackground();
-    if (this.isOver) return;
-    this.plan.commit();
-    if (this.plan.folder !== undefined) await syncFolderInBackground(this.plan.folder);
+    const { file, plan } = this;
+    if (file === undefined) return;
+    await file.sealInBackground();
+    await whenReleasedInBackground(() => {
+      if (!this.isOver) plan.commit(file.path);
+    });
+    if (plan.folder !== undefined && !this.isOver) await syncFolderInBackground(plan.folder);
   }
 
   private conclude(error: unknown): void {

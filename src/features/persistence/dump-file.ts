@@ -11,10 +11,12 @@ import type { FilePlan } from './dataset-file.ts';
 import {
   asidePath,
   BackgroundWrite,
+  FileHeld,
   FileInUse,
+  isHeldExclusively,
   Locks,
   lineageOfDump,
-  removeFile,
+  removeTemporaryFiles,
   replaceFile,
   sampleOf,
   writeDataset,
@@ -36,7 +38,7 @@ export class DumpFile {
   /** What `store.dirty` was at the instant of the last save, and of the one under way. */
   private savedChanges = 0;
   private changesBeingSaved = 0;
-  private attemptedAt = 0;
+  private retryAt = 0;
   private standingLock: Release | undefined = undefined;
   private backgroundLock: Release | undefined = undefined;
   /** The file as this server last loaded or saved it. */
@@ -73,7 +75,7 @@ export class DumpFile {
 
   /** What a killed server was saving. Only the holder of the lock can be sure that nobody is writing it. */
   removeLeftovers(): void {
-    if (this.standingLock !== undefined) removeFile(this.temporaryPath);
+    if (this.standingLock !== undefined) removeTemporaryFiles(this.temporaryPath);
   }
 
   /** The data in memory follows on from the file's, if there is one, so a save may replace it. */
@@ -100,7 +102,7 @@ export class DumpFile {
       if (wasSaving) this.saveInBackground();
     }
     if (engine.settings.save.length === 0 || this.background !== undefined) return;
-    if (known?.path !== path || known.sample === sampleOf(path)) return;
+    if (known?.path !== path || known.sample === sampleOf(path) || isHeldExclusively(path)) return;
     engine.log.warning(`${path} was deleted or replaced. Writing it again from memory.`);
     this.known = undefined;
     this.saveInBackground();
@@ -129,7 +131,7 @@ export class DumpFile {
       if (error === undefined) this.noteSaved();
       else this.noteFailure(error);
     });
-    this.attemptedAt = this.engine.clock.now();
+    this.retryAt = this.engine.clock.now() + RETRY_MS;
     this.saves++;
     try {
       this.backgroundLock = this.lock();
@@ -154,7 +156,7 @@ export class DumpFile {
     const now = clock.now();
     const isDue =
       this.failures > 0
-        ? now - this.attemptedAt > RETRY_MS
+        ? now > this.retryAt
         : settings.save.some(
             ({ seconds, changes }) => now - this.savedAt > seconds * 1000 && this.unsavedChanges >= changes,
           );
@@ -183,9 +185,9 @@ export class DumpFile {
         lineage = history.hold('next dump');
         return engine.service(Durability).encoder(emit, { [LINEAGE_PROPERTY]: formatLineage(lineage) });
       },
-      commit: () => {
+      commit: (finishedPath) => {
         this.setAsideIfForked(path);
-        replaceFile(temporaryPath, path);
+        replaceFile(finishedPath, path);
         history.hold('dump', lineage);
         this.known = { path, sample: sampleOf(path) };
       },
@@ -210,6 +212,8 @@ export class DumpFile {
 
   private noteFailure(error: unknown): void {
     this.engine.log.warning(`Could not save ${this.path}: ${messageOf(error)}`);
+    // That save has done the waiting. The next one ends as soon as the file is released.
+    if (error instanceof FileHeld) this.retryAt = 0;
     this.failures++;
     this.failuresChanged.emit();
   }

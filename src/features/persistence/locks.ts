@@ -9,10 +9,11 @@
  *
  * A claim is swept away if its process is gone, or if it came along with a copy of the folder. A process on another
  * *host* (machine, boot or container) cannot be looked up, so there a claim is a lease: its holder renews the file's
- * mtime as a heartbeat.
+ * mtime as a heartbeat. Outside Linux a process cannot be told from a later one with its pid, so there too the claim of
+ * a running process is a lease, though a longer one.
  */
 import * as fs from '../../platform/fs.ts';
-import { hostname, PID, probeProcess, uptime } from '../../platform/host.ts';
+import { hostname, IS_WINDOWS, PID, probeProcess, uptime } from '../../platform/host.ts';
 import { basename, dirname, join } from '../../platform/path.ts';
 import { Crc64 } from '../../rdb/crc64.ts';
 import { Clock, setTimeout, type Timer } from '../../util/clock.ts';
@@ -21,6 +22,9 @@ import { removeFile } from '../../util/files.ts';
 
 const TOUCH_EVERY_MS = 500;
 const FRESH_MS = 3000;
+/** A server sends no heartbeat during one long command, such as SAVE. */
+const LOCAL_LEASE_MS = 30_000;
+const UNKNOWN_START = '0';
 /** In `/proc/<pid>/stat`, counting from the field after the name. */
 const STATE_FIELD = 0;
 const START_TIME_FIELD = 19;
@@ -85,7 +89,9 @@ export class Locks {
     const prefix = `.${basename(path)}.lock-`;
     const here = hostId();
     const inode = inodeOf(folder);
-    const own = join(folder, `${prefix}${inode}-${here}-${PID}-${startTimeOf(PID) ?? 0}`);
+    const ownStart = startTimeOf(PID) ?? UNKNOWN_START;
+    const own = join(folder, `${prefix}${inode}-${here}-${PID}-${ownStart}`);
+    if (fs.existsSync(own) && !isRunning(PID, ownStart, this.ageOf(own))) removeFile(own);
     try {
       fs.closeSync(fs.openSync(own, 'wx'));
     } catch (error) {
@@ -96,8 +102,9 @@ export class Locks {
         const [, madeFor, where, pid, start] = /^(\d+)-(\w+)-(\d+)-(\d+)$/.exec(name.slice(prefix.length)) ?? [];
         const claim = join(folder, name);
         if (!name.startsWith(prefix) || where === undefined || claim === own) continue;
-        const ageMs = this.clock.now() - (fs.statSync(claim, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-        const isLive = where === here ? ageMs < uptime() * 1000 && isRunning(Number(pid), start) : ageMs < FRESH_MS;
+        const ageMs = this.ageOf(claim);
+        const isLive =
+          where === here ? ageMs < uptime() * 1000 && isRunning(Number(pid), start, ageMs) : ageMs < FRESH_MS;
         if (isLive && madeFor === inode) throw new FileInUse(path, Number(pid), where !== here);
         removeFile(claim);
       }
@@ -108,9 +115,17 @@ export class Locks {
     return own;
   }
 
+  private ageOf(claim: string): number {
+    return this.clock.now() - (attempt(() => fs.statSync(claim).mtimeMs) ?? 0);
+  }
+
   private touchClaims(): void {
     const seconds = this.clock.now() / 1000;
-    for (const { claim } of this.held.values()) fs.utimes(claim, seconds, seconds, ignore);
+    for (const { claim } of this.held.values()) {
+      // Windows opens the file for this, and a claim that is open keeps its name after it is released.
+      if (IS_WINDOWS) attempt(() => fs.utimesSync(claim, seconds, seconds));
+      else fs.utimes(claim, seconds, seconds, ignore);
+    }
     this.heartbeat = this.held.size > 0 ? this.heartbeat?.refresh() : undefined;
   }
 }
@@ -136,11 +151,13 @@ function startTimeOf(pid: number): string | undefined {
   return fields?.[STATE_FIELD] === 'Z' ? undefined : fields?.[START_TIME_FIELD];
 }
 
-function isRunning(pid: number, startTime: string): boolean {
+function isRunning(pid: number, startTime: string, heartbeatAgeMs: number): boolean {
   try {
     probeProcess(pid);
   } catch (error) {
-    return codeOf(error) === 'EPERM';
+    // Another user's process may be hidden in /proc.
+    if (codeOf(error) !== 'EPERM') return false;
+    if (startTimeOf(pid) === undefined) return heartbeatAgeMs < LOCAL_LEASE_MS;
   }
-  return startTime === '0' || startTimeOf(pid) === startTime;
+  return startTime === UNKNOWN_START ? heartbeatAgeMs < LOCAL_LEASE_MS : startTimeOf(pid) === startTime;
 }

@@ -26,9 +26,9 @@ export class PersistenceOnDemand {
     if (usesDisk(engine.config)) this.demand();
   }
 
-  stop(): void {
+  async stop(): Promise<void> {
     const durability = this.engine.service(Durability);
-    this.attached?.stop();
+    await this.attached?.stop();
     if (durability.loading !== undefined) durability.reportLoading(undefined);
   }
 

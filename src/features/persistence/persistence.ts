@@ -10,6 +10,7 @@ import { attempt, messageOf } from '../../util/errors.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { Aof } from './aof.ts';
 import { DumpFile } from './dump-file.ts';
+import { FileWork } from './file-work.ts';
 import { Load, loadAtStart, RdbLoader } from './files.lazy.ts';
 import { History } from './history.ts';
 import type { Steps } from './load.ts';
@@ -145,10 +146,11 @@ export class Persistence implements Disk {
     if (this.hasUsedDisk) this.switchAof();
   }
 
-  stop(): void {
+  async stop(): Promise<void> {
     if (!this.hasUsedDisk) return;
     this.aof.stop();
     this.dump.close();
+    await this.engine.service(FileWork).finished();
     this.engine.service(TemporaryFolder).remove();
   }
 

@@ -11,7 +11,7 @@ import { join } from '../../platform/path.ts';
 import { wallClock } from '../../platform/real-time.ts';
 import { attempt, codeOf } from '../../util/errors.ts';
 
-/** On Windows, a file that another thread is still closing cannot be removed at the first try. */
+/** On Windows, a file that a virus scanner is reading cannot be removed at the first try. */
 const REMOVAL = { recursive: true, force: true, maxRetries: 3 };
 /** Containers may share a host name and a temporary directory, and not see each other's processes. */
 const ABANDONED_AFTER_MS = 3_600_000;
@@ -41,8 +41,10 @@ export class TemporaryFolder {
     };
   }
 
+  /** On Windows, a file that is still being written goes only when it is closed, and leaves its folder behind. */
   empty(): void {
-    if (this.path !== undefined) for (const name of readdirSync(this.path)) rmSync(join(this.path, name), REMOVAL);
+    const { path } = this;
+    if (path !== undefined) for (const name of readdirSync(path)) attempt(() => rmSync(join(path, name), REMOVAL));
   }
 
   remove(): void {

@@ -195,7 +195,7 @@ describe('damage', () => {
     ["expected '*'", [`${good}SET b 1\r\n${good}`]],
     ['expected the end of a line', [good + records('SET b 12').replace('$2', '$1') + good]],
     ['reaches past the end', [good + records('SET b 1').replace('$3', '$300') + good]],
-    ['no command "JSON.SET"', [good + records('JSON.SET j $ 1')]],
+    ['no command "DOCS.SET"', [good + records('DOCS.SET j $ 1')]],
     ['wrong number of arguments', [good + records('SET b')]],
     ['DB index is out of range', [good + records('SELECT 99', 'SET b 1')]],
     ['not the last file', [`${good}*3\r\n`, good]],

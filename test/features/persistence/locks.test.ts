@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, renameSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Locks } from '../../../src/features/persistence/locks.ts';
@@ -33,6 +33,22 @@ test('a claim from another machine counts only while it is fresh', () => {
   expect(() => new Locks().acquire(join(dir, 'dump.rdb'))).toThrow('another machine or container');
   utimesSync(claim, 0, 0);
   new Locks().acquire(join(dir, 'dump.rdb'))();
+  expect(readdirSync(dir)).toEqual([]);
+});
+
+test('where start times are unknown, the claim of a running pid counts only while it has a heartbeat', () => {
+  const dir = testFolder();
+  const path = join(dir, 'dump.rdb');
+  const release = new Locks().acquire(path);
+  const [own] = readdirSync(dir);
+  const claim = join(dir, own.replace(/\d+-\d+$/, `${process.ppid}-0`));
+  renameSync(join(dir, own), claim);
+  release();
+  const silentFor = (seconds) => utimesSync(claim, new Date(), new Date(Date.now() - seconds * 1000));
+  silentFor(10);
+  expect(() => new Locks().acquire(path)).toThrow(`(process ${process.ppid})`);
+  silentFor(31);
+  new Locks().acquire(path)();
   expect(readdirSync(dir)).toEqual([]);
 });
 
