@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { CommandLine } from '../config/config.ts';
 import { ConfigError, type Line, parseLine, parseLines, readLines } from '../config/lines.ts';
+import { findOption, OPTIONS } from '../config/options.ts';
 import { toByteString, toText } from '../util/bytes/slice.ts';
 
 export const WHERE = 'command line';
@@ -36,7 +37,7 @@ export function flagLines(words: readonly string[], switches: readonly string[] 
     else if (line !== undefined) line.push(word);
     else throw new ConfigError(WHERE, `unexpected '${word}': a directive starts with two dashes (see --help)`);
   }
-  return lines.map((line) => ({ words: isLoneSave(line) ? ['save', ''] : line, where: WHERE }));
+  return lines.map((line) => ({ words: isLoneSave(line) ? ['save', ''] : unquoted(line), where: WHERE }));
 }
 
 /** Splits a program's own flags, which are those that have a default, from the directives for its servers. */
@@ -60,6 +61,17 @@ export function takeFlags<Own extends Record<string, number | string>>(
 function openingWords(flag: string): string[] {
   const joined = /^([\w-]+)=(.*)$/s.exec(flag);
   return joined === null ? [...parseLine(flag, WHERE).words] : joined.slice(1);
+}
+
+/**
+ * cmd.exe passes single quotes on, as in `--save ''` and `--bind '*'`. They are dropped where they cannot be meant: around
+ * a list, and around nothing. A password is always taken as it is.
+ */
+function unquoted(line: string[]): string[] {
+  const inner = /^(['"])([^'"]*)\1$/.exec(line.slice(1).join(' '))?.[2];
+  const name = inner === undefined ? undefined : findOption(line[0]);
+  if (inner === undefined || name === undefined || OPTIONS[name].traits.includes('secret')) return line;
+  return inner === '' || OPTIONS[name].kind.isList ? [line[0], inner] : line;
 }
 
 function isLoneSave(line: readonly string[]): boolean {

@@ -14,9 +14,9 @@ With no file, and neither --save nor --appendonly, every write is logged to
 
 Examples:
   resplica --port 7000 --dir ./data
-  resplica --save ''                     keep nothing on disk
+  resplica --save ""                     keep nothing on disk
   resplica --maxmemory 256mb --maxmemory-policy allkeys-lru
-  resplica --bind '*' --requirepass s3cret
+  resplica --bind "*" --requirepass s3cret
   resplica /etc/redis/redis.conf --loglevel verbose
 
 Other programs:

@@ -1,5 +1,6 @@
 /** `resplica run`: a server that lives as long as one command does, such as a test suite in any language. */
 
+import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { ConfigError, type Line } from '../config/lines.ts';
@@ -7,9 +8,11 @@ import type { ServerOptions } from '../embedded/options.ts';
 import { EmbeddedServer } from '../embedded/server.ts';
 import { ServerClock } from '../features/controls/server-clock.ts';
 import { loadBuiltin } from '../platform/builtins.ts';
-import { codeOf } from '../util/errors.ts';
+import { IS_WINDOWS } from '../platform/host.ts';
+import { codeOf, messageOf } from '../util/errors.ts';
 import { flagLines, takeFlags, WHERE } from './arguments.ts';
 import { printHelp } from './help.ts';
+import { loadSpawn } from './spawn.cjs';
 import { addressesOf, clusterFrom, sentinelFrom } from './topologies.ts';
 
 const USAGE = 'resplica run [--flag value ...] -- <command> [argument ...]';
@@ -18,6 +21,8 @@ const ISO_DATE = /^(\d{4}-\d\d-\d\d)([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\
 const FORWARDED: readonly NodeJS.Signals[] = ['SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGHUP', 'SIGUSR2'];
 /** A terminal sends these to the command itself. A second Ctrl-C would make a test runner skip its clean-up. */
 const FROM_KEYBOARD: readonly NodeJS.Signals[] = ['SIGINT', 'SIGQUIT'];
+/** Windows sends these to every process of the console, and sending one on would kill the command outright. */
+const FROM_CONSOLE: readonly NodeJS.Signals[] = ['SIGINT', 'SIGBREAK', 'SIGHUP'];
 /** The exit codes that a shell gives. */
 const Exit = { notRunnable: 126, notFound: 127, signalled: 128 } as const;
 
@@ -82,20 +87,23 @@ function timeOf(text: string): number {
 
 async function runCommand([file, ...args]: readonly string[], variables: NodeJS.ProcessEnv): Promise<number> {
   const isOnTerminal = loadBuiltin('node:tty').isatty(0);
+  const signals = IS_WINDOWS ? FROM_CONSOLE : FORWARDED;
+  let child: ChildProcess | undefined;
   const forward = (signal: NodeJS.Signals): void => {
-    if (!(isOnTerminal && FROM_KEYBOARD.includes(signal))) child.kill(signal);
+    if (!IS_WINDOWS && !(isOnTerminal && FROM_KEYBOARD.includes(signal))) child?.kill(signal);
   };
-  for (const signal of FORWARDED) process.on(signal, forward);
-  const { spawn } = loadBuiltin('node:child_process');
-  const child = spawn(file, args, { stdio: 'inherit', env: { ...process.env, ...variables } });
+  for (const signal of signals) process.on(signal, forward);
   try {
+    child = loadSpawn()(file, args, { stdio: 'inherit', env: { ...process.env, ...variables } });
     const [code, signal] = await once(child, 'exit');
     return code ?? Exit.signalled + constants.signals[signal as NodeJS.Signals];
   } catch (error) {
     const code = codeOf(error);
-    console.error(`resplica: ${file}: ${code === 'ENOENT' ? 'command not found' : `cannot be run (${code})`}`);
+    console.error(
+      `resplica: ${file}: ${code === 'ENOENT' ? 'command not found' : `cannot be run (${code ?? messageOf(error)})`}`,
+    );
     return code === 'ENOENT' ? Exit.notFound : Exit.notRunnable;
   } finally {
-    for (const signal of FORWARDED) process.off(signal, forward);
+    for (const signal of signals) process.off(signal, forward);
   }
 }

@@ -1,11 +1,13 @@
 /** The server as a process of its own: the server log on standard output, its pid file, its signals. */
 import { appendFileSync, rmSync, writeFileSync, writeSync } from 'node:fs';
+import { Config } from '../config/config.ts';
 import { EmbeddedServer } from '../embedded/server.ts';
 import type { Engine } from '../engine/engine.ts';
 import { ServerClock } from '../features/controls/server-clock.ts';
 import { Network } from '../features/net/index.ts';
 import { nameOf } from '../features/net/listeners.ts';
 import { readCommandLine } from './arguments.ts';
+import { detach, IS_DAEMON, inheritedCommandLine, startDaemon } from './daemon.ts';
 import { VERSION } from './help.ts';
 import { showLoadProgress } from './progress.ts';
 import { stopOnSignals } from './signals.ts';
@@ -14,6 +16,8 @@ import { tuneV8 } from './tuning.ts';
 const STANDARD_OUTPUT = 1;
 
 export async function serve(words: readonly string[]): Promise<number> {
+  const commandLine = IS_DAEMON ? inheritedCommandLine() : readCommandLine(words);
+  if (!IS_DAEMON && new Config({}, commandLine).values.daemonize) return startDaemon(commandLine);
   let current: Engine | undefined;
   let releaseSignals: (() => void) | undefined;
   // RESPLICA RESTART comes here again, with a new engine.
@@ -23,12 +27,13 @@ export async function serve(words: readonly string[]): Promise<number> {
     releaseSignals?.();
     releaseSignals = stopOnSignals(engine);
   };
-  const server = new EmbeddedServer({}, new ServerClock(), { commandLine: readCommandLine(words), prepare });
+  const server = new EmbeddedServer({}, new ServerClock(), { commandLine, prepare });
   tuneV8();
   await server.start().catch((error) => Promise.reject(explained(error, current)));
   if (!server.engine.isStopped) {
     const removePidFile = writePidFile(server.engine);
     announce(server.engine);
+    if (IS_DAEMON) detach();
     await server.stopped.finally(removePidFile);
   }
   await server.stopped;
@@ -49,9 +54,13 @@ function openLog(engine: Engine): void {
   for (const warning of config.warnings) log.warning(warning);
 }
 
+/** Tools that wrap redis-server read a failure from the server log, where they watch for "Can't" and the system's words. */
 function explained(failure: NodeJS.ErrnoException, engine: Engine | undefined): Error {
-  if (failure.code === 'EADDRINUSE') failure.message += '. Stop what is listening there, or choose another --port.';
-  if (engine?.log.file !== undefined) engine.log.warning(failure.message);
+  const isClash = failure.code === 'EADDRINUSE';
+  if (isClash) failure.message += '. Stop what is listening there, or choose another --port.';
+  // A person at a terminal is told on standard error, and needs no second copy.
+  if (engine?.log.file !== undefined || !(IS_DAEMON || process.stdout.isTTY))
+    engine?.log.warning(`${isClash ? 'Address already in use' : "Can't start"}: ${failure.message}`);
   return failure;
 }
 

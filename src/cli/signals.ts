@@ -1,10 +1,12 @@
 import { closeSync } from 'node:fs';
 import type { Engine } from '../engine/engine.ts';
 import { ABORTED, Shutdown, type ShutdownRequest } from '../features/administration/graceful-shutdown.ts';
+import { IS_WINDOWS } from '../platform/host.ts';
 import { setTimeout } from '../util/clock.ts';
 import { messageOf } from '../util/errors.ts';
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+/** Windows has no SIGTERM to catch. There SIGBREAK is Ctrl-Break, and SIGHUP a console that was closed. */
+const SIGNALS = IS_WINDOWS ? ['SIGINT', 'SIGBREAK', 'SIGHUP'] : ['SIGINT', 'SIGTERM', 'SIGHUP'];
 const RETRY_MS = 10;
 const STANDARD_STREAMS = [0, 1, 2];
 

@@ -329,7 +329,9 @@ export class Config {
     } else if (name === 'loadmodule' && words.length >= 2) {
       this.moduleLines.push(line);
     } else if (name === 'sentinel') {
-      refuse('sentinel directive while not in sentinel mode');
+      refuse(
+        'a sentinel cannot run by itself. `resplica sentinel` starts sentinels together with the servers they watch',
+      );
     } else if (!RETIRED.includes(name) || words.length !== 2) {
       this.unknownLines.push(line);
     }

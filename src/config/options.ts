@@ -10,6 +10,7 @@ import { INERT, UNSUPPORTED } from './sections/inert.ts';
 import { CLIENT_LIMITS, NETWORK, SECURITY, TLS } from './sections/network.ts';
 import { APPEND_ONLY_FILE, SNAPSHOTS } from './sections/persistence.ts';
 import { CLUSTER, REPLICATION } from './sections/replication.ts';
+import { VALKEY } from './sections/valkey.ts';
 
 export const SECTIONS = {
   Network: NETWORK,
@@ -28,6 +29,7 @@ export const SECTIONS = {
   'Emulation, only in resplica': EMULATION,
   'Not supported: the start says so, and goes on': UNSUPPORTED,
   "Accepted with no effect: these tune Redis's native internals": INERT,
+  "Valkey's own: accepted with no effect": VALKEY,
 };
 
 type Section = (typeof SECTIONS)[keyof typeof SECTIONS];
@@ -72,9 +74,18 @@ export const ALIASES: Readonly<Record<string, OptionName>> = {
   aof_rewrite_cpulist: 'aof-rewrite-cpulist',
 };
 
+/** Valkey's names for options that Redis has too. Unlike the older spellings, CONFIG GET does not list them. */
+const VALKEY_NAMES: Readonly<Record<string, OptionName>> = {
+  primaryauth: 'masterauth',
+  primaryuser: 'masteruser',
+  'commandlog-execution-slower-than': 'slowlog-log-slower-than',
+  'commandlog-slow-execution-max-len': 'slowlog-max-len',
+  'lua-enable-insecure-api': 'lua-enable-deprecated-api',
+};
+
 /** The option that a name or an alias stands for, in any letter case. */
 export function findOption(spelling: string): OptionName | undefined {
   const name = spelling.toLowerCase();
   if (Object.hasOwn(OPTIONS, name)) return name as OptionName;
-  return Object.hasOwn(ALIASES, name) ? ALIASES[name] : undefined;
+  return [ALIASES, VALKEY_NAMES].find((names) => Object.hasOwn(names, name))?.[name];
 }

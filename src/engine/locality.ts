@@ -1,11 +1,15 @@
 /** Some things are allowed only to clients on the server's own machine. */
 import type { Client } from './client.ts';
 
-/** Loopback, or a Unix socket, whose address is its path. */
-const LOCAL_ADDRESS = /^(127\.\d+\.\d+\.\d+:|\[::1\]:|\/)/;
+const LOOPBACK = /^(127\.\d+\.\d+\.\d+|\[::1\]):/;
+
+/** The address of a client on a Unix socket, or on a named pipe of Windows, is the path. */
+export function isPath(address: string): boolean {
+  return /^[/\\]/.test(address);
+}
 
 export function isLocal(client: Client): boolean {
-  return client.origin !== 'network' || LOCAL_ADDRESS.test(client.transport.address);
+  return client.origin !== 'network' || LOOPBACK.test(client.transport.address) || isPath(client.transport.address);
 }
 
 /** Whether an `enable-...` option lets the client in. */

@@ -18,6 +18,14 @@ test.each([
     ['--port 1', '--requirepass=a b=c', '--hz', '5'],
     ['port|1', 'requirepass|a b=c', 'hz|5'],
   ],
+  [
+    ['--save', "''", '--logfile', '""', '--save', "'60", "1'", '--bind', "'*'"],
+    ['save|', 'logfile|', 'save|60 1', 'bind|*'],
+  ],
+  [
+    ['--requirepass', "''", '--dir', "'a'"],
+    ["requirepass|''", "dir|'a'"],
+  ],
   [['--requirepass', 'é'], ['requirepass|\xc3\xa9']],
 ])('the flags %j are the lines %j', (words, lines) => {
   expect(flagLines(words).map((line) => line.words.join('|'))).toEqual(lines);

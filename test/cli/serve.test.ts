@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { folderWith } from '../support/files.ts';
-import { PATIENCE, useProgram } from '../support/program.ts';
+import { CODE_AFTER_SIGTERM, PATIENCE, useProgram } from '../support/program.ts';
 import { freePort } from '../support/redis-process.ts';
 import { rawClient, testServer } from '../support/server.ts';
 
@@ -22,9 +22,9 @@ test('--help and --version print and leave', async () => {
 });
 
 test('flags override the file, and CONFIG REWRITE writes to it', async () => {
-  const cwd = folderWith({ 'my.conf': 'hz 20\ntimeout 7\ndaemonize yes\nsave ""' });
+  const cwd = folderWith({ 'my.conf': 'hz 20\ntimeout 7\nsupervised auto\nsave ""' });
   const { client, ended, prints } = await serving(['my.conf', '--hz', 30], cwd);
-  await prints("my.conf:3: 'daemonize yes' is not supported");
+  await prints("my.conf:3: 'supervised auto' is not supported");
   await client.call('CONFIG', 'REWRITE');
   expect(readFileSync(join(cwd, 'my.conf'), 'utf8')).toMatch(/^hz 30\ntimeout 7\n/);
   client.send('SHUTDOWN');
@@ -39,6 +39,7 @@ test('- reads directives from standard input', async () => {
 test.each([
   [['--port', 'x'], "command line: 'port x': argument couldn't be parsed into an integer"],
   [['--port', 0], 'Configured to not listen anywhere'],
+  [['--sentinel'], '`resplica sentinel` starts'],
   [['missing.conf'], 'missing.conf (ENOENT)'],
   [['--port', 0, '--logfile', 'missing/log'], 'no such file or directory'],
 ])('%j fails with one line', async (words, cause) => {
@@ -46,11 +47,32 @@ test.each([
   expect([code, stderr.split('\n')]).toEqual([1, [expect.stringContaining(cause), '']]);
 });
 
-test('a port in use gets one line, and no file is written', async () => {
+test('a port in use gets one line, is in the server log too, and no file is written', async () => {
   const [{ port }, cwd] = [await testServer(), folderWith()];
-  const { code, stderr } = await run(['--port', port], cwd).ended;
+  const { code, stdout, stderr } = await run(['--port', port], cwd).ended;
+  expect(stdout).toContain('# Address already in use');
   expect([code, readdirSync(cwd)]).toEqual([1, []]);
   expect(stderr).toMatch(/^resplica: Cannot listen on 127.0.0.1:\d+: the address is already in use.*\n$/);
+});
+
+describe('daemonize yes', () => {
+  test('returns once the server is ready, which goes on with the directives of standard input', async () => {
+    const [port, cwd] = [await freePort(), folderWith()];
+    const ended = await run(['-', '--port', port, '--pidfile', 'pid'], cwd, 'daemonize yes\nhz 42\nsave ""').ended;
+    const pid = Number(readFileSync(join(cwd, 'pid'), 'utf8'));
+    onTestFinished(() => existsSync(join(cwd, 'pid')) && process.kill(pid, 'SIGKILL'));
+    expect(ended).toEqual({ code: 0, stdout: expect.stringMatching(/Ready to accept .*\d\n$/), stderr: '' });
+    const client = await rawClient({ port });
+    expect(await client.call('INFO', 'server')).toMatch(new RegExp(`process_id:${pid}\r.*\nhz:42\r`, 's'));
+    client.send('SHUTDOWN');
+    await expect.poll(() => readdirSync(cwd), PATIENCE).toEqual([]);
+  });
+
+  test('fails with the cause if the server cannot start', async () => {
+    const { port } = await testServer();
+    const { code, stderr } = await run(['--daemonize', 'yes', '--port', port, '--logfile', 'log']).ended;
+    expect([code, stderr.split('\n')]).toEqual([1, [expect.stringContaining('already in use'), '']]);
+  });
 });
 
 describe.skipIf(process.platform === 'win32')('signals', () => {
@@ -88,5 +110,5 @@ test('with the test controls open, spawns, restarts from its files, and still st
   expect(await client.call('RESPLICA', 'RESTART')).toBe('+OK\r\n');
   await expect.poll(async () => (await rawClient({ port })).call('GET', 'k'), PATIENCE).toBe('$1\r\nv\r\n');
   child.kill('SIGTERM');
-  expect(await ended).toMatchObject({ code: 0, stderr: '' });
+  expect(await ended).toMatchObject({ code: CODE_AFTER_SIGTERM, stderr: '' });
 });

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { eventually } from '../support/clients.ts';
 import { folderWith } from '../support/files.ts';
-import { useProgram } from '../support/program.ts';
+import { CODE_AFTER_SIGTERM, useProgram } from '../support/program.ts';
 import { rawClient, testServer } from '../support/server.ts';
 import { ioredisCluster, ioredisSentinel } from '../support/topologies.ts';
 
@@ -23,7 +23,7 @@ async function running(line, cwd?) {
   return { ...program, servers };
 }
 
-test('resplica cluster serves a cluster that fails over on request, and leaves on a signal with no file', async () => {
+test('resplica cluster serves a cluster that fails over on request, and leaves no file', async () => {
   const cwd = folderWith();
   const { servers, child, ended } = await running('cluster --port 0 --shards 2 --requirepass sesame', cwd);
   expect(servers).toHaveLength(4);
@@ -36,7 +36,11 @@ test('resplica cluster serves a cluster that fails over on request, and leaves o
   await eventually(async () => expect(await replica.call('GET', 'b')).toBe('$1\r\n2\r\n'));
   expect([await redis.incr('a'), await redis.incr('b')]).toEqual([2, 3]);
   child.kill('SIGTERM');
-  expect(await ended).toMatchObject({ code: 0, stderr: '', stdout: expect.stringContaining('development and tests') });
+  expect(await ended).toMatchObject({
+    code: CODE_AFTER_SIGTERM,
+    stderr: '',
+    stdout: expect.stringContaining('development and tests'),
+  });
   expect(readdirSync(cwd)).toEqual([]);
 });
 

@@ -55,11 +55,23 @@ describe('redis.conf', () => {
 
   test('what cannot be honoured gets a warning, and tuning is accepted quietly', () => {
     expect(
-      load('daemonize yes\nloadmodule a.so\nsupervised no\nio-threads 4\nlua-replicate-commands yes').warnings,
+      load('syslog-enabled yes\nloadmodule a.so\nsupervised no\nio-threads 4\nlua-replicate-commands yes').warnings,
     ).toEqual([
-      "redis.conf:1: 'daemonize yes' is not supported. The server stays in the foreground.",
+      "redis.conf:1: 'syslog-enabled yes' is not supported. The server log goes only to logfile.",
       'redis.conf:2: loadmodule is not supported. a.so is not loaded.',
     ]);
+  });
+
+  test("Valkey's directives load, and its names for Redis's options set those", () => {
+    const { values, warnings } = load(`dual-channel-replication-enabled yes
+      rdma-bind 10.0.0.1 10.0.0.2
+      repl-diskless-load flush-before-load
+      primaryauth secret
+      commandlog-execution-slower-than 5
+      log-format json`);
+    expect([values.masterauth, values['slowlog-log-slower-than']]).toEqual(['secret', 5]);
+    expect(warnings).toEqual([expect.stringContaining("'log-format json' is not supported")]);
+    expect(() => load('rdb-version-check loose')).toThrow('must be one of the following: strict, relaxed');
   });
 
   test('include reads files in place, by pattern and from dir, which the process does not enter', () => {

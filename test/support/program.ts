@@ -8,6 +8,8 @@ import { beforeAll, expect, onTestFinished } from 'vitest';
 import { folderWith } from './files.ts';
 
 export const PATIENCE = { timeout: 30_000, interval: 10 };
+/** Windows has no SIGTERM to deliver, so there the process is killed. */
+export const CODE_AFTER_SIGTERM = process.platform === 'win32' ? null : 0;
 
 /**
  * Bundles a program for the tests of one file, and gives what runs it, with its folder for a home. An `input` of null
@@ -23,7 +25,7 @@ export function useProgram(entry = 'src/cli/main.ts') {
   });
 
   return (words, cwd = folderWith(), input: string | Buffer | null = '', nodeFlags = [], maxFiles?: number) => {
-    const env = { ...process.env, HOME: cwd, USERPROFILE: cwd, REDISCLI_AUTH: '' };
+    const env = { ...process.env, HOME: cwd, USERPROFILE: cwd, REDISCLI_AUTH: '', REDIS_URL: '' };
     const limited = maxFiles === undefined ? [] : ['sh', '-c', `ulimit -n ${maxFiles} && exec "$@"`, 'sh'];
     const [file, ...args] = [...limited, process.execPath, ...nodeFlags, program, ...words.map(String)];
     const child = spawn(file, args, { cwd, env });

@@ -12,6 +12,7 @@ export const GENERAL = {
   loglevel: option(oneOf('notice', LOG_LEVELS), 'debug, verbose, notice, warning or nothing.'),
   logfile: option(text(), 'Where the server log goes. Empty means standard output.', 'immutable'),
   'hide-user-data-from-log': option(yesNo(false), 'Keeps names of keys, groups and so on out of the server log.'),
+  daemonize: option(yesNo(false), 'The command returns once the server is ready, and leaves it running.', 'immutable'),
   pidfile: option(text(), 'A file that holds the process id while the server runs.', 'immutable'),
   hz: option(hertz, 'How many times a second background work starts.'),
   'notify-keyspace-events': option(eventLetters, 'Which changes are published, as letters. KEA is nearly all.'),

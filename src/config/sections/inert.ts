@@ -8,7 +8,6 @@ import { oomScores } from '../special-kinds.ts';
 const supervisor = oneOf('no', ['upstart', 'systemd', 'auto', 'no']);
 
 export const UNSUPPORTED = {
-  daemonize: option(yesNo(false), 'The server stays in the foreground.', 'immutable', 'unsupported'),
   supervised: option(supervisor, 'No supervisor is told when the server is ready.', 'immutable', 'unsupported'),
   'syslog-enabled': option(yesNo(false), 'The server log goes only to logfile.', 'immutable', 'unsupported'),
   'socket-mark-id': option(integer(0, 0, 2 ** 32 - 1), 'Sockets are not marked.', 'immutable', 'unsupported'),
@@ -52,6 +51,13 @@ const nodeName = checked(
   (value) => /^[\w!#$%&()*+.:;<>?@[\]^{|}~-]*$/.test(value),
   'Announced human node name contained invalid character',
 );
+
+const loadMode = oneOf('disabled', ['disabled', 'on-empty-db', 'swapdb', 'flushdb']);
+/** Valkey has another word for the last. */
+const disklessLoad: typeof loadMode = {
+  ...loadMode,
+  parse: (word, current) => loadMode.parse(word.replace(/^flush-before-load$/i, 'flushdb'), current),
+};
 
 export const INERT = {
   // Threads, processors and the process
@@ -104,7 +110,7 @@ export const INERT = {
   'loading-process-events-interval-bytes': inert(int32(512 * KB, KB), 'hidden'),
   'repl-diskless-sync-delay': inert(int32(5)),
   'repl-diskless-sync-max-replicas': inert(int32(0)),
-  'repl-diskless-load': inert(oneOf('disabled', ['disabled', 'on-empty-db', 'swapdb', 'flushdb'])),
+  'repl-diskless-load': inert(disklessLoad),
   'repl-disable-tcp-nodelay': inert(yesNo(false)),
   'repl-rdb-channel': inert(yesNo(true), 'hidden'),
   'replica-full-sync-buffer-limit': inert(memory(0)),

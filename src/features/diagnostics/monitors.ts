@@ -1,8 +1,10 @@
 /** The clients in MONITOR mode. While there are none, nothing here runs. */
+
 import type { Call } from '../../engine/call.ts';
 import type { Client } from '../../engine/client.ts';
 import { Flag } from '../../engine/command.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { isPath } from '../../engine/locality.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { LineWriter } from './monitor-line.ts';
 import { redacted } from './redaction.ts';
@@ -68,5 +70,5 @@ export class Monitors {
 
 function sourceOf({ origin, transport: { address } }: Client): string {
   if (origin === 'script') return 'lua';
-  return address.startsWith('/') ? `unix:${address.replace(/:0$/, '')}` : address;
+  return isPath(address) ? `unix:${address.replace(/:0$/, '')}` : address;
 }

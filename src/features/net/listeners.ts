@@ -2,7 +2,7 @@
 
 import type { Config, Settings } from '../../config/config.ts';
 import { chmodSync, lstatSync, rmSync } from '../../platform/fs.ts';
-import { IS_LINUX } from '../../platform/host.ts';
+import { IS_LINUX, IS_WINDOWS } from '../../platform/host.ts';
 import { connect, type ListenOptions, once, type Server } from '../../platform/sockets.ts';
 import { codeOf, type SystemError } from '../../util/errors.ts';
 
@@ -26,6 +26,7 @@ const CAUSES: Readonly<Record<string, string>> = {
   EACCES: 'permission denied',
   ENOTFOUND: 'no such host',
 };
+const NAMED_PIPE = /^\\\\[.?]\\pipe\\./i;
 /** The system would silently cut a longer one short. */
 const MAX_SOCKET_PATH_BYTES = IS_LINUX ? 107 : 103;
 
@@ -60,7 +61,10 @@ export async function listenAt(server: Server, address: ListenAddress, settings:
   const { host, port } = address;
   const backlog = settings['tcp-backlog'];
   try {
-    if (address.kind === 'unix') {
+    if (address.kind === 'unix' && IS_WINDOWS) {
+      if (!NAMED_PIPE.test(host)) throw new Error('on Windows, unixsocket names a pipe, such as \\\\.\\pipe\\redis');
+      await listen(server, { path: host, backlog });
+    } else if (address.kind === 'unix') {
       await clearSocketPath(host);
       await listen(server, { path: host, backlog });
       if (settings.unixsocketperm !== 0) chmodSync(host, settings.unixsocketperm);

@@ -1,0 +1,1 @@
+export function loadSpawn(): typeof import('cross-spawn');
