@@ -39,14 +39,15 @@ export class Consumer {
   ) {}
 }
 
+/** A delivery replaces it and does not edit it, since a running snapshot may share it. */
 export interface PendingEntry {
   readonly id: StreamId;
-  owner: Consumer | undefined;
+  readonly owner: Consumer | undefined;
   /** Zero once released. */
   deliveredAt: number;
-  deliveries: Int64;
+  readonly deliveries: Int64;
   /** Rises with every delivery and release in the group, and so orders those of the same millisecond. */
-  turn: number;
+  readonly turn: number;
 }
 
 export interface PendingView extends Readonly<Omit<PendingEntry, 'owner'>> {
@@ -116,22 +117,14 @@ export class ConsumerGroup {
   /** Makes the entry pending for `owner`, or released without one, whatever it was before. */
   assign(id: StreamId, owner: Consumer | undefined, deliveredAt: number, deliveries: Int64): PendingEntry {
     const known = this.pending.get(id);
-    const entry = known ?? { id, owner, deliveredAt, deliveries, turn: 0 };
-    const changesHands = known === undefined || known.owner !== owner;
-    if (known === undefined) {
-      this.ledger.account(PENDING_BYTES);
-      this.enter(this.pending, entry);
-    } else if (changesHands) {
-      this.detach(known);
-    } else {
-      this.waitingOrder?.delete(known);
-    }
-    entry.owner = owner;
-    entry.deliveredAt = deliveredAt;
-    entry.deliveries = deliveries;
-    entry.turn = this.turns++;
-    if (changesHands && owner === undefined) this.releasedCount++;
-    if (changesHands && owner !== undefined) this.enter(owner.pending, entry);
+    const entry: PendingEntry = { id: known?.id ?? id, owner, deliveredAt, deliveries, turn: this.turns++ };
+    if (known === undefined) this.ledger.account(PENDING_BYTES);
+    // An owner's PEL needs no removal, since the new entry takes the place of the old one.
+    else if (owner !== undefined && known.owner === owner) this.waitingOrder?.delete(known);
+    else this.detach(known);
+    this.enter(this.pending, entry);
+    if (owner === undefined) this.releasedCount++;
+    else this.enter(owner.pending, entry);
     this.waitingOrder?.set(entry, undefined);
     this.ledger.changes++;
     return entry;

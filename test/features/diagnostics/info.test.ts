@@ -20,3 +20,8 @@ it('counts calls, errors, hits and keys until the counters are reset', async () 
   await server.call('CONFIG', 'RESETSTAT');
   expect(await server.call('INFO', 'errorstats')).toBe('# Errorstats\r\n');
 });
+
+it('gives each field once, though many features contribute', async () => {
+  const names = (await (await testServer()).call('INFO', 'everything')).match(/^(?!module:)\w+:/gm);
+  expect(names.filter((name, i) => names.indexOf(name) !== i)).toEqual([]);
+});
