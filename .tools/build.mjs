@@ -14,13 +14,36 @@ import { BUNDLING } from './split.mjs';
 const ENTRIES = {
   'index.cjs': 'src/index.ts',
   'thread.cjs': 'src/thread.ts',
+  'runners.cjs': 'src/runners.ts',
+};
+
+/** These await their server as they load, which no chunk can do. The rest of their code is in the entry `runners`. */
+const AWAITING = {
+  format: 'esm',
+  plugins: [
+    {
+      name: 'runners',
+      setup: (bundler) =>
+        bundler.onResolve({ filter: /^\.\/runners\.ts$/ }, () => ({ path: './runners.mjs', external: true })),
+    },
+  ],
 };
 
 /** Bundles that stand alone, with the esbuild options that each needs. */
 const PROGRAMS = {
   // One file, read once: a server that runs for months must be able to save after its package was upgraded or removed.
   'cli.cjs': { entryPoints: ['src/cli/main.ts'], format: 'cjs', banner: { js: '#!/usr/bin/env node' } },
+  'vitest.mjs': { entryPoints: ['src/vitest.ts'], ...AWAITING },
+  'node-test.mjs': { entryPoints: ['src/node-test.ts'], ...AWAITING },
+  'jest-preset.cjs': { entryPoints: ['src/jest-preset.ts'], format: 'cjs' },
+  // Jest evaluates these two again for each test file, so they have none of the core.
+  'current.cjs': { entryPoints: ['src/current.ts'], format: 'cjs' },
+  // As with ioredis itself, `require` gives the class.
+  'ioredis.cjs': { entryPoints: ['src/ioredis.ts'], format: 'cjs', footer: { js: 'module.exports = Redis;' } },
 };
+
+/** The ES module in front of resplica/ioredis, and its declarations. */
+const ioredisFrom = (path) => `export * from '${path}';\nexport { Redis as default } from '${path}';\n`;
 
 /** Each entry gets `NAME.d.mts` for `import`. For `require`, its declarations are those in dist/types. */
 function declareTypes() {
@@ -33,10 +56,12 @@ function declareTypes() {
     const declarations = `./types/${source.slice('src/'.length, -'.ts'.length)}.js`;
     writeFileSync(`dist/${file.slice(0, -'.cjs'.length)}.d.mts`, `export * from '${declarations}';\n`);
   }
+  writeFileSync('dist/ioredis.d.mts', ioredisFrom('./types/ioredis.js'));
 }
 
 rmSync('dist', { recursive: true, force: true });
 await buildLibrary('dist', ENTRIES);
 for (const [file, options] of Object.entries(PROGRAMS))
   await build({ ...BUNDLING, outfile: `dist/${file}`, ...options });
+writeFileSync('dist/ioredis.mjs', ioredisFrom('./ioredis.cjs'));
 if (!process.argv.includes('--no-types')) declareTypes();

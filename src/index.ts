@@ -8,6 +8,7 @@ export type {
 } from './embedded/api.ts';
 export type { Argument } from './embedded/client.ts';
 export type { ServerConfig, ServerOptions } from './embedded/options.ts';
+export type { RunnerOptions } from './embedded/runners/options.ts';
 export { startServer } from './embedded/start.ts';
 export type {
   ClusterOptions,

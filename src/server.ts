@@ -90,6 +90,7 @@ export class Server {
   /** Resolves once the server has stopped, whoever stopped it. */
   readonly stopped: Promise<void>;
   private timer: Timer | undefined = undefined;
+  private holdsProcess = true;
   private beginStopping: () => void = () => undefined;
 
   constructor(config: Config, parts: ServerParts = {}) {
@@ -129,9 +130,17 @@ export class Server {
     return this.stopped;
   }
 
+  /** From now on, the tick does not keep the process alive. */
+  unref(): void {
+    this.holdsProcess = false;
+    this.timer?.unref();
+  }
+
   private scheduleTick(): void {
     clearTimeout(this.timer);
-    if (!this.engine.isStopped) this.timer = setTimeout(() => this.tick(), 1000 / this.engine.settings.hz);
+    if (this.engine.isStopped) return;
+    this.timer = setTimeout(() => this.tick(), 1000 / this.engine.settings.hz);
+    if (!this.holdsProcess) this.timer.unref();
   }
 
   private tick(): void {

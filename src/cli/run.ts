@@ -6,6 +6,7 @@ import { constants } from 'node:os';
 import { ConfigError, type Line } from '../config/lines.ts';
 import type { ServerOptions } from '../embedded/options.ts';
 import { EmbeddedServer } from '../embedded/server.ts';
+import { variablesOf } from '../embedded/variables.ts';
 import { ServerClock } from '../features/controls/server-clock.ts';
 import { loadBuiltin } from '../platform/builtins.ts';
 import { IS_WINDOWS } from '../platform/host.ts';
@@ -47,8 +48,7 @@ export async function run(words: readonly string[]): Promise<number> {
       await whole.load(own.load);
       await whole.checkpoint();
     }
-    const address = { REDIS_URL: entrance.url, REDIS_HOST: entrance.host, REDIS_PORT: String(entrance.port) };
-    return await runCommand(words.slice(divide + 1), { ...address, ...variables });
+    return await runCommand(words.slice(divide + 1), { ...variablesOf(entrance), ...variables });
   } finally {
     await whole.close();
   }

@@ -17,4 +17,10 @@ export interface ServerControls
   on<Name extends EventName>(event: Name, listener: Listener<Name>): this;
   once<Name extends EventName>(event: Name, listener: Listener<Name>): this;
   off<Name extends EventName>(event: Name, listener: Listener<Name>): this;
+  /** @internal */
+  pushCheckpoint(): void;
+  /** @internal */
+  popCheckpoint(): void;
+  /** @internal */
+  unref(): void;
 }

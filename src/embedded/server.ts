@@ -51,6 +51,9 @@ export class EmbeddedServer extends CommandEmitter {
   /** Starting and stopping are serialized, so that a `close` during a `restart` leaves nothing behind. */
   private turn: Promise<unknown> = Promise.resolve();
   private isOffline = false;
+  private holdsProcess = true;
+  /** Each puts back the checkpoint that `pushCheckpoint` found. */
+  private readonly outerCheckpoints: (() => void)[] = [];
 
   /** @internal */
   constructor(
@@ -144,6 +147,28 @@ export class EmbeddedServer extends CommandEmitter {
   checkpoint(): void {
     this.controls.checkpoint();
     this.clock.checkpoint();
+  }
+
+  /** @internal Keeps the last checkpoint for `popCheckpoint`, whatever others are taken until then. */
+  pushCheckpoint(): void {
+    const { controls, clock } = this;
+    const [checkpoint, time] = [controls.lastCheckpoint, clock.base];
+    this.outerCheckpoints.push(() => {
+      controls.lastCheckpoint = checkpoint;
+      clock.base = time;
+    });
+  }
+
+  /** @internal */
+  popCheckpoint(): void {
+    this.outerCheckpoints.pop()?.();
+  }
+
+  /** @internal From now on, only its connections keep the process alive. */
+  unref(): void {
+    this.holdsProcess = false;
+    this.server.unref();
+    this.engine.service(Network).unref();
   }
 
   /** Back to the checkpoint, or else to the start, with no faults and the first seed. Connections and listeners stay. */
@@ -247,6 +272,7 @@ export class EmbeddedServer extends CommandEmitter {
     if (this.port !== 0) config.record('port', this.port);
     inherit?.(engine);
     await server.start();
+    if (!this.holdsProcess) this.unref();
     ({ host: this.host, port: this.port } = engine.service(Network));
   }
 

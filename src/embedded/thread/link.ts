@@ -26,6 +26,7 @@ export class ThreadLink {
   private readonly pending = new Map<number, (outcome: Outcome) => void>();
   private nextId = 0;
   private isServing = true;
+  private holdsWhileServing = true;
   private testTime: (() => number) | undefined = undefined;
   private publisher: Timer | undefined = undefined;
 
@@ -35,6 +36,12 @@ export class ThreadLink {
     this.worker = startWorker(program, wiring, [wiring.port, wiring.syncPort]);
     this.worker.on('error', (error) => this.end(`The server's thread has failed: ${messageOf(error)}`));
     channel.port1.on('message', (notice) => this.receive(notice));
+  }
+
+  /** From now on, only a call that is under way keeps the process alive. */
+  unref(): void {
+    this.holdsWhileServing = false;
+    this.holdProcess(this.pending.size > 0);
   }
 
   /** Blocks this thread until the server has done it. */
@@ -104,7 +111,7 @@ export class ThreadLink {
     } else {
       this.isServing = notice.isServing;
     }
-    this.holdProcess(this.isServing || this.pending.size > 0);
+    this.holdProcess((this.isServing && this.holdsWhileServing) || this.pending.size > 0);
   }
 
   /** As one in the test's thread, a server that was shut down does not keep the process alive. */

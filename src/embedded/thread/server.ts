@@ -104,6 +104,18 @@ class ThreadServer extends CommandEmitter implements ServerControls {
     this.link.callSync('server', 'checkpoint');
   }
 
+  pushCheckpoint(): void {
+    this.link.callSync('server', 'pushCheckpoint');
+  }
+
+  popCheckpoint(): void {
+    this.link.callSync('server', 'popCheckpoint');
+  }
+
+  unref(): void {
+    this.link.unref();
+  }
+
   reset(): void {
     this.link.callSync('server', 'reset');
   }

@@ -20,9 +20,10 @@ interface ClockState {
 export class ServerClock {
   /** @internal */
   readonly source: Clock;
+  /** @internal */
+  base: ClockState;
   private readonly engines = new Set<Engine>();
   private follower: Follower | undefined = undefined;
-  private base: ClockState;
 
   /** @internal */
   constructor(start?: Date | number, source = new Clock()) {

@@ -33,6 +33,7 @@ export class Network {
   private hasWarnedOfDescriptors = false;
   private gate: TlsGate | undefined = undefined;
   private isOnline = false;
+  private holdsProcess = true;
   private needsFreePort: boolean;
   /** Serialises opening and closing. */
   private lastChange: Promise<unknown> = Promise.resolve();
@@ -79,6 +80,12 @@ export class Network {
       for (const socket of this.sockets) socket.destroy();
       await Promise.all(closed);
     });
+  }
+
+  /** From now on, only connections keep the process alive. */
+  unref(): void {
+    this.holdsProcess = false;
+    for (const { server } of this.listeners) server.unref();
   }
 
   private serialized(change: () => Promise<void>): Promise<void> {
@@ -140,6 +147,7 @@ export class Network {
     server.on('error', (error) => log.warning(`Cannot accept a client on ${nameOf(address)}: ${error.message}`));
     const listener = { server, address: { ...address, port: (server.address() as AddressInfo).port ?? 0 } };
     this.listeners.push(listener);
+    if (!this.holdsProcess) server.unref();
     return listener;
   }
 

@@ -1,28 +1,25 @@
 import assert from 'node:assert/strict';
-import { after, afterEach, test } from 'node:test';
-import { createClient } from 'redis';
-import { startServer } from 'resplica';
-import { admit } from './limiter.js';
+import { after, test } from 'node:test';
+import { redis } from 'resplica/node-test';
+import { admit, client } from './limiter.js';
 
-const redis = await startServer();
-const client = await createClient({ url: redis.url }).connect();
+after(() => client.close());
 
-afterEach(() => redis.reset());
-after(async () => {
-  await client.close();
-  await redis.close();
-});
-
-test('turns the third visit away until the minute is over', async (t) => {
-  t.mock.timers.enable({ apis: ['Date', 'setTimeout'] });
-  const visit = () => admit(client, 'ada');
-  assert.deepEqual([await visit(), await visit(), await visit()], [true, true, false]);
+test('turns the third visit away until the minute is over', async () => {
+  assert.deepEqual([await admit('ada'), await admit('ada'), await admit('ada')], [true, true, false]);
   redis.clock.advance(60_000);
-  assert.equal(await visit(), true);
+  assert.equal(await admit('ada'), true);
 });
 
-test('passes a failure of Redis on', async () => {
-  redis.faults.fail({ command: 'EVAL', error: 'LOADING not now', times: 1 });
-  await assert.rejects(admit(client, 'ada'), /LOADING/);
-  assert.equal(await admit(client, 'ada'), true);
+test('tries again while Redis is loading, and counts the visit once', async () => {
+  const fault = redis.faults.fail({ command: 'EVAL', error: 'LOADING not now', times: 2 });
+  assert.equal(await admit('ada'), true);
+  assert.equal(fault.hits, 2);
+  assert.deepEqual(redis.getData({ ttl: false }), { 'visits:ada': '1' });
+});
+
+test('gives up after three tries', async () => {
+  const fault = redis.faults.fail({ command: 'EVAL', error: 'LOADING not now' });
+  await assert.rejects(admit('ada'), /LOADING/);
+  assert.equal(fault.hits, 3);
 });

@@ -1,0 +1,1 @@
+// A file with no tests must end, although its server is open.

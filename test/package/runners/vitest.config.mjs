@@ -1,0 +1,1 @@
+export default { test: { setupFiles: ['resplica/vitest'], globals: true, include: ['{vitest,shared}/**/*.test.*'] } };
