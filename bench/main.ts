@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util';
 import { bullmq } from './bullmq.ts';
 import { call, commands, embedded } from './commands.ts';
 import { lineUp } from './contenders.ts';
+import { jest } from './jest.ts';
 import { capped, eviction, memory } from './memory.ts';
 import { big, collections, snapshot, stalls } from './pauses.ts';
 import { recall } from './recall.ts';
@@ -29,6 +30,7 @@ const SECTIONS = {
   collections,
   big,
   startup,
+  jest,
 };
 
 const { values, positionals } = parseArgs({
@@ -57,7 +59,12 @@ if (positionals.length !== 1 || names.some((name) => !(name in SECTIONS))) {
   process.exit(2);
 }
 
-const bench = { ...values, rounds: Number(values.rounds), ...lineUp(positionals[0], values) };
+const bench = {
+  ...values,
+  redisPath: positionals[0],
+  rounds: Number(values.rounds),
+  ...lineUp(positionals[0], values),
+};
 console.log(`${cpus().length} x ${cpus()[0].model}; resplica on Node ${bench.nodeVersion}; ${bench.rounds} rounds`);
 for (const name of names) {
   console.log(`\n## ${name}\n`);

@@ -37,7 +37,18 @@ function blocksOfManual(language) {
   const manual = readFileSync(join(ROOT, 'docs/testing.md'), 'utf8');
   const blocks = [...manual.matchAll(/^```(\w+)\n(.*?)^```/gms)].filter((match) => match[1] === language);
   assert.ok(blocks.length > 0, `the manual has no ${language} example`);
-  return blocks.map((match) => match[2]).join('\n');
+  // A block that begins with a file's name is a configuration.
+  return blocks.flatMap(([, , code]) => (/^\/\/ \w+\.config\.js/.test(code) ? [] : code)).join('\n');
+}
+
+/** Runs a test runner over files of which one is meant to fail, and gives what it printed. */
+async function withOneFailure(folder, command) {
+  const printed = await run(folder, 'sh', '-c', `! ${command}`);
+  for (const line of ["RPUSH jobs a 'two\\nlines' -> 2", "INCR jobs -> error 'WRONGTYPE", "jobs: [ 'a',"]) {
+    assert.ok(printed.includes(line), printed);
+  }
+  assert.doesNotMatch(printed, /hunter2|SET unrelated/);
+  return printed;
 }
 
 describe('the package', { concurrency: true }, () => {
@@ -95,7 +106,19 @@ describe('the package', { concurrency: true }, () => {
   it('works in Vitest, and as docs/testing.md shows', async () => {
     const folder = await installed('test/examples/vitest', 'vitest');
     writeFileSync(join(folder, 'manual.test.js'), blocksOfManual('js'));
-    assert.match(await run(folder, 'npm', 'test'), /Test Files +3 passed/);
+    assert.match(await run(folder, 'npm', 'test'), /Test Files +2 passed/);
     await run(folder, 'sh', '-ec', blocksOfManual('sh'));
+  });
+
+  it('resets, reports and closes alike under each runner', async () => {
+    const folder = await installed('test/package/runners', 'runners');
+    assert.match(await withOneFailure(folder, 'npx --no -- jest --runInBand'), /Test Suites: 1 failed, 7 passed/);
+    for (const flag of ['--isolate', '--no-isolate']) {
+      const printed = await withOneFailure(folder, `npx --no -- vitest run --maxWorkers=1 ${flag}`);
+      assert.match(printed, /Test Files +1 failed \| 5 passed/);
+    }
+    const files = 'node-test/*.test.* shared/*.test.* shared/*/*.test.*';
+    const printed = await withOneFailure(folder, `node --import resplica/node-test --test ${files}`);
+    assert.match(printed, /pass 22\n. fail 1\n/);
   });
 });

@@ -13,6 +13,8 @@ afterAll(stop);
 test('one clock expires the key and releases the delayed job', async () => {
   const job = await signUp('ada');
   expect(await job.getState()).toBe('delayed');
+  // A jump reaches the worker once it has gone back to waiting.
+  await expect.poll(() => redis.call('INFO', 'clients')).toMatch('blocked_clients:1');
   const completed = once(worker, 'completed');
   vi.setSystemTime(Date.now() + 86_400_000);
   const [, outcome] = await completed;

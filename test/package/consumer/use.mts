@@ -25,3 +25,10 @@ const computed: Directives = Object.fromEntries([['hz', 20]]);
 export const open: ServerOptions[] = [{ config: computed }, { config: { user: ['a on'], 'slave-read-only': false } }];
 
 void main({ seed: 7, thread: true, data: { list: ['a'] }, config: { maxmemory: '10mb' } });
+
+/** Only compiled: under no runner, these entry points have no server. */
+export type Runners = [
+  typeof import('resplica/jest').redis.clock,
+  typeof import('resplica/vitest').redis.clock,
+  typeof import('resplica/node-test').redis.clock,
+];
