@@ -4,7 +4,7 @@ import { SortedSet } from '../store/values/sorted-set.ts';
 import type { ScoreVisitor } from '../structures/ranking.ts';
 import type { Slice } from '../util/bytes/slice.ts';
 import { parseDouble } from '../util/numbers/double.ts';
-import { Assembly } from './assembly.ts';
+import { Assembly, plausible } from './assembly.ts';
 import { check, RdbError, RdbType } from './format.ts';
 import { type CheckedListpack, isPortable } from './listpacks.ts';
 import type { RdbReader } from './reader.ts';
@@ -34,7 +34,7 @@ export function writeSortedSet(writer: RdbWriter, zset: SortedSet, type: number)
 export function beginSortedSet(reader: RdbReader, resources: Resources, scores: 'binary' | 'text'): Assembly {
   const count = reader.length();
   const zset = new SortedSet(resources);
-  zset.reserve(count);
+  zset.reserve(count, 0, plausible(count, reader));
   return new Assembly(zset, count, (input) => {
     const member = input.string();
     const score = scores === 'binary' ? input.double() : textScore(input);

@@ -58,7 +58,7 @@ export class Objects {
   /** The length of the payload that `put` needs. */
   bytesFor(value: Value): number {
     const packing = inlinePacking(value);
-    return packing === undefined ? ON_HEAP_BYTES : prefixBytes(value.packingForm) + packing.byteLength;
+    return packing === undefined ? ON_HEAP_BYTES : prefixBytes(value.packingForm) + packing.inlineLength;
   }
 
   isInline(entry: Handle): boolean {
@@ -80,7 +80,7 @@ export class Objects {
     const form = packing === undefined ? ON_HEAP : this.inlineForm(value);
     buffer[start] = form;
     if (packing === undefined) buffer.wide.setInt32(start + INDEX, this.keepOnHeap(value), true);
-    else packing.serialized().copyTo(buffer, start + prefixBytes(form));
+    else packing.inlineBytes().copyTo(buffer, start + prefixBytes(form));
     if (form & Form.timed) {
       buffer.wide.setInt32(start + QUEUE_POSITION, NOT_QUEUED, true);
       this.requeue(entry, value.nextFieldDeadline);
@@ -97,7 +97,7 @@ export class Objects {
       const { packing } = value;
       if (packing === undefined || !packing.isOnLoan) return false;
       buffer[start] = ((form >> TYPE_SHIFT) << TYPE_SHIFT) | value.packingForm;
-      this.dict.setPayloadLength(entry, packing.serialized().end - start);
+      this.dict.setPayloadLength(entry, packing.inlineBytes().end - start);
     }
     if (form & Form.timed) this.requeue(entry, value.nextFieldDeadline);
     return true;
@@ -173,7 +173,7 @@ export class Objects {
 }
 
 function inlinePacking({ packing }: Value): Packing | undefined {
-  return packing !== undefined && packing.byteLength <= MAX_INLINE_BYTES ? packing : undefined;
+  return packing !== undefined && packing.inlineLength <= MAX_INLINE_BYTES ? packing : undefined;
 }
 
 function prefixBytes(form: number): number {

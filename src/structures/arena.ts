@@ -34,6 +34,7 @@ const LARGEST_CLASS = PAGE_BYTES / 2;
 const OWN_PAGE = -1;
 /** Empty pages kept for reuse, so that values that grow through the size classes and go do not churn buffers. */
 const SPARE_PAGES = 64;
+const SCRATCH_BYTES = 1024;
 const GROWTH_STEP_BYTES = 512 * 1024;
 
 const CLASS_BYTES: readonly number[] = sizeClasses();
@@ -104,6 +105,7 @@ export class Arena {
   private readonly spares: Page[] = [];
   private readonly openPages: Page[][] = CLASS_BYTES.map(() => []);
   private readonly deferred: Iterator<void>[] = [];
+  private readonly scratchBytes: WideBytes = widen(Buffer.allocUnsafe(SCRATCH_BYTES));
   /** How many lazy frees have finished. */
   reclaimedCount = 0;
 
@@ -176,6 +178,11 @@ export class Arena {
   /** Consumes a prefetched value, so that the compiler does not eliminate the read as dead code. */
   keep(value: number): void {
     this.kept ^= value;
+  }
+
+  /** A buffer in which to put bytes aside, until the next call. */
+  scratch(size: number): Buffer {
+    return size <= SCRATCH_BYTES ? this.scratchBytes : Buffer.allocUnsafe(size);
   }
 
   allocate(size: number): Handle {

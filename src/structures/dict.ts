@@ -34,6 +34,9 @@ const LARGE_SIZE = 8192;
 const SLOTS_MOVED_PER_WRITE = 128;
 const SLOTS_FREED_PER_STEP = 4096;
 const NOT_FOUND = -1;
+/** An odd multiplier that spreads a salted hash, and its inverse modulo 2^32. */
+const MIX = 0x9e3779b1;
+const UNMIX = 0x0e8b2f51;
 
 /** Slot `i` keeps its hash at `2i` and its entry at `2i + 1`. */
 type Table = Int32Array;
@@ -190,10 +193,19 @@ export class Dict {
   }
 
   /** Visits every entry until `visit` returns false. The dict must not change meanwhile. */
-  forEach(visit: (entry: Handle) => unknown): void {
+  forEach(visit: (entry: Handle, hash: number) => unknown): void {
     for (const table of [this.table, this.old]) {
-      for (let i = 1; i < table.length; i += 2) if (table[i] !== NONE && visit(table[i]) === false) return;
+      for (let i = 1; i < table.length; i += 2)
+        if (table[i] !== NONE && visit(table[i], table[i - 1]) === false) return;
     }
+  }
+
+  /** The key, with the hash that `forEach` gave for it unsalted, so that no other dict has to hash it again. */
+  hashedKey(entry: Handle, hash: number): Slice {
+    const key = this.key(entry);
+    key.hash = Math.imul(hash ^ (hash >>> 16), UNMIX) ^ this.salt;
+    key.hashedBy = this.hasher;
+    return key;
   }
 
   /**
@@ -274,7 +286,7 @@ export class Dict {
 
   /** Salted per table. With a shared hash, copying one table into another in slot order causes primary clustering. */
   private hash(key: Slice): number {
-    const mixed = Math.imul(this.hasher.hash(key) ^ this.salt, 0x9e3779b1);
+    const mixed = Math.imul(this.hasher.hash(key) ^ this.salt, MIX);
     return mixed ^ (mixed >>> 16);
   }
 

@@ -13,9 +13,12 @@ import { copyBytes, NO_BYTES, Slice, type WideBytes } from '../util/bytes/slice.
 import { type Int64, toInt64 } from '../util/numbers/int64.ts';
 import { type Arena, type Handle, NONE } from './arena.ts';
 import { isWasteful, Loan, type Packing } from './loan.ts';
+import { shiftBytes } from './shift.ts';
 
 const HEADER_BYTES = 8;
 const COUNT_OFFSET = 4;
+/** A loan has one byte for the width, and then the integers. Its intset never touches the bytes before that. */
+const UNLENT_BYTES = HEADER_BYTES - 1;
 const NARROWEST = 2;
 const WIDEST = 8;
 
@@ -39,17 +42,18 @@ export class Intset implements Packing {
   ) {
     if (source instanceof Loan) {
       this.buffer = source.buffer;
-      this.start = source.start;
-      this.capacity = source.capacity;
+      this.start = source.start - UNLENT_BYTES;
+      this.capacity = source.capacity + UNLENT_BYTES;
+      this.width = source.buffer[source.start];
+      this.size = ((source.length - 1) / this.width) | 0;
     } else if (source instanceof Slice) {
       this.occupy(arena.allocate(source.length));
       source.copyTo(this.buffer, this.start);
+      this.width = this.buffer.wide.getInt32(this.start, true);
+      this.size = this.buffer.wide.getInt32(this.start + COUNT_OFFSET, true);
     } else {
       this.occupy(arena.allocate(Math.max(source, HEADER_BYTES)));
-      return;
     }
-    this.width = this.buffer.wide.getInt32(this.start, true);
-    this.size = this.buffer.wide.getInt32(this.start + COUNT_OFFSET, true);
   }
 
   get isOnLoan(): boolean {
@@ -64,11 +68,23 @@ export class Intset implements Packing {
     return this.isOnLoan ? this.capacity : OBJECT_BYTES + this.capacity;
   }
 
+  get inlineLength(): number {
+    return this.byteLength - UNLENT_BYTES;
+  }
+
+  inlineBytes(): Slice {
+    const { buffer, start } = this;
+    buffer[start + UNLENT_BYTES] = this.width;
+    return new Slice(buffer, start + UNLENT_BYTES, start + this.byteLength);
+  }
+
   /** The whole intset as Redis stores it. Edits leave the header alone, so it is filled in here. */
   serialized(): Slice {
-    const { buffer, start } = this;
-    buffer.wide.setInt32(start, this.width, true);
-    buffer.wide.setInt32(start + COUNT_OFFSET, this.size, true);
+    const buffer = this.isOnLoan ? Buffer.allocUnsafe(this.byteLength) : this.buffer;
+    const start = this.isOnLoan ? 0 : this.start;
+    if (this.isOnLoan) this.inlineBytes().copyTo(buffer, UNLENT_BYTES);
+    buffer.writeUInt32LE(this.width, start);
+    buffer.writeUInt32LE(this.size, start + COUNT_OFFSET);
     return new Slice(buffer, start, start + this.byteLength);
   }
 
@@ -88,7 +104,7 @@ export class Intset implements Packing {
     this.makeRoom(Math.max(this.width, widthOf(value)));
     const { buffer } = this;
     const at = this.offsetOf(index);
-    if (index < this.size) buffer.copyWithin(at + this.width, at, this.offsetOf(this.size));
+    if (index < this.size) shiftBytes(buffer, at + this.width, at, this.offsetOf(this.size));
     writeInteger(buffer.wide, at, this.width, value);
     this.size++;
     return true;
@@ -98,7 +114,7 @@ export class Intset implements Packing {
     const index = this.search(value);
     if (index < 0) return false;
     const at = this.offsetOf(index);
-    this.buffer.copyWithin(at, at + this.width, this.offsetOf(this.size));
+    shiftBytes(this.buffer, at, at + this.width, this.offsetOf(this.size));
     this.size--;
     if (isWasteful(this.byteLength, this.capacity)) this.reserve(this.byteLength);
     return true;

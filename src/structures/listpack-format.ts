@@ -15,6 +15,7 @@
  */
 
 import { Slice } from '../util/bytes/slice.ts';
+import { doubleBytes } from '../util/numbers/double.ts';
 import { type Int64, parseInt64, readInt64, writeInt64 } from '../util/numbers/int64.ts';
 
 /** A string, or the integer that it spells. */
@@ -45,8 +46,13 @@ export function asSlice(element: Element): Slice {
   return element instanceof Slice ? element : Slice.from(element);
 }
 
+/** As `asSlice`, for bytes that are used at once: an integer's digits last only until the next number is written. */
+export function asBriefSlice(element: Element): Slice {
+  return typeof element === 'number' ? doubleBytes(element) : asSlice(element);
+}
+
 export function textLength(element: Element): number {
-  return element instanceof Slice ? element.length : String(element).length;
+  return asBriefSlice(element).length;
 }
 
 /** The bytes that the element will take. */
@@ -94,6 +100,21 @@ export function readElement(buffer: Buffer, at: number): Element {
   if (tag <= LONG_STRING) return new Slice(buffer, at + (tag === LONG_STRING ? 5 : 2), at + bodySizeAt(buffer, at));
   if (tag === INT64) return readInt64(buffer, at + 1);
   return buffer.readIntLE(at + 1, INTEGER_WIDTHS[tag - INT16]);
+}
+
+/** The offset of the first element that equals `wanted`, among every `stride`th from `start` on. Else `end`. */
+export function findElement(buffer: Buffer, start: number, end: number, stride: number, wanted: Element): number {
+  // Most names are short strings, and their tag and last byte rule out nearly all the others.
+  const length = wanted instanceof Slice && wanted.length < SHORT_STRING_LIMIT ? wanted.length : 0;
+  const tag = SHORT_STRING | length;
+  const last = length === 0 ? 0 : (wanted as Slice).at(length - 1);
+  let at = start;
+  while (at < end) {
+    const isLikely = length === 0 || (buffer[at] === tag && buffer[at + length] === last);
+    if (isLikely && elementEquals(buffer, at, wanted)) break;
+    for (let i = 0; i < stride; i++) at = skipElement(buffer, at);
+  }
+  return at;
 }
 
 export function elementEquals(buffer: Buffer, at: number, wanted: Element): boolean {

@@ -9,13 +9,13 @@
  * appended element would go. An edit shifts the positions after it, and invalidates the slices read before it.
  */
 import { assert } from '../util/assert.ts';
-import { copyBytes, Slice, type WideBytes } from '../util/bytes/slice.ts';
+import { copyBytes, NO_BYTES, Slice, type WideBytes } from '../util/bytes/slice.ts';
 import { type Arena, type Handle, NONE } from './arena.ts';
 import {
   asSlice,
   type Element,
-  elementEquals,
   encodedSize,
+  findElement,
   HEADER_BYTES,
   MAX_ELEMENT_OVERHEAD,
   packed,
@@ -27,6 +27,7 @@ import {
   writeElement,
 } from './listpack-format.ts';
 import { isWasteful, Loan, MAX_INLINE_BYTES, type Packing } from './loan.ts';
+import { shiftBytes } from './shift.ts';
 
 export const FIRST = HEADER_BYTES;
 export const ABSENT = -1;
@@ -34,6 +35,8 @@ export const ABSENT = -1;
 /** What the object itself takes on the JavaScript heap. */
 const OBJECT_BYTES = 88;
 const COUNT_OFFSET = 4;
+/** A loan starts at the count and has no terminator. Its listpack never touches the bytes where the rest would be. */
+const UNLENT_BYTES = COUNT_OFFSET + 1;
 
 /** The bytes of a well-formed listpack of `count` elements, whose integers are stored as integers. */
 export interface PackedBlock {
@@ -54,34 +57,34 @@ export class Listpack implements Packing {
   /** NONE while it is on a loan. */
   private handle: Handle = NONE;
   /** The record or the loan: its buffer, where it starts in that, and its size. */
-  private buffer: WideBytes;
+  private buffer: WideBytes = NO_BYTES;
   private start = 0;
   private capacity = 0;
   /** Where position 0 is in that buffer. A push or a pop at the front moves it, and shifts nothing. */
-  private base: number;
+  private base = 0;
   private frozen: Frozen | undefined = undefined;
 
-  /** On a loan, or a copy of a block, or empty with room for so many bytes. */
+  /** On a loan, or a copy, or empty with room for so many bytes. */
   constructor(
     private readonly arena: Arena,
-    source: Loan | PackedBlock | number = 0,
+    source: Loan | Listpack | PackedBlock | number = 0,
   ) {
     if (source instanceof Loan) {
       this.buffer = source.buffer;
-      this.base = this.start = source.start;
-      this.capacity = source.capacity;
-      this.byteLength = source.length;
-      this.count = source.buffer.wide.getUint16(source.start + COUNT_OFFSET, true);
-      return;
+      this.base = this.start = source.start - COUNT_OFFSET;
+      this.capacity = source.capacity + UNLENT_BYTES;
+      this.byteLength = source.length + UNLENT_BYTES;
+      this.count = source.buffer.wide.getUint16(source.start, true);
+    } else if (typeof source === 'number') {
+      this.occupy(arena.allocate(Math.max(source, this.byteLength)));
+    } else {
+      const elements =
+        source instanceof Listpack ? source.elementBytes() : source.bytes.sub(FIRST, source.bytes.length - 1);
+      this.count = source.count;
+      this.byteLength += elements.length;
+      this.occupy(arena.allocate(this.byteLength));
+      elements.copyTo(this.buffer, this.base + FIRST);
     }
-    const handle = arena.allocate(typeof source === 'number' ? Math.max(source, this.byteLength) : source.bytes.length);
-    this.buffer = arena.bytes(handle);
-    this.base = arena.offset(handle);
-    this.occupy(handle);
-    if (typeof source === 'number') return;
-    this.count = source.count;
-    this.byteLength = source.bytes.length;
-    source.bytes.copyTo(this.buffer, this.base);
   }
 
   get isOnLoan(): boolean {
@@ -96,11 +99,23 @@ export class Listpack implements Packing {
     return this.isOnLoan ? this.capacity : OBJECT_BYTES + this.capacity;
   }
 
+  get inlineLength(): number {
+    return this.byteLength - UNLENT_BYTES;
+  }
+
+  inlineBytes(): Slice {
+    const { buffer, base } = this;
+    buffer.wide.setUint16(base + COUNT_OFFSET, this.count, true);
+    return new Slice(buffer, base + COUNT_OFFSET, base + this.end);
+  }
+
   /** The whole listpack as Redis stores it. Edits leave the header alone, so it is filled in here. */
   serialized(): Slice {
-    const { buffer, base } = this;
-    buffer.wide.setUint32(base, this.byteLength, true);
-    buffer.wide.setUint16(base + COUNT_OFFSET, Math.min(this.count, UNKNOWN_COUNT), true);
+    const buffer = this.isOnLoan ? Buffer.allocUnsafe(this.byteLength) : this.buffer;
+    const base = this.isOnLoan ? 0 : this.base;
+    if (this.isOnLoan) this.elementBytes().copyTo(buffer, FIRST);
+    buffer.writeUInt32LE(this.byteLength, base);
+    buffer.writeUInt16LE(Math.min(this.count, UNKNOWN_COUNT), base + COUNT_OFFSET);
     buffer[base + this.end] = TERMINATOR;
     return new Slice(buffer, base, base + this.byteLength);
   }
@@ -150,13 +165,9 @@ export class Listpack implements Packing {
 
   /** Looks at every `stride`th element, as a hash does to skip its values. ABSENT if none is equal. */
   find(element: Element, stride = 1, from: number = FIRST): number {
-    const wanted = packed(element);
-    const { buffer, base } = this;
-    for (let at = base + from, end = base + this.end; at < end; ) {
-      if (elementEquals(buffer, at, wanted)) return at - base;
-      for (let i = 0; i < stride; i++) at = skipElement(buffer, at);
-    }
-    return ABSENT;
+    const position =
+      findElement(this.buffer, this.base + from, this.base + this.end, stride, packed(element)) - this.base;
+    return position < this.end ? position : ABSENT;
   }
 
   append(element: Element): void {
@@ -178,6 +189,33 @@ export class Listpack implements Packing {
     const next = this.overwrite(position, position, packed(element));
     this.count++;
     return next;
+  }
+
+  /** As two inserts, with one shift. */
+  insertPair(position: number, first: Element, second: Element): number {
+    const a = packed(first);
+    const b = packed(second);
+    const size = encodedSize(a) + encodedSize(b);
+    this.reshape(position, position, size);
+    writeElement(this.buffer, writeElement(this.buffer, this.base + position, a), b);
+    this.count += 2;
+    return position + size;
+  }
+
+  /** Moves `count` elements to just before the one at `target`, and returns their new position. */
+  move(position: number, count: number, target: number): number {
+    const { buffer, base } = this;
+    const after = this.next(position, count);
+    if (target === position || target === after) return position;
+    this.beforeChange();
+    const size = after - position;
+    const aside = this.arena.scratch(size);
+    copyBytes(buffer, base + position, base + after, aside, 0);
+    if (target < position) shiftBytes(buffer, base + target + size, base + target, base + position);
+    else shiftBytes(buffer, base + position, base + after, base + target);
+    const moved = target < position ? target : target - size;
+    copyBytes(aside, 0, size, buffer, base + moved);
+    return moved;
   }
 
   /** Returns the position after the new element. */
@@ -207,7 +245,7 @@ export class Listpack implements Packing {
   }
 
   clone(): Listpack {
-    return new Listpack(this.arena, { bytes: this.serialized(), count: this.count });
+    return new Listpack(this.arena, this);
   }
 
   /** Moves to a record of its own, if it is on a loan. */
@@ -223,6 +261,10 @@ export class Listpack implements Packing {
     }
     this.arena.free(this.handle);
     this.arena.account(-OBJECT_BYTES);
+  }
+
+  private elementBytes(): Slice {
+    return new Slice(this.buffer, this.base + FIRST, this.base + this.end);
   }
 
   private beforeChange(): void {
@@ -257,7 +299,7 @@ export class Listpack implements Packing {
       this.base -= growth;
     } else {
       if (growth > 0 && lead + needed > this.capacity) this.makeRoom(needed, 'after');
-      if (to < end) this.buffer.copyWithin(this.base + from + size, this.base + to, this.base + end);
+      if (to < end) shiftBytes(this.buffer, this.base + from + size, this.base + to, this.base + end);
     }
     this.byteLength = needed;
     if (growth < 0 && isWasteful(needed, this.capacity)) this.reserve();
@@ -295,7 +337,7 @@ export class Listpack implements Packing {
 
   private slideTo(lead: number): void {
     const base = this.start + lead;
-    if (base !== this.base) this.buffer.copyWithin(base, this.base, this.base + this.end);
+    if (base !== this.base) shiftBytes(this.buffer, base, this.base, this.base + this.end);
     this.base = base;
   }
 }

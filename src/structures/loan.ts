@@ -7,8 +7,8 @@ export const MAX_INLINE_BYTES = 1024;
 const HARMLESS_SLACK = 64;
 
 /**
- * The end of somebody else's record, lent to the listpack or intset whose serialized bytes lie there. The borrower
- * edits them in place while they fit, and otherwise moves to a record of its own.
+ * The end of somebody else's record, lent to the listpack or intset whose bytes lie there. The borrower edits them
+ * in place while they fit, and otherwise moves to a record of its own.
  */
 export class Loan {
   constructor(
@@ -21,10 +21,10 @@ export class Loan {
 
 /** A structure that is one run of bytes, and so can live on a loan. */
 export interface Packing {
-  readonly byteLength: number;
   readonly isOnLoan: boolean;
-  /** Brings the header up to date, so that the bytes describe themselves. */
-  serialized(): Slice;
+  readonly inlineLength: number;
+  /** What a loan holds: the serialized bytes, less the part of their framing that the loan's length makes needless. */
+  inlineBytes(): Slice;
 }
 
 /** Hysteresis: shrinking only at half keeps a queue that pushes and pops from reallocating each time. */

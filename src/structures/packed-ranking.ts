@@ -6,7 +6,7 @@
  */
 
 import { Slice } from '../util/bytes/slice.ts';
-import { formatDouble, parseDouble } from '../util/numbers/double.ts';
+import { doubleBytes, parseDouble } from '../util/numbers/double.ts';
 import type { Random } from '../util/random.ts';
 import { ABSENT, FIRST, type Listpack } from './listpack.ts';
 import type { Element } from './listpack-format.ts';
@@ -141,7 +141,7 @@ export class PackedRanking implements Ranking {
     const isLast = this.size === 0 || this.precedes(listpack.previous(listpack.end, PAIR), member, score);
     let at = isLast ? listpack.end : start;
     while (at < listpack.end && this.precedes(at, member, score)) at = listpack.next(at, PAIR);
-    listpack.insert(listpack.insert(at, member), this.scoreElement(score));
+    listpack.insertPair(at, member, this.scoreElement(score));
   }
 
   private neighbour(at: number, reverse: boolean): number {
@@ -165,6 +165,6 @@ export class PackedRanking implements Ranking {
 
   private scoreElement(score: number): Element {
     const isWhole = Number.isSafeInteger(score) && !(this.standsForSkiplist && Object.is(score, -0));
-    return isWhole ? score : Slice.from(formatDouble(score));
+    return isWhole ? score : doubleBytes(score);
   }
 }

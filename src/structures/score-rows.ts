@@ -4,6 +4,7 @@
  */
 import { copyBytes } from '../util/bytes/slice.ts';
 import type { Arena, Handle } from './arena.ts';
+import { shiftBytes } from './shift.ts';
 
 export const MAX_ROWS = 128;
 
@@ -58,7 +59,7 @@ export class ScoreRows {
 
   /** Moves the rows from `from` up to `to` within their node, so that they start at `target`. */
   shift(node: Handle, from: number, to: number, target: number): void {
-    this.arena.bytes(node).copyWithin(this.offset(node, target), this.offset(node, from), this.offset(node, to));
+    shiftBytes(this.arena.bytes(node), this.offset(node, target), this.offset(node, from), this.offset(node, to));
   }
 
   /** The same, into another node. */

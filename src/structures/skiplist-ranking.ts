@@ -17,16 +17,7 @@ import type { Random } from '../util/random.ts';
 import { type Arena, type Handle, NONE } from './arena.ts';
 import { Dict, FIRST_OWN_WORD } from './dict.ts';
 import type { FrozenDict, Steps } from './frozen-dict.ts';
-import {
-  type Cut,
-  compareScores,
-  type Interval,
-  isBefore,
-  NO_RUN,
-  type Ranking,
-  type Run,
-  type ScoreVisitor,
-} from './ranking.ts';
+import { type Cut, type Interval, isBefore, NO_RUN, type Ranking, type Run, type ScoreVisitor } from './ranking.ts';
 import { Skiplist } from './skiplist.ts';
 
 /** A dict entry's score is a double, and its node the word after. */
@@ -168,10 +159,9 @@ export class SkiplistRanking implements Ranking {
     const { list } = this;
     list.seekScore(score, (node) => this.memberAt(node, 0).compare(member) <= 0);
     const { node, rows } = list;
-    const count = list.rowCount(node);
-    const firstTie = rows.countBelow(node, count, score);
-    let end = firstTie;
-    while (end < count && rows.score(node, end) === score) end++;
+    const firstTie = rows.countBelow(node, list.rowCount(node), score);
+    const end = this.endOfTies(firstTie, score);
+    if (end === firstTie) return end;
     return bisect(firstTie, end, (row) => this.memberAt(node, row).compare(member) < 0);
   }
 
@@ -179,10 +169,23 @@ export class SkiplistRanking implements Ranking {
   private seekCut(cut: Cut): number {
     const { list } = this;
     const { at } = cut;
-    const order = (node: Handle, row: number): number =>
-      typeof at === 'number' ? compareScores(list.rows.score(node, row), at) : this.memberAt(node, row).compare(at);
-    list.seek((node) => isBefore(cut, order(node, 0)));
-    return list.rank + bisect(0, list.rowCount(list.node), (row) => isBefore(cut, order(list.node, row)));
+    if (typeof at !== 'number') {
+      const isPassed = (node: Handle, row: number): boolean => isBefore(cut, this.memberAt(node, row).compare(at));
+      list.seek((node) => isPassed(node, 0));
+      return list.rank + bisect(0, list.rowCount(list.node), (row) => isPassed(list.node, row));
+    }
+    list.seekScore(at, () => cut.after);
+    const row = list.rows.countBelow(list.node, list.rowCount(list.node), at);
+    return list.rank + (cut.after ? this.endOfTies(row, at) : row);
+  }
+
+  /** The first row of the trail's node, from this one on, that has another score. */
+  private endOfTies(from: number, score: number): number {
+    const { node, rows } = this.list;
+    const count = this.list.rowCount(node);
+    let row = from;
+    while (row < count && rows.score(node, row) === score) row++;
+    return row;
   }
 
   /** Leaves the trail on the entry's node, and returns the row. */

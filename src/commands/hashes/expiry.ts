@@ -94,7 +94,7 @@ function setDeadlines(call: Call, args: Args, form: TimeForm): void {
 }
 
 function readFieldsAndCondition(call: Call, args: Args): { fields: Slice[]; condition: Condition | undefined } {
-  const conditions = new Set<Condition>();
+  const conditions: Condition[] = [];
   const fields = readFieldsAmongOptions(
     args,
     () => {
@@ -103,13 +103,12 @@ function readFieldsAndCondition(call: Call, args: Args): { fields: Slice[]; cond
     },
     () => {
       const condition = args.oneOf(CONDITIONS);
-      if (condition !== undefined) conditions.add(condition);
+      if (condition !== undefined && !conditions.includes(condition)) conditions.push(condition);
       return condition !== undefined;
     },
   );
-  const [condition, another] = conditions;
-  if (another !== undefined) throw SEVERAL_CONDITIONS;
-  return { fields, condition };
+  if (conditions.length > 1) throw SEVERAL_CONDITIONS;
+  return { fields, condition: conditions.at(0) };
 }
 
 function getter(name: string, form: TimeForm, summary: string): Declaration {

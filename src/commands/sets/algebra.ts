@@ -5,6 +5,7 @@
 import type { View } from '../../store/value.ts';
 import type { SetValue } from '../../store/values/set.ts';
 import type { MemberVisitor } from '../../store/values/set-encodings.ts';
+import { smallestFirst } from '../shared/sizes.ts';
 
 /** A missing key is an empty set. */
 export type Operand = View<SetValue> | undefined;
@@ -12,9 +13,12 @@ export type Operand = View<SetValue> | undefined;
 export type Operation = (operands: readonly Operand[], result: SetValue) => void;
 
 export function union(operands: readonly Operand[], result: SetValue): void {
-  for (const set of new Set(operands)) {
-    set?.forEach((member) => {
-      result.add(member);
+  const sets = existing(operands);
+  result.expect(sets.reduce((most, { size }) => Math.max(most, size), 0));
+  for (const set of sets.length > 2 ? new Set(sets) : sets) {
+    const isFirst = result.isEmpty;
+    set.forEach((member) => {
+      result.add(member, isFirst);
     });
   }
 }
@@ -22,18 +26,20 @@ export function union(operands: readonly Operand[], result: SetValue): void {
 /** Iterates over the smallest set, and probes the others smallest first, since those are likeliest to miss. */
 export function forEachCommon(operands: readonly Operand[], visit: MemberVisitor): void {
   if (operands.includes(undefined)) return;
-  const [smallest, ...others] = bySize(operands);
-  const rest = others.filter((set) => set !== smallest);
-  const visitIfCommon: MemberVisitor = (member) => !rest.every((set) => set.has(member)) || visit(member);
+  const sets = bySize(operands);
+  const smallest = sets[0];
+  const visitIfCommon: MemberVisitor = (member) => {
+    for (let i = 1; i < sets.length; i++) if (sets[i] !== smallest && !sets[i].has(member)) return true;
+    return visit(member);
+  };
   smallest.forEach(visitIfCommon);
 }
 
 export function intersection(operands: readonly Operand[], result: SetValue): void {
-  const [smallest] = bySize(operands);
   // Starting as an intset would sort the integers that come before the first string.
-  if (smallest?.encoding !== 'intset') result.convert('listpack');
+  if (bySize(operands)[0]?.encoding !== 'intset') result.convert('listpack');
   forEachCommon(operands, (member) => {
-    result.add(member);
+    result.add(member, true);
   });
   result.preferIntset();
 }
@@ -47,9 +53,9 @@ export function difference([first, ...rest]: readonly Operand[], result: SetValu
   const others = existing(rest);
   const lookups = Math.floor((first.size * (others.length + 1)) / 2);
   if (lookups <= others.reduce((sum, set) => sum + set.size, first.size)) {
-    others.sort((a, b) => b.size - a.size);
+    if (others.length > 1) others.sort((a, b) => b.size - a.size);
     first.forEach((member) => {
-      if (!others.some((set) => set.has(member))) result.add(member);
+      if (!others.some((set) => set.has(member))) result.add(member, true);
     });
     return;
   }
@@ -61,8 +67,8 @@ export function difference([first, ...rest]: readonly Operand[], result: SetValu
   }
 }
 
-function bySize(operands: readonly Operand[]): View<SetValue>[] {
-  return existing(operands).sort((a, b) => a.size - b.size);
+function bySize(operands: readonly Operand[]): readonly View<SetValue>[] {
+  return smallestFirst(existing(operands));
 }
 
 function existing(operands: readonly Operand[]): View<SetValue>[] {

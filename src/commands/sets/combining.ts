@@ -84,7 +84,9 @@ function replyWithResult({ engine, reply }: Call, operation: Operation, operands
   const result = new SetValue(engine.store);
   try {
     // Only an intset's order shows in Redis's reply. Otherwise a hash table avoids a listpack scan per member.
-    if (operands.some((set) => set !== undefined && set.encoding !== 'intset')) result.convert('hashtable');
+    if (operands.some((set) => set !== undefined && set.encoding !== 'intset')) {
+      result.convert('hashtable', operands[0]?.size);
+    }
     operation(operands, result);
     replyWithMembers(reply, result);
   } finally {

@@ -1,5 +1,5 @@
 /**
- * Union, intersection and difference. Each hands the members of its result to a visitor, once each and in no order.
+ * Union, intersection and difference. Each fills an empty tally with its result.
  *
  * Sums of doubles depend on the order of their terms, so scores are merged in Redis's order: smallest source first.
  */
@@ -11,6 +11,7 @@ import { compareScores, type ScoreVisitor } from '../../structures/ranking.ts';
 import { ScoreTally } from '../../structures/score-tally.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
 import { WRONG_TYPE } from '../../util/reply-error.ts';
+import { smallestFirst } from '../shared/sizes.ts';
 
 export const AGGREGATES = ['SUM', 'MIN', 'MAX', 'COUNT'] as const;
 
@@ -21,7 +22,7 @@ export interface Operands {
   readonly aggregate: Aggregate;
 }
 
-export type Operation = (operands: Operands, resources: Resources, visit: ScoreVisitor) => void;
+export type Operation = (operands: Operands, result: ScoreTally, resources: Resources) => void;
 
 /** An input: a sorted set, a plain set whose members all score 1, or a missing key. */
 export class Source {
@@ -65,53 +66,58 @@ const MERGES: Readonly<Record<Aggregate, (total: number, score: number) => numbe
   MAX: (total, score) => (compareScores(score, total) > 0 ? score : total),
 };
 
-export function union(operands: Operands, resources: Resources, visit: ScoreVisitor): void {
-  withTotals(operands, resources, (totals) => totals.walk(visit));
+export function union({ sources, aggregate }: Operands, result: ScoreTally): void {
+  const merge = MERGES[aggregate];
+  const bySize = smallestFirst(sources);
+  result.reserve(bySize[bySize.length - 1].size * 1.5);
+  for (const source of bySize) {
+    source.walk((member, score) => result.add(member, orZero(source.weighted(score, aggregate)), merge));
+  }
 }
 
-export function intersection({ sources, aggregate }: Operands, _resources: Resources, visit: ScoreVisitor): void {
-  const [smallest, ...others] = smallestFirst(sources);
+export function intersection(operands: Operands, result: ScoreTally): void {
+  forEachCommon(operands, (member, score) => result.insert(member, score));
+}
+
+export function forEachCommon({ sources, aggregate }: Operands, visit: ScoreVisitor): void {
+  const merge = MERGES[aggregate];
+  const bySize = smallestFirst(sources);
+  const smallest = bySize[0];
   smallest.walk((member, first) => {
     let total = orZero(smallest.weighted(first, aggregate));
-    for (const source of others) {
+    for (let i = 1; i < bySize.length; i++) {
+      const source = bySize[i];
       const score = source.score(member);
       if (score === undefined) return true;
-      total = MERGES[aggregate](total, source.weighted(score, aggregate));
+      total = merge(total, source.weighted(score, aggregate));
     }
     return visit(member, total);
   });
 }
 
 /** Either looks each member up in every other source, or gathers those into one table first, whichever is less work. */
-export function difference({ sources, aggregate }: Operands, resources: Resources, visit: ScoreVisitor): void {
-  const [first, ...others] = sources;
+export function difference({ sources, aggregate }: Operands, result: ScoreTally, resources: Resources): void {
+  const first = sources[0];
+  const others = sources.slice(1);
   const keepUnless = (isExcluded: (member: Slice) => boolean): void =>
-    first.walk((member, score) => isExcluded(member) || visit(member, score));
+    first.walk((member, score) => isExcluded(member) || result.insert(member, score));
   if (first.size * others.length <= sources.reduce((total, { size }) => total + size, 0)) {
     keepUnless((member) => others.some((source) => source.score(member) !== undefined));
   } else {
-    withTotals({ sources: others, aggregate }, resources, (totals) => keepUnless((member) => totals.has(member)));
+    withTally(resources, (excluded) => {
+      union({ sources: others, aggregate }, excluded);
+      keepUnless((member) => excluded.has(member));
+    });
   }
 }
 
-function withTotals(
-  { sources, aggregate }: Operands,
-  { arena, hasher }: Resources,
-  use: (totals: ScoreTally) => void,
-): void {
-  const totals = new ScoreTally(arena, hasher);
+export function withTally({ arena, hasher }: Resources, use: (tally: ScoreTally) => void): void {
+  const tally = new ScoreTally(arena, hasher);
   try {
-    for (const source of smallestFirst(sources)) {
-      source.walk((member, score) => totals.add(member, orZero(source.weighted(score, aggregate)), MERGES[aggregate]));
-    }
-    use(totals);
+    use(tally);
   } finally {
-    totals.dispose();
+    tally.dispose();
   }
-}
-
-function smallestFirst(sources: readonly Source[]): Source[] {
-  return [...sources].sort((a, b) => a.size - b.size);
 }
 
 /** A score is never NaN: infinity times zero, and the sum of opposite infinities, count as zero. */

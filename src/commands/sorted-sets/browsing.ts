@@ -57,5 +57,18 @@ function populationOf(zset: View<SortedSet>): Population<number> {
 /** ZSCAN on a skiplist is the one place where Redis still prints a score with `%.17g`, so 0.2 is 0.20000000000000001. */
 function withAllDigits(score: number): string {
   if (Number.isSafeInteger(score)) return formatDouble(score);
-  return (score < 0 ? '-' : '') + formatMagnitude(Math.abs(score), 'g', 17, false);
+  const magnitude = Math.abs(score);
+  // `toPrecision` differs from C only in its exponents and on an exact tie, which takes 18 digits and no more.
+  const isShort = magnitude < 1e9 && Number.isInteger(score * 2 ** 8);
+  if (isShort || (magnitude >= 1e-4 && magnitude < 1e15 && !Number.isInteger(score * 2 ** 21))) {
+    return withoutTrailingZeros(score.toPrecision(17));
+  }
+  return (score < 0 ? '-' : '') + formatMagnitude(magnitude, 'g', 17, false);
+}
+
+/** Of a number that is not whole. */
+function withoutTrailingZeros(text: string): string {
+  let end = text.length;
+  while (text[end - 1] === '0') end--;
+  return text.slice(0, end);
 }

@@ -6,8 +6,19 @@ import { countedKeys, keyAt } from '../../engine/key-specs.ts';
 import { SortedSet } from '../../store/values/sorted-set.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
 import { readCountingLimit } from '../shared/counts.ts';
-import { AGGREGATES, type Aggregate, difference, intersection, type Operation, Source, union } from './algebra.ts';
-import { layoutFor, replyWithRun } from './replies.ts';
+import {
+  AGGREGATES,
+  type Aggregate,
+  difference,
+  forEachCommon,
+  intersection,
+  type Operands,
+  type Operation,
+  Source,
+  union,
+  withTally,
+} from './algebra.ts';
+import { beginMembers, layoutFor } from './replies.ts';
 
 const BAD_WEIGHT = new ReplyError('ERR weight value is not a float');
 
@@ -86,36 +97,40 @@ export const zintercard = command({
     const sources = readSources(call, args);
     const limit = readCountingLimit(args);
     let count = 0;
-    intersection({ sources, aggregate: 'SUM' }, call.engine.store, () => ++count < limit);
+    forEachCommon({ sources, aggregate: 'SUM' }, () => ++count < limit);
     call.reply.integer(count);
   },
 });
 
 function replyWithCombination(call: Call, args: Args, operation: Operation): void {
-  const { reply } = call;
-  const { result, withScores } = combine(call, args, operation, false);
-  try {
-    replyWithRun(reply, result, { from: 0, to: result.size }, false, layoutFor(reply, withScores));
-  } finally {
-    result.dispose();
-  }
+  const { reply, engine } = call;
+  const request = readRequest(call, args, operation, false);
+  withTally(engine.store, (result) => {
+    operation(request, result, engine.store);
+    result.inOrder(beginMembers(reply, result.size, layoutFor(reply, request.withScores)));
+  });
 }
 
 function storeCombination(call: Call, args: Args, operation: Operation): void {
+  const { store } = call.engine;
   const destination = args.next();
-  const { result } = combine(call, args, operation, true);
-  const { size } = result;
-  result.compact();
-  call.db.put(destination, result, call.command.name);
-  call.reply.integer(size);
+  const request = readRequest(call, args, operation, true);
+  withTally(store, (result) => {
+    operation(request, result, store);
+    const zset = new SortedSet(store);
+    zset.reserve(result.size, result.longest);
+    result.inOrder((member, score) => zset.insert(member, score));
+    call.db.put(destination, zset, call.command.name);
+    call.reply.integer(result.size);
+  });
 }
 
-function combine(
+function readRequest(
   call: Call,
   args: Args,
   operation: Operation,
   stores: boolean,
-): { result: SortedSet; withScores: boolean } {
+): Operands & { withScores: boolean } {
   const sources = readSources(call, args);
   const mixesScores = operation !== difference;
   let aggregate: Aggregate = 'SUM';
@@ -131,11 +146,7 @@ function combine(
       throw SYNTAX;
     }
   }
-  const result = new SortedSet(call.engine.store);
-  // A listpack would make each insertion O(n), and lose the sign of a zero.
-  result.reserve(Infinity);
-  operation({ sources, aggregate }, call.engine.store, (member, score) => result.insert(member, score));
-  return { result, withScores };
+  return { sources, aggregate, withScores };
 }
 
 function readSources({ db, command }: Call, args: Args): Source[] {

@@ -4,7 +4,7 @@ import { DeadlineHeap, EARLIEST, NOT_QUEUED } from '../../structures/deadline-he
 import { Dict, FIRST_OWN_WORD } from '../../structures/dict.ts';
 import type { Steps } from '../../structures/frozen-dict.ts';
 import { ABSENT, FIRST, Listpack } from '../../structures/listpack.ts';
-import { asSlice, type Element } from '../../structures/listpack-format.ts';
+import { asBriefSlice, asSlice, type Element } from '../../structures/listpack-format.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
 import type { Random } from '../../util/random.ts';
 import type { Resources } from '../value.ts';
@@ -53,8 +53,7 @@ export class PackedFields extends Listpack {
 
   /** Adds a field that is not there yet. */
   add(field: Element, value: Element, _deadline: number): void {
-    this.append(field);
-    this.append(value);
+    this.insertPair(this.end, field, value);
   }
 
   delete(field: Element): boolean {
@@ -98,21 +97,15 @@ export class TimedPackedFields extends PackedFields {
     return 'listpackex';
   }
 
-  /** A field goes before others with the same deadline, but after others without one. */
   override add(field: Element, value: Element, deadline: number): void {
-    let at = deadline === NEVER ? this.end : FIRST;
-    while (at < this.end && this.deadlineAt(at) < deadline) at = this.next(at, this.stride);
-    // A deadline of 0, which a replica may be told to keep, must not pass for none.
-    const stored = deadline === NEVER ? PACKED_NEVER : Math.max(deadline, 1);
-    this.insert(this.insert(this.insert(at, field), value), stored);
+    this.insert(this.insertPair(this.placeFor(deadline), field, value), packedDeadline(deadline));
   }
 
   setDeadline(field: Element, deadline: number): void {
     const position = this.find(field, this.stride);
     if (deadline === NEVER && this.deadlineAt(position) === NEVER) return;
-    const value = this.get(this.next(position)).copy();
-    this.remove(position, this.stride);
-    this.add(field, value, deadline);
+    const moved = this.move(position, this.stride, this.placeFor(deadline));
+    this.replace(this.next(moved, 2), packedDeadline(deadline));
   }
 
   protected override get stride(): number {
@@ -123,6 +116,18 @@ export class TimedPackedFields extends PackedFields {
     const stored = this.element(this.next(position, 2));
     return stored === PACKED_NEVER ? NEVER : Number(stored);
   }
+
+  /** A field goes before others with the same deadline, but after others without one. */
+  private placeFor(deadline: number): number {
+    let at = deadline === NEVER ? this.end : FIRST;
+    while (at < this.end && this.deadlineAt(at) < deadline) at = this.next(at, this.stride);
+    return at;
+  }
+}
+
+/** A deadline of 0, which a replica may be told to keep, must not pass for none. */
+function packedDeadline(deadline: number): number {
+  return deadline === NEVER ? PACKED_NEVER : Math.max(deadline, 1);
 }
 
 /** The entry's own word: where it stands in the heap of deadlines. */
@@ -183,7 +188,7 @@ export class FieldTable {
       this.add(key, value, NEVER);
       return true;
     }
-    const bytes = asSlice(value);
+    const bytes = asBriefSlice(value);
     this.entryBytes -= dict.entryBytes(found);
     const entry = dict.resizePayload(found, key, bytes.length);
     this.fill(entry, bytes);
@@ -193,7 +198,7 @@ export class FieldTable {
   }
 
   add(field: Element, value: Element, deadline: number): void {
-    const bytes = asSlice(value);
+    const bytes = asBriefSlice(value);
     const entry = this.dict.add(asSlice(field), bytes.length);
     this.fill(entry, bytes);
     this.arena.setWord(entry, HEAP_POSITION, NOT_QUEUED);
@@ -216,7 +221,7 @@ export class FieldTable {
 
   forEach(visit: FieldVisitor): void {
     // biome-ignore lint/suspicious/useIterableCallbackReturn: returning false ends the walk of a dict
-    this.dict.forEach((entry) => this.visitEntry(entry, visit));
+    this.dict.forEach((entry, hash) => this.visitEntry(entry, visit, this.dict.hashedKey(entry, hash)));
   }
 
   scan(cursor: number, visit: FieldVisitor): number {
@@ -237,8 +242,8 @@ export class FieldTable {
     this.arena.account(-TABLE_OBJECT_BYTES);
   }
 
-  private visitEntry(entry: Handle, visit: FieldVisitor): unknown {
-    return visit(this.dict.key(entry), this.dict.payload(entry), this.deadlineOf(entry));
+  private visitEntry(entry: Handle, visit: FieldVisitor, field: Slice = this.dict.key(entry)): unknown {
+    return visit(field, this.dict.payload(entry), this.deadlineOf(entry));
   }
 
   private fill(entry: Handle, value: Slice): void {

@@ -218,7 +218,7 @@ export class Hash extends Value {
     const { fields, resources } = this;
     if (fields instanceof FieldTable) return new Hash(resources, this.copyInto(new FieldTable(resources, fields.size)));
     const Packed = fields instanceof TimedPackedFields ? TimedPackedFields : PackedFields;
-    const copy = new Packed(resources.arena, { bytes: fields.serialized(), count: fields.count });
+    const copy = new Packed(resources.arena, fields);
     return new Hash(resources, copy, this.isOutgrown);
   }
 

@@ -3,7 +3,7 @@ import { type Arena, NONE } from '../../structures/arena.ts';
 import { Dict } from '../../structures/dict.ts';
 import { Intset } from '../../structures/intset.ts';
 import { ABSENT, FIRST, Listpack } from '../../structures/listpack.ts';
-import { asSlice, type Element, packed } from '../../structures/listpack-format.ts';
+import { asBriefSlice, type Element, packed } from '../../structures/listpack-format.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 import type { Random } from '../../util/random.ts';
 import type { Resources } from '../value.ts';
@@ -97,18 +97,18 @@ export class MemberTable {
   }
 
   contains(member: Element): boolean {
-    return this.dict.find(asSlice(member)) !== NONE;
+    return this.dict.find(asBriefSlice(member)) !== NONE;
   }
 
   include(member: Element): boolean {
-    const key = asSlice(member);
+    const key = asBriefSlice(member);
     if (this.dict.find(key) !== NONE) return false;
     this.entryBytes += this.dict.entryBytes(this.dict.add(key));
     return true;
   }
 
   exclude(member: Element): boolean {
-    const key = asSlice(member);
+    const key = asBriefSlice(member);
     const entry = this.dict.find(key);
     if (entry === NONE) return false;
     this.entryBytes -= this.dict.entryBytes(entry);
@@ -118,7 +118,7 @@ export class MemberTable {
 
   forEach(visit: MemberVisitor): void {
     // biome-ignore lint/suspicious/useIterableCallbackReturn: returning false ends the walk of a dict
-    this.dict.forEach((entry) => visit(this.dict.key(entry)));
+    this.dict.forEach((entry, hash) => visit(this.dict.hashedKey(entry, hash)));
   }
 
   scan(cursor: number, visit: MemberVisitor): number {

@@ -137,9 +137,16 @@ export class SetValue extends Value {
     if (count > this.maxSize) this.convert('hashtable', count);
   }
 
-  /** Whether the member is new. It must not be borrowed from this set. */
-  add(member: Element): boolean {
-    const isNew = this.include(member);
+  /** Says that it will have at least `count` members, so that it can start as the hashtable that it may have to be. */
+  expect(count: number): void {
+    const { settings } = this.resources;
+    const mostPacked = Math.max(settings['set-max-intset-entries'], settings['set-max-listpack-entries']);
+    if (count > mostPacked) this.convert('hashtable', count);
+  }
+
+  /** Whether the member is new. It must not be borrowed from this set. Knowing that it is spares a listpack's scan. */
+  add(member: Element, isKnownNew = false): boolean {
+    const isNew = this.include(member, isKnownNew);
     if (isNew) this.changes++;
     return isNew;
   }
@@ -176,7 +183,7 @@ export class SetValue extends Value {
 
   /** Becomes an intset if the members allow it. */
   preferIntset(): void {
-    let fits = this.size <= this.resources.settings['set-max-intset-entries'];
+    let fits = this.encoding !== 'intset' && this.size <= this.resources.settings['set-max-intset-entries'];
     if (!fits) return;
     this.forEach((member) => {
       fits &&= !(packed(member) instanceof Slice);
@@ -214,11 +221,11 @@ export class SetValue extends Value {
     return this;
   }
 
-  private include(member: Element): boolean {
+  private include(member: Element, isKnownNew = false): boolean {
     const { members } = this;
     if (members instanceof MemberTable) return members.include(member);
     if (members instanceof PackedMembers) {
-      if (members.contains(member)) return false;
+      if (!isKnownNew && members.contains(member)) return false;
       const isLong = this.isOutgrown || !this.isShort(member);
       if (this.size < this.maxSize && !(isLong && members.byteLength + textLength(member) > MAX_INLINE_BYTES)) {
         members.append(member);
@@ -231,9 +238,9 @@ export class SetValue extends Value {
     const value = packed(member);
     if (value instanceof Slice) {
       // An intset's longest members are at its ends.
-      const ends = this.isEmpty ? [] : [members.at(0), members.at(members.size - 1)];
+      const areShort = this.isEmpty || (this.isShort(members.at(0)) && this.isShort(members.at(members.size - 1)));
       const mayPack = this.size < this.resources.settings['set-max-listpack-entries'];
-      this.convert(mayPack && ends.every((each) => this.isShort(each)) ? 'listpack' : 'hashtable');
+      this.convert(mayPack && areShort ? 'listpack' : 'hashtable');
       return this.include(member);
     }
     if (!members.add(value)) return false;
@@ -256,7 +263,7 @@ export class SetValue extends Value {
     }
     if (encoding === 'listpack') {
       if (members instanceof PackedMembers) {
-        return new PackedMembers(resources.arena, { bytes: members.serialized(), count: members.count });
+        return new PackedMembers(resources.arena, members);
       }
       const listpack = new PackedMembers(resources.arena, MAX_INLINE_BYTES);
       members.forEach((member) => {

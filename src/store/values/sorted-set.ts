@@ -157,24 +157,14 @@ export class SortedSet extends Value {
     this.changes += run.to - run.from;
   }
 
-  /** Becomes a skiplist now, unless a listpack may hold that many members, and one that long. */
-  reserve(count: number, memberLength = 0): void {
+  /** Becomes a skiplist now, unless a listpack may hold that many members, and one that long. Its dict starts with `room`. */
+  reserve(count: number, memberLength = 0, room: number = count): void {
     const { ranking } = this;
     if (!(ranking instanceof PackedRanking)) return;
     const bytes = ranking.listpack.byteLength + memberLength;
     if (!ranking.standsForSkiplist && this.mayPack(count, memberLength, bytes)) return;
     if (this.mayPack(count, 0, bytes) && bytes <= MAX_INLINE_BYTES) ranking.standsForSkiplist = true;
-    else this.moveTo(this.newSkiplist());
-  }
-
-  /** Becomes a listpack if it may, as a set that was built in one go does. */
-  compact(): void {
-    if (this.encoding === 'listpack' || !this.mayPack(this.size, 0, this.memoryUsage)) return;
-    let longest = 0;
-    this.forEach((member) => {
-      longest = Math.max(longest, member.length);
-    });
-    if (this.mayPack(this.size, longest, 0)) this.moveTo(new PackedRanking(new Listpack(this.resources.arena)));
+    else this.moveTo(this.newSkiplist(room));
   }
 
   /**
@@ -196,7 +186,7 @@ export class SortedSet extends Value {
   clone(): SortedSet {
     const { resources, packing } = this;
     if (packing !== undefined) return new SortedSet(resources, new PackedRanking(packing.clone(), this.isOutgrown));
-    const ranking = this.newSkiplist();
+    const ranking = this.newSkiplist(this.size);
     this.copyInto(ranking);
     return new SortedSet(resources, ranking);
   }
@@ -219,9 +209,11 @@ export class SortedSet extends Value {
     return this.ranking instanceof PackedRanking && this.ranking.standsForSkiplist;
   }
 
-  private newSkiplist(): SkiplistRanking {
+  private newSkiplist(count: number): SkiplistRanking {
     const { arena, hasher, random } = this.resources;
-    return new SkiplistRanking(arena, hasher, random);
+    const ranking = new SkiplistRanking(arena, hasher, random);
+    ranking.index.reserve(count);
+    return ranking;
   }
 
   private mayPack(count: number, memberLength: number, bytes: number): boolean {

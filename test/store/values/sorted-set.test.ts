@@ -186,18 +186,19 @@ test('a skiplist of a few members is small', () => {
   expect(zset.memoryUsage).toBeLessThan(1240);
 });
 
-test('it turns into a skiplist past either threshold, and back only when compacted', () => {
-  const zset = filled(testStore(), 128);
-  expect(zset.encoding).toBe('listpack');
-  for (const name of ['one more', 'x'.repeat(65)]) {
+test('it turns into a skiplist past either threshold, and never back', () => {
+  for (const [size, name] of [
+    [128, 'one more'],
+    [128, 'x'.repeat(65)],
+    [2, 'x'.repeat(65)],
+  ]) {
+    const zset = filled(testStore(), size);
+    expect(zset.encoding).toBe('listpack');
     zset.set(Slice.from(name), 0);
-    zset.compact();
     expect(zset.encoding).toBe('skiplist');
     zset.delete(Slice.from(name));
     zset.deleteRun({ from: 0, to: 1 });
     expect(zset.encoding).toBe('skiplist');
-    zset.compact();
-    expect(zset.encoding).toBe('listpack');
   }
 });
 
