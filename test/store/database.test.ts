@@ -46,6 +46,7 @@ const CONTENTS = {
   stream: (run, key) => run('XRANGE', key, '-', '+').raw,
 };
 
+const dumpOf = (run, key) => run('DUMP', key).raw;
 const texts = ({ items }) => items.map(({ text }) => text);
 
 function engineWith(config, seed) {
@@ -73,7 +74,7 @@ function contents({ engine, runner }) {
     run('SELECT', id);
     return texts(run('KEYS', '*'))
       .sort()
-      .map((key) => [key, run('PEXPIRETIME', key).raw, CONTENTS[run('TYPE', key).text](run, key)]);
+      .map((key) => [key, run('PEXPIRETIME', key).raw, (CONTENTS[run('TYPE', key).text] ?? dumpOf)(run, key)]);
   });
 }
 

@@ -3,7 +3,6 @@ import { expect, it } from 'vitest';
 import { NONE } from '../../src/structures/arena.ts';
 import { Dict } from '../../src/structures/dict.ts';
 import { Slice } from '../../src/util/bytes/slice.ts';
-import { Hasher } from '../../src/util/hashes/siphash.ts';
 import { liveBytes, testStore } from '../support/store.ts';
 
 /** Runs of adds or removes, long enough to start resizes in both directions and to stop in the middle of them. */
@@ -97,8 +96,8 @@ it('gives its table back as it empties', () => {
 });
 
 it('gives each key back with the hash that another dict would compute for it', () => {
-  const hasher = new Hasher(new Random(1));
-  const dict = new Dict(new Arena(), hasher);
+  const { arena, hasher } = testStore();
+  const dict = new Dict(arena, hasher);
   for (let i = 0; i < 100; i++) dict.add(Slice.from(`key${i}`));
   expect.assertions(100);
   dict.forEach((entry, hash) => {
