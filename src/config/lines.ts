@@ -27,12 +27,16 @@ export class ConfigError extends Error {
   }
 }
 
-/** The file's lines as byte strings, whatever system's editor saved it. */
-export function splitLines(bytes: Buffer): string[] {
+/** A text file's content as UTF-8 with no byte-order mark, whatever system's editor saved it. */
+export function byteStringOfFile(bytes: Buffer): string {
   // PowerShell's `>` and Notepad's "Unicode" write UTF-16.
   const isWide = bytes[0] === 0xff && bytes[1] === 0xfe;
   const text = isWide ? toByteString(bytes.toString('utf16le')) : bytes.toString('latin1');
-  return text.replace(/^\xef\xbb\xbf/, '').split(/\r\n|\r|\n/);
+  return text.replace(/^\xef\xbb\xbf/, '');
+}
+
+export function splitLines(bytes: Buffer): string[] {
+  return byteStringOfFile(bytes).split(/\r\n|\r|\n/);
 }
 
 /** No words for a comment or a blank line; undefined for unbalanced quotes. */

@@ -77,7 +77,74 @@ test('logs in and selects by flags or by URL', async () => {
   expect(await printedBy(redis, ['-n', 3], 'AUTH p@ss\nGET k')).toBe('OK\nv\n');
 });
 
+test('goes to REDIS_URL unless it is given an address', async () => {
+  const other = await testServer({ data: { k: 'other' } });
+  const setUrl = `process.env.REDIS_URL = '${(await testServer({ config: { requirepass: 'p' }, data: { k: 'url' } })).url}'`;
+  const get = (...flags) =>
+    resplica(['cli', ...flags, 'GET', 'k'], folderWith({ 'env.cjs': setUrl }), '', ['-r', './env.cjs']).ended;
+  expect([(await get()).stdout, (await get('-p', other.port)).stdout]).toEqual(['url\n', 'other\n']);
+});
+
+const TYPED = `HGETALL h
+HGETALL none
+SMEMBERS s
+ZSCORE z a
+EVAL "redis.setresp(3); return {true, {map={k={1,2}}}}" 0
+GET none
+INCR h`;
+const WRONG_TYPE = 'WRONGTYPE Operation against a key holding the wrong kind of value';
+
 test.each([
+  [
+    ['-3', '--no-raw'],
+    `1# "a" => "1"\n2# "b" => "\\xc3\\xa9\\""\n(empty hash)\n1~ "m"\n(double) 1.5
+1) (true)\n2) 1# "k" => \n      1) (integer) 1\n      2) (integer) 2\n(nil)\n(error) ${WRONG_TYPE}\n`,
+  ],
+  [['-3'], `a 1\nb é"\n\nm\n1.5\n(true)\nk 1\n2\n\n${WRONG_TYPE}\n\n`],
+  [['--json'], `{"a":"1","b":"é\\""}\n{}\n["m"]\n1.5\n[true,{"k":[1,2]}]\nnull\nerror:"${WRONG_TYPE}"\n`],
+  [['--json', '-2'], `["a","1","b","é\\""]\n[]\n["m"]\n"1.5"\n[1,["k",[1,2]]]\nnull\nerror:"${WRONG_TYPE}"\n`],
+])("%j prints RESP3's types", async (flags, printed) => {
+  const redis = await testServer({ data: { h: { a: '1', b: 'é"' }, s: new Set(['m']), z: new Map([['a', 1.5]]) } });
+  expect(await printedBy(redis, flags, TYPED)).toBe(printed);
+});
+
+test('after HELLO 3, an invalidation is not taken for a reply', async () => {
+  const input = 'HELLO 3\nCLIENT TRACKING ON\nGET k\nSET k v\nECHO a\nECHO b';
+  expect(await printedBy(await testServer(), [], input)).toMatch(/\nproto 3\n.*\nOK\n\nOK\na\nb\n$/s);
+});
+
+test('--scan lists the keys that match', async () => {
+  const keys = Array.from({ length: 300 }, (_, i) => `é${i}`);
+  const redis = await testServer({ data: Object.fromEntries([...keys, 'other'].map((key) => [key, 'v'])) });
+  const printed = await printedBy(redis, ['--scan', '--pattern', 'é*', '--count', 7]);
+  expect(printed.split('\n').sort()).toEqual(['', ...keys].sort());
+});
+
+test('--pipe sends requests of either form, and counts replies and errors', async () => {
+  const redis = await testServer();
+  const input = `${'*2\r\n$4\r\nINCR\r\n$1\r\nn\r\n'.repeat(20_000)}LPUSH n x\nINCR n`;
+  expect(await cli(redis, ['--pipe'], input).ended).toEqual({
+    code: 1,
+    stdout: expect.stringMatching(/\nerrors: 1, replies: 20002\n$/),
+    stderr: `${WRONG_TYPE}\n`,
+  });
+  expect(await redis.call('GET', 'n')).toBe('20001');
+});
+
+test('--pipe gives up on input that ends inside a request', async () => {
+  const ended = await cli(await testServer(), ['--pipe', '--pipe-timeout', 1], '*1\r\n$999\r\nPING').ended;
+  expect(ended).toMatchObject({ code: 1, stderr: 'No replies for 1 seconds: exiting.\n' });
+});
+
+test.each(['utf8', 'utf16le'])('--eval runs a file in %s, with keys before the comma', async (encoding) => {
+  const cwd = folderWith({ 'my.lua': Buffer.from("\ufeff-- note\r\nreturn {'é', #KEYS, ARGV}\r\n", encoding) });
+  const words = ['cli', '-p', (await testServer()).port, '--eval', 'my.lua', 'a', 'b', ',', 'c', ','];
+  expect((await resplica(words, cwd).ended).stdout).toBe('é\n2\nc\n,\n');
+});
+
+test.each([
+  [['--scan'], '--scan takes no command'],
+  [['--eval', 'missing.lua'], 'missing.lua'],
   [['-a', 'wrong'], 'AUTH failed'],
   [['-n', 99], 'SELECT 99 failed'],
   [['-n', 'x'], "'x' is not a database number"],
@@ -130,6 +197,7 @@ test('does not run the rest of a piped transaction once the connection is lost',
 
 test.each([
   [['SUBSCRIBE', 'a', 'b'], '', 'subscribe\nb\n2\n', 'message\nb\nhello\n'],
+  [['--json', 'SUBSCRIBE', 'a', 'b'], '', '["subscribe","b",2]\n', '["message","b","hello"]\n'],
   [['PSUBSCRIBE', '*'], '', 'psubscribe\n*\n1\n', 'pmessage\n*\nb\nhello\n'],
   [[], 'MONITOR\n', 'OK\n', '"PUBLISH" "b" "hello"\n'],
 ])('follows %j %j until the server goes', async (words, input, confirmation, message) => {

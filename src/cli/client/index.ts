@@ -1,12 +1,15 @@
 /** `resplica cli`: a client for people who have no redis-cli. It runs one command, piped lines, or a prompt. */
+import { readFileSync } from 'node:fs';
 import type { Interface } from 'node:readline';
+import { byteStringOfFile } from '../../config/lines.ts';
 import { loadBuiltin } from '../../platform/builtins.ts';
 import { toByteString } from '../../util/bytes/slice.ts';
 import { splitWords } from '../../util/bytes/split-words.ts';
 import { stopwatch } from '../../util/clock.ts';
-import { format } from './format.ts';
+import { type Answer, isError, textOf } from './answers.ts';
+import { pipeInput, scanKeys } from './batch.ts';
+import { format, print } from './format.ts';
 import { HISTORY_SIZE, holdsSecret, loadHistory, saveHistory } from './history.ts';
-import { type Answer, isError, textOf } from './link.ts';
 import { Manual } from './manual.ts';
 import { type ClientOptions, readOptions, USAGE } from './options.ts';
 import { Session } from './session.ts';
@@ -25,7 +28,6 @@ export async function cli(words: readonly string[]): Promise<number> {
   process.stdout.on('error', (error) => process.exit(error.code === 'EPIPE' ? 0 : 1));
   const code = await new Console(options).run();
   await new Promise((resolve) => process.stdout.write('', resolve));
-  // After a large reply, the parser keeps a timer running for seconds.
   return process.exit(code);
 }
 
@@ -43,7 +45,9 @@ class Console {
 
   async run(): Promise<number> {
     try {
-      if (this.options.command.length > 0) return await this.runCommand();
+      const { mode, command, script } = this.options;
+      if (mode !== undefined) return await (mode === 'scan' ? scanKeys : pipeInput)(this.session, this.options);
+      if (command.length > 0 || script !== undefined) return await this.runCommand();
       if (process.stdin.isTTY) await this.runPrompt();
       else await this.runPiped();
       return 0;
@@ -55,7 +59,8 @@ class Console {
 
   private async runCommand(): Promise<number> {
     const { options, session } = this;
-    const command = options.command.map(toByteString);
+    const words = options.command.map(toByteString);
+    const command = options.script === undefined ? words : evaluation(options.script, words);
     if (options.takesInput)
       command.push((await loadBuiltin('node:stream/consumers').buffer(process.stdin)).toString('latin1'));
     const answer = await this.answerTo(command);
@@ -63,7 +68,7 @@ class Console {
       process.stderr.write(`${textOf(answer)}\n`, 'latin1');
       return 1;
     }
-    if (answer !== undefined) print(format(answer, options.isRaw, command));
+    if (answer !== undefined) print(format(answer, options.style, command));
     await session.listen(true);
     return 0;
   }
@@ -135,10 +140,10 @@ class Console {
     const startedAt = stopwatch();
     for (let i = 0; i < times; i++) {
       const answer = await this.answerTo(words);
-      if (answer !== undefined) print(format(answer, this.options.isRaw, words));
+      if (answer !== undefined) print(format(answer, this.options.style, words));
     }
     const took = stopwatch() - startedAt;
-    if (this.editor && !this.options.isRaw && took >= SLOW_MS) print(`(${(took / 1000).toFixed(2)}s)\n`);
+    if (this.editor && this.options.style === 'labelled' && took >= SLOW_MS) print(`(${(took / 1000).toFixed(2)}s)\n`);
     await this.session.listen(false);
     return undefined;
   }
@@ -160,7 +165,7 @@ class Console {
   /** A message goes above the line that is being typed. */
   private showUnasked(answer: Answer): void {
     const isTyping = this.editor !== undefined && !this.isBusy;
-    print((isTyping ? ERASE_LINE : '') + format(answer, this.options.isRaw));
+    print((isTyping ? ERASE_LINE : '') + format(answer, this.options.style));
     if (isTyping) this.editor?.prompt(true);
   }
 
@@ -175,8 +180,10 @@ class Console {
   }
 }
 
-function print(byteString: string): void {
-  process.stdout.write(byteString, 'latin1');
+/** The words of `--eval` are keys up to a comma, and arguments after it. */
+function evaluation(file: string, words: readonly string[]): string[] {
+  const keyCount = words.includes(',') ? words.indexOf(',') : words.length;
+  return ['EVAL', byteStringOfFile(readFileSync(file)), String(keyCount), ...words.toSpliced(keyCount, 1)];
 }
 
 /** An interruption has no message. */

@@ -1,4 +1,4 @@
-/** One connection to a server, in RESP2. */
+/** One connection to a server. */
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { connect, isIP, type Socket } from 'node:net';
@@ -6,15 +6,8 @@ import { getSystemErrorMap } from 'node:util';
 import { formatAddress } from '../../features/net/listeners.ts';
 import { loadBuiltin } from '../../platform/builtins.ts';
 import { encodeCommand } from '../../protocol/reply.ts';
-import { loadReplyParser } from '../../protocol/reply-parser.cjs';
-import { toByteString } from '../../util/bytes/slice.ts';
+import { type Answer, AnswerReader } from './answers.ts';
 import type { Endpoint } from './options.ts';
-
-/** The texts are byte strings. */
-export type Answer =
-  { readonly type: 'status' | 'bulk' | 'integer' | 'error'; readonly text: string } | null | Answer[];
-
-type Parsed = Buffer | string | Error | null | Parsed[];
 
 export class Link {
   /** Resolves with the cause, once the connection is gone. */
@@ -22,20 +15,10 @@ export class Link {
   onAnswer: (answer: Answer) => void = () => undefined;
 
   private constructor(private readonly socket: Socket) {
-    const deliver = (parsed: Parsed): void => this.onAnswer(answerOf(parsed));
-    const Parser = loadReplyParser();
-    const parser = new Parser({
-      returnBuffers: true,
-      stringNumbers: true,
-      returnReply: deliver,
-      returnError: deliver,
-      returnFatalError: (error): never => {
-        throw error;
-      },
-    });
+    const reader = new AnswerReader((answer) => this.onAnswer(answer));
     socket.on('data', (bytes) => {
       try {
-        parser.execute(bytes);
+        reader.feed(bytes);
       } catch (error) {
         socket.destroy(error as Error);
       }
@@ -61,6 +44,12 @@ export class Link {
     this.socket.write(encodeCommand(words));
   }
 
+  /** Sends bytes that are already requests, as fast as the server takes them. A last line is given its end. */
+  async sendAll(input: AsyncIterable<Buffer>): Promise<void> {
+    for await (const chunk of input) if (!this.socket.write(chunk)) await once(this.socket, 'drain');
+    this.socket.write('\r\n');
+  }
+
   close(): void {
     this.socket.destroy();
   }
@@ -68,14 +57,6 @@ export class Link {
 
 export function nameOf({ host, port, path }: Endpoint): string {
   return path ?? formatAddress(host, port);
-}
-
-export function textOf(answer: Answer | undefined): string {
-  return !answer || Array.isArray(answer) ? '' : answer.text;
-}
-
-export function isError(answer: Answer): boolean {
-  return !Array.isArray(answer) && answer?.type === 'error';
 }
 
 function dial({ host, port, path, tls }: Endpoint): Socket {
@@ -88,19 +69,4 @@ function dial({ host, port, path, tls }: Endpoint): Socket {
 function causeOf(error: NodeJS.ErrnoException): string {
   const known = [...getSystemErrorMap().values()].find(([code]) => code === error.code);
   return (known?.[1] ?? error.message).replace(/^./, (letter) => letter.toUpperCase());
-}
-
-function answerOf(parsed: Parsed): Answer {
-  if (parsed === null) return null;
-  if (Array.isArray(parsed)) return parsed.map(answerOf);
-  if (typeof parsed === 'string') return { type: 'integer', text: parsed };
-  if (!Buffer.isBuffer(parsed)) return { type: 'error', text: toByteString(parsed.message) };
-  return { type: isStatus(parsed) ? 'status' : 'bulk', text: parsed.toString('latin1') };
-}
-
-/** The parser gives both kinds of string as views of the bytes that arrived, so only their framing tells them apart. */
-function isStatus({ buffer, byteOffset, length }: Buffer): boolean {
-  const bytes = Buffer.from(buffer);
-  const opensWithPlus = bytes.toString('latin1', byteOffset - 1, byteOffset) === '+';
-  return opensWithPlus && bytes.indexOf('\r\n', byteOffset) === byteOffset + length;
 }

@@ -4,7 +4,8 @@
  * in full, and what the prompt should say.
  */
 import { toByteString, toText } from '../../util/bytes/slice.ts';
-import { type Answer, isError, Link, nameOf, textOf } from './link.ts';
+import { type Answer, isError, itemsOf, textOf } from './answers.ts';
+import { Link, nameOf } from './link.ts';
 import type { ClientOptions, Endpoint } from './options.ts';
 
 const MAX_REDIRECTIONS = 16;
@@ -16,6 +17,7 @@ export class Session {
   private endpoint: Endpoint;
   private login: readonly string[];
   private db: number;
+  private protocol: string;
   private link: Link | undefined = undefined;
   private opening: Promise<Link> | undefined = undefined;
   private interruption = new AbortController();
@@ -37,6 +39,7 @@ export class Session {
     this.endpoint = endpoint;
     this.login = password === undefined ? [] : [...(user === undefined ? [] : [user]), password].map(toByteString);
     this.db = db;
+    this.protocol = options.protocol;
   }
 
   get isSubscribed(): boolean {
@@ -67,15 +70,13 @@ export class Session {
       if (this.link === link) this.disconnect(`Error: ${cause}`);
     });
     if (this.login.length > 0) await this.prepare(link, ['AUTH', ...this.login], 'AUTH');
+    if (this.protocol !== '2') await this.prepare(link, ['HELLO', this.protocol], `HELLO ${this.protocol}`);
     if (this.db !== 0) await this.prepare(link, ['SELECT', String(this.db)], `SELECT ${this.db}`);
     return link;
   }
 
   /** Gives the command's last answer, for the caller to show. It rejects if the connection is lost first. */
   async run(command: readonly string[]): Promise<Answer> {
-    if (/^hello$/i.test(command[0]) && command[1] === '3') {
-      return { type: 'error', text: 'ERR resplica cli reads only RESP2, so HELLO 3 was not sent' };
-    }
     let answer = await this.ask(await this.connect(), command);
     for (let hops = 0; this.options.followsRedirections && !this.transaction && hops < MAX_REDIRECTIONS; hops++) {
       const [, kind, slot, host, port] = (isError(answer) && REDIRECTION.exec(textOf(answer))) || [];
@@ -126,8 +127,9 @@ export class Session {
       const hadConfirmations = remaining > 0;
       this.failAwaiting = reject;
       this.awaiting = (answer) => {
-        if (hadConfirmations && Array.isArray(answer)) this.noteSubscription(answer);
-        if (Array.isArray(answer) && --remaining > 0) return this.show(answer);
+        const items = itemsOf(answer);
+        if (hadConfirmations && items) this.noteSubscription(items);
+        if (items && --remaining > 0) return this.show(answer);
         this.awaiting = undefined;
         resolve(answer);
       };
@@ -135,7 +137,13 @@ export class Session {
   }
 
   private receive(answer: Answer): void {
-    const isMessage = this.isSubscribed && Array.isArray(answer) && MESSAGE.test(textOf(answer[0]));
+    const event = textOf(itemsOf(answer)?.[0]);
+    // A script that reads the replies expects one for each command.
+    if (answer?.type === 'push' && event === 'invalidate' && this.options.style !== 'labelled') return;
+    const isMessage =
+      answer?.type === 'push'
+        ? !SUBSCRIBING.test(event)
+        : this.protocol === '2' && this.isSubscribed && MESSAGE.test(event);
     if (this.awaiting !== undefined && !isMessage) this.awaiting(answer);
     // Behind the answer to a command, which may have arrived in the same read and is still on its way to the caller.
     else setImmediate(() => this.show(answer));
@@ -158,7 +166,8 @@ export class Session {
     const { transaction } = this;
     if (name === 'exec' || name === 'discard') {
       this.transaction = undefined;
-      if (Array.isArray(answer)) for (const [i, queued] of transaction?.entries() ?? []) this.follow(queued, answer[i]);
+      const answers = itemsOf(answer);
+      if (answers) for (const [i, queued] of transaction?.entries() ?? []) this.follow(queued, answers[i]);
     } else if (isError(answer)) {
       return;
     } else if (transaction !== undefined && textOf(answer) === 'QUEUED') {
@@ -169,6 +178,8 @@ export class Session {
       this.db = Number(args[0]);
     } else if (name === 'auth') {
       this.login = args;
+    } else if (name === 'hello') {
+      this.protocol = args[0] ?? this.protocol;
     } else if (name === 'monitor') {
       this.isMonitoring = true;
     } else if (name === 'reset') {
@@ -176,6 +187,7 @@ export class Session {
       this.transaction = undefined;
       this.login = [];
       this.db = 0;
+      this.protocol = '2';
     }
   }
 }
