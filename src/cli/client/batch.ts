@@ -38,7 +38,7 @@ export async function pipeInput(session: Session, { pipeTimeoutSeconds }: Client
       replies++;
       if (!isError(answer)) return;
       errors++;
-      process.stderr.write(`${textOf(answer)}\n`, 'latin1');
+      print(`${textOf(answer)}\n`, process.stderr);
     };
     link.sendAll(process.stdin).then(() => {
       link.send(['ECHO', lastWord]);

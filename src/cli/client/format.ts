@@ -16,8 +16,9 @@ export function format(answer: Answer, style: Style, command: readonly string[] 
   return `${style === 'raw' ? bare(answer) : json(answer)}\n`;
 }
 
-export function print(byteString: string): void {
-  process.stdout.write(byteString, 'latin1');
+/** Bun's standard streams write every string as UTF-8, whatever encoding is asked for. */
+export function print(byteString: string, stream: NodeJS.WriteStream = process.stdout): void {
+  stream.write(Buffer.from(byteString, 'latin1'));
 }
 
 function bare(answer: Answer): string {

@@ -65,7 +65,7 @@ class Console {
       command.push((await loadBuiltin('node:stream/consumers').buffer(process.stdin)).toString('latin1'));
     const answer = await this.answerTo(command);
     if (answer !== undefined && options.failsOnError && isError(answer)) {
-      process.stderr.write(`${textOf(answer)}\n`, 'latin1');
+      print(`${textOf(answer)}\n`, process.stderr);
       return 1;
     }
     if (answer !== undefined) print(format(answer, options.style, command));

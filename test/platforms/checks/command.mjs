@@ -69,7 +69,7 @@ if (!IS_WINDOWS) {
   check('SIGTERM saves and stops', async () => {
     const cwd = folder();
     const { child, ended } = await serving(cwd, ['--save', 3600, 1]);
-    child.kill('SIGTERM');
+    process.kill(child.pid, 'SIGTERM');
     assert.deepEqual([(await ended).code, existsSync(join(cwd, 'dump.rdb'))], [0, true]);
   });
 }
