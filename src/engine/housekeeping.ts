@@ -33,7 +33,7 @@ export class Housekeeping {
 
   /** True if the work was all done within the time given, or cannot be done now. */
   work(milliseconds: number): boolean {
-    const { store, dispatcher, isStopped } = this.engine;
+    const { store, stats, dispatcher, isStopped } = this.engine;
     if (isStopped || dispatcher.isMidCommand) return true;
     const startedAt = stopwatch();
     const stopAt = startedAt + milliseconds;
@@ -41,10 +41,16 @@ export class Housekeeping {
       while (step()) if (stopwatch() > stopAt) return false;
       return true;
     };
+    const { expiredKeys, expiredFields } = store.stats;
     const isExpiryDone = store.databases.every(
       (db) => !this.expiresActively || db.size === 0 || repeat(() => dispatcher.asUnit(() => expireNext(store, db))),
     );
-    this.engine.service(LatencyEvents).report('expire-cycle', stopwatch() - startedAt);
+    const expiryMs = stopwatch() - startedAt;
+    this.engine.service(LatencyEvents).report('expire-cycle', expiryMs);
+    stats.activelyExpiredKeys += store.stats.expiredKeys - expiredKeys;
+    stats.activelyExpiredFields += store.stats.expiredFields - expiredFields;
+    stats.activeExpiryMs += expiryMs;
+    stats.unfinishedExpiryCycles += Number(!isExpiryDone);
     // Even with no time left, each task takes one step, so that none can starve the others.
     const isFreeingDone = repeat(() => store.arena.reclaim());
     const isRehashingDone = store.databases.every((db) => !db.wasUsed || repeat(() => db.keyspace.dict.rehashStep()));

@@ -35,6 +35,17 @@ export class Stats {
   rejectedConnections = 0;
   inputBytes = 0;
   outputBytes = 0;
+  reads = 0;
+  writes = 0;
+  replicationInputBytes = 0;
+  replicationOutputBytes = 0;
+  /** What active expiry removed, the milliseconds it took, and how often its time slice ran out. */
+  activelyExpiredKeys = 0;
+  activelyExpiredFields = 0;
+  activeExpiryMs = 0;
+  unfinishedExpiryCycles = 0;
+  /** The milliseconds spent over `maxmemory`, apart from the present spell. */
+  overMaxmemoryMs = 0;
   inputLimitDisconnections = 0;
   outputLimitDisconnections = 0;
   errorReplies = 0;

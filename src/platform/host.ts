@@ -10,6 +10,8 @@ export const IS_BUN: boolean = 'bun' in process.versions;
 export const IS_DENO: boolean = 'deno' in process.versions;
 /** Bun and Deno give the version that they imitate. */
 export const NODE_VERSION: string = process.versions.node;
+/** How the event loop waits for sockets. */
+export const MULTIPLEXER: string = IS_WINDOWS ? 'iocp' : IS_LINUX ? 'epoll' : 'kqueue';
 export const EXECUTABLE: string = process.execPath;
 
 export function workingDirectory(): string {
@@ -24,6 +26,11 @@ export function systemName(): string {
 /** In microseconds, since the process began. */
 export function cpuUsage(): { system: number; user: number } {
   return process.cpuUsage();
+}
+
+/** The same for this thread. Node 20 cannot tell, and gives the process's. */
+export function threadCpuUsage(): { system: number; user: number } {
+  return (process as { threadCpuUsage?: typeof cpuUsage }).threadCpuUsage?.() ?? cpuUsage();
 }
 
 /** Sends signal 0, which only checks. It throws `ESRCH` if there is no such process, and `EPERM` if it is another user's. */

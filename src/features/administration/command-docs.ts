@@ -3,6 +3,7 @@
 import { statusSet } from '../../commands/shared/trees.ts';
 import type { Command } from '../../engine/command.ts';
 import type { Tree } from '../../protocol/reply.ts';
+import { complexityOf } from './complexities.lazy.ts';
 
 interface Argument {
   name: string;
@@ -14,13 +15,16 @@ interface Argument {
 
 const KEY_NAMES = /^(key\d?|newkey|source|destination|destkey|sourcekey|src|dst)$/;
 
-export function commandDocs({ spec, group, nameLength, subcommands }: Command): Tree {
+export function commandDocs(command: Command): Tree {
+  const { spec, group, nameLength, subcommands } = command;
+  const complexity = complexityOf(command);
   const tokens = (spec.syntax.match(/[[\]<>|]|[^\s[\]<>|]+/g) as string[]).slice(nameLength);
   const parts = subcommands === undefined ? readSequence(tokens) : [];
   return {
     summary: spec.summary,
     since: spec.since,
     ...(spec.module === undefined ? { group } : { group: 'module', module: spec.module }),
+    ...(complexity !== undefined && { complexity }),
     ...(parts.length > 0 && { arguments: parts.map(describe) }),
     ...(subcommands && {
       subcommands: Object.fromEntries([...subcommands.values()].map((each) => [each.name, commandDocs(each)])),

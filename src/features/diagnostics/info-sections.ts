@@ -4,21 +4,35 @@ import type { Engine, InfoFields } from '../../engine/engine.ts';
 import type { InfoSections } from '../../engine/feature.ts';
 import { PubSub } from '../../engine/pubsub.ts';
 import type { CommandStats } from '../../engine/stats.ts';
-import { cpuUsage, EXECUTABLE, NODE_VERSION, PID, systemName } from '../../platform/host.ts';
+import {
+  cpuUsage,
+  EXECUTABLE,
+  MULTIPLEXER,
+  NODE_VERSION,
+  PID,
+  systemName,
+  threadCpuUsage,
+} from '../../platform/host.ts';
 import type { Database } from '../../store/database.ts';
 import { EARLIEST } from '../../structures/deadline-heap.ts';
 import { toByteString } from '../../util/bytes/slice.ts';
 import { REDIS_VERSION, RESPLICA_VERSION } from '../../util/version.ts';
-import { Rates } from './rates.ts';
+import { NEUTRAL_CPU, NEUTRAL_SERVER, NEUTRAL_STATS } from './neutral-fields.ts';
+import { type Counter, Rates } from './rates.ts';
 import { SlowLog } from './slow-log.ts';
 
 const TTL_SAMPLES = 100;
 const SYSTEM_NAME = systemName();
+/** A client counts as active for so long after a request. */
+const ACTIVE_MS = 512;
 const DAY_SECONDS = 86_400;
 
 export const sections: InfoSections = {
   server,
   clients,
+  threads: ({ clients, stats }) => ({
+    io_thread_0: `clients=${clients.size},reads=${stats.reads},writes=${stats.writes}`,
+  }),
   stats: counters,
   replication: ({ role }) => ({ role: role === 'master' ? 'master' : 'slave' }),
   cpu,
@@ -43,6 +57,8 @@ function server(engine: Engine): InfoFields {
     redis_mode: mode,
     os: SYSTEM_NAME,
     arch_bits: 64,
+    monotonic_clock: 'performance.now',
+    multiplexing_api: MULTIPLEXER,
     node_version: NODE_VERSION,
     process_id: PID,
     process_supervised: 'no',
@@ -57,6 +73,7 @@ function server(engine: Engine): InfoFields {
     executable: toByteString(EXECUTABLE),
     config_file: toByteString(engine.config.file ?? ''),
     io_threads_active: 0,
+    ...NEUTRAL_SERVER,
   };
 }
 
@@ -73,6 +90,7 @@ function clients(engine: Engine): InfoFields {
     client_recent_max_input_buffer: most('pendingInput'),
     client_recent_max_output_buffer: most('pendingOutput'),
     blocked_clients: blocking.clientCount + clients.filter(({ heldRequest }) => heldRequest !== undefined).length,
+    active_clients: clients.filter(({ lastActiveAt }) => engine.store.now - lastActiveAt < ACTIVE_MS).length,
     pubsub_clients: engine.service(PubSub).subscribers.size,
     clients_in_timeout_table: waits.filter(({ timeoutMs }) => timeoutMs > 0).length,
     total_blocking_keys: blocking.keyCount,
@@ -83,6 +101,7 @@ function clients(engine: Engine): InfoFields {
 function counters(engine: Engine): InfoFields {
   const { stats, store } = engine;
   const rates = engine.service(Rates);
+  const kbps = (counter: Counter): string => (rates.perSecond(counter) / 1024).toFixed(2);
   const { channels, patterns, shardChannels } = engine.service(PubSub);
   return {
     total_connections_received: stats.connections,
@@ -90,23 +109,30 @@ function counters(engine: Engine): InfoFields {
     instantaneous_ops_per_sec: Math.round(rates.perSecond('commands')),
     total_net_input_bytes: stats.inputBytes,
     total_net_output_bytes: stats.outputBytes,
-    instantaneous_input_kbps: (rates.perSecond('inputBytes') / 1024).toFixed(2),
-    instantaneous_output_kbps: (rates.perSecond('outputBytes') / 1024).toFixed(2),
+    instantaneous_input_kbps: kbps('inputBytes'),
+    instantaneous_output_kbps: kbps('outputBytes'),
+    instantaneous_input_repl_kbps: kbps('replicationInputBytes'),
+    instantaneous_output_repl_kbps: kbps('replicationOutputBytes'),
     rejected_connections: stats.rejectedConnections,
     expired_subkeys: store.stats.expiredFields,
+    expired_subkeys_active: stats.activelyExpiredFields,
     expired_keys: store.stats.expiredKeys,
+    expired_keys_active: stats.activelyExpiredKeys,
+    expired_time_cap_reached_count: stats.unfinishedExpiryCycles,
+    expire_cycle_cpu_milliseconds: Math.floor(stats.activeExpiryMs),
     evicted_keys: store.stats.evictedKeys,
     keyspace_hits: store.stats.hits,
     keyspace_misses: store.stats.misses,
     pubsub_channels: channels.byTopic.size,
     pubsub_patterns: patterns.byTopic.size,
     pubsubshard_channels: shardChannels.byTopic.size,
-    latest_fork_usec: 0,
-    total_forks: 0,
+    total_reads_processed: stats.reads,
+    total_writes_processed: stats.writes,
     total_error_replies: stats.errorReplies,
     client_query_buffer_limit_disconnections: stats.inputLimitDisconnections,
     client_output_buffer_limit_disconnections: stats.outputLimitDisconnections,
     ...engine.service(SlowLog).totals(),
+    ...NEUTRAL_STATS,
   };
 }
 
@@ -129,8 +155,15 @@ function keyspace({ size, keyspace: { deadlines, fieldDeadlines } }: Database, n
 }
 
 function cpu(): InfoFields {
-  const { system, user } = cpuUsage();
-  return { used_cpu_sys: (system / 1e6).toFixed(6), used_cpu_user: (user / 1e6).toFixed(6) };
+  const [whole, thread] = [cpuUsage(), threadCpuUsage()];
+  const seconds = (microseconds: number): string => (microseconds / 1e6).toFixed(6);
+  return {
+    used_cpu_sys: seconds(whole.system),
+    used_cpu_user: seconds(whole.user),
+    ...NEUTRAL_CPU,
+    used_cpu_sys_main_thread: seconds(thread.system),
+    used_cpu_user_main_thread: seconds(thread.user),
+  };
 }
 
 function errorStats(engine: Engine): InfoFields {

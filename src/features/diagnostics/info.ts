@@ -5,8 +5,8 @@ import { oneLine } from '../../protocol/reply.ts';
 
 /** In Redis's order. */
 const SECTIONS: readonly string[] = [
-  ...['Server', 'Clients', 'Memory', 'Persistence', 'Stats', 'Replication', 'CPU', 'Hotkeys', 'Modules'],
-  ...['Commandstats', 'Errorstats', 'Latencystats', 'Cluster', 'Keyspace'],
+  ...['Server', 'Clients', 'Memory', 'Persistence', 'Threads', 'Stats', 'Replication', 'CPU', 'Hotkeys', 'Modules'],
+  ...['Commandstats', 'Errorstats', 'Latencystats', 'Cluster', 'Keyspace', 'Keysizes'],
 ];
 const SENTINEL_SECTIONS: readonly string[] = ['Server', 'Clients', 'Stats', 'CPU', 'Sentinel'];
 const ONLY_ON_REQUEST: readonly string[] = ['commandstats', 'latencystats'];

@@ -8,7 +8,11 @@ interface Sample {
   readonly commands: number;
   readonly inputBytes: number;
   readonly outputBytes: number;
+  readonly replicationInputBytes: number;
+  readonly replicationOutputBytes: number;
 }
+
+export type Counter = Exclude<keyof Sample, 'at'>;
 
 /** The counters at the latest ticks, from which INFO's `instantaneous` rates are worked out. */
 export class Rates {
@@ -17,15 +21,23 @@ export class Rates {
   constructor(private readonly engine: Engine) {}
 
   sample(): void {
-    const { commands, inputBytes, outputBytes } = this.engine.stats;
-    this.samples = [...this.samples.slice(1 - RATE_SAMPLES), { at: stopwatch(), commands, inputBytes, outputBytes }];
+    const { commands, inputBytes, outputBytes, replicationInputBytes, replicationOutputBytes } = this.engine.stats;
+    const sample = {
+      at: stopwatch(),
+      commands,
+      inputBytes,
+      outputBytes,
+      replicationInputBytes,
+      replicationOutputBytes,
+    };
+    this.samples = [...this.samples.slice(1 - RATE_SAMPLES), sample];
   }
 
   clear(): void {
     this.samples = [];
   }
 
-  perSecond(counter: Exclude<keyof Sample, 'at'>): number {
+  perSecond(counter: Counter): number {
     const [first, last] = [this.samples.at(0), this.samples.at(-1)];
     return first && last && first !== last ? ((last[counter] - first[counter]) * 1000) / (last.at - first.at) : 0;
   }

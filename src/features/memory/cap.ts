@@ -14,7 +14,7 @@ import { Durability } from '../../engine/ports/durability.ts';
 import { Eviction } from '../../store/eviction.ts';
 import { setImmediate, stopwatch } from '../../util/clock.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import { usedMemory } from './usage.ts';
+import { Excess, usedMemory } from './usage.ts';
 
 const OUT_OF_MEMORY = new ReplyError("OOM command not allowed when used memory > 'maxmemory'.");
 
@@ -26,6 +26,7 @@ const MAX_TENACITY = 100;
 export class MemoryCap {
   private readonly eviction: Eviction;
   private readonly heap: HeapRoom;
+  private readonly excess: Excess;
   /** The cap in force. When `maxmemory` is lowered, this follows one time slice at a time, so that no client stalls. */
   private ceiling = Infinity;
   private isFull = false;
@@ -34,11 +35,13 @@ export class MemoryCap {
   constructor(private readonly engine: Engine) {
     this.eviction = new Eviction(engine.store);
     this.heap = engine.service(HeapRoom);
+    this.excess = engine.service(Excess);
   }
 
   followSettings(): void {
     const { engine } = this;
     this.ceiling = Infinity;
+    this.excess.note(false);
     this.isFull &&= engine.settings.maxmemory > 0;
     this.updateGuard();
     if (engine.settings.maxmemory > 0) this.lowerLater();
@@ -77,6 +80,7 @@ export class MemoryCap {
     if (settings.maxmemory === 0 || (role === 'replica' && settings['replica-ignore-maxmemory'])) return;
     if (this.chargedBytes <= settings.maxmemory) {
       this.ceiling = settings.maxmemory;
+      this.excess.note(false);
       return;
     }
     const tenacity = settings['maxmemory-eviction-tenacity'];
@@ -84,6 +88,7 @@ export class MemoryCap {
     do this.isFull = !this.freeSomething();
     while (!this.isFull && this.chargedBytes > (stopwatch() < stopAt ? settings.maxmemory : this.ceiling));
     this.ceiling = Math.max(settings.maxmemory, Math.min(this.ceiling, this.chargedBytes));
+    this.excess.note(this.ceiling > settings.maxmemory);
     if (!this.isFull && this.ceiling > settings.maxmemory) this.lowerLater();
     dispatcher.startBatch();
   }

@@ -1,11 +1,13 @@
 import { ON_EVERY_SHARD } from '../../commands/shared/traits.ts';
 import { double } from '../../commands/shared/trees.ts';
 import { subcommand } from '../../engine/command.ts';
+import type { InfoFields } from '../../engine/engine.ts';
 import { Housekeeping } from '../../engine/housekeeping.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import { processMemory } from '../../platform/heap.ts';
+import { humanBytes } from '../../util/numbers/human-bytes.ts';
 import { SYNTAX } from '../../util/reply-error.ts';
-import { humanBytes, MemoryReport } from './report.ts';
+import { MemoryReport } from './report.ts';
 import { STARTUP_BYTES } from './usage.ts';
 
 const REPORT_TIPS: readonly string[] = [
@@ -43,18 +45,35 @@ export const stats = subcommand({
     const { used, peak, overhead, stranded, resident, replicaBuffers, clientBuffers } = engine
       .service(MemoryReport)
       .figures();
+    const lines: InfoFields = Object.assign({}, ...engine.features.map(({ info }) => info?.memory?.(engine)));
+    const bytesOf = (field: string): number => Number(lines[field] ?? 0);
     const databases = engine.store.databases.filter(({ size }) => size > 0);
     const keys = databases.reduce((sum, { size }) => sum + size, 0);
     reply.tree({
       'peak.allocated': peak,
       'total.allocated': used,
       'startup.allocated': STARTUP_BYTES,
+      'replication.backlog': bytesOf('mem_replication_backlog'),
+      'replica.fullsync.buffer': 0,
       'clients.slaves': replicaBuffers,
       'clients.normal': clientBuffers,
+      'clients.normal.shared': 0,
+      'clients.normal.unshared': clientBuffers,
+      'cluster.links': 0,
+      'aof.buffer': bytesOf('mem_aof_buffer'),
+      'lua.caches': bytesOf('used_memory_scripts_eval'),
+      'functions.caches': bytesOf('used_memory_functions'),
+      'script.VMs': 0,
       ...Object.fromEntries(
-        databases.map(({ id, keyspace }) => [`db.${id}`, { 'overhead.hashtable.main': keyspace.dict.tableBytes }]),
+        databases.map(({ id, keyspace }) => [
+          `db.${id}`,
+          { 'overhead.hashtable.main': keyspace.dict.tableBytes, 'overhead.hashtable.expires': 0 },
+        ]),
       ),
+      'overhead.db.hashtable.lut': overhead - STARTUP_BYTES,
+      'overhead.db.hashtable.rehashing': 0,
       'overhead.total': overhead,
+      'db.dict.rehashing.count': 0,
       'keys.count': keys,
       'keys.bytes-per-key': keys === 0 ? 0 : Math.floor((used - STARTUP_BYTES) / keys),
       'dataset.bytes': used - overhead,
@@ -62,8 +81,14 @@ export const stats = subcommand({
       'peak.percentage': double((100 * used) / peak),
       'allocator.allocated': used,
       'allocator.active': used + stranded,
+      'allocator.resident': used + stranded,
+      'allocator.muzzy': 0,
       'allocator-fragmentation.ratio': double((used + stranded) / used),
       'allocator-fragmentation.bytes': stranded,
+      'allocator-rss.ratio': double(1),
+      'allocator-rss.bytes': 0,
+      'rss-overhead.ratio': double(resident / (used + stranded)),
+      'rss-overhead.bytes': resident - used - stranded,
       fragmentation: double(resident / used),
       'fragmentation.bytes': resident - used,
     });

@@ -9,7 +9,10 @@ const COMMANDS = 'memory|doctor memory|malloc-stats memory|purge memory|stats me
 
 export const memory: Feature = {
   families: [lazyFamily(COMMANDS, () => families)],
-  info: { memory: (engine) => engine.service(MemoryReport).info() },
+  info: {
+    memory: (engine) => engine.service(MemoryReport).info(),
+    stats: (engine) => engine.service(MemoryReport).counters(),
+  },
   attach(engine) {
     let isCapped = false;
     engine.config.follow(['maxmemory', 'maxmemory-policy'], () => {

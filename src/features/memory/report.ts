@@ -3,12 +3,11 @@ import { Housekeeping } from '../../engine/housekeeping.ts';
 import { residentBytes } from '../../platform/heap.ts';
 import { totalmem } from '../../platform/host.ts';
 import { stopwatch } from '../../util/clock.ts';
-import { Peak, STARTUP_BYTES, usedMemory } from './usage.ts';
+import { humanBytes } from '../../util/numbers/human-bytes.ts';
+import { Excess, Peak, STARTUP_BYTES, usedMemory } from './usage.ts';
 
 /** Asking the system for the process's size takes longer than the rest of INFO. Redis too samples it. */
 const SAMPLE_MS = 100;
-const UNITS = 'KMGTP';
-
 export interface MemoryFigures {
   readonly used: number;
   readonly peak: number;
@@ -51,6 +50,14 @@ export class MemoryReport {
     };
   }
 
+  counters(): InfoFields {
+    const { milliseconds } = this.engine.service(Excess);
+    return {
+      total_eviction_exceeded_time: Math.floor(this.engine.stats.overMaxmemoryMs + milliseconds),
+      current_eviction_exceeded_time: Math.floor(milliseconds),
+    };
+  }
+
   info(): InfoFields {
     const { settings, store } = this.engine;
     const { used, peak, overhead, stranded, resident, replicaBuffers, clientBuffers } = this.figures();
@@ -61,6 +68,7 @@ export class MemoryReport {
       used_memory_rss_human: humanBytes(resident),
       used_memory_peak: peak,
       used_memory_peak_human: humanBytes(peak),
+      used_memory_peak_time: Math.floor(this.engine.service(Peak).reachedAt / 1000),
       used_memory_peak_perc: `${((100 * used) / peak).toFixed(2)}%`,
       used_memory_overhead: overhead,
       used_memory_startup: STARTUP_BYTES,
@@ -68,6 +76,8 @@ export class MemoryReport {
       used_memory_dataset_perc: `${((100 * (used - overhead)) / (used - STARTUP_BYTES || 1)).toFixed(2)}%`,
       allocator_allocated: used,
       allocator_active: used + stranded,
+      allocator_resident: used + stranded,
+      allocator_muzzy: 0,
       total_system_memory: this.systemBytes,
       total_system_memory_human: humanBytes(this.systemBytes),
       maxmemory: settings.maxmemory,
@@ -75,21 +85,28 @@ export class MemoryReport {
       maxmemory_policy: settings['maxmemory-policy'],
       allocator_frag_ratio: ((used + stranded) / used).toFixed(2),
       allocator_frag_bytes: stranded,
+      allocator_rss_ratio: '1.00',
+      allocator_rss_bytes: 0,
+      rss_overhead_ratio: (resident / (used + stranded)).toFixed(2),
+      rss_overhead_bytes: resident - used - stranded,
       mem_fragmentation_ratio: (resident / used).toFixed(2),
       mem_fragmentation_bytes: resident - used,
       // Buffers are not part of used_memory here, so none need be left out of it.
       mem_not_counted_for_evict: 0,
       mem_clients_slaves: replicaBuffers,
       mem_clients_normal: clientBuffers,
+      mem_clients_normal_shared: 0,
+      mem_clients_normal_unshared: clientBuffers,
+      mem_replica_full_sync_buffer: 0,
+      mem_cluster_slot_migration_output_buffer: 0,
+      mem_cluster_slot_migration_input_buffer: 0,
+      mem_cluster_slot_migration_input_buffer_peak: 0,
+      mem_cluster_links: 0,
+      mem_overhead_db_hashtable_rehashing: 0,
       mem_allocator: 'resplica-arena',
       active_defrag_running: Number(this.engine.service(Housekeeping).compaction.isRunning),
       lazyfree_pending_objects: store.arena.deferredCount,
       lazyfreed_objects: store.arena.reclaimedCount,
     };
   }
-}
-
-export function humanBytes(bytes: number): string {
-  const power = Math.min(Math.floor(Math.log2(bytes) / 10), UNITS.length);
-  return power < 1 ? `${bytes}B` : `${(bytes / 1024 ** power).toFixed(2)}${UNITS[power - 1]}`;
 }

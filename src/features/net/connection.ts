@@ -133,6 +133,7 @@ export class Connection implements Transport {
   private receive(chunk: Slice): void {
     const { client, engine } = this;
     if (client.state !== 'open') return;
+    engine.stats.reads++;
     engine.stats.inputBytes += chunk.length;
     client.inputBytes += chunk.length;
     if (this.waitingFor === 'input') {

@@ -152,6 +152,7 @@ export class Outbox {
   }
 
   private write(bytes: Buffer): void {
+    this.engine.stats.writes++;
     this.engine.stats.outputBytes += bytes.length;
     this.client.outputBytes += bytes.length;
     this.socket.write(bytes);

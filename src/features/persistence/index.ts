@@ -1,6 +1,6 @@
 import { lazyFamily } from '../../engine/command.ts';
 import type { Feature } from '../../engine/feature.ts';
-import { persistenceInfo } from './info.lazy.ts';
+import { bufferInfo, persistenceInfo } from './info.lazy.ts';
 import { PersistenceOnDemand } from './on-demand.ts';
 import { families } from './persistence.lazy.ts';
 
@@ -8,7 +8,7 @@ const COMMANDS = 'bgrewriteaof bgsave dump lastsave restore restore-asking save 
 
 export const persistence: Feature = {
   families: [lazyFamily(COMMANDS, () => families)],
-  info: { persistence: (engine) => persistenceInfo(engine) },
+  info: { persistence: (engine) => persistenceInfo(engine), memory: (engine) => bufferInfo(engine) },
   attach: (engine) => engine.service(PersistenceOnDemand).listen(),
   start: async (engine) => engine.service(PersistenceOnDemand).attached?.start(),
   stop: async (engine) => engine.service(PersistenceOnDemand).stop(),

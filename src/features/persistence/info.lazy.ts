@@ -1,1 +1,1 @@
-export { persistenceInfo } from './info.ts';
+export { bufferInfo, persistenceInfo } from './info.ts';

@@ -24,6 +24,10 @@ export function persistenceInfo(engine: Engine): InfoFields {
   };
 }
 
+export function bufferInfo(engine: Engine): InfoFields {
+  return { mem_aof_buffer: engine.service(Aof).writer.bufferedBytes };
+}
+
 function dumpInfo(engine: Engine): InfoFields {
   const dump = engine.service(DumpFile);
   const { lastLoad } = engine.service(Persistence);

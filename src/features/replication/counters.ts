@@ -3,8 +3,6 @@ export class Counters {
   fullSyncs = 0;
   partialSyncs = 0;
   refusedPartialSyncs = 0;
-  inputBytes = 0;
-  outputBytes = 0;
   /** The commands of a primary that could not be applied. */
   failedCommands = 0;
 

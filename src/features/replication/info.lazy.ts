@@ -18,8 +18,8 @@ function memoryFields(engine: Engine): InfoFields {
 function counterFields(engine: Engine): InfoFields {
   const { counters } = engine.service(Replication);
   return {
-    total_net_repl_input_bytes: counters.inputBytes,
-    total_net_repl_output_bytes: counters.outputBytes,
+    total_net_repl_input_bytes: engine.stats.replicationInputBytes,
+    total_net_repl_output_bytes: engine.stats.replicationOutputBytes,
     sync_full: counters.fullSyncs,
     sync_partial_ok: counters.partialSyncs,
     sync_partial_err: counters.refusedPartialSyncs,

@@ -126,7 +126,7 @@ export class Link implements StreamOwner {
     replication.totalAttempts++;
     try {
       if (this.diskFault !== undefined) throw new Error(this.diskFault);
-      const wire = new Wire(engine.config, primary, replication.counters);
+      const wire = new Wire(engine, primary);
       this.wire = wire;
       await handshake(wire, engine.settings);
       await this.synchronize(wire);

@@ -179,7 +179,7 @@ export class Replicas {
     this.wantsAcks = false;
     let neededFrom = history.offset - engine.settings['repl-backlog-size'];
     for (const replica of this.byClient.values()) {
-      this.counters.outputBytes += replica.pump();
+      this.engine.stats.replicationOutputBytes += replica.pump();
       if (replica.isOverLimit()) {
         engine.stats.outputLimitDisconnections++;
         this.drop(replica, 'it is further behind than client-output-buffer-limit allows');

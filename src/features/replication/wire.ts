@@ -3,11 +3,11 @@
 import type { Config } from '../../config/config.ts';
 import type { Endpoint } from '../../config/special-kinds.ts';
 import { secureContextOptions } from '../../config/tls.ts';
+import type { Engine } from '../../engine/engine.ts';
 import { connect, connectTls, isIP, type Socket } from '../../platform/sockets.ts';
 import { encodeCommand } from '../../protocol/reply.ts';
 import { toText, type Word } from '../../util/bytes/slice.ts';
 import { stopwatch } from '../../util/clock.ts';
-import type { Counters } from './counters.ts';
 
 const MAX_LINE_BYTES = 64 * 1024;
 const LF = 0x0a;
@@ -22,14 +22,15 @@ export class Wire {
   private receiver: ((chunk: Buffer) => void) | undefined = undefined;
   private wake: () => void = () => undefined;
 
-  constructor(config: Config, primary: Endpoint, counters: Counters) {
+  constructor(engine: Engine, primary: Endpoint) {
+    const { config } = engine;
     this.socket = open(config, primary).setNoDelay(true);
     this.socket.once('connect', () => {
       this.isConnected = true;
     });
     this.socket.on('data', (chunk: Buffer) => {
       this.lastHeardAt = stopwatch();
-      counters.inputBytes += chunk.length;
+      engine.stats.replicationInputBytes += chunk.length;
       this.receive(chunk);
     });
     this.socket.on('error', (error) => this.end(error));

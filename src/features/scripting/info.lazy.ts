@@ -1,5 +1,6 @@
 import type { Engine, InfoFields } from '../../engine/engine.ts';
 import type { InfoSections } from '../../engine/feature.ts';
+import { humanBytes } from '../../util/numbers/human-bytes.ts';
 import { FunctionRegistry } from './function-registry.ts';
 import { ScriptCache } from './script-cache.ts';
 
@@ -18,6 +19,7 @@ function memoryFields(engine: Engine): InfoFields {
   const libraryBytes = [...libraries.values()].reduce((sum, { source }) => sum + source.length, 0);
   return {
     used_memory_lua: 0,
+    used_memory_lua_human: humanBytes(0),
     used_memory_vm_eval: 0,
     used_memory_scripts_eval: cache.sourceBytes,
     number_of_cached_scripts: cache.size,
@@ -25,7 +27,9 @@ function memoryFields(engine: Engine): InfoFields {
     number_of_libraries: libraries.size,
     used_memory_vm_functions: 0,
     used_memory_vm_total: 0,
+    used_memory_vm_total_human: humanBytes(0),
     used_memory_functions: libraryBytes,
     used_memory_scripts: cache.sourceBytes + libraryBytes,
+    used_memory_scripts_human: humanBytes(cache.sourceBytes + libraryBytes),
   };
 }

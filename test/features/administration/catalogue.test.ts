@@ -38,3 +38,17 @@ it('knows a renamed command by its new name alone', async () => {
   await expect(server.call('FLUSHALL')).rejects.toThrow('unknown command');
   await expect(testServer({ config: { 'rename-command': 'ECHO get' } })).rejects.toThrow('already exists');
 });
+
+it('COMMAND DOCS gives a complexity for every command and subcommand', async () => {
+  const server = await testServer();
+  const names = await server.call('COMMAND', 'LIST');
+  const docs = await server.call('COMMAND', 'DOCS', ...names);
+  const complexityOf = (name) => docs[docs.indexOf(name) + 1].find((_, i, entry) => entry[i - 1] === 'complexity');
+  expect(names.filter((name) => complexityOf(name) === undefined)).toEqual([]);
+  expect(['get', 'zrank', 'client|id', 'client|list'].map(complexityOf)).toEqual([
+    'O(1)',
+    'O(log N) for N members',
+    'O(1)',
+    'O(N) for N clients',
+  ]);
+});
