@@ -25,6 +25,7 @@ import { connection } from './features/connection/index.ts';
 import { controls } from './features/controls/index.ts';
 import { diagnostics } from './features/diagnostics/index.ts';
 import { hotkeys } from './features/hotkeys/index.ts';
+import { http } from './features/http/index.ts';
 import { memory } from './features/memory/index.ts';
 import { migration } from './features/migration/index.ts';
 import { network } from './features/net/index.ts';
@@ -50,7 +51,7 @@ const MODULES: readonly Module[] = [timeSeries, vectorSets, json, bloom, arrays]
 const FEATURES: readonly Feature[] = [
   ...[strings, bitmaps, hyperloglog, hashes, lists, sets, sortedSets, geo, streams, keys],
   ...[connection, transactions, pubsub, tracking, acl, diagnostics, administration, migration, memory, scripting],
-  ...[hotkeys, cluster, network, persistence, replication, controls],
+  ...[hotkeys, cluster, network, http, persistence, replication, controls],
 ];
 
 /** Never changed, so every server with the default commands can use the one table. */

@@ -12,6 +12,7 @@ import { VERSION } from './help.ts';
 import { showLoadProgress } from './progress.ts';
 import { stopOnSignals } from './signals.ts';
 import { tuneV8 } from './tuning.ts';
+import { recallEndpoint, rememberEndpoint } from './upstash.ts';
 
 const STANDARD_OUTPUT = 1;
 
@@ -23,6 +24,7 @@ export async function serve(words: readonly string[]): Promise<number> {
   // RESPLICA RESTART comes here again, with a new engine.
   const prepare = (engine: Engine): void => {
     openLog(engine);
+    if (current === undefined) recallEndpoint(engine);
     current = engine;
     releaseSignals?.();
     releaseSignals = stopOnSignals(engine);
@@ -32,6 +34,7 @@ export async function serve(words: readonly string[]): Promise<number> {
   await server.start().catch((error) => Promise.reject(explained(error, current)));
   if (!server.engine.isStopped) {
     const removePidFile = writePidFile(server.engine);
+    rememberEndpoint(server.engine);
     announce(server.engine);
     if (IS_DAEMON) detach();
     await server.stopped.finally(removePidFile);

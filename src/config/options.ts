@@ -6,6 +6,7 @@ import type { Option } from './option.ts';
 import { ENCODINGS, MEMORY } from './sections/data.ts';
 import { EMULATION } from './sections/emulation.ts';
 import { GENERAL, MONITORING, SCRIPTS } from './sections/general.ts';
+import { HTTP } from './sections/http.ts';
 import { INERT, UNSUPPORTED } from './sections/inert.ts';
 import { CLIENT_LIMITS, NETWORK, SECURITY, TLS } from './sections/network.ts';
 import { APPEND_ONLY_FILE, SNAPSHOTS } from './sections/persistence.ts';
@@ -27,6 +28,7 @@ export const SECTIONS = {
   Replication: REPLICATION,
   Cluster: CLUSTER,
   'Emulation, only in resplica': EMULATION,
+  "Upstash's REST protocol, under emulate upstash": HTTP,
   'Not supported: the start says so, and goes on': UNSUPPORTED,
   "Accepted with no effect: these tune Redis's native internals": INERT,
   "Valkey's own: accepted with no effect": VALKEY,

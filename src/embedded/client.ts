@@ -1,6 +1,7 @@
 import Denque from 'denque';
 import type { Client, Transport } from '../engine/client.ts';
 import type { Engine } from '../engine/engine.ts';
+import { needsConnection } from '../engine/single-reply.ts';
 import { inspect, isUint8Array } from '../platform/inspect.ts';
 import { ReplyReader, withErrors } from '../protocol/read-reply.ts';
 import type { Reply } from '../protocol/reply.ts';
@@ -15,9 +16,6 @@ interface Request {
   readonly resolve: (reply: unknown) => void;
   readonly reject: (error: Error) => void;
 }
-
-/** These answer more than once or not at all, which a promise cannot do. */
-const NEEDS_CONNECTION = /^([ps]?(un)?subscribe|monitor|p?sync|replconf|client\|(reply|tracking))$/;
 
 const KEPT_BUFFER_BYTES = 128 * 1024;
 /** Its UTF-8 is its byte string, which is quicker to copy. */
@@ -43,7 +41,7 @@ export class EmbeddedClient implements Transport {
       if (this.engine.isStopped) throw new Error('The server is closed');
       const argv = words.map(bytesOf);
       const name = this.engine.commands.find(argv)?.name ?? '';
-      if (NEEDS_CONNECTION.test(name)) throw new Error(`${name.toUpperCase()} does not give one reply: use a client`);
+      if (needsConnection(name)) throw new Error(`${name.toUpperCase()} does not give one reply: use a client`);
       this.queued.push({ argv, strings, resolve, reject });
       this.client ??= this.engine.connect('embedded', this);
       this.engine.serve(this.client);

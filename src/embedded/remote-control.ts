@@ -4,6 +4,7 @@ import type { Engine } from '../engine/engine.ts';
 import type { Controls } from '../features/controls/controls.ts';
 import type { Host } from '../features/controls/host.ts';
 import { ServerClock } from '../features/controls/server-clock.ts';
+import { Http } from '../features/http/index.ts';
 import { toByteString } from '../util/bytes/slice.ts';
 import { clearTimeout, setTimeout, type Timer } from '../util/clock.ts';
 import { messageOf } from '../util/errors.ts';
@@ -132,7 +133,12 @@ export function alone(server: EmbeddedServer): Deployment {
       const { port: _port, data: _data, ...options } = server.options;
       const given = server.setup.commandLine;
       const commandLine = given && { file: undefined, lines: given.lines, isEmbedded: true };
-      return alone(new EmbeddedServer(options, new ServerClock(options.now), { commandLine, prepare: isolate }));
+      const prepare = (engine: Engine): void => {
+        isolate(engine);
+        // Whoever asked for it can learn its `http_port` from INFO, but not a new token.
+        engine.service(Http).token = server.httpToken;
+      };
+      return alone(new EmbeddedServer(options, new ServerClock(options.now), { commandLine, prepare }));
     },
   };
 }

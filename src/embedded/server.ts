@@ -8,6 +8,7 @@ import { Hosting } from '../features/controls/host.ts';
 import type { Listeners } from '../features/controls/listeners.ts';
 import type { ServerClock } from '../features/controls/server-clock.ts';
 import type { DataSnapshot } from '../features/controls/snapshots.ts';
+import { Http } from '../features/http/index.ts';
 import { Network } from '../features/net/index.ts';
 import { TemporaryFolder } from '../features/persistence/temporary-folder.ts';
 import { Replication } from '../features/replication/replication.lazy.ts';
@@ -34,6 +35,9 @@ export interface Setup {
 export class EmbeddedServer extends CommandEmitter {
   host = '';
   port = 0;
+  /** Under `emulate: 'upstash'`, where its REST protocol is served, and the bearer token that it asks for. */
+  httpUrl: string | undefined = undefined;
+  httpToken: string | undefined = undefined;
   /** @internal */
   readonly options: ServerOptions;
   /** @internal */
@@ -195,7 +199,9 @@ export class EmbeddedServer extends CommandEmitter {
   /** Drops the connections and refuses new ones. The data stays, and `call` still works. */
   goOffline(): Promise<void> {
     this.intend('offline');
-    return this.inTurn(() => this.engine.service(Network).close());
+    return this.inTurn(async () => {
+      await Promise.all([this.engine.service(Network).close(), this.engine.service(Http).close()]);
+    });
   }
 
   /** Listens again, on the same port. */
@@ -204,6 +210,7 @@ export class EmbeddedServer extends CommandEmitter {
     return this.inTurn(async () => {
       if (this.engine.isStopped) throw new Error('The server was shut down. restart() starts it again.');
       await this.engine.service(Network).listen();
+      await this.engine.service(Http).listen();
     });
   }
 
@@ -211,9 +218,9 @@ export class EmbeddedServer extends CommandEmitter {
   restart(): Promise<void> {
     this.intend('online');
     return this.inTurn(async () => {
-      const inherit = this.engine.service(TemporaryFolder).handOver();
+      const handOvers = [this.engine.service(TemporaryFolder).handOver(), this.engine.service(Http).handOver()];
       await this.server.stop();
-      await this.startEngine(inherit).catch((error) => {
+      await this.startEngine(handOvers).catch((error) => {
         this.markStopped(Promise.reject(error));
         throw error;
       });
@@ -255,7 +262,7 @@ export class EmbeddedServer extends CommandEmitter {
     return this;
   }
 
-  private async startEngine(inherit?: (engine: Engine) => void): Promise<void> {
+  private async startEngine(handOvers: readonly ((successor: Engine) => void)[] = []): Promise<void> {
     const { options, clock, random } = this;
     const { commandLine, prepare, isSentinel = false } = this.setup;
     const port = this.port || options.port;
@@ -270,10 +277,11 @@ export class EmbeddedServer extends CommandEmitter {
     engine.shutDown.on(() => this.markStopped(server.stopped.then(() => this.stop(server))));
     prepare?.(engine);
     if (this.port !== 0) config.record('port', this.port);
-    inherit?.(engine);
+    for (const inherit of handOvers) inherit(engine);
     await server.start();
     if (!this.holdsProcess) this.unref();
     ({ host: this.host, port: this.port } = engine.service(Network));
+    ({ url: this.httpUrl, token: this.httpToken } = engine.service(Http));
   }
 
   /** The servers that this one has spawned end with it. */

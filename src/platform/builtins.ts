@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 interface Builtins {
   'node:child_process': typeof import('node:child_process');
   'node:crypto': typeof import('node:crypto');
+  'node:http': typeof import('node:http');
   'node:readline': typeof import('node:readline');
   'node:stream/consumers': typeof import('node:stream/consumers');
   'node:timers/promises': typeof import('node:timers/promises');

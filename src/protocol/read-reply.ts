@@ -23,6 +23,10 @@ export class ReplyReader {
     this.text = text?.length === bytes.length ? text : undefined;
   }
 
+  get isDone(): boolean {
+    return this.position >= this.bytes.length;
+  }
+
   /** RESP3's types are given as their RESP2 forms would be. */
   read(): PlainReply {
     const { bytes } = this;

@@ -26,6 +26,8 @@ export async function startThread(options: ServerOptions): Promise<ServerControl
 class ThreadServer extends CommandEmitter implements ServerControls {
   readonly host: string;
   readonly port: number;
+  readonly httpUrl: string | undefined;
+  readonly httpToken: string | undefined;
   readonly clock: ClockControls;
   readonly faults: FaultControls;
   private readonly ownListeners: Listeners;
@@ -40,6 +42,7 @@ class ThreadServer extends CommandEmitter implements ServerControls {
   ) {
     super();
     ({ host: this.host, port: this.port, url: this.lastUrl } = address);
+    ({ httpUrl: this.httpUrl, httpToken: this.httpToken } = address);
     this.clock = clockOver(link);
     this.faults = {
       fail: (options) => this.addFault('fail', options),

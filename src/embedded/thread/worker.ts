@@ -14,6 +14,8 @@ export interface Address {
   readonly host: string;
   readonly port: number;
   readonly url: string;
+  readonly httpUrl: string | undefined;
+  readonly httpToken: string | undefined;
 }
 
 export function serveThread({ port, syncPort, memory }: Wiring): void {
@@ -52,8 +54,8 @@ export class Operations {
   }
 
   address(): Address {
-    const { host, port, url } = this.embedded;
-    return { host, port, url };
+    const { host, port, url, httpUrl, httpToken } = this.embedded;
+    return { host, port, url, httpUrl, httpToken };
   }
 
   /** For the controls that need nothing translated. */

@@ -34,7 +34,7 @@ const MAX_SERVERS = 200;
 const TIMEOUT_MS = 30_000;
 
 /** The coordinator sets these, since each server needs its own value. */
-const RESERVED: readonly OptionName[] = ['port', 'tls-port', 'unixsocket', 'replicaof', 'cluster-enabled'];
+const RESERVED: readonly OptionName[] = ['port', 'tls-port', 'http-port', 'unixsocket', 'replicaof', 'cluster-enabled'];
 
 export class Coordinator {
   readonly clock: ServerClock;

@@ -10,6 +10,8 @@ export interface Authenticator {
   authenticate(client: Client, name: Slice, password: Slice): void;
   /** Logs a new client in as the user that its TLS certificate names, if there is one. */
   authenticateByCertificate(client: Client): void;
+  /** Logs in as the default user a client that has shown a secret as good as its password, unless that user is off. */
+  authenticateAsDefault(client: Client): void;
 }
 
 export class Authentication {

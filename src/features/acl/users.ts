@@ -105,6 +105,10 @@ export class Users implements Authenticator {
     if (name !== undefined) this.logIn(client, name, 'tls-cert', () => true);
   }
 
+  authenticateAsDefault(client: Client): void {
+    this.logIn(client, DEFAULT_USER, 'auth', () => true);
+  }
+
   private logIn(client: Client, name: string, way: 'auth' | 'tls-cert', isProven: (user: User) => boolean): boolean {
     const user = this.byName.get(name);
     if (user === undefined || !isProven(user) || !user.isEnabled) {

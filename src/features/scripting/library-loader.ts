@@ -1,5 +1,6 @@
 /** Reads a function library: its first line, then its body, which runs once with nothing to call but `redis.register_function`. */
 
+import type { Settings } from '../../config/config.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { stopwatch } from '../../util/clock.ts';
 import { ReplyError } from '../../util/reply-error.ts';
@@ -61,7 +62,7 @@ export function registerAll(
     ...commonMembers(engine),
     register_function(args) {
       if (!isLoading) throw raised('redis.register_function can only be called on FUNCTION LOAD command');
-      const entry = registration(args);
+      const entry = registration(args, engine.settings);
       if (!NAME.test(entry.name)) throw raised(BAD_NAME);
       if (functions.has(entry.name)) throw raised('Function already exists in the library');
       functions.set(entry.name, entry);
@@ -89,8 +90,8 @@ function runBounded(globals: LuaTable, stringMetatable: LuaTable, body: LuaValue
   }
 }
 
-function registration(args: Values): LibraryFunction {
-  if (args.length === 1) return namedRegistration(args[0]);
+function registration(args: Values, settings: Settings): LibraryFunction {
+  if (args.length === 1) return namedRegistration(args[0], settings);
   if (args.length !== 2) throw raised('wrong number of arguments to redis.register_function');
   const name = asString(args[0]);
   if (name === undefined) throw raised('first argument to redis.register_function must be a string');
@@ -98,7 +99,7 @@ function registration(args: Values): LibraryFunction {
   return { kind: 'FUNCTION', name, body: args[1], flags: 0, description: undefined };
 }
 
-function namedRegistration(fields: LuaValue): LibraryFunction {
+function namedRegistration(fields: LuaValue, settings: Settings): LibraryFunction {
   if (!(fields instanceof LuaTable)) {
     throw raised(
       'calling redis.register_function with a single argument is only applicable to Lua table (representing named arguments).',
@@ -113,7 +114,7 @@ function namedRegistration(fields: LuaValue): LibraryFunction {
     if (field === undefined) throw raised('named argument key given to redis.register_function is not a string');
     if (field === 'function_name') name = textField(field, value);
     else if (field === 'description') description = textField(field, value);
-    else if (field === 'flags') flags = flagsField(value);
+    else if (field === 'flags') flags = flagsField(value, settings);
     else if (field !== 'callback') throw raised('unknown argument given to redis.register_function');
     else if (isFunction(value)) body = value;
     else throw raised('callback argument given to redis.register_function must be a function');
@@ -129,13 +130,13 @@ function textField(field: string, value: LuaValue): string {
   return text;
 }
 
-function flagsField(list: LuaValue): number {
+function flagsField(list: LuaValue, settings: Settings): number {
   if (!(list instanceof LuaTable)) {
     throw raised('flags argument to redis.register_function must be a table representing function flags');
   }
   let flags = 0;
   for (let i = 1; list.get(i) !== undefined; i++) {
-    const flag = flagNamed(asString(list.get(i))?.toLowerCase() ?? '');
+    const flag = flagNamed(asString(list.get(i))?.toLowerCase() ?? '', settings);
     if (flag === undefined) throw raised('unknown flag given');
     flags |= flag;
   }

@@ -101,7 +101,7 @@ export class ScriptCache {
   }
 
   private compile(name: string, source: Slice, isEvictable: boolean): Script {
-    const { flags, code } = parseScript(source.toString());
+    const { flags, code } = parseScript(source.toString(), this.engine.settings);
     const bytes = compiledBytes(code);
     requireHeap(this.engine, bytes);
     const body = compileOrRefuse(

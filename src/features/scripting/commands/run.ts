@@ -37,10 +37,10 @@ const READ_ONLY = {
 } as const;
 
 const BY_SOURCE: Behaviour = {
-  flagsFor({ command, argv: [, source] }) {
+  flagsFor({ engine, command, argv: [, source] }) {
     if (source.at(0) !== HASH_SIGN) return command.flags;
     try {
-      return commandFlags(command.flags, parseScript(source.toString()).flags);
+      return commandFlags(command.flags, parseScript(source.toString(), engine.settings).flags);
     } catch {
       // The command itself will say what is wrong with the line.
       return command.flags;
