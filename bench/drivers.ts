@@ -73,7 +73,7 @@ function exchange(socket, pipeline, repeats) {
  * Of all threads, to the nanosecond. Linux brings a thread's figure up to date when it sleeps. Waiting for that also
  * counts the work that a server puts off, such as freeing a large value.
  */
-async function cpuWhenIdle(pid) {
+export async function cpuWhenIdle(pid) {
   const read = (file) =>
     readdirSync(`/proc/${pid}/task`).map((task) => readFileSync(`/proc/${pid}/task/${task}/${file}`, 'latin1'));
   while (read('stat').some((line) => line.includes(') R '))) await sleep(1);
