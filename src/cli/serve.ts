@@ -2,6 +2,7 @@
 import { appendFileSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { Config } from '../config/config.ts';
 import { EmbeddedServer } from '../embedded/server.ts';
+import { restVariablesOf } from '../embedded/variables.ts';
 import type { Engine } from '../engine/engine.ts';
 import { ServerClock } from '../features/controls/server-clock.ts';
 import { Network } from '../features/net/index.ts';
@@ -35,6 +36,9 @@ export async function serve(words: readonly string[]): Promise<number> {
   if (!server.engine.isStopped) {
     const removePidFile = writePidFile(server.engine);
     rememberEndpoint(server.engine);
+    // Not in the server log, which may be a file that others can read.
+    for (const variable of Object.entries(restVariablesOf(server)))
+      writeSync(STANDARD_OUTPUT, `${variable.join('=')}\n`);
     announce(server.engine);
     if (IS_DAEMON) detach();
     await server.stopped.finally(removePidFile);
@@ -60,7 +64,8 @@ function openLog(engine: Engine): void {
 /** Tools that wrap redis-server read a failure from the server log, where they watch for "Can't" and the system's words. */
 function explained(failure: NodeJS.ErrnoException, engine: Engine | undefined): Error {
   const isClash = failure.code === 'EADDRINUSE';
-  if (isClash) failure.message += '. Stop what is listening there, or choose another --port.';
+  const flag = failure.message.includes('http-port') ? '--http-port' : '--port';
+  if (isClash) failure.message += `. Stop what is listening there, or choose another ${flag}.`;
   // A person at a terminal is told on standard error, and needs no second copy.
   if (engine?.log.file !== undefined || !(IS_DAEMON || process.stdout.isTTY))
     engine?.log.warning(`${isClash ? 'Address already in use' : "Can't start"}: ${failure.message}`);

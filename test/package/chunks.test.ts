@@ -103,6 +103,18 @@ describe('the built library', () => {
     expect(optional()).not.toEqual([]);
   });
 
+  it('loads HTTP only to emulate Upstash', async () => {
+    const { start, loadedSources } = freshLibrary();
+    const ofHttp = () => [...sources.get('index.cjs'), ...loadedSources()].filter((path) => /\/http[/.]/.test(path));
+    const plain = await start();
+    await plain.call('INFO', 'everything');
+    await plain.restart();
+    expect(ofHttp().filter((path) => !path.startsWith('src/config/'))).toEqual(['src/features/http/index.ts']);
+    const { httpUrl, httpToken } = await start({ emulate: 'upstash' });
+    expect(await (await fetch(`${httpUrl}/ping?_token=${httpToken}`)).json()).toEqual({ result: 'PONG' });
+    expect(ofHttp()).toContain('src/platform/http.ts');
+  });
+
   it('joins further entry points to the one core, whether required or imported', async () => {
     const program = `
       import { startServer } from './index.mjs';
