@@ -1,5 +1,5 @@
 /** Upstash's REST protocol. Nothing more than this file is loaded, and no port is opened, without `emulate upstash`. */
-import type { Engine } from '../../engine/engine.ts';
+import type { Engine, InfoFields } from '../../engine/engine.ts';
 import type { Feature } from '../../engine/feature.ts';
 import { RestServer } from './http.lazy.ts';
 
@@ -35,7 +35,9 @@ export class Http {
 }
 
 export const http: Feature = {
-  info: { server: (engine) => (engine.service(Http).isWanted ? { http_port: engine.service(Http).port } : {}) },
+  info: {
+    server: (engine): InfoFields => (engine.service(Http).isWanted ? { http_port: engine.service(Http).port } : {}),
+  },
   start: (engine) => engine.service(Http).listen(),
   stop: (engine) => engine.service(Http).close(),
 };
