@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import { overSocket, throughCall } from './drivers.ts';
 import { geometricMean, table } from './report.ts';
-import { Trial } from './timing.ts';
+import { FEW_SAMPLES, Trial } from './timing.ts';
 import { BATCH, loadWorkloads, small, titleOf } from './workload.ts';
 
 const UNIT = small(`SET key:# ${'x'.repeat(32)}`);
@@ -25,6 +25,7 @@ async function compare(bench, start) {
   const pattern = new RegExp(bench.match, 'i');
   const results = [];
   for (const { family, workloads } of await loadWorkloads()) {
+    const [startedAt, done] = [performance.now(), results.length];
     let unit;
     for (const workload of workloads) {
       const title = `${family} ${titleOf(workload)}`;
@@ -38,6 +39,8 @@ async function compare(bench, start) {
         process.exitCode = 1;
       }
     }
+    const seconds = ((performance.now() - startedAt) / 1000).toFixed(0);
+    if (results.length > done) console.error(`${family}: ${results.length - done} workloads in ${seconds} s`);
   }
   await Promise.all([redis.close(), ours.close()]);
   report(results);
@@ -47,7 +50,7 @@ async function besideRedis(redis, ours, workload) {
   const [size, theirs] = await Trial.run(redis, workload, async (trial) => {
     await trial.tryOnce();
     const fitted = await trial.fitBatch();
-    return [fitted, await trial.time(fitted)];
+    return [fitted, await trial.time(fitted, FEW_SAMPLES)];
   });
   const time = await Trial.run(ours, workload, (trial) => trial.time(size));
   return { theirs, time, ratio: theirs / time };
@@ -57,7 +60,7 @@ async function besideRedis(redis, ours, workload) {
 function againstBudget(ours, workload, unit) {
   return Trial.run(ours, workload, async (trial) => {
     await trial.tryOnce();
-    await trial.time(await trial.fitBatch());
+    await trial.time(await trial.fitBatch(), FEW_SAMPLES);
     const time = await trial.time(await trial.fitBatch());
     return { time, unit, ratio: (workload.budget * unit) / time };
   });

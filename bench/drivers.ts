@@ -5,7 +5,6 @@
  * - `prepare(commands, depth)`, which gives a function that sends timed commands, `depth` at a time, as often as told;
  * - `cpu()`, the microseconds of CPU time that the server has used.
  */
-import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -19,25 +18,28 @@ const CONNECTIONS = 16;
 const PATIENCE_MS = 60_000;
 
 const encode = (commands) =>
-  Buffer.from(
-    commands
-      .map((words) => encodeRequest(words.map((word) => Buffer.from(bytesOrText(word)).toString('latin1'))))
-      .join(''),
-    'latin1',
-  );
-const bytesOrText = (word) => (typeof word === 'number' ? String(word) : word);
+  Buffer.from(commands.map((words) => encodeRequest(words.map(byteStringOf))).join(''), 'latin1');
+
+function byteStringOf(word) {
+  const isAscii = typeof word === 'number' || Buffer.byteLength(word) === word.length;
+  return isAscii && !Buffer.isBuffer(word) ? word : Buffer.from(word).toString('latin1');
+}
 
 /** Timed replies are not parsed: each pipeline ends with a PING, whose reply asks for the next. */
 export async function overSocket({ port, pid }) {
   const [untimed, ...timed] = times(1 + CONNECTIONS, () => connect({ port, host: '127.0.0.1', noDelay: true }));
-  const arrival = async (socket) => (await once(socket, 'data', { signal: AbortSignal.timeout(PATIENCE_MS) }))[0];
+  untimed.setTimeout(PATIENCE_MS);
   return {
     async send(commands) {
       const replies = [];
-      const keep = (reply) => replies.push(reply);
-      const parser = new Parser({ returnBuffers: true, returnReply: keep, returnError: keep });
-      untimed.write(encode(commands));
-      while (replies.length < commands.length) parser.execute(await arrival(untimed));
+      await new Promise((resolve, reject) => {
+        const keep = (reply) => replies.push(reply) === commands.length && resolve();
+        const parser = new Parser({ returnBuffers: true, returnReply: keep, returnError: keep });
+        untimed.removeAllListeners('data').on('data', (chunk) => parser.execute(chunk));
+        untimed.removeAllListeners('timeout').on('timeout', () => reject(new Error('no reply')));
+        if (commands.length === 0) resolve();
+        else untimed.write(encode(commands));
+      });
       const error = replies.find((reply) => reply instanceof Error);
       if (error) throw error;
       return replies;

@@ -3,12 +3,16 @@ import { median } from './report.ts';
 import { BATCH, commandsBefore, timedCommands, times, wordsOf } from './workload.ts';
 
 const PIPELINE = 32;
-/** A batch is doubled until it takes this long, in microseconds, so a slow command has a short one. */
-const BATCH_TIME = 2000;
-/** Each sample is of this much CPU time. */
-const SAMPLE_TIME = 8000;
+/** A batch grows until it takes this long, in microseconds, so a slow command has a short one. */
+const BATCH_TIME = 1500;
+/** Each sample takes this much CPU time, with its untimed commands and their making. */
+const SAMPLE_TIME = 6000;
 const STEADY_SAMPLES = 4;
-const MOST_SAMPLES = 40;
+/** Redis compiles nothing, so this many are enough for it. */
+export const FEW_SAMPLES = 3;
+const MOST_SAMPLES = 30;
+/** Sampling ends after this much CPU time, steady or not. */
+const MOST_TIME = 400_000;
 
 /** The last few samples are hardly faster than any before, and V8 is not compiling in most of them. */
 function isSteady(samples) {
@@ -19,6 +23,7 @@ function isSteady(samples) {
 export class Trial {
   #reply;
   #prepared;
+  #spent = 0;
 
   constructor(driver, workload) {
     this.driver = driver;
@@ -42,42 +47,43 @@ export class Trial {
   }
 
   async fitBatch() {
-    let size = 1;
-    while (size < BATCH && (await this.#batch(size, 1)).total < BATCH_TIME) size *= 2;
+    let size = 2;
+    while (size < BATCH && (await this.#batch(size, 1)).total < BATCH_TIME) size *= 4;
     return size;
   }
 
   /** Microseconds for each command: the median of the last samples. */
-  async time(size) {
+  async time(size, most = MOST_SAMPLES) {
     const samples = [];
-    while (samples.length < MOST_SAMPLES && !isSteady(samples))
+    const limit = this.#spent + MOST_TIME;
+    while (samples.length < FEW_SAMPLES || (samples.length < most && this.#spent < limit && !isSteady(samples)))
       samples.push(await this.#sample(size, Math.min(SAMPLE_TIME, ...samples)));
     return median(samples.slice(-STEADY_SAMPLES));
   }
 
   async #sample(size, expected) {
     const repeats = this.workload.before ? 1 : Math.ceil(SAMPLE_TIME / (expected * size));
-    let [timed, total, count] = [0, 0, 0];
-    while (total < SAMPLE_TIME * 0.75) {
-      const spent = await this.#batch(size, repeats);
-      timed += spent.timed;
-      total += spent.total;
-      count += size * repeats;
-    }
+    const enough = this.#spent + SAMPLE_TIME * 0.75;
+    let [timed, count] = [0, 0];
+    for (; this.#spent < enough; count += size * repeats) timed += (await this.#batch(size, repeats)).timed;
     return timed / count;
   }
 
   async #batch(size, repeats) {
     const { driver, workload } = this;
-    const begun = await driver.cpu();
+    const own = process.cpuUsage();
+    const begun = workload.before ? await driver.cpu() : undefined;
     if (workload.before || this.#prepared?.size !== size) {
       const depth = Math.min(PIPELINE, Math.ceil(size / 4)) * (1 + (workload.followedBy?.length ?? 0));
       this.#prepared = { size, send: driver.prepare(await this.#commands(size), depth) };
     }
+    const making = workload.before ? process.cpuUsage(own).user : 0;
     const started = await driver.cpu();
     await this.#prepared.send(repeats);
     const ended = await driver.cpu();
-    return { timed: ended - started, total: ended - (workload.before ? begun : started) };
+    const total = ended - (begun ?? started);
+    this.#spent += total + making;
+    return { timed: ended - started, total };
   }
 
   /** Runs what goes before a batch, and gives the batch. */
