@@ -53,7 +53,7 @@ const SMALL_KEYS = [
   ['Bloom filters', 'BF.ADD', 'a'],
 ];
 
-/** Small collections are mostly objects, so this is where a cap that miscounted V8's heap would show. */
+/** Small streams and filters are mostly objects, so this is where a cap that miscounted V8's heap would show. */
 export async function capped({ pair, match }) {
   const row = table('400,000 keys under maxmemory 64mb', 'policy', 'Redis, peak MB', 'resplica, peak MB');
   for (const [name, verb, ...rest] of SMALL_KEYS.filter(([name]) => name.includes(match))) {

@@ -12,7 +12,7 @@ import { detach, IS_DAEMON, inheritedCommandLine, startDaemon } from './daemon.t
 import { VERSION } from './help.ts';
 import { showLoadProgress } from './progress.ts';
 import { stopOnSignals } from './signals.ts';
-import { tuneV8 } from './tuning.ts';
+import { paceCollections, tuneV8 } from './tuning.ts';
 import { recallEndpoint, rememberEndpoint } from './upstash.ts';
 
 const STANDARD_OUTPUT = 1;
@@ -25,6 +25,7 @@ export async function serve(words: readonly string[]): Promise<number> {
   // RESPLICA RESTART comes here again, with a new engine.
   const prepare = (engine: Engine): void => {
     openLog(engine);
+    paceCollections(engine.config);
     if (current === undefined) recallEndpoint(engine);
     current = engine;
     releaseSignals?.();

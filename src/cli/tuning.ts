@@ -1,4 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
+import type { Config } from '../config/config.ts';
 
 /** These settings hold for the whole process, which is why an embedded server leaves them be. */
 export function tuneV8(): void {
@@ -6,12 +7,22 @@ export function tuneV8(): void {
   // for little speed, and a scavenge on one thread is over before helper threads could wake.
   setFlagsFromString('--semi-space-growth-factor=1');
   setFlagsFromString('--no-parallel-scavenge');
-  // V8 would let the old generation grow to four times what is alive, so evicted keys would take more than `maxmemory`.
-  setFlagsFromString('--heap-growing-percent=20');
   // V8 collects no type feedback in a function's first calls, so it never sees the connection handshake. The next
   // client to connect would then deoptimise the dispatcher.
   setFlagsFromString('--no-lazy-feedback-allocation');
   // A command passes through dozens of small functions, and V8 would stop inlining them after 920 bytes of bytecode.
-  // A larger budget costs compile time in the first seconds, and then saves a tenth of the CPU time of each command.
-  setFlagsFromString('--max-inlined-bytecode-size-cumulative=3000');
+  // A larger budget costs compile time in the first seconds, and then saves some of the CPU time of each command.
+  // The compiler's working memory grows with it, and stays in the process: from 1,500 to 3,000, by 8 MB.
+  setFlagsFromString('--max-inlined-bytecode-size-cumulative=2000');
+}
+
+/**
+ * V8 would let the old generation grow to four times what is alive. Streams and the modules' values have objects
+ * there, so under `maxmemory` their evicted keys would take more than the cap. Collecting that often costs much CPU
+ * time, which only a server with a cap pays.
+ */
+export function paceCollections(config: Config): void {
+  config.follow(['maxmemory'], () => {
+    setFlagsFromString(`--heap-growing-percent=${config.values.maxmemory > 0 ? 15 : 100}`);
+  });
 }
