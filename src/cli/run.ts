@@ -26,6 +26,7 @@ const FROM_KEYBOARD: readonly NodeJS.Signals[] = ['SIGINT', 'SIGQUIT'];
 const FROM_CONSOLE: readonly NodeJS.Signals[] = ['SIGINT', 'SIGBREAK', 'SIGHUP'];
 /** The exit codes that a shell gives. */
 const Exit = { notRunnable: 126, notFound: 127, signalled: 128 } as const;
+const NOT_FOUND_BY_CMD = 9009;
 
 interface Started {
   /** A server, or a topology. */
@@ -96,6 +97,7 @@ async function runCommand([file, ...args]: readonly string[], variables: NodeJS.
   try {
     child = loadSpawn()(file, args, { stdio: 'inherit', env: { ...process.env, ...variables } });
     const [code, signal] = await once(child, 'exit');
+    if (IS_WINDOWS && code === NOT_FOUND_BY_CMD) return Exit.notFound;
     return code ?? Exit.signalled + constants.signals[signal as NodeJS.Signals];
   } catch (error) {
     const code = codeOf(error);

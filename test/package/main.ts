@@ -1,12 +1,14 @@
 // The package as its users get it, in a folder outside the checkout: `npm run test:package`. It needs git and the npm
 // registry. The tarball holds the working tree, and the git URL the last commit.
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
+import { once } from 'node:events';
 import { cpSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { after, before, describe, it } from 'node:test';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import spawn from 'cross-spawn';
 import { build as esbuild } from 'esbuild';
 import { build as rolldown } from 'rolldown';
 
@@ -16,14 +18,17 @@ const PATIENCE_MS = 600_000;
 const scratch = mkdtempSync(join(tmpdir(), 'resplica-package-'));
 const tarball = join(scratch, 'resplica.tgz');
 
-/** Gives all that the program printed, and rejects with it unless the program exits with 0. */
-function run(cwd, program, ...args): Promise<string> {
-  const options = { cwd, timeout: PATIENCE_MS, env: { ...process.env, NO_COLOR: '1' } };
-  return new Promise((resolve, reject) => {
-    execFile(program, args, options, (error, stdout, stderr) =>
-      error ? reject(new Error(`${error.message}\n${stdout}`)) : resolve(stdout + stderr),
-    );
-  });
+/** Gives the program's exit code, and all that it printed. */
+async function outcomeOf(cwd, program, args) {
+  const child = spawn(program, args, { cwd, timeout: PATIENCE_MS, env: { ...process.env, NO_COLOR: '1' } });
+  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+  return { code, printed: stdout + stderr };
+}
+
+async function run(cwd, program, ...args): Promise<string> {
+  const { code, printed } = await outcomeOf(cwd, program, args);
+  assert.equal(code, 0, `${program} ${args.join(' ')}\n${printed}`);
+  return printed;
 }
 
 async function installed(source, name, ...packages) {
@@ -43,7 +48,9 @@ function blocksOfManual(language) {
 
 /** Runs a test runner over files of which one is meant to fail, and gives what it printed. */
 async function withOneFailure(folder, command) {
-  const printed = await run(folder, 'sh', '-c', `! ${command}`);
+  const [program, ...args] = command.split(' ');
+  const { code, printed } = await outcomeOf(folder, program, args);
+  assert.equal(code, 1, printed);
   for (const line of ["RPUSH jobs a 'two\\nlines' -> 2", "INCR jobs -> error 'WRONGTYPE", "jobs: [ 'a',"]) {
     assert.ok(printed.includes(line), printed);
   }
@@ -65,7 +72,7 @@ describe('the package', { concurrency: true }, () => {
       cpSync(join(folder, 'use.mts'), join(folder, 'use.cts'));
       await run(folder, join(ROOT, 'node_modules/.bin/tsc'), '--typeRoots', join(ROOT, 'node_modules/@types'));
       for (const file of ['out/use.mjs', 'out/use.cjs']) assert.match(await run(folder, 'node', file), /^served\n/);
-      const ping = ['sh', '-c', 'resplica cli -u "$REDIS_URL" PING'];
+      const ping = ['resplica', 'cli', 'PING'];
       assert.match(await run(folder, 'npx', '--no', 'resplica', 'run', '--', ...ping), /^PONG\n/);
     });
   }

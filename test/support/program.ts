@@ -29,7 +29,12 @@ export function useProgram(entry = 'src/cli/main.ts') {
     const limited = maxFiles === undefined ? [] : ['sh', '-c', `ulimit -n ${maxFiles} && exec "$@"`, 'sh'];
     const [file, ...args] = [...limited, process.execPath, ...nodeFlags, program, ...words.map(String)];
     const child = spawn(file, args, { cwd, env });
-    onTestFinished(() => child.kill('SIGKILL'));
+    const exited = once(child, 'exit');
+    // Windows cannot remove the folder of a process that is still there.
+    onTestFinished(() => {
+      child.kill('SIGKILL');
+      return exited;
+    });
     const printed = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr']) {
       child[name].setEncoding('utf8').on('data', (text) => {
