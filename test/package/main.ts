@@ -1,13 +1,15 @@
 // The package as its users get it, in a folder outside the checkout: `npm run test:package`. It needs git and the npm
 // registry. The tarball holds the working tree, and the git URL the last commit.
 import assert from 'node:assert/strict';
+import { exec } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { after, before, describe, it } from 'node:test';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
 import spawn from 'cross-spawn';
 import { build as esbuild } from 'esbuild';
 import { build as rolldown } from 'rolldown';
@@ -114,7 +116,7 @@ describe('the package', { concurrency: true }, () => {
     const folder = await installed('test/examples/vitest', 'vitest');
     writeFileSync(join(folder, 'manual.test.js'), blocksOfManual('js'));
     assert.match(await run(folder, 'npm', 'test'), /Test Files +2 passed/);
-    await run(folder, 'sh', '-ec', blocksOfManual('sh'));
+    for (const line of blocksOfManual('sh').match(/.+/g)) await promisify(exec)(line, { cwd: folder });
   });
 
   it('resets, reports and closes alike under each runner', async () => {
@@ -124,7 +126,10 @@ describe('the package', { concurrency: true }, () => {
       const printed = await withOneFailure(folder, `npx --no -- vitest run --maxWorkers=1 ${flag}`);
       assert.match(printed, /Test Files +1 failed \| 5 passed/);
     }
-    const files = 'node-test/*.test.* shared/*.test.* shared/*/*.test.*';
+    const files = readdirSync(folder, { recursive: true })
+      .filter((path) => /^(node-test|shared)\b.*\.test\./.test(path))
+      .sort()
+      .join(' ');
     const printed = await withOneFailure(folder, `node --import resplica/node-test --test ${files}`);
     assert.match(printed, /pass 22\n. fail 1\n/);
   });
