@@ -10,9 +10,11 @@ import {
   BadValue,
   ConfigError,
   findOption,
+  hiddenFaultIn,
   includedFiles,
   linesOf,
   makeDirectory,
+  NON_BREAKING_SPACE,
   OPTIONS,
   quoteIfNeeded,
   readLines,
@@ -295,7 +297,8 @@ export class Config {
     try {
       load();
     } catch (error) {
-      throw error instanceof BadValue ? new ConfigError(line.where, `${this.shown(line)}: ${error.reason}`) : error;
+      if (!(error instanceof BadValue)) throw error;
+      throw new ConfigError(line.where, `${this.shown(line)}: ${error.reason}${hiddenFaultIn(line.words)}`);
     }
   }
 
@@ -341,7 +344,7 @@ export class Config {
   private shown({ words }: Line): string {
     const name = this.find(words[0]);
     const isPublic = name !== undefined && !this.option(name).traits.includes('secret');
-    return `'${(isPublic ? words : words.slice(0, 1)).map(quoteIfNeeded).join(' ')}'`;
+    return `'${(isPublic ? words : words[0].split(NON_BREAKING_SPACE, 1)).map(quoteIfNeeded).join(' ')}'`;
   }
 }
 

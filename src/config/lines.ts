@@ -44,6 +44,14 @@ export function wordsOfLine(text: string): string[] | undefined {
   return /^[ \t]*#/.test(text) ? [] : splitWords(text);
 }
 
+/** Text that was copied from a web page may have these between its words. */
+export const NON_BREAKING_SPACE = '\xc2\xa0';
+
+/** What to add to the complaint about a line, if its fault may be one that cannot be seen. */
+export function hiddenFaultIn(words: readonly string[]): string {
+  return words.some((word) => word.includes(NON_BREAKING_SPACE)) ? ' (the line has a non-breaking space)' : '';
+}
+
 export function parseLine(text: string, where: string): Line {
   const words = wordsOfLine(text);
   if (words === undefined) throw new ConfigError(where, 'Unbalanced quotes in configuration line');

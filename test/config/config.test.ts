@@ -46,6 +46,10 @@ describe('redis.conf', () => {
     ['port 70000', "'port 70000': argument must be between 0 and 65535 inclusive"],
     ['maxmemory 1.5gb', "'maxmemory 1.5gb': argument must be a memory value"],
     ['port 1 # mine', "'port 1 # mine': wrong number of arguments (a comment needs a line of its own)"],
+    [
+      'requirepass\u00a0secret',
+      "'requirepass': Bad directive or wrong number of arguments (the line has a non-breaking space)",
+    ],
     ['requirepass two words', "'requirepass': wrong number of arguments"],
     ['requirepass "open', 'Unbalanced quotes in configuration line'],
     ['dbfilename a/b', "'dbfilename a/b': dbfilename can't be a path, just a filename"],

@@ -1,6 +1,6 @@
 /** Where users are kept between runs: in `user` lines of redis.conf, or in the `aclfile`. Either is read whole or not at all. */
 
-import { ConfigError, splitLines } from '../../config/lines.ts';
+import { ConfigError, hiddenFaultIn, splitLines } from '../../config/lines.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { readFileSync } from '../../platform/fs.ts';
 import { toByteString, toText } from '../../util/bytes/slice.ts';
@@ -29,8 +29,10 @@ class Roster {
 
   constructor(private readonly engine: Engine) {}
 
-  read([keyword, name, ...words]: readonly string[], where: string): void {
-    for (const cause of this.faultsOf(keyword, name, words)) this.faults.push({ where, cause });
+  read(line: readonly string[], where: string): void {
+    const [keyword, name, ...words] = line;
+    for (const cause of this.faultsOf(keyword, name, words))
+      this.faults.push({ where, cause: cause + hiddenFaultIn(line) });
   }
 
   private *faultsOf(keyword: string, name: string | undefined, words: readonly string[]): Generator<string> {

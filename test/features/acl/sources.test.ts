@@ -57,6 +57,10 @@ describe('the ACL file', () => {
     ['user bob on # the intern', 'A comment needs a line of its own'],
     ['user ann', "Duplicate user 'ann'"],
     ['hunter2', 'The line should start with user'],
+    [
+      'user\u00a0bob',
+      'The line should start with user keyword followed by the username (the line has a non-breaking space)',
+    ],
   ])('is refused whole for `%s`, with the line and the cause and no password', async (line, cause) => {
     const { server, dir, path } = await serverWith(FILE);
     writeFileSync(path, `user ann off\n${line}\n`);
