@@ -160,15 +160,20 @@ function ordered(call: Call, elements: readonly Slice[], options: SortOptions, f
   const { by, destination } = options;
   const weights = by === undefined ? elements : elements.map((element) => by.valueFor(call, element));
   const sign = options.isDescending ? -1 : 1;
-  // For a reply Redis collates C strings, here as the C locale does. For STORE it compares all the bytes.
-  const collated =
-    destination === undefined && options.isAlpha ? weights.map((each) => each && upToZero(each)) : weights;
-  // Texts have no score, so they are all ties.
-  const scores = weights.map((weight) => (options.isAlpha ? 0 : sign * scoreOf(weight)));
-  const texts = options.isAlpha ? collated : elements;
-  return sortedWindow(scores, from, to, (a, b) => sign * compareTexts(texts[a], texts[b])).map(
-    (index) => elements[index],
-  );
+  let order: number[];
+  if (options.isAlpha) {
+    // For a reply Redis collates C strings, here as the C locale does. For STORE it compares all the bytes.
+    const texts = destination === undefined ? weights.map((weight) => weight && upToZero(weight)) : weights;
+    // Comparing texts is costly, and `Array.sort` needs the fewest comparisons.
+    order = texts
+      .map((_, index) => index)
+      .sort((a, b) => sign * compareTexts(texts[a], texts[b]))
+      .slice(from, to);
+  } else {
+    const scores = weights.map((weight) => sign * scoreOf(weight));
+    order = sortedWindow(scores, from, to, (a, b) => sign * elements[a].compare(elements[b]));
+  }
+  return order.map((index) => elements[index]);
 }
 
 /** What C's string functions see of the bytes. */
