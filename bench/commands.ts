@@ -22,6 +22,8 @@ async function connectTo(contender) {
 /** One pair of servers runs all the workloads, so V8 compiles the shared path for a mix of commands, as in real use. */
 async function compare(bench, start) {
   const [redis, ours] = [await connectTo(bench.pair[0]), await start()];
+  // V8 compiles the shared path now, and not at the first workloads' expense.
+  for (let round = 0; round < 3; round++) await Trial.run(ours, UNIT, (trial) => trial.time(BATCH));
   const pattern = new RegExp(bench.match, 'i');
   const results = [];
   for (const { family, workloads } of await loadWorkloads()) {

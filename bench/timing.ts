@@ -7,12 +7,13 @@ const PIPELINE = 32;
 const BATCH_TIME = 1500;
 /** Each sample takes this much CPU time, with its untimed commands and their making. */
 const SAMPLE_TIME = 6000;
+const WARM_UP_COMMANDS = 5000;
 const STEADY_SAMPLES = 4;
 /** Redis compiles nothing, so this many are enough for it. */
 export const FEW_SAMPLES = 3;
 const MOST_SAMPLES = 30;
 /** Sampling ends after this much CPU time, steady or not. */
-const MOST_TIME = 400_000;
+const MOST_TIME = 600_000;
 
 /** The last few samples are hardly faster than any before, and V8 is not compiling in most of them. */
 function isSteady(samples) {
@@ -52,13 +53,22 @@ export class Trial {
     return size;
   }
 
-  /** Microseconds for each command: the median of the last samples. */
+  /** Microseconds for each command: the median of the last samples, or the best if they never grew steady. */
   async time(size, most = MOST_SAMPLES) {
+    if (most > FEW_SAMPLES) await this.#warmUp(size);
     const samples = [];
     const limit = this.#spent + MOST_TIME;
     while (samples.length < FEW_SAMPLES || (samples.length < most && this.#spent < limit && !isSteady(samples)))
       samples.push(await this.#sample(size, Math.min(SAMPLE_TIME, ...samples)));
-    return median(samples.slice(-STEADY_SAMPLES));
+    const isCompiling = samples.length > FEW_SAMPLES && !isSteady(samples);
+    return isCompiling ? Math.min(...samples) : median(samples.slice(-STEADY_SAMPLES));
+  }
+
+  /** A quick command among slow untimed ones runs too seldom in a sample for V8 to have compiled it. */
+  async #warmUp(size) {
+    if (!this.workload.before || this.workload.size !== 'small') return;
+    const limit = this.#spent + MOST_TIME;
+    for (let count = 0; count < WARM_UP_COMMANDS && this.#spent < limit; count += size) await this.#batch(size, 1);
   }
 
   async #sample(size, expected) {
