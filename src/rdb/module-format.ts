@@ -141,10 +141,23 @@ export class ModuleReader {
     this.field(Tag.end);
   }
 
+  /** Whether only the end tag is left. */
+  get isAtEnd(): boolean {
+    const tag = this.reader.byte();
+    this.reader.position--;
+    return tag === Tag.end;
+  }
+
   /** Passes over the remaining fields and the end tag. */
   skipRest(): void {
+    this.skipFields();
+    this.end();
+  }
+
+  skipFields(): void {
     const { reader } = this;
-    for (let tag = reader.length(); tag !== Tag.end; tag = reader.length()) {
+    while (!this.isAtEnd) {
+      const tag = reader.length();
       if (tag === Tag.signed || tag === Tag.unsigned) reader.uint64();
       else if (tag === Tag.float) reader.float();
       else if (tag === Tag.double) reader.double();

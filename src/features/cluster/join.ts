@@ -1,5 +1,6 @@
 import type { Engine } from '../../engine/engine.ts';
 import { OwnSlots } from '../../engine/ports/own-slots.ts';
+import { Shards } from '../../engine/ports/shards.ts';
 import { relay } from './channels.ts';
 import { Membership, singleNodeCluster } from './membership.ts';
 import { Router } from './router.ts';
@@ -14,6 +15,7 @@ export function join(engine: Engine): void {
   const { view } = membership;
   engine.mode = 'cluster';
   engine.service(OwnSlots).has = (slot) => view.layout.ownerOf(slot) === view.shard;
+  engine.service(Shards).others = () => view.otherPrimaries();
   engine.service(Router).attach();
   engine.commandEnded.on((call) => relay(view, call));
 }

@@ -5,6 +5,7 @@ import { ReplyError } from '../../util/reply-error.ts';
 import { Layout, Shard } from './layout.ts';
 
 const DISABLED = new ReplyError('ERR This instance has cluster support disabled');
+const SHARD_DOWN = new ReplyError('CLUSTERDOWN A shard has no primary that is up');
 
 /** The cluster as one node sees it: the shared layout, the node itself, and its shard. */
 export class ClusterView {
@@ -33,6 +34,13 @@ export class ClusterView {
   /** A node never considers itself failed. */
   isReachable(member: Member): boolean {
     return member === this.self || member.isUp;
+  }
+
+  /** Throws if one is down, since an answer without it would be partial. */
+  otherPrimaries(): Engine[] {
+    const primaries = this.layout.shards.filter((shard) => shard !== this.shard).map(({ servers }) => servers.primary);
+    if (!primaries.every(({ isUp }) => isUp)) throw SHARD_DOWN;
+    return primaries.map(({ engine }) => engine);
   }
 
   find(id: string): { readonly member: Member; readonly shard: Shard } | undefined {

@@ -8,7 +8,7 @@ const COMMANDS = `json.set json.mset json.merge json.get json.mget json.resp jso
   json.strappend json.arrappend json.arrinsert json.arrpop json.arrtrim json.arrindex`;
 
 export const json: Module = {
-  listing: { name: 'ReJSON', version: 80800, options: ['handle-io-errors'] },
+  listing: { name: 'ReJSON', version: 80800, usedBy: ['search'], options: ['handle-io-errors'] },
   files: ['rejson', 'librejson', 'redisjson'],
   families: [lazyFamily(COMMANDS, () => families)],
   categories: { json: 'json' },
