@@ -11,6 +11,7 @@ const PATIENCE_MS = 30_000;
 /** Longer than clients keep an idle connection, so that none sends a request just as we close it. */
 const KEEP_ALIVE_MS = 75_000;
 const EVENT_STREAM = { 'content-type': 'text/event-stream', 'cache-control': 'no-cache' };
+const NO_BODY = Buffer.alloc(0);
 const HEARTBEAT = ':\n\n';
 
 export interface HttpOptions {
@@ -113,7 +114,7 @@ export class Exchange {
       use(undefined);
       return;
     }
-    let body: Buffer = Buffer.alloc(0);
+    let body: Buffer = NO_BODY;
     let length = 0;
     const finish = (): void => use(length === body.length ? body : body.subarray(0, length));
     const receive = (chunk: Buffer): void => {

@@ -15,6 +15,7 @@ import { RequestClient } from './request-client.ts';
 /** As RESP. Escapes can make JSON six times as long, and that must still fit in a string. */
 export const MAX_RESPONSE_BYTES = 64 * MB;
 
+const RESP_TYPE = 'application/octet-stream';
 const MULTI = [Slice.from('MULTI')];
 const EXEC = [Slice.from('EXEC')];
 
@@ -24,6 +25,8 @@ export class Batch extends RequestClient {
   private readonly outcomes: string[] = [];
   private readonly rawReplies: Buffer[] = [];
   private replyBytes = 0;
+  /** How many changes the data had seen after the latest command. Clients send it back to read their own writes. */
+  private syncToken = 0;
 
   constructor(
     engine: Engine,
@@ -37,6 +40,7 @@ export class Batch extends RequestClient {
 
   override nextRequest(): readonly Slice[] | undefined {
     const { client } = this;
+    this.syncToken = this.engine.store.dirty;
     // If MULTI was refused, the commands would run one by one.
     if (this.kind === 'transaction' && this.taken === 1 && client.transaction === undefined) this.commands = [MULTI];
     while (this.replyBytes + client.reply.length <= MAX_RESPONSE_BYTES) {
@@ -80,9 +84,9 @@ export class Batch extends RequestClient {
     const failure = this.kind === 'pipeline' ? undefined : outcomes.find(isFailure);
     const status = failure === undefined ? Status.ok : Status.badRequest;
     const json = this.kind === 'pipeline' ? `[${outcomes.join()}]` : (failure ?? outcomes[outcomes.length - 1]);
-    if (this.format === 'resp2') exchange.respond(status, 'application/octet-stream', Buffer.concat(this.rawReplies));
-    else exchange.respond(status, JSON_TYPE, json);
-    this.engine.stats.outputBytes += this.format === 'resp2' ? this.replyBytes : json.length;
+    const [type, body] = this.format === 'resp2' ? [RESP_TYPE, Buffer.concat(this.rawReplies)] : [JSON_TYPE, json];
+    exchange.respond(status, type, body, { 'upstash-sync-token': this.syncToken });
+    this.engine.stats.outputBytes += body.length;
     this.leave();
   }
 }

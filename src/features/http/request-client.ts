@@ -20,13 +20,18 @@ export abstract class RequestClient implements Transport {
   protected readonly client: Client;
   /** How many of the commands the dispatcher has taken. */
   protected taken = 0;
-  private isAnswered = false;
+  /**
+   * Dropped at the end. The `Map` of clients leaves its outgrown tables in V8's old generation, where they keep departed
+   * clients alive until a full collection. Those must not hold on to Node's request and response.
+   */
+  private unanswered: Exchange | undefined;
 
   constructor(
     protected readonly engine: Engine,
-    protected readonly exchange: Exchange,
+    exchange: Exchange,
     protected commands: Commands,
   ) {
+    this.unanswered = exchange;
     this.address = exchange.peer.address;
     this.localAddress = exchange.peer.localAddress;
     this.client = engine.connect('network', this);
@@ -39,6 +44,11 @@ export abstract class RequestClient implements Transport {
   /** The exchange answers for what it has been given, so a closing client need not wait for it. */
   get pendingOutput(): number {
     return 0;
+  }
+
+  /** Only for an open client. */
+  protected get exchange(): Exchange {
+    return this.unanswered as Exchange;
   }
 
   start(): void {
@@ -58,12 +68,15 @@ export abstract class RequestClient implements Transport {
 
   /** A client that the server closes, as a fault or CLIENT KILL does, takes its connection with it. */
   close(): void {
-    if (!this.isAnswered) this.exchange.drop();
+    this.unanswered?.drop();
+    this.unanswered = undefined;
+    this.commands = [];
+    this.taken = 0;
   }
 
   /** After the response has been given. */
   protected leave(): void {
-    this.isAnswered = true;
+    this.unanswered = undefined;
     this.engine.closeClient(this.client);
   }
 }

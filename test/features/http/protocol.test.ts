@@ -43,6 +43,17 @@ describe('a command', () => {
     expect(await post('/incr/k', '', BASE64)).toEqual([400, failure('not an integer')]);
   });
 
+  test('comes with a sync token that each write changes', async () => {
+    const { request } = await upstash();
+    const tokenAfter = async (path) => (await request(path)).headers.get('upstash-sync-token');
+    const [first, read, second] = [
+      await tokenAfter('/incr/n'),
+      await tokenAfter('/get/n'),
+      await tokenAfter('/incr/n'),
+    ];
+    expect([read === first, second === first]).toEqual([true, false]);
+  });
+
   test('gives RESP2 when asked', async () => {
     const { request, post } = await upstash();
     const response = await request('/pipeline', { body: '[["SET","a","b"],["GET","a"]]', headers: RESP2 });
