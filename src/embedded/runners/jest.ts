@@ -47,7 +47,8 @@ export async function runJestFile(
   ...rest: unknown[]
 ): Promise<unknown> {
   const requireOfJest = createRequire(config.runner);
-  const { default: runCircus } = requireOfJest('jest-circus/runner');
+  const circus = requireOfJest('jest-circus/runner');
+  const runCircus = circus.default ?? circus;
   const major = Number.parseInt(requireOfJest('jest-circus/package.json').version, 10);
   const { global: sandbox, fakeTimersModern: timers } = environment;
   // The sandbox has a copy of the variables, and a child process inherits the real ones.
@@ -55,9 +56,11 @@ export async function runJestFile(
   const file = await TestFile.start(await optionsFor(testPath), environments, (server) => seenFrom(sandbox, server));
   setCurrentFile(sandbox, file);
 
-  const useFakeTimers = timers?.useFakeTimers.bind(timers);
-  const { doNotFake = KEPT_REAL } = config.fakeTimers;
-  if (timers) timers.useFakeTimers = (given) => useFakeTimers?.({ doNotFake, ...given });
+  if (timers !== null) {
+    const useFakeTimers = timers.useFakeTimers.bind(timers);
+    const { doNotFake = KEPT_REAL } = config.fakeTimers;
+    timers.useFakeTimers = (given) => useFakeTimers({ doNotFake, ...given });
+  }
 
   const handleTestEvent = environment.handleTestEvent?.bind(environment);
   environment.handleTestEvent = (event, state) => {
@@ -69,8 +72,6 @@ export async function runJestFile(
   try {
     return await runCircus(globalConfig, config, environment, runtime, testPath, ...rest);
   } finally {
-    // A client that the file left open would otherwise try for ever to reconnect, and log each failure.
-    useFakeTimers?.({ doNotFake: [] });
     await file.close();
   }
 }

@@ -37,7 +37,9 @@ export class FailureReport {
   }
 
   private note(event: ReplyEvent): void {
-    if (HANDSHAKE.includes(event.name) && event.error === undefined && event.fault === undefined) return;
+    // Redis too refuses CLIENT MAINT_NOTIFICATIONS, which clients try as they connect.
+    const isAsUsual = event.error === undefined || event.args[0] === 'MAINT_NOTIFICATIONS';
+    if (HANDSHAKE.includes(event.name) && isAsUsual && event.fault === undefined) return;
     this.count++;
     if (this.latest.push(event) > MOST_COMMANDS) this.latest.shift();
   }

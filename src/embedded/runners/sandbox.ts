@@ -40,6 +40,7 @@ export function seenFrom(sandbox: Sandbox, server: ServerControls): ServerContro
         }
       };
     const view = new Proxy(own, {
+      has: (_, name) => name in target,
       get(_, name) {
         if (Object.hasOwn(own, name)) return Reflect.get(own, name);
         const value: unknown = Reflect.get(target, name);

@@ -5,27 +5,23 @@
  * runner says when a `beforeAll` is over, so the checkpoint is taken when the first thing inside the suite begins.
  * Concurrent tests share the server, so nothing is undone until the last of them has ended.
  */
-import { setImmediate } from '../../platform/real-time.ts';
 import type { ServerControls } from '../api.ts';
 import { startServer } from '../start.ts';
 import { variablesOf } from '../variables.ts';
 import type { CurrentFile } from './current.ts';
+import { OpenSockets } from './open-sockets.ts';
 import type { RunnerOptions } from './options.ts';
 import { FailureReport } from './report.ts';
-
-/** A client that is connecting takes up to this many turns of the event loop to send its next command. */
-const QUIET_TURNS = 4;
-/** An application that polls is never quiet. */
-const MOST_TURNS = 50;
+import { settle } from './settle.ts';
 
 export class TestFile implements CurrentFile {
   private readonly report: FailureReport | undefined;
   private readonly clients = new Set<{ disconnect(): void }>();
+  private readonly sockets = new OpenSockets();
   private readonly undoVariables: (() => void)[] = [];
   private running = 0;
   private needsCheckpoint = true;
   private followsDate = false;
-  private commands = 0;
   /** Concurrent tests begin and end at any time, so each step waits for the one before. */
   private lastStep: Promise<unknown> = Promise.resolve();
 
@@ -116,9 +112,9 @@ export class TestFile implements CurrentFile {
       for (const client of this.clients) client.disconnect();
       this.clients.clear();
       for (const undo of this.undoVariables.splice(0)) undo();
-      await this.settle();
+      await settle(this.server);
+      this.sockets.abandon(this.server.port);
       await this.server.close();
-      await this.settle();
     });
   }
 
@@ -129,27 +125,15 @@ export class TestFile implements CurrentFile {
   private async checkpoint(): Promise<void> {
     if (!this.needsCheckpoint) return;
     this.needsCheckpoint = false;
-    await this.settle();
+    await settle(this.server);
     this.server.checkpoint();
   }
 
   private async reset(): Promise<void> {
-    await this.settle();
+    await settle(this.server);
+    // The test may have left the server offline, or shut it down.
+    await this.server.goOnline().catch(() => this.server.restart());
     this.server.reset();
-    // A server that the test left offline must be listening before the next one connects.
-    await this.server.goOnline();
-  }
-
-  /** Lets commands that nobody awaits arrive, so that they count for the hook or the test that sent them. */
-  private async settle(): Promise<void> {
-    const count = (): number => this.commands++;
-    this.server.on('command', count);
-    for (let turn = 0, quiet = 0; quiet < QUIET_TURNS && turn < MOST_TURNS; turn++) {
-      const before = this.commands;
-      await new Promise((resolve) => setImmediate(resolve));
-      quiet = this.commands === before ? quiet + 1 : 0;
-    }
-    this.server.off('command', count);
   }
 
   private setVariables(environment: NodeJS.ProcessEnv, variables: Record<string, string | number>): void {

@@ -30,5 +30,5 @@ test('both clients connect and work under jest.useFakeTimers(), on one clock', a
   expect(await other.get('key')).toBe('value');
   jest.advanceTimersByTime(60_001);
   expect(await other.get('key')).toBeNull();
-  await Promise.all([one.quit(), other.close()]);
+  // Neither is closed, and Jest must end all the same.
 });
