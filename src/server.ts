@@ -24,6 +24,8 @@ import { cluster } from './features/cluster/index.ts';
 import { connection } from './features/connection/index.ts';
 import { controls } from './features/controls/index.ts';
 import { diagnostics } from './features/diagnostics/index.ts';
+import { emulate } from './features/emulation/emulation.lazy.ts';
+import type { Emulation } from './features/emulation/index.ts';
 import { hotkeys } from './features/hotkeys/index.ts';
 import { http } from './features/http/index.ts';
 import { memory } from './features/memory/index.ts';
@@ -68,8 +70,9 @@ function featuresOf({ values }: Config, isSentinel: boolean): readonly Feature[]
   return values.scripting ? FEATURES : FEATURES.filter((feature) => feature !== scripting);
 }
 
-function commandsOf(features: readonly Feature[], renames: readonly Line[]): CommandTable {
-  const table = new CommandTable(features.flatMap((feature) => feature.families ?? []));
+function commandsOf(features: readonly Feature[], renames: readonly Line[], emulation?: Emulation): CommandTable {
+  const families = features.flatMap((feature) => feature.families ?? []);
+  const table = emulation?.tableOf(families) ?? new CommandTable(families);
   for (const { words, where } of renames) {
     const fault = table.rename(Slice.from(words[1]), Slice.from(words[2]));
     if (fault !== undefined) throw new ConfigError(where, fault);
@@ -99,13 +102,16 @@ export class Server {
       clock = new Clock(),
       random = new Random(),
       isSentinel = false,
-      modules = isSentinel ? [] : MODULES,
+      modules: builtIn = isSentinel ? [] : MODULES,
     } = parts;
+    const name = config.values.emulate;
+    const emulation = name === '8.8' || name === 'upstash' ? undefined : emulate(name, config, builtIn, isSentinel);
+    const modules = emulation?.modules ?? builtIn;
     config.adopt(modules);
     const features = featuresOf(config, isSentinel);
-    const all = withModules(features, modules);
+    const all = withModules(emulation ? [...features, emulation.feature] : features, modules);
     const isPlain = features === FEATURES && modules === MODULES && config.renames.length === 0;
-    const commands = isPlain ? DEFAULT_COMMANDS : commandsOf(all, config.renames);
+    const commands = isPlain ? DEFAULT_COMMANDS : commandsOf(all, config.renames, emulation);
     this.engine = new Engine(config, commands, clock, random, all, modules);
     this.stopped = new Promise<void>((resolve) => {
       this.beginStopping = resolve;

@@ -1,7 +1,7 @@
 import { Slice, widen } from '../util/bytes/slice.ts';
 import { lowerCase } from '../util/bytes/text.ts';
 import { cString, ReplyError, wrongArity } from '../util/reply-error.ts';
-import { Command, type Family } from './command.ts';
+import { Command, type CommandSpec, type Family } from './command.ts';
 import { containerSpec, helpSpec } from './common.lazy.ts';
 
 const BUCKET_BITS = 10;
@@ -57,9 +57,14 @@ export class CommandTable {
     return this.names.length;
   }
 
-  /** Commands and subcommands, each at its `id`. */
+  /** Commands and subcommands, in the order of their ids. */
   get all(): Command[] {
-    return this.names.map((_, id) => this.at(id));
+    return this.names.flatMap((name, id) => (this.has(name) ? this.at(id) : []));
+  }
+
+  /** The table for the AOF and a primary's stream, which may use what an emulated server keeps from its clients. */
+  get forReplay(): CommandTable {
+    return this;
   }
 
   at(id: number): Command {
@@ -109,6 +114,16 @@ export class CommandTable {
     return new ReplyError(`ERR unknown command '${cString(argv[0], QUOTED_BYTES)}'${rest}`);
   }
 
+  /** Whether the declared command can be found. */
+  protected has(_name: string): boolean {
+    return true;
+  }
+
+  /** The command's declaration as this table offers it. */
+  protected adapt(_name: string, spec: CommandSpec): CommandSpec {
+    return spec;
+  }
+
   private findName(name: Slice): Named | undefined {
     const { length } = name;
     const head = headOf(name);
@@ -147,7 +162,7 @@ export class CommandTable {
 
   private idOf(name: string): number | undefined {
     const id = this.ids.get(name) ?? this.names.indexOf(name);
-    if (id < 0) return undefined;
+    if (id < 0 || !this.has(name)) return undefined;
     this.ids.set(name, id);
     return id;
   }
@@ -158,14 +173,16 @@ export class CommandTable {
     if (members !== undefined) this.members.set(id, members);
     const subcommands = members && (() => new Map([...members].map(([own, member]) => [own, this.at(member)])));
     const declared = this.families.find(({ names }) => names.includes(name))?.lookUp(name);
-    if (declared !== undefined) return new Command(id, name, declared.group, declared.spec, subcommands);
+    if (declared !== undefined)
+      return new Command(id, name, declared.group, this.adapt(name, declared.spec), subcommands);
     // A container follows from its first subcommand, and a HELP from its container.
-    const source = this.named(members ? this.namesUnder(name)[0] : containerOf(name)) as Command;
-    return new Command(id, name, source.group, members ? containerSpec(source) : helpSpec(source), subcommands);
+    const source = this.at(this.names.indexOf(members ? this.namesUnder(name)[0] : containerOf(name)));
+    const spec = this.adapt(name, members ? containerSpec(source) : helpSpec(source));
+    return new Command(id, name, source.group, spec, subcommands);
   }
 
   private listMembers(container: string): Map<string, number> {
-    const names = [`${container}|help`, ...this.namesUnder(container)];
+    const names = [`${container}|help`, ...this.namesUnder(container)].filter((name) => this.has(name));
     return new Map(names.map((name) => [name.slice(container.length + 1), this.names.indexOf(name)]));
   }
 

@@ -64,10 +64,11 @@ export class Dispatcher {
     const { engine } = this;
     const replyStart = client.reply.length;
     if (client.replyMode === 'skip') client.replyMode = 'skipping';
-    const command = engine.commands.find(argv);
+    const commands = client.origin === 'primary' ? engine.commands.forReplay : engine.commands;
+    const command = commands.find(argv);
     client.lastCommand = command;
     if (command === undefined || !command.accepts(argv.length)) {
-      if (!client.transport.dropsFor?.(argv[0])) this.reject(client, command, argv, engine.commands.refusal(argv));
+      if (!client.transport.dropsFor?.(argv[0])) this.reject(client, command, argv, commands.refusal(argv));
     } else {
       const call = new Call(engine, client, command, argv, undefined);
       if (this.admit(call)) this.start(call);

@@ -5,6 +5,7 @@ import { Server } from '../../src/server.ts';
 import { caseFiles, recordCases } from '../conformance/cases.ts';
 import { startProcess } from '../support/redis-process.ts';
 import { compareCatalogues } from './catalogue.ts';
+import { compareNames, compareRefusals, emulationOf } from './emulation.ts';
 import { compareSequences, loadFamilies } from './sequences.ts';
 import { Subject } from './subject.ts';
 
@@ -30,15 +31,25 @@ if (values.record !== undefined) {
   }
 } else {
   // The low limit on a string's length keeps a damaged offset from costing half a gigabyte.
-  const directives = { save: '', 'notify-keyspace-events': 'AKSmnoc', 'proto-max-bulk-len': 1024 * 1024 };
+  const directives = { save: '', 'proto-max-bulk-len': 1024 * 1024 };
   const redis = await startProcess(positionals[0], directives);
-  const resplica = new Server(new Config({ ...directives, port: 0 }));
+  const real = await Subject.connect(redis.port);
+  const emulate = await emulationOf(real);
+  const resplica = new Server(new Config({ ...directives, emulate, port: 0 }));
   await resplica.start();
   resplica.engine.log.sink = (level, message) => level === 'warning' && console.log(message);
-  const subjects = await Promise.all([redis.port, resplica.engine.service(Network).port].map(Subject.connect));
+  const subjects = [real, await Subject.connect(resplica.engine.service(Network).port)];
   const families = await loadFamilies(values.family?.split(','));
-  let failures = values.family === undefined ? await compareCatalogues(subjects) : 0;
-  failures += await compareSequences(subjects, families, { runs: Number(values.runs), seed: Number(values.seed) });
+  const extent = { runs: Number(values.runs), seed: Number(values.seed) };
+  let failures = 0;
+  if (emulate === '8.8') {
+    for (const subject of subjects) await subject.configure({ 'notify-keyspace-events': 'AKSmnoc' });
+    if (values.family === undefined) failures += await compareCatalogues(subjects);
+    failures += await compareSequences(subjects, families, extent);
+  } else {
+    if (values.family === undefined) failures += await compareNames(subjects, emulate);
+    failures += await compareRefusals(subjects, families, emulate, extent);
+  }
   for (const subject of subjects) subject.close();
   await Promise.all([redis.close(), resplica.stop()]);
   process.exitCode = failures > 0 ? 1 : 0;

@@ -32,13 +32,17 @@ export class Subject {
   /** `{ replies, events, data }`. The data is a list of `{ words, frame }`, from commands that read every key. */
   async run({ commands, protocol, config, setup }) {
     const restore = await this.configure(config);
-    for (const words of [['FLUSHALL'], ['SELECT', 0], ...setup]) await this.control.call(...words);
+    await this.prepare(setup);
     await this.events();
     const replies = await this.replies(commands, protocol);
     const events = await this.events();
     const data = await this.data();
     await this.configure(restore);
     return { replies, events, data };
+  }
+
+  async prepare(setup) {
+    for (const words of [['FLUSHALL'], ['SELECT', 0], ...setup]) await this.control.call(...words);
   }
 
   /** Sets the directives, and returns what they were. */

@@ -89,7 +89,7 @@ export class Replay {
 
   private accept(argv: Slice[], offset: number): void {
     const { transaction } = this;
-    const command = this.engine.commands.find(argv);
+    const command = this.engine.commands.forReplay.find(argv);
     if (command === undefined || !command.accepts(argv.length)) {
       const name = quote(argv[0].toString().slice(0, MAX_SHOWN_NAME));
       throw new Damage(

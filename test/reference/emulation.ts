@@ -1,0 +1,138 @@
+// Compares resplica under `emulate` with the server that it emulates: which commands exist, and which requests are
+// refused. What the two answer when both accept a request is left to the comparison with Redis 8.8.
+import { showCommand, showFrame } from '../support/resp.ts';
+import { Draw } from './draw.ts';
+import { CRASHES, ONE_SIDED, ONLY_HERE, ONLY_THERE } from './emulation-cases.ts';
+import { drawCommand } from './sequences.ts';
+
+const SEQUENCE_LENGTH = 60;
+/** RESET and the closing ECHO. */
+const TRAILING_REPLIES = 2;
+
+/** The value of `emulate` that matches a server. */
+export async function emulationOf(subject) {
+  const { text } = await subject.ask('INFO', 'server');
+  return /^valkey_version:/m.test(text) ? 'valkey-9' : /^redis_version:(\d+\.\d+)/m.exec(text)[1];
+}
+
+/** Prints the commands, directives, ACL categories and names in Lua that only one side has, and counts them. */
+export async function compareNames(subjects, emulate) {
+  const [real, emulated] = await Promise.all(subjects.map(namesOf));
+  // A plain build of Redis 8 lacks the modules of its distribution.
+  const isListed = (name, list) =>
+    /^command \w+\./.test(name) || list.some((each) => holdsFor(each, emulate) && each.names.test(name));
+  const missing = [...real].filter((name) => !emulated.has(name) && !isListed(name, ONLY_THERE));
+  const extra = [...emulated].filter((name) => !real.has(name) && !isListed(name, ONLY_HERE));
+  for (const name of missing) console.log(`missing: ${name}`);
+  for (const name of extra) console.log(`only in resplica: ${name}`);
+  console.log(`emulate ${emulate}: ${real.size} names, ${missing.length} missing and ${extra.length} extra`);
+  return missing.length + extra.length;
+}
+
+async function namesOf(subject) {
+  const texts = async (...words) => (await subject.ask(...words)).items.map(({ text }) => text);
+  const entries = (await subject.ask('COMMAND')).items.flatMap((entry) => [entry, ...(entry.items[9]?.items ?? [])]);
+  const lua = `local names = {}
+    for name in pairs(_G) do names[#names + 1] = name end
+    for _, library in ipairs({'redis', 'cjson'}) do
+      for name in pairs(_G[library]) do names[#names + 1] = library .. '.' .. name end
+    end
+    return names`;
+  return new Set([
+    ...entries.map(({ items }) => `command ${items[0].text.toLowerCase()}`),
+    ...(await texts('CONFIG', 'GET', '*')).filter((_, i) => i % 2 === 0).map((name) => `directive ${name}`),
+    ...(await texts('ACL', 'CAT')).map((name) => `category ${name}`),
+    ...(await texts('EVAL', lua, 0)).map((name) => `lua ${name}`),
+  ]);
+}
+
+/**
+ * Runs random sequences, and returns how many had a request that only one side refused, and that is not a listed case.
+ * A listed request is taken out and the sequence run again, since the two sides' data differ from there on.
+ */
+export async function compareRefusals(subjects, families, emulate, { runs, seed }) {
+  const cases = ONE_SIDED.filter((each) => holdsFor(each, emulate));
+  const crashes = CRASHES.filter((each) => holdsFor(each, emulate));
+  const mixable = families.filter(({ solo }) => !solo);
+  const counts = new Map();
+  let failures = 0;
+  for (let run = 0; run < runs; run++) {
+    const draw = new Draw(seed * 1_000_003 + run);
+    const chosen = run % 2 === 1 && mixable.length > 1 ? mixable : [draw.pick(families)];
+    const setup = chosen.flatMap(({ setup = [] }) => setup.map((template) => draw.words(template)));
+    const plan = { protocol: draw.pick([2, 3]), setup };
+    const commands = Array.from({ length: SEQUENCE_LENGTH }, () => drawCommand(draw, chosen)).filter(
+      (words) => !crashes.some(({ request }) => request.test(words.join(' '))),
+    );
+    for (;;) {
+      const found = await oneSidedRefusal(subjects, plan, commands);
+      if (found === undefined) break;
+      const listed = cases.find((each) => describes(each, found));
+      if (listed === undefined) {
+        failures++;
+        const [real, emulated] = found.frames.map((frame) => showFrame(frame).slice(0, 200));
+        console.log(
+          `Run ${run}: ${showCommand(found.words).slice(0, 200)}\n  real:     ${real}\n  resplica: ${emulated}`,
+        );
+        break;
+      }
+      counts.set(listed.why, (counts.get(listed.why) ?? 0) + 1);
+      if (found.index === undefined) break;
+      commands.splice(found.index, 1);
+    }
+  }
+  for (const [why, count] of counts) console.log(`${String(count).padStart(6)} × ${why}`);
+  console.log(
+    `${runs} sequences of ${SEQUENCE_LENGTH} commands, ${failures} with a refusal on one side that is not listed`,
+  );
+  return failures;
+}
+
+async function oneSidedRefusal(subjects, { protocol, setup }, commands) {
+  const [real, emulated] = await Promise.all(
+    subjects.map(async (subject) => {
+      await subject.prepare(setup);
+      return subject.replies(commands, protocol);
+    }),
+  );
+  // With messages among the replies, there is no telling which request a reply is for.
+  const isAligned = real.length === commands.length + TRAILING_REPLIES && emulated.length === real.length;
+  if (!isAligned) return unalignedRefusal(real, emulated);
+  let queued = [];
+  for (const [index, words] of commands.entries()) {
+    const frames = [real[index], emulated[index]];
+    if (isOneSided(frames)) return { index, words, frames };
+    if (/^exec$/i.test(words[0]) && frames.every(({ items }) => items?.length === queued.length)) {
+      const results = queued.map((at, i) => ({
+        index: at,
+        words: commands[at],
+        frames: frames.map(({ items }) => items[i]),
+      }));
+      const found = results.find((each) => isOneSided(each.frames));
+      if (found !== undefined) return found;
+    }
+    if (frames[0].text === 'QUEUED') queued.push(index);
+    else if (/^multi$/i.test(words[0]) && frames[0].text === 'OK') queued = [];
+  }
+  return undefined;
+}
+
+/** Then the two sides' errors are paired in their order. */
+function unalignedRefusal(...sides) {
+  const [real, emulated] = sides.map((frames) => frames.filter(isError));
+  if (real.length === emulated.length) return undefined;
+  const longer = real.length > emulated.length ? real : emulated;
+  const shorter = longer === real ? emulated : real;
+  const error = longer.find(({ text }, i) => text !== shorter[i]?.text);
+  const accepted = { type: '+', text: 'accepted' };
+  return { index: undefined, words: [], frames: longer === real ? [error, accepted] : [accepted, error] };
+}
+
+const isError = ({ type }) => type === '-';
+const isOneSided = ([real, emulated]) => isError(real) !== isError(emulated);
+const holdsFor = ({ servers }, emulate) => servers === undefined || servers.split(' ').includes(emulate);
+
+function describes({ request = /^/, there, here }, { words, frames }) {
+  const [pattern, { text }] = isError(frames[0]) ? [there, frames[0]] : [here, frames[1]];
+  return pattern?.test(text) && request.test(words.join(' '));
+}
