@@ -1,4 +1,66 @@
-export const ONLY_THERE = [];
-export const ONLY_HERE = [];
-export const CRASHES = [];
-export const ONE_SIDED = [];
+// Where resplica under `emulate` knowingly differs from the real server. `servers` limits a case to those values.
+
+const UP_TO_7 = '6.2 7.0 7.2 7.4';
+
+/** Names that only the real server has. */
+export const ONLY_THERE = [
+  // Operator commands for clusters, slow and large requests, and data imports.
+  { servers: 'valkey-9', names: /^command (cluster\|(flushslot|\w*slotmigrations|migrateslots)|commandlog.*|client\|import-source)$/ },
+  { servers: 'valkey-9', names: /^command clusterscan$/ },
+  // Not commands, but traps for HTTP requests. resplica has them too, and does not list them.
+  { servers: '6.2', names: /^command (post|host:)$/ },
+  // Retired, or for debugging the server itself.
+  { names: /^directive (io-threads-do-reads|lua-replicate-commands|gopher-enabled|use-exit-on-panic|aof-disable-auto-gc)$/ },
+  { names: /^directive (rdb-key-save-delay|key-load-delay|watchdog-period|vset-force-single-threaded-execution)$/ },
+  { servers: 'valkey-9', names: /^directive (commandlog-.*|prefetch-batch-max-size)$/ },
+  // The server's own helpers, and ways out of the sandbox that later versions closed.
+  { names: /^lua (__\w+|f_\w{40}|print|[gs]etfenv|newproxy)$/ },
+];
+
+/** Names that only resplica has. */
+export const ONLY_HERE = [
+  { names: /^command resplica/ },
+  // These work there too, but are not listed.
+  { servers: '6.2', names: /^(command quit|directive replicaof)$/ },
+  { servers: 'valkey-9', names: /^directive (.*debug.*|.*io-thread.*|min-string-size.*|cluster-message-gossip-perc|client-default-resp)$/ },
+  // Those of the modules, which a plain build of Redis 8 lacks.
+  { servers: '8.0 8.2 8.4 8.6', names: /^(directive (bf|cf|ts|search)-.*|category (bloom|cuckoo|cms|topk|tdigest|json|timeseries|search))$/ },
+];
+
+/** Requests that are never sent, since the real server would crash or fill its memory. */
+export const CRASHES = [{ servers: '6.2', request: /^[HSZ]RAND\w+ .* -?\d{8,}/is }];
+
+/**
+ * Requests that one side refuses and the other takes. `there` matches the real server's error, and `here` resplica's.
+ * They are a version's bugs and its ways of reading numbers, neither of which is emulated.
+ */
+export const ONE_SIDED = [
+  { why: 'a DUMP payload of a later version loads', request: /^(RESTORE|FUNCTION)/i, there: /payload version/ },
+  {
+    why: 'a missing key is answered before the arguments are checked',
+    servers: `${UP_TO_7} valkey-9`,
+    request: /^BIT(COUNT|POS) /i,
+    here: /syntax error|not an integer/,
+  },
+  { why: "a cursor's sign and spaces", request: /^[HSZ]?SCAN /i, here: /invalid cursor/, there: /invalid cursor/ },
+  {
+    why: 'the least 64-bit integer as a count',
+    request: /-9223372036854775808/,
+    here: /out of range|overflow/,
+  },
+  {
+    why: 'a float in hexadecimal or after a space',
+    servers: 'valkey-9',
+    request: /0x|  |^\S+ .*[( ] \d/is,
+    there: /not a (valid )?float|need numeric/,
+  },
+  { why: 'a blocking option in a script', servers: '6.2 7.0 7.2', there: /not allowed with BLOCK option from scripts/ },
+  { why: 'a client id below 1', servers: 'valkey-9', there: /client-id should be greater than 0/ },
+  { why: 'a shebang in capitals', servers: 'valkey-9', here: /Unexpected engine in script shebang: #!LUA/ },
+  {
+    why: "the FIELDS clause and the largest deadline of a hash's field",
+    servers: 'valkey-9',
+    request: /^H(P?(EXPIRE|TTL|PERSIST)|[GS]ETEX|GETDEL)/i,
+    here: /FIELDS|invalid expire time/,
+  },
+];
