@@ -5,12 +5,18 @@ const UP_TO_7 = '6.2 7.0 7.2 7.4';
 /** Names that only the real server has. */
 export const ONLY_THERE = [
   // Operator commands for clusters, slow and large requests, and data imports.
-  { servers: 'valkey-9', names: /^command (cluster\|(flushslot|\w*slotmigrations|migrateslots)|commandlog.*|client\|import-source)$/ },
+  {
+    servers: 'valkey-9',
+    names: /^command (cluster\|(flushslot|\w*slotmigrations|migrateslots)|commandlog.*|client\|import-source)$/,
+  },
   { servers: 'valkey-9', names: /^command clusterscan$/ },
   // Not commands, but traps for HTTP requests. resplica has them too, and does not list them.
   { servers: '6.2', names: /^command (post|host:)$/ },
   // Retired, or for debugging the server itself.
-  { names: /^directive (io-threads-do-reads|lua-replicate-commands|gopher-enabled|use-exit-on-panic|aof-disable-auto-gc)$/ },
+  {
+    names:
+      /^directive (io-threads-do-reads|lua-replicate-commands|gopher-enabled|use-exit-on-panic|aof-disable-auto-gc)$/,
+  },
   { names: /^directive (rdb-key-save-delay|key-load-delay|watchdog-period|vset-force-single-threaded-execution)$/ },
   { servers: 'valkey-9', names: /^directive (commandlog-.*|prefetch-batch-max-size)$/ },
   // The server's own helpers, and ways out of the sandbox that later versions closed.
@@ -22,9 +28,15 @@ export const ONLY_HERE = [
   { names: /^command resplica/ },
   // These work there too, but are not listed.
   { servers: '6.2', names: /^(command quit|directive replicaof)$/ },
-  { servers: 'valkey-9', names: /^directive (.*debug.*|.*io-thread.*|min-string-size.*|cluster-message-gossip-perc|client-default-resp)$/ },
+  {
+    servers: 'valkey-9',
+    names: /^directive (.*debug.*|.*io-thread.*|min-string-size.*|cluster-message-gossip-perc|client-default-resp)$/,
+  },
   // Those of the modules, which a plain build of Redis 8 lacks.
-  { servers: '8.0 8.2 8.4 8.6', names: /^(directive (bf|cf|ts|search)-.*|category (bloom|cuckoo|cms|topk|tdigest|json|timeseries|search))$/ },
+  {
+    servers: '8.0 8.2 8.4 8.6',
+    names: /^(directive (bf|cf|ts|search)-.*|category (bloom|cuckoo|cms|topk|tdigest|json|timeseries|search))$/,
+  },
 ];
 
 /** Requests that are never sent, since the real server would crash or fill its memory. */
@@ -51,7 +63,7 @@ export const ONE_SIDED = [
   {
     why: 'a float in hexadecimal or after a space',
     servers: 'valkey-9',
-    request: /0x|  |^\S+ .*[( ] \d/is,
+    request: /0x| {2}|^\S+ .*[( ] \d/is,
     there: /not a (valid )?float|need numeric/,
   },
   { why: 'a blocking option in a script', servers: '6.2 7.0 7.2', there: /not allowed with BLOCK option from scripts/ },

@@ -95,6 +95,8 @@ async function oneSidedRefusal(subjects, { protocol, setup }, commands) {
       return subject.replies(commands, protocol);
     }),
   );
+  const ends = [real.at(-1), emulated.at(-1)];
+  if (ends.some(isError)) throw new Error(`A server closed or hung:\n${commands.map(showCommand).join('\n')}`);
   // With messages among the replies, there is no telling which request a reply is for.
   const isAligned = real.length === commands.length + TRAILING_REPLIES && emulated.length === real.length;
   if (!isAligned) return unalignedRefusal(real, emulated);
