@@ -28,6 +28,7 @@ export function lineUp(redisPath, { valkey, peer, node }) {
     return launch([node, '--eval', `require('./dist/index.cjs').startServer({ port: ${port} })`], port);
   };
   return {
+    redisPath,
     embeddedServer: { name: 'embedded', start: startEmbedded },
     pair: [redis, resplica],
     everyone: [redis, resplica, valkey && contender('Valkey', valkey)].filter(Boolean),

@@ -9,12 +9,14 @@ import { capped, eviction, memory } from './memory.ts';
 import { big, collections, snapshot, stalls } from './pauses.ts';
 import { recall } from './recall.ts';
 import { startup } from './startup.ts';
+import { testFile } from './test-file.ts';
 import { core, latency, mix, others, peer } from './throughput.ts';
 
 const SECTIONS = {
   commands,
   embedded,
   call,
+  files: testFile,
   core,
   mix,
   latency,
