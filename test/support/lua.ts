@@ -1,16 +1,14 @@
 import { compile } from '../../src/features/scripting/lua/compiler.ts';
-import { standardEnvironment } from '../../src/features/scripting/lua/library/index.ts';
+import { newGlobals, standardLibrary } from '../../src/features/scripting/lua/library/index.ts';
 import { Rand48 } from '../../src/features/scripting/lua/library/math.ts';
 import { Machine, PAUSED } from '../../src/features/scripting/lua/machine.ts';
+import { LuaTable } from '../../src/features/scripting/lua/table.ts';
 
 /** Lua with its standard library and no server. */
 export function luaMachine(shouldPause = () => false) {
-  const { globals, stringMetatable } = standardEnvironment({
-    random: new Rand48(),
-    seconds: () => 0,
-    usedBytes: () => 0,
-  });
-  return new Machine(globals, stringMetatable, shouldPause);
+  const library = standardLibrary();
+  const host = { random: new Rand48(), seconds: () => 0, usedBytes: () => 0 };
+  return new Machine(newGlobals(library), LuaTable.of({ __index: library.string }), host, shouldPause);
 }
 
 /** The chunk's first result. An error is thrown as a LuaError. */

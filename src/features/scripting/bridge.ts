@@ -6,6 +6,7 @@
 import { Call } from '../../engine/call.ts';
 import type { Client } from '../../engine/client.ts';
 import { type Command, Flag } from '../../engine/command.ts';
+import type { CommandTable } from '../../engine/command-table.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Protocol } from '../../protocol/reply.ts';
 import { NO_BYTES, Slice, type WideBytes, widen } from '../../util/bytes/slice.ts';
@@ -39,6 +40,8 @@ export function raised(message: string): LuaError {
 export interface KnownWords {
   readonly words: readonly (Slice | undefined)[];
   readonly command: Command | undefined;
+  /** Where the command was found. A server that renames commands has a table of its own. */
+  readonly table: CommandTable;
 }
 
 export class Bridge {
@@ -87,8 +90,9 @@ export class Bridge {
     const words = literals.map((value) =>
       typeof value === 'string' ? Slice.of(widen(Buffer.from(value, 'latin1'))) : undefined,
     );
-    const command = words[0] && this.engine.commands.find([words[0]]);
-    return { words, command: command?.subcommands === undefined ? command : undefined };
+    const table = this.engine.commands;
+    const command = words[0] && table.find([words[0]]);
+    return { words, command: command?.subcommands === undefined ? command : undefined, table };
   }
 
   /** Runs a command. An error reply is raised as a table. */

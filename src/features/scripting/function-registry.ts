@@ -34,7 +34,7 @@ export class FunctionRegistry implements LibraryCompiler {
 
   /** The Lua state that all functions share. */
   get machine(): Machine {
-    this.state ??= this.engine.service(Runner).newMachine({});
+    this.state ??= this.engine.service(Runner).newMachine('FUNCTION');
     return this.state;
   }
 
@@ -49,7 +49,7 @@ export class FunctionRegistry implements LibraryCompiler {
   compile({ name, source, code }: Header, timeoutMs: number): Library {
     const bytes = compiledBytes(code);
     requireHeap(this.engine, bytes);
-    return { name, source, bytes, functions: registerAll(this.engine, code, this.machine.stringMetatable, timeoutMs) };
+    return { name, source, bytes, functions: registerAll(this.engine, code, timeoutMs) };
   }
 
   /** Adds the libraries in place of those of the same names, or with `replacesAll`, of all. */

@@ -5,6 +5,7 @@ import type { Engine } from '../../engine/engine.ts';
 import { stopwatch } from '../../util/clock.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { raised } from './bridge.ts';
+import { compileOrRefuse } from './compiled-scripts.ts';
 import { flagNamed, splitShebang } from './flags.ts';
 import { caught } from './lua/errors.ts';
 import { Machine, PAUSED } from './lua/machine.ts';
@@ -13,9 +14,8 @@ import { asString } from './lua/numbers.ts';
 import { LuaTable } from './lua/table.ts';
 import { isFunction, type LuaValue, NOTHING, type Values } from './lua/values.ts';
 import { commonMembers } from './redis-library.ts';
-import type { Runnable } from './runner.ts';
-import { strict } from './sandbox.ts';
-import { compileOrRefuse } from './script-cache.ts';
+import { type Runnable, Runner } from './runner.ts';
+import { STRING_METATABLE, strict } from './sandbox.ts';
 
 const NAME = /^\w+$/;
 const BAD_NAME =
@@ -49,17 +49,12 @@ export function readHeader(source: string): Header {
 }
 
 /** Runs the library's body, and returns the functions that it registers. */
-export function registerAll(
-  engine: Engine,
-  code: string,
-  stringMetatable: LuaTable,
-  timeoutMs: number,
-): LibraryFunction[] {
-  const body = compileOrRefuse(code, '@user_function', 'ERR Error compiling function');
+export function registerAll(engine: Engine, code: string, timeoutMs: number): LibraryFunction[] {
+  const body = compileOrRefuse('FUNCTION', code);
   const functions = new Map<string, LibraryFunction>();
   let isLoading = true;
   const redis = LuaTable.of({
-    ...commonMembers(engine),
+    ...commonMembers(),
     register_function(args) {
       if (!isLoading) throw raised('redis.register_function can only be called on FUNCTION LOAD command');
       const entry = registration(args, engine.settings);
@@ -70,7 +65,7 @@ export function registerAll(
     },
   });
   try {
-    runBounded(strict(LuaTable.of({ redis: strict(redis) })).freeze(), stringMetatable, body, timeoutMs);
+    runBounded(engine, strict(LuaTable.of({ redis: strict(redis) })).freeze(), body, timeoutMs);
   } catch (thrown) {
     const error = thrown === OUT_OF_MEMORY ? 'not enough memory' : caught(thrown);
     const text = error instanceof LuaTable ? asString(error.get('err')) : `ERR ${asString(error)}`;
@@ -82,9 +77,9 @@ export function registerAll(
   return [...functions.values()];
 }
 
-function runBounded(globals: LuaTable, stringMetatable: LuaTable, body: LuaValue, timeoutMs: number): void {
+function runBounded(engine: Engine, globals: LuaTable, body: LuaValue, timeoutMs: number): void {
   const deadline = stopwatch() + timeoutMs;
-  const machine = new Machine(globals, stringMetatable, () => true);
+  const machine = new Machine(globals, STRING_METATABLE, engine.service(Runner), () => true);
   for (let result = machine.start(body, NOTHING); result === PAUSED; result = machine.run()) {
     if (stopwatch() > deadline) throw raised('FUNCTION LOAD timeout');
   }

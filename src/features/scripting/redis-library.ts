@@ -1,16 +1,17 @@
 /** The `redis` table, through which a script runs commands, builds replies and writes to the server log. */
 
-import type { Engine } from '../../engine/engine.ts';
 import { PropagateTo } from '../../engine/propagation.ts';
 import { sha1 as digestOf } from '../../platform/crypto.ts';
 import { toText } from '../../util/bytes/slice.ts';
 import { REDIS_VERSION } from '../../util/version.ts';
-import { type Bridge, type KnownWords, raised } from './bridge.ts';
+import { type KnownWords, raised } from './bridge.ts';
 import { caught } from './lua/errors.ts';
+import type { Machine } from './lua/machine.ts';
 import { join, reading } from './lua/memory.ts';
 import { asNumber, asString } from './lua/numbers.ts';
 import { type Builtin, beforeZero, type LuaValue, NOTHING, type Values } from './lua/values.ts';
 import { errorTable, wrapped } from './reply-to-lua.ts';
+import type { Runner } from './runner.ts';
 
 const LOG_LEVELS = ['debug', 'verbose', 'notice', 'warning'] as const;
 /** A command costs as much as many steps of Lua, so it burns more fuel, and the time limit is checked sooner. */
@@ -21,48 +22,48 @@ export function sha1(text: string): string {
 }
 
 /** The part that a function library can use while it loads, too. */
-export function commonMembers(engine: Engine): Record<string, LuaValue> {
+export function commonMembers(): Record<string, LuaValue> {
   return {
     REDIS_VERSION,
     REDIS_VERSION_NUM: REDIS_VERSION.split('.').reduce((number, part) => number * 256 + Number(part), 0),
     ...Object.fromEntries(LOG_LEVELS.map((level, number) => [`LOG_${level.toUpperCase()}`, number])),
-    log(args) {
+    log(args, machine) {
       if (args.length < 2) throw raised('redis.log() requires two arguments or more.');
       const number = asNumber(args[0]);
       if (number === undefined) throw raised('First argument must be a number (log level).');
       const level = LOG_LEVELS[Math.trunc(number)];
       if (level === undefined) throw raised('Invalid log level.');
       const words = args.slice(1).flatMap((value) => asString(value) ?? []);
-      engine.log.write(level, toText(beforeZero(join(words, ' '))));
+      runnerOf(machine).engine.log.write(level, toText(beforeZero(join(words, ' '))));
       return NOTHING;
     },
   };
 }
 
-export function redisMembers(engine: Engine, bridge: Bridge): Record<string, LuaValue> {
+export function redisMembers(): Record<string, LuaValue> {
   return {
-    ...commonMembers(engine),
-    call: commandRunner(bridge, false),
-    pcall: commandRunner(bridge, true),
-    acl_check_cmd: (args) => bridge.permits(args),
+    ...commonMembers(),
+    call: commandRunner(false),
+    pcall: commandRunner(true),
+    acl_check_cmd: (args, machine) => runnerOf(machine).bridge.permits(args),
     error_reply: (args) => replyOf(args, (text) => errorTable(`-${beforeZero(text).replace(/^-/, '')}`)),
     status_reply: (args) => replyOf(args, (text) => wrapped('ok', text)),
     sha1hex(args) {
       if (args.length !== 1) throw raised('wrong number of arguments');
       return sha1(asString(args[0]) ?? '');
     },
-    setresp(args) {
+    setresp(args, machine) {
       const version = onlyInteger(args, 'setresp');
       if (version !== 2 && version !== 3) throw raised('RESP version must be 2 or 3.');
-      bridge.protocol = version;
+      runnerOf(machine).bridge.protocol = version;
       return NOTHING;
     },
-    set_repl(args) {
+    set_repl(args, machine) {
       const targets = onlyInteger(args, 'set_repl');
       if (!(targets >= 0 && targets <= PropagateTo.all)) {
         throw raised('Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.');
       }
-      engine.propagation.targets = targets;
+      runnerOf(machine).engine.propagation.targets = targets;
       return NOTHING;
     },
     REPL_NONE: 0,
@@ -74,11 +75,12 @@ export function redisMembers(engine: Engine, bridge: Bridge): Record<string, Lua
 }
 
 /** `redis.call`, or `redis.pcall`. Specialized for a call site, it encodes its literal words only once. */
-function commandRunner(bridge: Bridge, isProtected: boolean, literals: Values = NOTHING): Builtin {
+function commandRunner(isProtected: boolean, literals: Values = NOTHING): Builtin {
   let known: KnownWords | undefined;
   const run: Builtin = (args, machine) => {
     machine.fuel -= FUEL_PER_COMMAND;
-    known ??= bridge.prepare(literals);
+    const { bridge, engine } = runnerOf(machine);
+    if (known?.table !== engine.commands) known = bridge.prepare(literals);
     try {
       return bridge.call(args, known);
     } catch (thrown) {
@@ -86,13 +88,18 @@ function commandRunner(bridge: Bridge, isProtected: boolean, literals: Values = 
       throw thrown;
     }
   };
-  run.specialize = (written) => commandRunner(bridge, isProtected, written);
+  run.specialize = (written) => commandRunner(isProtected, written);
   return run;
 }
 
 /** Only EVAL has these. Effects are always what is replicated, and no debugger is ever attached. */
 export function evalMembers(): Record<string, LuaValue> {
   return { replicate_commands: () => true, breakpoint: () => false, debug: () => NOTHING };
+}
+
+/** The table serves every server in the process, so its functions ask the machine whose script this is. */
+function runnerOf(machine: Machine): Runner {
+  return machine.host as Runner;
 }
 
 function replyOf(args: Values, build: (text: string) => LuaValue): LuaValue {

@@ -19,17 +19,15 @@ import { admit } from './admission.ts';
 import { Bridge } from './bridge.ts';
 import { ScriptFlag } from './flags.ts';
 import { type Location, LuaError } from './lua/errors.ts';
-import type { Host } from './lua/library/index.ts';
 import { Rand48 } from './lua/library/math.ts';
-import { Machine, PAUSED } from './lua/machine.ts';
+import { type Host, Machine, PAUSED } from './lua/machine.ts';
 import { OUT_OF_MEMORY } from './lua/memory.ts';
 import { asString } from './lua/numbers.ts';
 import { LuaTable } from './lua/table.ts';
 import { firstOf, type LuaValue, PENDING, type Values } from './lua/values.ts';
 import { writeError, writeResult } from './lua-to-reply.ts';
-import { redisMembers } from './redis-library.ts';
 import { wrapped } from './reply-to-lua.ts';
-import { sandbox } from './sandbox.ts';
+import { STRING_METATABLE, sandbox } from './sandbox.ts';
 
 const SLICE_MS = 2;
 const KILLED = 'ERR Script killed by user with SCRIPT KILL...';
@@ -58,13 +56,13 @@ interface Slow {
 export class Runner implements Host {
   readonly random = new Rand48();
   slow: Slow | undefined = undefined;
-  private readonly bridge: Bridge;
+  readonly bridge: Bridge;
   /** Unknown until the machine first asks whether to pause. Most scripts end before that, and never read the clock. */
   private startedAt: number | undefined = undefined;
   private sliceEnd = 0;
   private mayPause = true;
 
-  constructor(private readonly engine: Engine) {
+  constructor(readonly engine: Engine) {
     this.bridge = new Bridge(engine);
     engine.serverReset.on(() => this.random.reset());
   }
@@ -82,10 +80,9 @@ export class Runner implements Host {
     return processMemory().heapUsed;
   }
 
-  /** A new Lua state. `extras` are added to its `redis` table. */
-  newMachine(extras: Record<string, LuaValue>): Machine {
-    const { globals, stringMetatable } = sandbox(this, { ...redisMembers(this.engine, this.bridge), ...extras });
-    return new Machine(globals, stringMetatable, () => this.shouldPause());
+  /** A new Lua state. */
+  newMachine(kind: Kind): Machine {
+    return new Machine(sandbox(kind), STRING_METATABLE, this, () => this.shouldPause());
   }
 
   run(call: Call, machine: Machine, script: Runnable, args: Values): Unfinished | undefined {

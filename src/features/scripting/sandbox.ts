@@ -1,28 +1,45 @@
 /**
  * The scripts' global environment: the standard library and `redis`, all read-only, so no script leaves a trace for the
- * next.
+ * next. Being read-only, the libraries serve every Lua state in the process. A built-in function finds its server, and
+ * whatever it must remember, through the machine that calls it.
  */
 import { BuiltinError } from './lua/errors.ts';
 import { protectedCall } from './lua/library/base.ts';
-import { type Environment, type Host, standardEnvironment } from './lua/library/index.ts';
+import { newGlobals, standardLibrary } from './lua/library/index.ts';
 import { type Machine, NO_SITE } from './lua/machine.ts';
 import { asString } from './lua/numbers.ts';
 import { index } from './lua/operators.ts';
 import type { Seal } from './lua/static-analysis.ts';
 import { LuaTable } from './lua/table.ts';
 import { beforeZero, firstOf, type LuaValue, type Routine, type Values } from './lua/values.ts';
+import { evalMembers, redisMembers } from './redis-library.ts';
+import type { Kind } from './runner.ts';
 
-/** Tells the compiler that these globals are read-only, and that `redis` never calls back into Lua. */
-export const SEAL: Seal = { libraries: ['redis'] };
+const STANDARD: Record<string, LuaValue> = {
+  ...standardLibrary(),
+  pcall: (args, machine) => machine.continueWith(pcall(machine, args)),
+};
+const REDIS: Readonly<Record<Kind, LuaTable>> = {
+  SCRIPT: LuaTable.of({ ...redisMembers(), ...evalMembers() }),
+  FUNCTION: LuaTable.of(redisMembers()),
+};
 
-export function sandbox(host: Host, redis: Record<string, LuaValue>): Environment {
-  const environment = standardEnvironment(host);
-  const { globals, stringMetatable } = environment;
-  globals.set('redis', LuaTable.of(redis));
-  globals.set('pcall', (args, machine) => machine.continueWith(pcall(machine, args)));
-  strict(globals).freeze();
-  stringMetatable.freeze();
-  return environment;
+export const STRING_METATABLE: LuaTable = LuaTable.of({ __index: STANDARD.string }).freeze();
+
+/**
+ * Tells the compiler that the globals are read-only, and that `redis` never calls back into Lua. A function library
+ * meets other globals as it loads than when its functions run, so only a script's are known.
+ */
+export const SEALS: Readonly<Record<Kind, Seal>> = {
+  SCRIPT: { libraries: ['redis'], globals: LuaTable.of({ ...STANDARD, redis: REDIS.SCRIPT }).freeze() },
+  FUNCTION: { libraries: ['redis'] },
+};
+
+/** The globals of a new Lua state. */
+export function sandbox(kind: Kind): LuaTable {
+  const globals = newGlobals(STANDARD);
+  globals.set('redis', REDIS[kind]);
+  return strict(globals).freeze();
 }
 
 /** Makes reading a missing field an error, which catches a misspelt name. */

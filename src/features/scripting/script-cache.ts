@@ -5,15 +5,11 @@
  */
 
 import type { Engine } from '../../engine/engine.ts';
-import { requireHeap } from '../../engine/heap-room.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 import { ChurnMap } from '../../util/churn-map.ts';
-import { ReplyError } from '../../util/reply-error.ts';
-import { compiledBytes } from './code-size.ts';
 import { parseScript } from './flags.ts';
 import type { Machine } from './lua/machine.ts';
-import type { LuaTable } from './lua/table.ts';
-import { caught, compile, evalMembers, Runner, SEAL, sha1 } from './lua.lazy.ts';
+import { compileScript, Runner, sha1 } from './lua.lazy.ts';
 import type { Runnable } from './runner.ts';
 
 const MAX_EVICTABLE = 500;
@@ -52,7 +48,7 @@ export class ScriptCache {
 
   /** The Lua state that all these scripts share. */
   get machine(): Machine {
-    this.state ??= this.engine.service(Runner).newMachine(evalMembers());
+    this.state ??= this.engine.service(Runner).newMachine('SCRIPT');
     return this.state;
   }
 
@@ -102,14 +98,7 @@ export class ScriptCache {
 
   private compile(name: string, source: Slice, isEvictable: boolean): Script {
     const { flags, code } = parseScript(source.toString(), this.engine.settings);
-    const bytes = compiledBytes(code);
-    requireHeap(this.engine, bytes);
-    const body = compileOrRefuse(
-      code,
-      '@user_script',
-      'ERR Error compiling script (new function)',
-      this.machine.globals,
-    );
+    const { body, bytes } = compileScript(this.engine, name, code);
     const script: Script = {
       kind: 'SCRIPT',
       name,
@@ -146,17 +135,4 @@ export class ScriptCache {
 
 function prefixOf(sha: Slice): number {
   return (sha.at(0) << 16) | (sha.at(1) << 8) | sha.at(2);
-}
-
-export function compileOrRefuse(
-  code: string,
-  chunkName: string,
-  refusal: string,
-  globals?: LuaTable,
-): Runnable['body'] {
-  try {
-    return compile(code, chunkName, { ...SEAL, globals });
-  } catch (thrown) {
-    throw new ReplyError(`${refusal}: ${caught(thrown)}`);
-  }
 }

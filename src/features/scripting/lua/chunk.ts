@@ -7,43 +7,28 @@
  */
 
 import { compile } from '../../../platform/compile.ts';
-import { join } from './memory.ts';
+import { reading } from './memory.ts';
 import * as operators from './operators.ts';
 import type { StaticAnalysis } from './static-analysis.ts';
 import type { FunctionDefinition } from './syntax.ts';
-import type { LuaValue, OperandName, Prototype, Site } from './values.ts';
+import { type Code, type LuaValue, type OperandName, Prototype, type Site } from './values.ts';
 
-/** A function that never yields is an ordinary JavaScript function, which a caller that knows it calls by name. */
-export interface Plain {
-  readonly name: string;
-  /** The most lines that one call can run, with those of the plain functions that it calls. */
-  readonly cost: number;
-}
-
-export interface Compiled {
-  readonly prototype: Prototype;
-  readonly plain: Plain | undefined;
-}
+const CONSTANT = /\bk\d+/g;
+const OPERATOR_NAMES = Object.keys(operators);
+const OPERATORS = Object.values(operators);
 
 export class Chunk {
-  readonly compiled = new Map<FunctionDefinition, Compiled>();
+  readonly prototypes = new Map<FunctionDefinition, Prototype>();
   private readonly names = new Map<LuaValue | Prototype, string>();
-  private readonly values = new Map<string, LuaValue | Prototype>();
+  private readonly values: Record<string, LuaValue | Prototype> = Object.create(null);
   private readonly sites: Site[] = [{ line: 1, operands: [] }];
-  private readonly plainFunctions: string[] = [];
-  private readonly generators = new Map<Prototype, string>();
 
   constructor(
     private readonly chunkName: string,
     readonly analysis: StaticAnalysis,
+    /** Gives a function's JavaScript, as an expression. */
+    readonly translate: (definition: FunctionDefinition) => string,
   ) {}
-
-  /** The body of a function that takes the operators and `k`, and gives each prototype's code. */
-  get source(): string {
-    const constants = Array.from(this.values.keys(), (name, i) => `var ${name} = k[${i}];`);
-    const generators = `return [${join([...this.generators.values()], ',\n')}];`;
-    return join(["'use strict';", ...constants, ...this.plainFunctions, generators], '\n');
-  }
 
   /** The atom that stands for the value. */
   constant(value: LuaValue | Prototype): string {
@@ -51,42 +36,47 @@ export class Chunk {
     if (name === undefined) {
       name = `k${this.names.size}`;
       this.names.set(value, name);
-      this.values.set(name, typeof value === 'string' ? intern(value) : value);
+      this.values[name] = typeof value === 'string' ? intern(value) : value;
     }
     return name;
   }
 
   /** What the atom stands for, if `constant` gave it. */
   valueFor(atom: string): unknown {
-    return this.values.get(atom);
+    return atom[0] === 'k' ? this.values[atom] : undefined;
   }
 
   site(line: number, ...operands: (OperandName | undefined)[]): number {
     return this.sites.push({ line, operands }) - 1;
   }
 
-  /** Returns its name. */
-  addPlainFunction(parameters: string, body: string): string {
-    const name = `f${this.plainFunctions.length}`;
-    this.plainFunctions.push(`function ${name}(${parameters}) {\n${body}\n}`);
-    return name;
-  }
-
-  /** The prototype gets its code from `link`. */
-  addGenerator(body: string): Prototype {
-    const prototype = { code: undefined as never, chunkName: this.chunkName, sites: this.sites };
-    this.generators.set(prototype, `function* (m, up, args) {\n${body}\n}`);
+  prototypeOf(definition: FunctionDefinition): Prototype {
+    let prototype = this.prototypes.get(definition);
+    if (prototype === undefined) {
+      const isPlain = this.analysis.plainCost(definition) !== undefined;
+      prototype = new Prototype(this.chunkName, this.sites, isPlain, () => this.link(definition));
+      this.prototypes.set(definition, prototype);
+    }
     return prototype;
   }
 
-  link(): void {
-    const scope = { ...operators, k: [...this.values.values()] };
-    const codes = compile<Prototype['code'][]>(this.source, Object.keys(scope))(...Object.values(scope));
-    for (const [i, prototype] of [...this.generators.keys()].entries()) prototype.code = codes[i];
+  private link(definition: FunctionDefinition): Code {
+    const expression = reading(this.translate(definition));
+    let constants = '';
+    for (const name of new Set(expression.match(CONSTANT))) constants += `var ${name} = k.${name};`;
+    // The parentheses tell V8 to compile the function at once, instead of parsing it twice.
+    const source = reading(`'use strict';${constants}\nreturn (${expression});`);
+    const code = compile<Code>(source, ['k', ...OPERATOR_NAMES])(this.values, ...OPERATORS);
+    // The tree takes more memory than the code.
+    definition.body = [];
+    return code;
   }
 }
 
 /** V8 interns property names, and compares such strings by their address. */
 function intern(text: string): string {
-  return Object.keys({ [text]: true })[0];
+  // With no prototype the object is a dictionary, so V8 makes no hidden class for the name.
+  const holder = Object.create(null);
+  holder[text] = true;
+  return Object.keys(holder)[0];
 }

@@ -6,14 +6,16 @@
  *     return t0;
  *
  * With `static-analysis.ts`, most functions of a real script turn out to have no `yield` at all. Such a function is
- * *plain*. It becomes an ordinary JavaScript function, and a call by its name needs no generator, frame or list of
- * arguments. For all other callers, a generator of one line stands in front of it.
+ * *plain*. It becomes an ordinary JavaScript function, and a call by its name needs no frame or list of arguments.
+ *
+ * The whole source is parsed at once, so that every syntax error shows as it loads. But a function is translated, and
+ * handed to V8, only when it is first called.
  *
  * Inner functions are not nested in the output. V8 makes a new prototype for each generator function that is created,
  * which is slow, so each is created once and a Lua closure carries its upvalues by itself.
  */
 
-import { Chunk, type Compiled } from './chunk.ts';
+import { Chunk } from './chunk.ts';
 import { isBoxed } from './emitter.ts';
 import { ExpressionCompiler } from './expression-compiler.ts';
 import { Want } from './machine.ts';
@@ -35,22 +37,23 @@ import { Closure, NOTHING } from './values.ts';
 
 /** Throws a LuaError if the source is faulty. */
 export function compile(source: string, chunkName: string, seal?: Seal): Closure {
-  const { chunk, main } = translate(source, chunkName, seal);
-  chunk.link();
-  return new Closure(main.prototype, NOTHING);
+  const { chunk, main } = prepare(source, chunkName, seal);
+  return new Closure(chunk.prototypeOf(main), NOTHING);
 }
 
-export function translate(source: string, chunkName: string, seal?: Seal): { chunk: Chunk; main: Compiled } {
-  const { main, usedGlobals } = parse(source, chunkName);
-  const chunk = new Chunk(chunkName, new StaticAnalysis(seal, usedGlobals));
-  return { chunk, main: new FunctionCompiler(chunk, main, seal !== undefined).compile() };
+export function prepare(source: string, chunkName: string, seal?: Seal): { chunk: Chunk; main: FunctionDefinition } {
+  const parsed = parse(source, chunkName);
+  const { main } = parsed;
+  const chunk: Chunk = new Chunk(chunkName, new StaticAnalysis(seal, parsed), (definition) =>
+    new FunctionCompiler(chunk, definition, definition === main && seal !== undefined).translate(),
+  );
+  return { chunk, main };
 }
 
 class FunctionCompiler extends ExpressionCompiler {
   private labels = 0;
 
-  compile(): Compiled {
-    const { chunk } = this;
+  translate(): string {
     const { parameters, usesVarargs, argumentTable, body } = this.definition;
     const cells = parameters.map((parameter) => this.cell(parameter));
     const extra = `args.slice(${parameters.length})`;
@@ -60,17 +63,10 @@ class FunctionCompiler extends ExpressionCompiler {
     this.block(body);
     const declarations = this.names.size > 0 ? `var ${[...this.names].join(', ')};` : '';
     const code = `${declarations}\n${join(this.lines, '\n')}\nreturn NOTHING;`;
-    if (this.needsFrame || this.definition.isVararg || code.includes('yield')) {
-      const unpacking = cells.map((cell, i) => `${cell} = args[${i}];`).join(' ');
-      return { prototype: chunk.addGenerator(`${unpacking}\n${code}`), plain: undefined };
-    }
-    const name = chunk.addPlainFunction(['m', 'up', ...cells].join(', '), `m.fuel--;\n${code}`);
-    const operands = ['m', 'up', ...cells.map((_, i) => `args[${i}]`)].join(', ');
-    return { prototype: chunk.addGenerator(`return ${name}(${operands});`), plain: { name, cost: this.cost } };
-  }
-
-  protected inner(definition: FunctionDefinition): Compiled {
-    return new FunctionCompiler(this.chunk, definition, false).compile();
+    if (this.chunk.prototypeOf(this.definition).isPlain)
+      return `function (${['m', 'up', ...cells].join(', ')}) {\nm.fuel--;\n${code}\n}`;
+    const unpacking = cells.map((cell, i) => `${cell} = args[${i}];`).join(' ');
+    return `function* (m, up, args) {\n${unpacking}\n${code}\n}`;
   }
 
   /** Constant propagation: a variable that only ever holds one constant is replaced by it. */
@@ -125,7 +121,6 @@ class FunctionCompiler extends ExpressionCompiler {
 
   private local(variables: readonly Variable[], values: readonly Expression[]): void {
     this.declareAll(variables, this.exactly(variables.length, values));
-    for (const [i, variable] of variables.entries()) this.chunk.analysis.noteDeclaration(variable, values[i]);
   }
 
   private localFunction(variable: Variable, definition: FunctionDefinition): void {
@@ -138,7 +133,7 @@ class FunctionCompiler extends ExpressionCompiler {
   }
 
   private declareAll(variables: readonly Variable[], atoms: readonly string[]): void {
-    for (const [i, variable] of variables.entries()) this.declare(variable, atoms[i] ?? 'undefined');
+    for (let i = 0; i < variables.length; i++) this.declare(variables[i], atoms[i] ?? 'undefined');
   }
 
   /** Everything is evaluated before anything is assigned, so that `a, b = b, a` swaps. */

@@ -12,11 +12,14 @@ export class Emitter {
   protected readonly names = new Set<string>();
   /** The number of temporaries in use. */
   protected top = 0;
+  private readonly captured: readonly Variable[];
 
   constructor(
     protected readonly chunk: Chunk,
     protected readonly definition: FunctionDefinition,
-  ) {}
+  ) {
+    this.captured = this.captures(definition);
+  }
 
   protected get mayHaveMetamethods(): boolean {
     return this.chunk.analysis.mayHaveMetamethods;
@@ -50,7 +53,7 @@ export class Emitter {
 
   /** Where the variable, or its box, is kept. */
   protected cell(variable: Variable): string {
-    const upvalue = this.captures(this.definition).indexOf(variable);
+    const upvalue = this.captured.indexOf(variable);
     if (upvalue !== -1) return `up[${upvalue}]`;
     this.names.add(`v${variable.slot}`);
     return `v${variable.slot}`;

@@ -3,10 +3,11 @@
  * stands for its value: a literal, a constant, a local, or a temporary.
  */
 
-import type { Chunk, Compiled } from './chunk.ts';
+import type { Chunk } from './chunk.ts';
 import { Emitter, isBoxed } from './emitter.ts';
 import { Want } from './machine.ts';
 import { COMPARISONS, operatorCode } from './operator-code.ts';
+import { isMultiple, MAX_PLAIN_COST } from './static-analysis.ts';
 import type { BinaryExpression, CallExpression, Constant, Expression, Field, FunctionDefinition } from './syntax.ts';
 import { hashString, LuaTable } from './table.ts';
 import { type Builtin, beforeZero, Closure, NOTHING, type OperandName } from './values.ts';
@@ -16,14 +17,10 @@ type Link = Extract<Expression, { subject: Expression }>;
 
 /** A constructor stores its items in batches, which decides the value at 1 in `{[1] = 'a', 'b'}`. */
 const ITEMS_PER_BATCH = 50;
-/** A script cannot pause inside a plain function, so calls go to them directly only up to this many lines. */
-const MAX_DIRECT_COST = 10_000;
 /** Comparing strings up to this long allocates too little to count. */
 const SHORT_STRING = 128;
 
 export abstract class ExpressionCompiler extends Emitter {
-  /** The function passes a level to `error`, which counts stack frames, so it needs a frame of its own. */
-  protected needsFrame = false;
   private calleesCost = 0;
 
   constructor(
@@ -35,17 +32,12 @@ export abstract class ExpressionCompiler extends Emitter {
     super(chunk, definition);
   }
 
-  protected abstract inner(definition: FunctionDefinition): Compiled;
-
-  protected get cost(): number {
-    return this.lines.length + this.calleesCost;
-  }
-
   /** A chain such as `a.b:c() + 1 + 2` can be of any length, so it is walked in a loop, from its far left. */
   protected value(expression: Expression): string {
+    if (!('subject' in expression)) return this.operand(expression);
     const base = this.top;
     const links: Link[] = [];
-    let first = expression;
+    let first: Expression = expression;
     for (; 'subject' in first; first = first.subject) links.push(first);
     return links.reduceRight((atom, link) => this.link(link, atom, base), this.operand(first));
   }
@@ -80,7 +72,8 @@ export abstract class ExpressionCompiler extends Emitter {
     const isSpread = last !== undefined && isMultiple(last) && count > expressions.length;
     const atoms = expressions.slice(0, isSpread ? -1 : undefined).map((expression) => this.stableValue(expression));
     const rest = isSpread ? this.store(`listOf(${this.results(last)})`) : undefined;
-    return Array.from({ length: count }, (_, i) => atoms[i] ?? (rest ? `${rest}[${i - atoms.length}]` : 'undefined'));
+    for (let i = 0; atoms.length < count; i++) atoms.push(rest ? `${rest}[${i}]` : 'undefined');
+    return atoms.slice(0, count);
   }
 
   /** An atom for all the results of a call or of `...`. */
@@ -96,12 +89,11 @@ export abstract class ExpressionCompiler extends Emitter {
   /** A closure with no upvalues that is made at most once in a run is hoisted into a constant. */
   protected closure(definition: FunctionDefinition): string {
     const { chunk } = this;
-    const compiled = this.inner(definition);
-    chunk.compiled.set(definition, compiled);
+    const prototype = chunk.prototypeOf(definition);
     const cells = this.captures(definition).map((variable) => this.cell(variable));
-    if (cells.length === 0 && this.runsOnce) return chunk.constant(new Closure(compiled.prototype, NOTHING));
+    if (cells.length === 0 && this.runsOnce) return chunk.constant(new Closure(prototype, NOTHING));
     const upvalues = cells.length > 0 ? `[${cells.join(', ')}]` : 'NOTHING';
-    return this.store(`closure(${chunk.constant(compiled.prototype)}, ${upvalues})`);
+    return this.store(`closure(${chunk.constant(prototype)}, ${upvalues})`);
   }
 
   protected operandName(expression: Expression): OperandName | undefined {
@@ -146,8 +138,10 @@ export abstract class ExpressionCompiler extends Emitter {
   }
 
   private global(name: string, line: number): string {
-    const { globals } = this.chunk.analysis;
-    return this.field(globals ? this.chunk.constant(globals) : 'm.globals', name, this.chunk.site(line), this.top);
+    return (
+      this.fixedMember(this.chunk.analysis.globals, name) ??
+      this.field('m.globals', name, this.chunk.site(line), this.top)
+    );
   }
 
   private link(link: Link, subject: string, base: number): string {
@@ -160,29 +154,30 @@ export abstract class ExpressionCompiler extends Emitter {
   }
 
   private field(subject: string, name: string, site: number, base: number): string {
-    const holder = this.chunk.valueFor(subject);
+    return (
+      this.fixedMember(this.chunk.valueFor(subject), name) ??
+      this.storeOutcome(`field(m, ${subject}, ${this.chunk.constant(name)}, ${hashString(name)}, ${site})`, base)
+    );
+  }
+
+  /** The only tables known before the run are read-only libraries, whose functions and read-only tables never change. */
+  private fixedMember(holder: unknown, name: string): string | undefined {
     const member = holder instanceof LuaTable ? holder.get(name) : undefined;
-    // The only tables among the constants are read-only libraries, whose functions and read-only tables never change.
-    if (typeof member === 'function' || (member instanceof LuaTable && member.isReadOnly)) {
-      return this.chunk.constant(member);
-    }
-    return this.storeOutcome(`field(m, ${subject}, ${this.chunk.constant(name)}, ${hashString(name)}, ${site})`, base);
+    const isFixed = typeof member === 'function' || (member instanceof LuaTable && member.isReadOnly);
+    return isFixed ? this.chunk.constant(member) : undefined;
   }
 
   private callOn(call: CallExpression, atom: string, base: number, want: number | 'tail'): string {
     const { method, line } = call;
     const subject = this.stable(call.subject, atom, base);
-    const direct = method === undefined ? this.directCall(call, subject) : undefined;
+    const direct = this.directCall(call, subject);
     if (direct !== undefined) return this.store(want === Want.first ? `firstOf(${direct})` : direct, base);
-    const [message, level] = call.args;
-    const mayNameLevel = level !== undefined || (message !== undefined && isMultiple(message));
-    if (mayNameLevel && this.chunk.analysis.libraryName(call.subject) === 'error') this.needsFrame = true;
     const subjectSite = this.chunk.site(line, this.operandName(call.subject));
     const callee =
       method === undefined ? this.specialized(subject, call) : this.field(subject, method, subjectSite, this.top);
     const site = method === undefined ? subjectSite : this.chunk.site(line, { kind: 'method', name: method });
     const operands = `${callee}, ${this.list(call.args, method === undefined ? [] : [subject])}, ${site}`;
-    const mayYield = method !== undefined || !this.chunk.analysis.isImmediate(call.subject);
+    const mayYield = !this.chunk.analysis.isImmediate(call);
     return this.storeOutcome(
       want === 'tail' ? `m.tailCall(${operands})` : `m.call(${operands}, ${want})`,
       base,
@@ -191,13 +186,16 @@ export abstract class ExpressionCompiler extends Emitter {
   }
 
   /** The code of the call, if it is sure to go to a plain function. That one notes its sites in the caller's frame. */
-  private directCall({ subject, args }: CallExpression, closure: string): string | undefined {
-    const definition = this.chunk.analysis.definitionOf(subject);
-    const plain = definition && this.chunk.compiled.get(definition)?.plain;
-    if (definition === undefined || plain === undefined || this.cost + plain.cost > MAX_DIRECT_COST) return undefined;
-    this.calleesCost += plain.cost + 1;
+  private directCall(call: CallExpression, closure: string): string | undefined {
+    const { chunk } = this;
+    const definition = chunk.analysis.calleeOf(call);
+    const cost = definition && chunk.analysis.plainCost(definition);
+    if (definition === undefined || cost === undefined || this.calleesCost + cost > MAX_PLAIN_COST) return undefined;
+    this.calleesCost += cost;
+    const prototype = chunk.constant(chunk.prototypeOf(definition));
     const upvalues = this.captures(definition).length > 0 ? `${closure}.upvalues` : 'undefined';
-    return `${plain.name}(${['m', upvalues, ...this.exactly(definition.parameters.length, args)].join(', ')})`;
+    const operands = ['m', upvalues, ...this.exactly(definition.parameters.length, call.args)];
+    return `(${prototype}.code ?? ${prototype}.link())(${operands.join(', ')})`;
   }
 
   private specialized(callee: string, { args }: CallExpression): string {
@@ -272,10 +270,6 @@ export abstract class ExpressionCompiler extends Emitter {
     this.emit(`assign(m, ${table}, ${this.value(key)}, ${this.value(value)}, ${this.chunk.site(line)});`);
     this.top = base;
   }
-}
-
-export function isMultiple({ kind }: Expression): boolean {
-  return kind === 'call' || kind === 'vararg';
 }
 
 function unwrap(expression: Expression): Expression {

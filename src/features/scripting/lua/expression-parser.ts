@@ -1,26 +1,28 @@
 /** The expression half of the parser: recursive descent, with precedence climbing for the operators. */
 import type { Lexer } from './lexer.ts';
 import { Scope } from './scope.ts';
-import type { Block, CallExpression, Expression, Field, FunctionDefinition, Target } from './syntax.ts';
+import type { Block, CallExpression, Expression, Field, FunctionDefinition, Outline, Target } from './syntax.ts';
 
 /** How tightly each operator binds to its left and to its right. Less on the right makes it right-associative. */
-const BINDING: Readonly<Record<string, readonly [left: number, right: number]>> = {
-  or: [1, 1],
-  and: [2, 2],
-  '<': [3, 3],
-  '>': [3, 3],
-  '<=': [3, 3],
-  '>=': [3, 3],
-  '==': [3, 3],
-  '~=': [3, 3],
-  '..': [5, 4],
-  '+': [6, 6],
-  '-': [6, 6],
-  '*': [7, 7],
-  '/': [7, 7],
-  '%': [7, 7],
-  '^': [10, 9],
-};
+const BINDING = new Map(
+  Object.entries<readonly [left: number, right: number]>({
+    or: [1, 1],
+    and: [2, 2],
+    '<': [3, 3],
+    '>': [3, 3],
+    '<=': [3, 3],
+    '>=': [3, 3],
+    '==': [3, 3],
+    '~=': [3, 3],
+    '..': [5, 4],
+    '+': [6, 6],
+    '-': [6, 6],
+    '*': [7, 7],
+    '/': [7, 7],
+    '%': [7, 7],
+    '^': [10, 9],
+  }),
+);
 const UNARY_BINDING = 8;
 export const MAX_NESTING = 200;
 /** Lua keeps a function's locals, and every list of values, in this many registers. */
@@ -28,6 +30,7 @@ const MAX_REGISTERS = 250;
 
 export abstract class ExpressionParser {
   readonly usedGlobals = new Set<string>();
+  protected readonly outlines: Outline[] = [];
   protected scope: Scope;
   protected nesting = 0;
 
@@ -37,27 +40,35 @@ export abstract class ExpressionParser {
 
   protected abstract statements(): Block;
 
-  /** Bounds the recursion, of the parser and of all that walks its tree. */
-  protected nested<T>(parse: () => T): T {
+  /** Bounds the recursion, of the parser and of all that walks its tree. The caller counts down again. */
+  protected nest(): void {
     if (++this.nesting > MAX_NESTING) throw this.lexer.limitError('chunk has too many syntax levels');
-    const result = parse();
-    this.nesting--;
-    return result;
+  }
+
+  /** Reads the statements of the current scope's function. */
+  protected finishFunction(): FunctionDefinition {
+    const { definition, outline } = this.scope;
+    const start = this.lexer.tokenCount;
+    definition.body = this.statements();
+    outline.tokens = this.lexer.tokenCount - start;
+    this.outlines.push(outline);
+    return definition;
   }
 
   /** Stops before an operator that binds no tighter than `limit`. */
   protected expression(limit = 0): Expression {
     const { lexer } = this;
-    return this.nested(() => {
-      let subject = this.operand();
-      while ((BINDING[lexer.token.type]?.[0] ?? 0) > limit) {
-        const operator = lexer.advance().type;
-        const left = this.readHere(subject);
-        const right = this.expression(BINDING[operator][1]);
-        subject = { kind: 'binary', operator, subject: left, right, line: lexer.previousLine };
-      }
-      return subject;
-    });
+    this.nest();
+    let subject = this.operand();
+    for (let binding = BINDING.get(lexer.token.type); binding && binding[0] > limit; ) {
+      const operator = lexer.advance().type;
+      const left = this.readHere(subject);
+      const right = this.expression(binding[1]);
+      subject = { kind: 'binary', operator, subject: left, right, line: lexer.previousLine };
+      binding = BINDING.get(lexer.token.type);
+    }
+    this.nesting--;
+    return subject;
   }
 
   protected expressions(): Expression[] {
@@ -75,10 +86,11 @@ export abstract class ExpressionParser {
   protected suffixed(): Expression {
     const { lexer } = this;
     for (let subject = this.prefix(); ; ) {
-      if (lexer.accept('.')) subject = this.field(subject);
-      else if (lexer.at('[')) subject = { kind: 'index', subject, key: this.bracketed(), line: lexer.previousLine };
+      const { type } = lexer.token;
+      if (type === '(' || type === '{' || type === '<string>') subject = this.call(subject, undefined);
+      else if (type === '[') subject = { kind: 'index', subject, key: this.bracketed(), line: lexer.previousLine };
+      else if (lexer.accept('.')) subject = this.field(subject);
       else if (lexer.accept(':')) subject = this.call(this.readHere(subject), lexer.name());
-      else if (lexer.at('(') || lexer.at('{') || lexer.at('<string>')) subject = this.call(subject, undefined);
       else return subject;
     }
   }
@@ -115,7 +127,7 @@ export abstract class ExpressionParser {
     }
     if (definition.isVararg) definition.argumentTable = scope.add('arg');
     lexer.expect(')');
-    definition.body = this.statements();
+    this.finishFunction();
     lexer.expectClosing('end', 'function', line);
     this.scope = outer;
     return definition;
@@ -176,16 +188,23 @@ export abstract class ExpressionParser {
   }
 
   private call(subject: Expression, method: string | undefined): CallExpression {
+    const { line } = this.lexer;
+    const call: CallExpression = { kind: 'call', subject, method, args: this.callArguments(), line };
+    this.scope.outline.calls.push(call);
+    return call;
+  }
+
+  private callArguments(): Expression[] {
     const { lexer } = this;
     const { line } = lexer;
-    if (lexer.at('{') || lexer.at('<string>')) return { kind: 'call', subject, method, args: [this.operand()], line };
+    if (lexer.at('{') || lexer.at('<string>')) return [this.operand()];
     if (!lexer.at('(')) throw lexer.error('function arguments expected');
     if (line !== lexer.previousLine) throw lexer.error('ambiguous syntax (function call x new statement)');
     lexer.advance();
     const args = lexer.at(')') ? [] : this.expressions();
     lexer.expectClosing(')', '(', line);
     if (args.length > 0) args.push(this.readHere(args.pop() as Expression));
-    return { kind: 'call', subject, method, args, line };
+    return args;
   }
 
   private table(): Expression {

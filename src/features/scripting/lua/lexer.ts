@@ -10,11 +10,16 @@ export interface Token {
   readonly type: string;
   /** As an error message quotes it. */
   readonly text: string;
-  readonly value?: string | number;
+  readonly value: string | number | undefined;
 }
 
-const KEYWORD =
-  /^(?:and|break|do|else|elseif|end|false|for|function|if|in|local|nil|not|or|repeat|return|then|true|until|while)$/;
+const KEYWORDS =
+  'and break do else elseif end false for function if in local nil not or repeat return then true until while';
+/** No longer symbol starts with one of these. */
+const LONE_SYMBOLS = '( ) { } ] , ; : + - * / % ^ #';
+const FIXED_TOKENS = new Map(`${KEYWORDS} ${LONE_SYMBOLS}`.split(' ').map((text) => [text, token(text, text)]));
+/** With its share of the syntax tree. */
+const TOKEN_BYTES = 3 * OBJECT_BYTES;
 const NAME = /[A-Za-z_]\w*/y;
 const NUMERAL = /\.?\d[\d.]*(?:[Ee][+-]?)?\w*/y;
 const SYMBOL = /\.{1,3}|[=<>~]=|./sy;
@@ -29,11 +34,16 @@ const ESCAPE_LETTERS = 'abfnrtv';
 const ESCAPED = '\x07\b\f\n\r\t\v';
 const END = '<eof>';
 
+function token(type: string, text: string, value?: string | number): Token {
+  return { type, text, value };
+}
+
 export class Lexer {
-  token: Token = { type: END, text: END };
+  token: Token = token(END, END);
   /** The line that reading has reached, and the one where the token before the current one ended. */
   line = 1;
   previousLine = 1;
+  tokenCount = 0;
   private position = 0;
   private ahead: Token | undefined = undefined;
 
@@ -46,11 +56,11 @@ export class Lexer {
 
   /** Moves on, and returns the token that was current. */
   advance(): Token {
-    const { token } = this;
+    const current = this.token;
     this.previousLine = this.line;
     this.token = this.ahead ?? this.scan();
     this.ahead = undefined;
-    return token;
+    return current;
   }
 
   peek(): Token {
@@ -63,7 +73,7 @@ export class Lexer {
   }
 
   accept(type: string): boolean {
-    if (!this.at(type)) return false;
+    if (this.token.type !== type) return false;
     this.advance();
     return true;
   }
@@ -94,27 +104,33 @@ export class Lexer {
   }
 
   private scan(): Token {
-    this.skipBlanks();
-    const first = this.source[this.position];
-    if (first === undefined) return { type: END, text: END };
+    allocate(TOKEN_BYTES);
+    this.tokenCount++;
+    const first = this.skipBlanks();
+    if (first === '') return token(END, END);
+    if ((first >= 'a' && first <= 'z') || (first >= 'A' && first <= 'Z') || first === '_') {
+      const name = this.take(NAME);
+      return FIXED_TOKENS.get(name) ?? token('<name>', name);
+    }
+    const lone = FIXED_TOKENS.get(first);
+    if (lone !== undefined) {
+      this.position++;
+      return lone;
+    }
     if (first === '"' || first === "'") return this.quotedString(first);
     if (first === '[') return this.bracket();
-    const name = this.take(NAME);
-    if (name !== '') return { type: KEYWORD.test(name) ? name : '<name>', text: name };
     const numeral = this.take(NUMERAL);
     if (numeral !== '') {
       const value = parseNumber(numeral);
       if (value === undefined) throw this.error('malformed number', numeral);
-      return { type: '<number>', text: numeral, value };
+      return token('<number>', numeral, value);
     }
     const symbol = this.take(SYMBOL);
-    return { type: symbol, text: symbol < ' ' || symbol === '\x7f' ? `char(${symbol.charCodeAt(0)})` : symbol };
+    return token(symbol, symbol < ' ' || symbol === '\x7f' ? `char(${symbol.charCodeAt(0)})` : symbol);
   }
 
   /** Consumes what the pattern matches here, which may be nothing. */
   private take(pattern: RegExp): string {
-    // Each piece becomes part of a string or of the syntax tree.
-    allocate(OBJECT_BYTES);
     const start = this.position;
     pattern.lastIndex = start;
     if (pattern.test(this.source)) this.position = pattern.lastIndex;
@@ -127,24 +143,30 @@ export class Lexer {
     return true;
   }
 
-  private skipBlanks(): void {
+  /** Gives the character after the blanks and comments, or '' at the end. */
+  private skipBlanks(): string {
     for (;;) {
-      this.take(SPACES);
-      if (this.takeLineBreak()) continue;
-      if (!this.source.startsWith('--', this.position)) return;
-      this.position += 2;
-      const opening = this.take(LONG_OPENING);
-      if (opening.length > 1 && opening.endsWith('[')) this.longText(opening, 'comment');
-      else this.take(REST_OF_LINE);
+      const character = this.source.charAt(this.position);
+      if (character === ' ' || character === '\t' || character === '\v' || character === '\f') this.take(SPACES);
+      else if (character === '\n' || character === '\r') this.takeLineBreak();
+      else if (character === '-' && this.source[this.position + 1] === '-') this.skipComment();
+      else return character;
     }
+  }
+
+  private skipComment(): void {
+    this.position += 2;
+    const opening = this.take(LONG_OPENING);
+    if (opening.length > 1 && opening.endsWith('[')) this.longText(opening, 'comment');
+    else this.take(REST_OF_LINE);
   }
 
   private bracket(): Token {
     const opening = this.take(LONG_OPENING);
-    if (opening === '[') return { type: '[', text: '[' };
+    if (opening === '[') return token('[', '[');
     if (!opening.endsWith('[')) throw this.error('invalid long string delimiter', opening);
     const value = this.longText(opening, 'string');
-    return { type: '<string>', text: opening + value + opening.replaceAll('[', ']'), value };
+    return token('<string>', opening + value + opening.replaceAll('[', ']'), value);
   }
 
   private longText(opening: string, what: string): string {
@@ -152,6 +174,7 @@ export class Lexer {
     let text = '';
     this.takeLineBreak();
     for (;;) {
+      allocate(2 * OBJECT_BYTES);
       text += this.take(PLAIN_IN_LONG);
       if (this.position >= this.source.length) throw this.error(`unfinished long ${what}`, END);
       if (this.source.startsWith(closing, this.position)) break;
@@ -165,9 +188,10 @@ export class Lexer {
     let value = '';
     this.position++;
     for (;;) {
+      allocate(2 * OBJECT_BYTES);
       value += this.take(PLAIN_IN_QUOTES);
       const character = this.source[this.position++];
-      if (character === quote) return { type: '<string>', text: quote + value + quote, value };
+      if (character === quote) return token('<string>', quote + value + quote, value);
       if (character === undefined) throw this.error('unfinished string', END);
       if (character === '\r' || character === '\n') throw this.error('unfinished string', quote + value);
       value += character === '\\' ? this.escape(quote + value) : character;

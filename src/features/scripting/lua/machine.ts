@@ -6,24 +6,27 @@
  * Recursion is bounded by a count and not by JavaScript's stack. A coroutine is just a piece of the stack set aside.
  * And the whole script can stop between any two steps, even inside `pcall` or a sort, so that the event loop can run.
  *
- * A built-in function that calls nothing back, which is nearly all of them, runs at once and needs no frame. Nor does
- * a Lua function that the compiler has found to be short and never to yield: its callers run it on their own frame.
+ * A built-in function that calls nothing back, which is nearly all of them, runs at once and needs no frame. A *plain*
+ * Lua function, one that the compiler has found to be short and never to yield, also runs at once.
  */
 
 import type { SystemError } from '../../../util/errors.ts';
 import { BuiltinError, displayName, type Location, LuaError } from './errors.ts';
+import type { Rand48 } from './library/math.ts';
 import { allocate, SLOT_BYTES } from './memory.ts';
 import { LuaTable } from './table.ts';
 import {
   Closure,
   type Coroutine,
   firstOf,
+  type GeneratorCode,
   isFunction,
   isTruthy,
   type LuaValue,
   type OperandName,
   type Outcome,
   PENDING,
+  type PlainCode,
   type Prototype,
   type Results,
   type Routine,
@@ -45,6 +48,15 @@ const FUEL = 2000;
 /** What a step may allocate that nothing else counts: a frame, boxed numbers, short results of built-in functions. */
 const STEP_BYTES = 512;
 const BUILTIN_LOCATION: Location = { chunkName: '=[C]', line: -1 };
+
+/** All that the standard library learns of the world outside. */
+export interface Host {
+  readonly random: Rand48;
+  /** For `os.clock`. */
+  seconds(): number;
+  /** For `collectgarbage('count')`. */
+  usedBytes(): number;
+}
 
 export class Frame {
   /** Where it is, as an index into its prototype's sites. */
@@ -91,12 +103,14 @@ export class Machine {
   /** Compiled loops count this down, and yield when it runs out. */
   fuel = FUEL;
   private readonly bottom: Frame;
+  private readonly states = new Map<new () => unknown, unknown>();
   /** What the top frame will be resumed with. */
   private resumeValue: Outcome = undefined;
 
   constructor(
     readonly globals: LuaTable,
     readonly stringMetatable: LuaTable,
+    readonly host: Host,
     /** Asked now and then. It may throw a LuaError, as if the script had. */
     private readonly shouldPause: () => boolean,
   ) {
@@ -114,6 +128,12 @@ export class Machine {
     let { frame } = this;
     while (frame.prototype === undefined && frame !== this.bottom) frame = frame.caller;
     return frame.location;
+  }
+
+  /** What a library remembers for this machine alone, such as the settings of `cjson`. */
+  state<T>(type: new () => T): T {
+    if (!this.states.has(type)) this.states.set(type, new type());
+    return this.states.get(type) as T;
   }
 
   /** Calls a function, and returns its first result. An error that the script does not catch is thrown. */
@@ -150,12 +170,7 @@ export class Machine {
       this.frame.want = want;
       return PENDING;
     }
-    if (callee instanceof Closure) {
-      if (frame.depth >= MAX_DEPTH) throw this.error('stack overflow');
-      allocate(args.length * SLOT_BYTES);
-      this.frame = new Frame(callee.prototype.code(this, callee.upvalues, args), callee.prototype, frame, want);
-      return PENDING;
-    }
+    if (callee instanceof Closure) return this.enter(callee, args, want);
     const handler = this.metamethod(callee, '__call');
     if (!isFunction(handler)) throw this.operandError('call', callee, 0);
     return this.call(handler, [callee, ...args], site, want);
@@ -227,6 +242,31 @@ export class Machine {
     return this.error(`attempt to ${action} ${named ? `${named.kind} '${named.name}' (${type})` : type}`);
   }
 
+  private enter({ prototype, upvalues }: Closure, args: Values, want: number): Outcome {
+    const { frame } = this;
+    if (frame.depth >= MAX_DEPTH) throw this.error('stack overflow');
+    allocate(args.length * SLOT_BYTES);
+    const code = prototype.code ?? prototype.link();
+    if (!prototype.isPlain || this.fuel < 0) {
+      const routine = prototype.isPlain
+        ? deferred(code as PlainCode, this, upvalues, args)
+        : (code as GeneratorCode)(this, upvalues, args);
+      this.frame = new Frame(routine, prototype, frame, want);
+      return PENDING;
+    }
+    // This frame is never resumed. It only says where an error happened.
+    this.frame = new Frame(undefined as never, prototype, frame, want);
+    try {
+      const results = (code as PlainCode)(this, upvalues, ...args);
+      this.frame = frame;
+      return narrow(results, want);
+    } catch (thrown) {
+      const error = this.toLuaError(thrown, this.frame);
+      this.frame = frame;
+      throw error;
+    }
+  }
+
   private step(): LuaValue | typeof PAUSED {
     let { resumeValue } = this;
     this.resumeValue = undefined;
@@ -281,6 +321,12 @@ export class Machine {
     if (name !== 'RangeError' && code !== 'ERR_STRING_TOO_LONG') throw thrown;
     return new LuaError(message.includes('call stack') ? 'stack overflow' : 'not enough memory', caller.location);
   }
+}
+
+/** Out of fuel, even a plain function is left to the trampoline, which may then pause first. */
+// biome-ignore lint/correctness/useYield: it is a generator only so that it can be started later
+function* deferred(code: PlainCode, machine: Machine, upvalues: readonly unknown[], args: Values): Routine {
+  return code(machine, upvalues, ...args);
 }
 
 function narrow(results: Results, want: number): Results {

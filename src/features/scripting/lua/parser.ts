@@ -1,41 +1,39 @@
 /** Parses Lua 5.1 into the tree of `syntax.ts`. This half reads statements. */
 import { ExpressionParser, MAX_NESTING } from './expression-parser.ts';
 import { Lexer } from './lexer.ts';
-import type { Block, Branch, Expression, FunctionDefinition, Statement, Target, Variable } from './syntax.ts';
+import type { Block, Branch, Expression, ParsedChunk, Statement, Target, Variable } from './syntax.ts';
 
 const BLOCK_ENDS = ['else', 'elseif', 'end', 'until', '<eof>'];
 /** A `for` keeps its state in three locals that have no name, and they count toward the limit. */
 const LOOP_STATE = 3;
 
 /** Throws a LuaError at the first fault. */
-export function parse(
-  source: string,
-  chunkName: string,
-): { main: FunctionDefinition; usedGlobals: ReadonlySet<string> } {
-  const parser = new Parser(new Lexer(source, chunkName));
-  return { main: parser.chunk(), usedGlobals: parser.usedGlobals };
+export function parse(source: string, chunkName: string): ParsedChunk {
+  return new Parser(new Lexer(source, chunkName)).chunk();
 }
 
 class Parser extends ExpressionParser {
-  chunk(): FunctionDefinition {
-    const { definition } = this.scope;
-    definition.isVararg = true;
-    definition.body = this.statements();
+  private readonly initializers = new Map<Variable, Expression>();
+
+  chunk(): ParsedChunk {
+    const { usedGlobals, initializers, outlines } = this;
+    this.scope.definition.isVararg = true;
+    const main = this.finishFunction();
     this.lexer.expect('<eof>');
-    return definition;
+    return { main, usedGlobals, initializers, outlines };
   }
 
   protected statements(): Block {
-    return this.nested(() => {
-      const block: Statement[] = [];
-      while (!this.isAtBlockEnd()) {
-        const statement = this.statement();
-        block.push(statement);
-        this.lexer.accept(';');
-        if (statement.kind === 'return' || statement.kind === 'break') break;
-      }
-      return block;
-    });
+    const block: Statement[] = [];
+    this.nest();
+    while (!this.isAtBlockEnd()) {
+      const statement = this.statement();
+      block.push(statement);
+      this.lexer.accept(';');
+      if (statement.kind === 'return' || statement.kind === 'break') break;
+    }
+    this.nesting--;
+    return block;
   }
 
   private isAtBlockEnd(): boolean {
@@ -56,6 +54,7 @@ class Parser extends ExpressionParser {
   }
 
   private loopBody(): Block {
+    this.scope.outline.hasLoop = true;
     this.scope.loopDepth++;
     const body = this.statements();
     this.scope.loopDepth--;
@@ -65,6 +64,7 @@ class Parser extends ExpressionParser {
   private statement(): Statement {
     const { lexer } = this;
     const { line } = lexer;
+    if (lexer.at('<name>')) return this.callOrAssignment();
     if (lexer.accept('local')) return lexer.accept('function') ? this.localFunction() : this.local();
     if (lexer.accept('if')) return this.conditional(line);
     if (lexer.accept('while')) return this.scoped(() => this.whileLoop(line));
@@ -83,6 +83,10 @@ class Parser extends ExpressionParser {
       lexer.expectClosing('end', 'do', line);
       return { kind: 'do', body };
     }
+    return this.callOrAssignment();
+  }
+
+  private callOrAssignment(): Statement {
     const first = this.suffixed();
     return first.kind === 'call' ? first : this.assignment(first);
   }
@@ -93,6 +97,7 @@ class Parser extends ExpressionParser {
     while (this.lexer.accept(','));
     const values = this.lexer.accept('=') ? this.expressions() : [];
     this.scope.reveal(variables);
+    for (let i = 0; i < variables.length && i < values.length; i++) this.initializers.set(variables[i], values[i]);
     return { kind: 'local', variables, values };
   }
 
@@ -101,6 +106,7 @@ class Parser extends ExpressionParser {
     const definition = this.functionBody(this.lexer.line, false);
     // A function that calls itself captures its variable before the variable has its value.
     if (variable.isCaptured) variable.isReassigned = true;
+    this.initializers.set(variable, { kind: 'function', definition });
     return { kind: 'local-function', variable, definition };
   }
 

@@ -1,5 +1,5 @@
 import type { Lexer } from './lexer.ts';
-import type { FunctionDefinition, Variable } from './syntax.ts';
+import type { FunctionDefinition, Outline, Variable } from './syntax.ts';
 
 const MAX_LOCALS = 200;
 const MAX_UPVALUES = 60;
@@ -7,6 +7,7 @@ const MAX_UPVALUES = 60;
 /** The names that are visible inside the function being parsed. */
 export class Scope {
   readonly definition: FunctionDefinition;
+  readonly outline: Outline;
   /** The innermost last. */
   readonly locals: Variable[] = [];
   loopDepth = 0;
@@ -25,6 +26,7 @@ export class Scope {
       argumentTable: undefined,
       body: [],
     };
+    this.outline = { definition: this.definition, calls: [], hasLoop: false, tokens: 0 };
   }
 
   /** A variable that is not visible until `reveal`. `earlier` counts those of the same statement that precede it. */
@@ -46,8 +48,8 @@ export class Scope {
 
   /** Undefined for a global. A variable of an outer function becomes an upvalue of each function on the way to it. */
   resolve(name: string): Variable | undefined {
-    const local = this.locals.findLast((variable) => variable.name === name);
-    if (local !== undefined) return local;
+    const { locals } = this;
+    for (let i = locals.length - 1; i >= 0; i--) if (locals[i].name === name) return locals[i];
     const variable = this.outer?.resolve(name);
     const { upvalues } = this.definition;
     if (variable !== undefined && !upvalues.includes(variable)) {

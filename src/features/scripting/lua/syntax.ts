@@ -22,6 +22,25 @@ export interface FunctionDefinition {
   body: Block;
 }
 
+/** What the parser notes of a function in passing, so that nothing must walk its tree before it is called. */
+export interface Outline {
+  readonly definition: FunctionDefinition;
+  /** These two leave out the functions inside it. */
+  readonly calls: CallExpression[];
+  hasLoop: boolean;
+  /** The length of its source. */
+  tokens: number;
+}
+
+export interface ParsedChunk {
+  readonly main: FunctionDefinition;
+  readonly usedGlobals: ReadonlySet<string>;
+  /** The expression that each local is declared with, in the order of the source. */
+  readonly initializers: ReadonlyMap<Variable, Expression>;
+  /** In the order in which the functions end, which puts a local function before its callers. */
+  readonly outlines: readonly Outline[];
+}
+
 export type Constant = undefined | boolean | number | string;
 
 export type Target =

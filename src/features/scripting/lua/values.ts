@@ -41,11 +41,27 @@ export interface Site {
   readonly operands: readonly (OperandName | undefined)[];
 }
 
-/** A compiled function, shared by all the closures that are made from it. */
-export interface Prototype {
-  code: (machine: Machine, upvalues: readonly unknown[], args: Values) => Routine;
-  readonly chunkName: string;
-  readonly sites: readonly Site[];
+/** A function that may yield is a generator. A plain one takes its arguments one by one, and returns its results. */
+export type GeneratorCode = (machine: Machine, upvalues: readonly unknown[], args: Values) => Routine;
+export type PlainCode = (machine: Machine, upvalues: readonly unknown[], ...args: Values) => Results;
+export type Code = GeneratorCode | PlainCode;
+
+/** A function of the source, shared by all the closures that are made from it. */
+export class Prototype {
+  /** None until the first call, since much of a large script runs only in rare cases. */
+  code: Code | undefined = undefined;
+
+  constructor(
+    readonly chunkName: string,
+    readonly sites: readonly Site[],
+    readonly isPlain: boolean,
+    private readonly compile: () => Code,
+  ) {}
+
+  link(): Code {
+    this.code = this.compile();
+    return this.code;
+  }
 }
 
 export class Closure {

@@ -1,14 +1,56 @@
 import { expect, test } from 'vitest';
-import { compile, translate } from '../../../../src/features/scripting/lua/compiler.ts';
+import { compile, prepare } from '../../../../src/features/scripting/lua/compiler.ts';
 import { PAUSED } from '../../../../src/features/scripting/lua/machine.ts';
+import { LuaTable } from '../../../../src/features/scripting/lua/table.ts';
+import { Closure } from '../../../../src/features/scripting/lua/values.ts';
 import { luaError, luaMachine, runLua, runSealed } from '../../../support/lua.ts';
+
+/** The JavaScript of all the chunk's functions. */
+function generated(source, seal) {
+  const { chunk, main } = prepare(source, '=secretChunk', seal);
+  chunk.prototypeOf(main);
+  return Array.from(chunk.prototypes.keys(), chunk.translate).join('\n');
+}
+
+test('a function is compiled when it is first called', () => {
+  const source =
+    'local function rare() return 1 end local function usual() return 2 end return ... and rare() or usual()';
+  const { chunk, main } = prepare(source, '=test', { libraries: [] });
+  const body = new Closure(chunk.prototypeOf(main), []);
+  const compiled = () => Array.from(chunk.prototypes.values(), ({ code }) => code !== undefined);
+  expect(compiled()).toEqual([false]);
+  expect(luaMachine().start(body, [false])).toBe(2);
+  expect(compiled()).toEqual([true, false, true]);
+  expect(luaMachine().start(body, [true])).toBe(1);
+  expect(compiled()).toEqual([true, true, true]);
+});
+
+test('a syntax error in a function that is never called shows as the chunk loads', () => {
+  expect(luaError('local function rare() return + end', (source) => compile(source, '=test'))).toBe(
+    "test:1: unexpected symbol near '+'",
+  );
+});
+
+test('a sort by a function that never yields can be paused', () => {
+  const machine = luaMachine(() => true);
+  const items = new LuaTable(Array.from({ length: 10_000 }, (_, i) => i));
+  const body = compile('table.sort(..., function(a, b) return a > b end)', '=test', { libraries: [] });
+  expect(machine.start(body, [items])).toBe(PAUSED);
+  // The first pass over the items has not reached their middle.
+  expect(items.get(4000)).toBe(3999);
+});
+
+test('an error in a function that never yields names its line, and pcall goes on after it', () => {
+  const source = `local function f(t)\nreturn math.floor(t)\nend\nlocal _, first = pcall(f)\nreturn first .. select(2, pcall(f))`;
+  expect(runSealed(source)).toBe("test:2: bad argument #1 to 'floor' (number expected, got nil)".repeat(2));
+});
 
 test('no name or string of a script appears in the generated code', () => {
   const source = `local secretLocal = {secretField = 'secretText'}
     for secretKey in pairs(secretLocal) do secretGlobal = secretLocal:secretMethod(secretKey, [[secretLong]]) end
     local function secretFunction(secretParameter) return secretParameter .. 'secretSuffix' end secretFunction(1)`;
   for (const seal of [undefined, { libraries: [], globals: luaMachine().globals.freeze() }]) {
-    expect(translate(source, '=secretChunk', seal).chunk.source).not.toContain('secret');
+    expect(generated(source, seal)).not.toContain('secret');
   }
 });
 
@@ -56,7 +98,7 @@ test.each([
 });
 
 test('a sealed chunk yields only where it may call Lua', () => {
-  const yields = (source) => translate(source, '=test', { libraries: [] }).chunk.source.match(/yield/g)?.length ?? 0;
+  const yields = (source) => generated(source, { libraries: [] }).match(/yield/g)?.length ?? 0;
   expect(yields('local floor = math.floor local t = ... t.x = floor(t.y + 1) .. tostring(t)')).toBe(0);
   expect(yields('local floor = math.floor floor = ... floor(1)')).toBe(1);
   expect(yields('table.sort(...) string.gsub(...)')).toBe(2);

@@ -13,6 +13,7 @@ import {
   type LuaValue,
   listOf,
   NOTHING,
+  type Outcome,
   type Results,
   type Routine,
   typeName,
@@ -23,13 +24,12 @@ import { anyAt, choiceAt, functionAt, int32At, type Library, MAX_VALUES, stringA
 const COLLECTOR_OPTIONS = ['stop', 'restart', 'collect', 'count', 'step', 'setpause', 'setstepmul'] as const;
 const MAX_HANDLER_FAILURES = 200;
 
-/** `usedBytes` is what `collectgarbage` reports. */
-export function baseLibrary(usedBytes: () => number): Library {
+export function baseLibrary(): Library {
   return {
     ...{ assert, error, next, select, tonumber, unpack },
     ...metatableFunctions(),
-    ...collectorFunctions(usedBytes),
-    tostring: stringifier(),
+    ...collectorFunctions(),
+    tostring,
     type: (args) => typeName(anyAt(args, 0)),
     pairs: (args) => [next, tableAt(args, 0), undefined],
     ipairs: (args) => [nextItem, tableAt(args, 0), 0],
@@ -75,15 +75,20 @@ function metatableFunctions(): Library {
 }
 
 /** V8 collects Lua's values, so these settings are only remembered. */
-function collectorFunctions(usedBytes: () => number): Library {
-  const tuning = { setpause: 200, setstepmul: 200 };
+class CollectorTuning {
+  setpause = 200;
+  setstepmul = 200;
+}
+
+function collectorFunctions(): Library {
   return {
-    gcinfo: () => Math.floor(usedBytes() / 1024),
-    collectgarbage(args) {
+    gcinfo: (_, machine) => Math.floor(machine.host.usedBytes() / 1024),
+    collectgarbage(args, machine) {
       const option = choiceAt(args, 0, COLLECTOR_OPTIONS, 'collect');
       const setting = int32At(args, 1, 0);
-      if (option === 'count') return usedBytes() / 1024;
+      if (option === 'count') return machine.host.usedBytes() / 1024;
       if (option !== 'setpause' && option !== 'setstepmul') return option === 'step' ? true : 0;
+      const tuning = machine.state(CollectorTuning);
       const previous = tuning[option];
       tuning[option] = setting;
       return previous;
@@ -92,18 +97,23 @@ function collectorFunctions(usedBytes: () => number): Library {
 }
 
 /** Where Lua prints an address, this prints a serial number. */
-function stringifier(): Library[string] {
-  const serials = new WeakMap<object, number>();
-  let count = 0;
-  return (args, machine) => {
-    const value = anyAt(args, 0);
-    const handler = machine.metamethod(value, '__tostring');
-    if (handler !== undefined) return machine.continueWith(firstResult(machine, handler, value));
-    if (value === undefined || value === null) return value === null ? 'userdata: (nil)' : 'nil';
-    if (typeof value !== 'object' && typeof value !== 'function') return asString(value) ?? String(value);
-    if (!serials.has(value)) serials.set(value, ++count);
-    return `${typeName(value)}: 0x${serials.get(value)?.toString(16).padStart(12, '0')}`;
-  };
+class Serials {
+  private readonly given = new WeakMap<object, number>();
+  private count = 0;
+
+  of(value: object): number {
+    if (!this.given.has(value)) this.given.set(value, ++this.count);
+    return this.given.get(value) as number;
+  }
+}
+
+function tostring(args: Values, machine: Machine): Outcome {
+  const value = anyAt(args, 0);
+  const handler = machine.metamethod(value, '__tostring');
+  if (handler !== undefined) return machine.continueWith(firstResult(machine, handler, value));
+  if (value === undefined || value === null) return value === null ? 'userdata: (nil)' : 'nil';
+  if (typeof value !== 'object' && typeof value !== 'function') return asString(value) ?? String(value);
+  return `${typeName(value)}: 0x${machine.state(Serials).of(value).toString(16).padStart(12, '0')}`;
 }
 
 function* firstResult(machine: Machine, callee: LuaValue, argument: LuaValue): Routine {

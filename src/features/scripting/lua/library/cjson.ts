@@ -2,6 +2,7 @@
 
 import { replaceEach } from '../../../../util/bytes/text.ts';
 import { BuiltinError } from '../errors.ts';
+import type { Machine } from '../machine.ts';
 import { allocate, OBJECT_BYTES, reading, SLOT_BYTES } from '../memory.ts';
 import { formatNumber } from '../numbers.ts';
 import { LuaTable } from '../table.ts';
@@ -28,12 +29,19 @@ class Settings {
 }
 
 /** Sets one setting from the argument at `index`, unless that is nil, and returns its value. */
-type Accessor = (args: Values, index: number) => LuaValue;
+type Accessor = (settings: Settings, args: Values, index: number) => LuaValue;
 
-export function cjsonModule(): LuaTable {
-  const settings = new Settings();
+/** One that `cjson.new` makes has its `own` settings. The global one, which all machines share, keeps them in each. */
+export function cjsonModule(own?: Settings): LuaTable {
+  const settingsIn = (machine: Machine): Settings => own ?? machine.state(Settings);
+  const configuring = (...accessors: Accessor[]): Builtin => {
+    return (args, machine) => {
+      if (args.length > accessors.length) throw new BuiltinError('found too many arguments', accessors.length);
+      return accessors.map((access, index) => access(settingsIn(machine), args, index));
+    };
+  };
   const integer = (name: keyof Settings, min: number, max = INT_MAX): Accessor => {
-    return (args, index) => {
+    return (settings, args, index) => {
       const value = int32At(args, index, settings[name] as number);
       if (value < min || value > max) throw new BuiltinError(`expected integer between ${min} and ${max}`, 0);
       settings[name] = value;
@@ -41,7 +49,7 @@ export function cjsonModule(): LuaTable {
     };
   };
   const toggle = (name: keyof Settings, ...more: string[]): Accessor => {
-    return (args, index) => {
+    return (settings, args, index) => {
       const given = args[index];
       if (given === undefined) return settings[name];
       const choice = typeof given === 'boolean' ? given : choiceAt(args, index, ['off', 'on', ...more]);
@@ -50,9 +58,9 @@ export function cjsonModule(): LuaTable {
     };
   };
   return LuaTable.of({
-    encode: (args) => encode(settings, onlyArgument(args)[0], 1),
-    decode(args) {
-      const { decodeDepth, decodesInvalidNumbers, marksArrays } = settings;
+    encode: (args, machine) => encode(settingsIn(machine), onlyArgument(args)[0], 1),
+    decode(args, machine) {
+      const { decodeDepth, decodesInvalidNumbers, marksArrays } = settingsIn(machine);
       const text = stringAt(onlyArgument(args), 0);
       return new JsonDecoder(text, decodeDepth, decodesInvalidNumbers === true, marksArrays === true).document();
     },
@@ -68,18 +76,11 @@ export function cjsonModule(): LuaTable {
     encode_keep_buffer: configuring(toggle('keepsBuffer')),
     encode_invalid_numbers: configuring(toggle('encodesInvalidNumbers', 'null')),
     decode_invalid_numbers: configuring(toggle('decodesInvalidNumbers')),
-    new: cjsonModule,
+    new: () => cjsonModule(new Settings()),
     null: null,
     _NAME: 'cjson',
     _VERSION: '2.1.0',
   });
-}
-
-function configuring(...accessors: Accessor[]): Builtin {
-  return (args) => {
-    if (args.length > accessors.length) throw new BuiltinError('found too many arguments', accessors.length);
-    return accessors.map((access, index) => access(args, index));
-  };
 }
 
 function onlyArgument(args: Values): Values {

@@ -27,7 +27,7 @@ export class Rand48 {
   }
 }
 
-export function mathLibrary(generator: Rand48): Record<string, LuaValue> {
+export function mathLibrary(): Record<string, LuaValue> {
   const library: Record<string, LuaValue> = {
     pi: Math.PI,
     huge: Infinity,
@@ -49,9 +49,9 @@ export function mathLibrary(generator: Rand48): Record<string, LuaValue> {
       const value = numberAt(args, 0);
       return [Math.trunc(value), Math.abs(value) === Infinity ? 1 / value : value % 1];
     },
-    random: (args) => scaleRandom(generator.fraction(), args),
-    randomseed(args) {
-      generator.seed(int32At(args, 0));
+    random: (args, machine) => scaleRandom(machine.host.random.fraction(), args),
+    randomseed(args, machine) {
+      machine.host.random.seed(int32At(args, 0));
       return [];
     },
   };
