@@ -5,6 +5,7 @@
 const PIECES_PER_JOIN = 8192;
 /** Text up to this long is safe with `String.replace`, which is quicker. */
 const SHORT_TEXT = 1024 * 1024;
+const BEYOND_ASCII = /[\x80-\uffff]/;
 
 /** Gathers pieces, and takes little more memory than their characters do. */
 export class TextBuilder {
@@ -42,9 +43,11 @@ export function replaceEach(
 
 /** Only ASCII has letter case: the other bytes of a byte string are not Latin-1 letters. */
 export function lowerCase(text: string): string {
+  if (!BEYOND_ASCII.test(text)) return text.toLowerCase();
   return replaceEach(text, /[A-Z]+/g, (letters) => letters.toLowerCase());
 }
 
 export function upperCase(text: string): string {
+  if (!BEYOND_ASCII.test(text)) return text.toUpperCase();
   return replaceEach(text, /[a-z]+/g, (letters) => letters.toUpperCase());
 }

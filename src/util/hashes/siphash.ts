@@ -29,6 +29,7 @@ export class Hasher {
     return text.hash;
   }
 
+  /** The rotations are written out. Until V8 has optimised this, some forty calls for each key would be most of its cost. */
   private compute({ buffer, start, end }: Slice): number {
     let v0 = this.key0;
     let v1 = this.key1;
@@ -43,28 +44,28 @@ export class Hasher {
           : (wide?.getInt32(at, true) ?? lastBytes(buffer, at, at + 3) | (buffer[at + 3] << 24));
       v3 ^= word;
       v0 = (v0 + v1) | 0;
-      v1 = rotate(v1, 5) ^ v0;
+      v1 = ((v1 << 5) | (v1 >>> 27)) ^ v0;
       v2 = (v2 + v3) | 0;
-      v3 = rotate(v3, 8) ^ v2;
-      v0 = (rotate(v0, 16) + v3) | 0;
-      v3 = rotate(v3, 7) ^ v0;
+      v3 = ((v3 << 8) | (v3 >>> 24)) ^ v2;
+      v0 = (((v0 << 16) | (v0 >>> 16)) + v3) | 0;
+      v3 = ((v3 << 7) | (v3 >>> 25)) ^ v0;
       v2 = (v2 + v1) | 0;
-      v1 = rotate(v1, 13) ^ v2;
-      v2 = rotate(v2, 16);
+      v1 = ((v1 << 13) | (v1 >>> 19)) ^ v2;
+      v2 = (v2 << 16) | (v2 >>> 16);
       v0 ^= word;
     }
     v2 ^= 0xff;
     // The SipRound is repeated inline, because a function could return four numbers only through memory.
     for (let round = 0; round < FINAL_ROUNDS; round++) {
       v0 = (v0 + v1) | 0;
-      v1 = rotate(v1, 5) ^ v0;
+      v1 = ((v1 << 5) | (v1 >>> 27)) ^ v0;
       v2 = (v2 + v3) | 0;
-      v3 = rotate(v3, 8) ^ v2;
-      v0 = (rotate(v0, 16) + v3) | 0;
-      v3 = rotate(v3, 7) ^ v0;
+      v3 = ((v3 << 8) | (v3 >>> 24)) ^ v2;
+      v0 = (((v0 << 16) | (v0 >>> 16)) + v3) | 0;
+      v3 = ((v3 << 7) | (v3 >>> 25)) ^ v0;
       v2 = (v2 + v1) | 0;
-      v1 = rotate(v1, 13) ^ v2;
-      v2 = rotate(v2, 16);
+      v1 = ((v1 << 13) | (v1 >>> 19)) ^ v2;
+      v2 = (v2 << 16) | (v2 >>> 16);
     }
     return v1 ^ v3;
   }
@@ -74,8 +75,4 @@ export class Hasher {
 function lastBytes(buffer: Buffer, at: number, end: number): number {
   if (at === end) return 0;
   return buffer[at] | (at + 1 < end ? buffer[at + 1] << 8 : 0) | (at + 2 < end ? buffer[at + 2] << 16 : 0);
-}
-
-function rotate(word: number, bits: number): number {
-  return (word << bits) | (word >>> (32 - bits));
 }

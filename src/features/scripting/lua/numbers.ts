@@ -5,6 +5,10 @@ import { reading } from './memory.ts';
 import { beforeZero, type LuaValue } from './values.ts';
 
 const ZERO = 0x30;
+const POINT = 0x2e;
+const CASE_BIT = 0x20;
+/** The `e` of an exponent, and the `x` of `0x`. */
+const NUMBER_GOES_ON = [0x65, 0x78];
 const EXACT_DIGITS = 15;
 const LUA_DIGITS = 14;
 /** Between these, neither C nor JavaScript uses an exponent. */
@@ -16,8 +20,42 @@ const NUMERAL =
 const PLAIN_DECIMAL = /^-?\d{1,20}(?:\.\d{1,20})?$/;
 export const BLANK = /^[ \t-\r]*$/;
 
+interface Scanned {
+  readonly value: number;
+  readonly end: number;
+}
+
+export function isDigit(byte: number): boolean {
+  return byte >= ZERO && byte <= ZERO + 9;
+}
+
 /** The longest number that starts at `start`, and where it ends. */
-export function scanNumber(text: string, start: number): { value: number; end: number } | undefined {
+export function scanNumber(text: string, start: number): Scanned | undefined {
+  return scanShortDecimal(text, start) ?? scanAnyNumber(text, start);
+}
+
+/**
+ * A few digits, perhaps with a point, and with no sign or exponent. The digits and the power of ten are both
+ * exact in a double, so one division rounds correctly.
+ */
+function scanShortDecimal(text: string, start: number): Scanned | undefined {
+  let digits = 0;
+  let divisor = 0;
+  let end = start;
+  for (; end < text.length; end++) {
+    const byte = text.charCodeAt(end);
+    if (end - start >= EXACT_DIGITS) return undefined;
+    if (isDigit(byte)) {
+      digits = digits * 10 + (byte - ZERO);
+      divisor *= 10;
+    } else if (byte === POINT && divisor === 0 && end > start) divisor = 1;
+    else if (NUMBER_GOES_ON.includes(byte | CASE_BIT)) return undefined;
+    else break;
+  }
+  return end === start ? undefined : { value: digits / (divisor || 1), end };
+}
+
+function scanAnyNumber(text: string, start: number): Scanned | undefined {
   NUMERAL.lastIndex = start;
   const match = NUMERAL.exec(text);
   if (match === null) return undefined;

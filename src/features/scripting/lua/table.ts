@@ -49,8 +49,9 @@ export class LuaTable {
   }
 
   static of(fields: Readonly<Record<string, LuaValue>>): LuaTable {
-    const table = new LuaTable();
-    for (const name in fields) table.set(name, fields[name]);
+    const names = Object.keys(fields);
+    const table = new LuaTable([], names.length);
+    for (const name of names) table.insert(name, hashString(name), fields[name]);
     return table;
   }
 

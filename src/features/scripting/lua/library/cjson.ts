@@ -13,6 +13,9 @@ import { ARRAY_MARK, JsonDecoder } from './json-decoder.ts';
 const INT_MAX = 2 ** 31 - 1;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what JSON must escape
 const NEEDS_ESCAPE = /["\\/\x00-\x1f\x7f]/g;
+const IS_ESCAPED = new Uint8Array(256).fill(1, 0, 0x20);
+for (const character of '"\\/\x7f') IS_ESCAPED[character.charCodeAt(0)] = 1;
+const SHORT_TEXT = 24;
 
 class Settings {
   convertsSparse: LuaValue = false;
@@ -145,7 +148,14 @@ function encodeNumber({ encodesInvalidNumbers, precision }: Settings, value: num
 }
 
 function quote(text: string): string {
-  return `"${replaceEach(reading(text), NEEDS_ESCAPE, escapeCharacter)}"`;
+  return `"${isShortAndPlain(reading(text)) ? text : replaceEach(text, NEEDS_ESCAPE, escapeCharacter)}"`;
+}
+
+/** For a name or a word, a loop is quicker than starting a regular expression. */
+function isShortAndPlain(text: string): boolean {
+  if (text.length > SHORT_TEXT) return false;
+  for (let i = 0; i < text.length; i++) if (IS_ESCAPED[text.charCodeAt(i)]) return false;
+  return true;
 }
 
 function escapeCharacter(character: string): string {

@@ -3,12 +3,12 @@
 import { replaceEach } from '../../../../util/bytes/text.ts';
 import { formatMagnitude } from '../../../../util/numbers/printf.ts';
 import { BuiltinError } from '../errors.ts';
-import { allocate, SLOT_BYTES } from '../memory.ts';
+import { allocate, OBJECT_BYTES, SLOT_BYTES } from '../memory.ts';
 import { isNegative, toUnsigned, truncate } from '../numbers.ts';
 import { beforeZero, type Values } from '../values.ts';
 import { numberAt, stringAt } from './arguments.ts';
 
-const DIRECTIVE = /%(?:%|([-+ #0]*)(\d*)(?:\.(\d*))?(.?))/gs;
+const DIRECTIVE = /%([-+ #0]*)(\d*)(?:\.(\d*))?(.?)/sy;
 const MAX_FLAGS = 5;
 const MAX_DIGITS = 2;
 /** A string this long is taken whole, zero bytes included, unless a precision cuts it. */
@@ -16,32 +16,56 @@ const UNFORMATTED_LENGTH = 100;
 const QUOTED: Readonly<Record<string, string>> = { '\r': '\\r', '\0': '\\000' };
 
 interface Directive {
+  /** How much of the template it takes. */
+  readonly length: number;
   readonly flags: string;
   readonly width: number;
   readonly precision: number | undefined;
   readonly conversion: string;
 }
 
+/** Most directives are one of these, and need no parsing. */
+const BARE_STRING: Directive = { length: 2, flags: '', width: 0, precision: undefined, conversion: 's' };
+const BARE_INTEGER: Directive = { ...BARE_STRING, conversion: 'd' };
+
 export function format(args: Values): string {
+  const template = stringAt(args, 0);
+  let text = '';
+  let copied = 0;
   let index = 0;
-  let length = 0;
-  return replaceEach(
-    stringAt(args, 0),
-    DIRECTIVE,
-    (_, flags?: string, width = '', precision?: string, conversion = '') => {
-      if (flags === undefined) return '%';
-      if (++index >= args.length) throw new BuiltinError('no value', index);
-      if (flags.length > MAX_FLAGS) throw new BuiltinError('invalid format (repeated flags)');
-      if (width.length > MAX_DIGITS || (precision?.length ?? 0) > MAX_DIGITS) {
-        throw new BuiltinError('invalid format (width or precision too long)');
-      }
-      const digits = precision === undefined ? undefined : Number(precision);
-      const piece = convert({ flags, width: Number(width), precision: digits, conversion }, args, index);
-      length += piece.length;
-      allocate(length);
-      return piece;
-    },
-  );
+  for (let at = template.indexOf('%'); at !== -1; at = template.indexOf('%', copied)) {
+    text += template.slice(copied, at);
+    if (template[at + 1] === '%') {
+      allocate(OBJECT_BYTES);
+      text += '%';
+      copied = at + 2;
+      continue;
+    }
+    if (++index >= args.length) throw new BuiltinError('no value', index);
+    const directive = directiveAt(template, at);
+    text += convert(directive, args, index);
+    allocate(OBJECT_BYTES + text.length);
+    copied = at + directive.length;
+  }
+  return text + template.slice(copied);
+}
+
+function directiveAt(template: string, at: number): Directive {
+  if (template[at + 1] === 's') return BARE_STRING;
+  if (template[at + 1] === 'd') return BARE_INTEGER;
+  DIRECTIVE.lastIndex = at;
+  const [{ length }, flags, width, precision, conversion] = DIRECTIVE.exec(template) as string[];
+  if (flags.length > MAX_FLAGS) throw new BuiltinError('invalid format (repeated flags)');
+  if (width.length > MAX_DIGITS || (precision?.length ?? 0) > MAX_DIGITS) {
+    throw new BuiltinError('invalid format (width or precision too long)');
+  }
+  return {
+    length,
+    flags,
+    width: Number(width),
+    precision: precision === undefined ? undefined : Number(precision),
+    conversion,
+  };
 }
 
 function convert(directive: Directive, args: Values, index: number): string {
@@ -83,6 +107,7 @@ function escapeCharacter(character: string): string {
 
 function integer(directive: Directive, number: number): string {
   const { flags, precision, conversion } = directive;
+  if (directive === BARE_INTEGER && Number.isSafeInteger(number)) return String(number);
   const isSigned = conversion === 'd' || conversion === 'i';
   const value = isSigned ? BigInt(truncate(number)) : toUnsigned(number);
   const radix = { o: 8, x: 16, X: 16 }[conversion] ?? 10;
@@ -110,6 +135,7 @@ function sign(flags: string, isBelowZero: boolean): string {
 }
 
 function pad({ flags, width }: Directive, prefix: string, body: string, allowsZeros: boolean): string {
+  if (width === 0) return prefix + body;
   if (flags.includes('-')) return (prefix + body).padEnd(width);
   if (allowsZeros && flags.includes('0')) return prefix + body.padStart(width - prefix.length, '0');
   return (prefix + body).padStart(width);

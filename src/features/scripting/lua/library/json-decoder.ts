@@ -3,21 +3,27 @@
 import { toByteString } from '../../../../util/bytes/slice.ts';
 import { BuiltinError } from '../errors.ts';
 import { allocate, OBJECT_BYTES } from '../memory.ts';
-import { scanNumber } from '../numbers.ts';
+import { isDigit, scanNumber } from '../numbers.ts';
 import { LuaTable } from '../table.ts';
 import { beforeZero, type LuaValue } from '../values.ts';
 
 /** The field of a metatable that makes even an empty table encode as an array. */
 export const ARRAY_MARK = '__is_cjson_array';
 
-const PUNCTUATION: Readonly<Record<string, string>> = {
+const PUNCTUATION: (string | undefined)[] = new Array(256).fill(undefined);
+for (const [character, type] of Object.entries({
   '{': 'T_OBJ_BEGIN',
   '}': 'T_OBJ_END',
   '[': 'T_ARR_BEGIN',
   ']': 'T_ARR_END',
   ':': 'T_COLON',
   ',': 'T_COMMA',
-};
+}))
+  PUNCTUATION[character.charCodeAt(0)] = type;
+const SPACE = 0x20;
+const QUOTE = 0x22;
+const MINUS = 0x2d;
+const BACKSLASH = 0x5c;
 const WORDS = [
   ['true', 'T_BOOLEAN', true],
   ['false', 'T_BOOLEAN', false],
@@ -25,7 +31,6 @@ const WORDS = [
 ] as const;
 const ESCAPE_LETTERS = '"\\/bfnrt';
 const ESCAPED = '"\\/\b\f\n\r\t';
-const PLAIN_TEXT = /[^"\\]*/y;
 const UNICODE_ESCAPE = /\\ud[89ab][\da-f]{2}\\ud[c-f][\da-f]{2}|\\u(?!d[89a-f])[\da-f]{4}/iy;
 /** The beginnings of numbers that JSON itself does not allow. */
 const LAX_NUMBER = /\+|-?(?:0[\dx]|inf|nan)/iy;
@@ -84,12 +89,13 @@ export class JsonDecoder {
   }
 
   private array(depth: number): LuaTable {
-    const table = new LuaTable();
+    const items: LuaValue[] = [];
+    if (this.advance() !== 'T_ARR_END') {
+      do items.push(this.value(depth + 1));
+      while (this.hasMore('T_ARR_END', 'comma or array end'));
+    }
+    const table = LuaTable.ofSequence(items);
     if (this.marksArrays) table.metatable = LuaTable.of({ [ARRAY_MARK]: true }).freeze();
-    if (this.advance() === 'T_ARR_END') return table;
-    let length = 0;
-    do table.put(++length, this.value(depth + 1));
-    while (this.hasMore('T_ARR_END', 'comma or array end'));
     return table;
   }
 
@@ -102,16 +108,21 @@ export class JsonDecoder {
 
   private advance(): string {
     const { text } = this;
-    while (this.position < text.length && ' \t\r\n'.includes(text[this.position])) this.position++;
+    while (
+      this.position < text.length &&
+      text.charCodeAt(this.position) <= SPACE &&
+      ' \t\r\n'.includes(text[this.position])
+    )
+      this.position++;
     this.start = this.position;
     this.scalar = undefined;
-    this.type = this.position < text.length ? this.scan(text[this.position]) : 'T_END';
+    this.type = this.position < text.length ? this.scan(text.charCodeAt(this.position)) : 'T_END';
     return this.type;
   }
 
-  private scan(first: string): string {
-    if (first === '"') return this.string();
-    if (first === '-' || (first >= '0' && first <= '9')) return this.number();
+  private scan(first: number): string {
+    if (first === QUOTE) return this.string();
+    if (first === MINUS || isDigit(first)) return this.number();
     const punctuation = PUNCTUATION[first];
     if (punctuation !== undefined) {
       this.position++;
@@ -143,10 +154,11 @@ export class JsonDecoder {
     const { text } = this;
     let value = '';
     for (this.position++; ; ) {
-      const plain = this.peek(PLAIN_TEXT) ?? '';
-      value += plain;
-      this.position += plain.length;
-      if (text[this.position] === '"') break;
+      let end = this.position;
+      while (end < text.length && text.charCodeAt(end) !== QUOTE && text.charCodeAt(end) !== BACKSLASH) end++;
+      value += text.slice(this.position, end);
+      this.position = end;
+      if (end < text.length && text.charCodeAt(end) === QUOTE) break;
       const escaped = this.escape();
       if (escaped === undefined) {
         this.start = this.position;

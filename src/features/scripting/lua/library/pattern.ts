@@ -3,6 +3,7 @@
  * pattern is an error only once matching gets that far, which scripts can observe.
  */
 import { BuiltinError } from '../errors.ts';
+import { isDigit } from '../numbers.ts';
 import { beforeZero, type LuaValue } from '../values.ts';
 
 export const NO_MATCH = -1;
@@ -10,6 +11,26 @@ const MAX_CAPTURES = 32;
 /** In place of a capture's length. */
 const UNFINISHED = -1;
 const POSITION = -2;
+/** What can make the item before it match nothing. */
+const OPTIONAL = '*?-';
+/** The start of an item that matches one character. */
+const ONE_CHARACTER = /^(?:[^%)$]|%[^bf\d])/;
+
+const DOLLAR = 0x24;
+const PERCENT = 0x25;
+const OPENING = 0x28;
+const CLOSING = 0x29;
+const STAR = 0x2a;
+const PLUS = 0x2b;
+const MINUS = 0x2d;
+const DOT = 0x2e;
+const ZERO = 0x30;
+const QUESTION_MARK = 0x3f;
+const OPENING_BRACKET = 0x5b;
+const LETTER_B = 0x62;
+const LETTER_F = 0x66;
+
+type Leader = readonly [item: number, end: number] | 'none';
 
 export class Matcher {
   private readonly pattern: string;
@@ -17,6 +38,9 @@ export class Matcher {
   private readonly lengths: number[] = [];
   private level = 0;
   readonly isAnchored: boolean;
+  /** Where the item starts and ends that every match begins with. Unknown until it is needed. */
+  private leader: Leader | undefined = undefined;
+  private hasTried = false;
 
   constructor(
     readonly text: string,
@@ -31,12 +55,27 @@ export class Matcher {
   /** Where a match that begins at `start` ends. */
   matchAt(start: number): number {
     this.level = 0;
+    this.hasTried = true;
     return this.match(start, this.isAnchored ? 1 : 0);
+  }
+
+  /** Skips the places from `from` on at which the first item alone rules a match out. */
+  nextCandidate(from: number): number {
+    // The first attempt is always made, since it is what reports a fault in that item.
+    if (!this.hasTried) return from;
+    this.leader ??= this.findLeader();
+    if (this.leader === 'none') return from;
+    const item = this.leader[0];
+    const end = this.leader[1];
+    let at = from;
+    while (at < this.text.length && !this.matchesOne(at, item, end)) at++;
+    return at;
   }
 
   /** The first match from `from` on. */
   search(from: number): { start: number; end: number } | undefined {
     for (let start = from; start <= (this.isAnchored ? from : this.text.length); start++) {
+      start = this.nextCandidate(start);
       const end = this.matchAt(start);
       if (end !== NO_MATCH) return { start, end };
     }
@@ -62,33 +101,42 @@ export class Matcher {
     return length === POSITION ? from + 1 : this.text.slice(from, from + length);
   }
 
+  private findLeader(): Leader {
+    const { pattern } = this;
+    let item = 0;
+    while (pattern[item] === '(') item++;
+    if (this.isAnchored || !ONE_CHARACTER.test(pattern.slice(item, item + 2))) return 'none';
+    const end = this.classEnd(item);
+    return end < pattern.length && OPTIONAL.includes(pattern[end]) ? 'none' : [item, end];
+  }
+
   /** Matches the text from `start` against the pattern from `firstItem`. */
   private match(start: number, firstItem: number): number {
     const { text, pattern } = this;
     let at = start;
     for (let item = firstItem; item < pattern.length && at !== NO_MATCH; ) {
-      const symbol = pattern[item];
-      if (symbol === '(') return this.openCapture(at, item + 1);
-      if (symbol === ')') return this.closeCapture(at, item + 1);
-      if (symbol === '$' && item === pattern.length - 1) return at === text.length ? at : NO_MATCH;
-      const escaped = symbol === '%' && item + 1 < pattern.length ? pattern[item + 1] : '';
-      if (escaped === 'b') {
+      const symbol = pattern.charCodeAt(item);
+      if (symbol === OPENING) return this.openCapture(at, item + 1);
+      if (symbol === CLOSING) return this.closeCapture(at, item + 1);
+      if (symbol === DOLLAR && item === pattern.length - 1) return at === text.length ? at : NO_MATCH;
+      const escaped = symbol === PERCENT ? this.symbolAt(item + 1) : 0;
+      if (escaped === LETTER_B) {
         at = this.balanced(at, item + 2);
         item += 4;
-      } else if (escaped === 'f') {
+      } else if (escaped === LETTER_F) {
         if (!this.isFrontier(at, item + 2)) return NO_MATCH;
         item = this.classEnd(item + 2);
-      } else if (escaped >= '0' && escaped <= '9') {
-        at = this.backReference(Number(escaped) - 1, at);
+      } else if (isDigit(escaped)) {
+        at = this.backReference(escaped - ZERO - 1, at);
         item += 2;
       } else {
         const end = this.classEnd(item);
-        const quantifier = end < pattern.length ? pattern[end] : '';
-        if (quantifier === '*' || quantifier === '+')
-          return this.matchGreedy(at, item, end, quantifier === '+' ? 1 : 0);
-        if (quantifier === '-') return this.matchLazy(at, item, end);
+        const quantifier = this.symbolAt(end);
+        if (quantifier === STAR || quantifier === PLUS)
+          return this.matchGreedy(at, item, end, quantifier === PLUS ? 1 : 0);
+        if (quantifier === MINUS) return this.matchLazy(at, item, end);
         const isTaken = this.matchesOne(at, item, end);
-        if (quantifier === '?') {
+        if (quantifier === QUESTION_MARK) {
           const result = isTaken ? this.match(at + 1, end + 1) : NO_MATCH;
           if (result !== NO_MATCH) return result;
           item = end + 1;
@@ -99,6 +147,11 @@ export class Matcher {
       }
     }
     return at;
+  }
+
+  /** Past the end it gives 0, which no pattern holds. */
+  private symbolAt(item: number): number {
+    return item < this.pattern.length ? this.pattern.charCodeAt(item) : 0;
   }
 
   private matchGreedy(start: number, item: number, end: number, atLeast: number): number {
@@ -120,7 +173,7 @@ export class Matcher {
 
   private openCapture(at: number, item: number): number {
     if (this.level >= MAX_CAPTURES) throw new BuiltinError('too many captures');
-    const isPosition = this.pattern[item] === ')';
+    const isPosition = this.symbolAt(item) === CLOSING;
     this.starts[this.level] = at;
     this.lengths[this.level++] = isPosition ? POSITION : UNFINISHED;
     const result = this.match(at, isPosition ? item + 1 : item);
@@ -173,11 +226,11 @@ export class Matcher {
   /** The end of the character, class or set at `item`. */
   private classEnd(item: number): number {
     const { pattern } = this;
-    if (pattern[item] === '%') {
+    if (pattern.charCodeAt(item) === PERCENT) {
       if (item + 1 === pattern.length) throw new BuiltinError("malformed pattern (ends with '%')");
       return item + 2;
     }
-    if (pattern[item] !== '[') return item + 1;
+    if (pattern.charCodeAt(item) !== OPENING_BRACKET) return item + 1;
     let at = pattern[item + 1] === '^' ? item + 2 : item + 1;
     do {
       if (at >= pattern.length) throw new BuiltinError("malformed pattern (missing ']')");
@@ -189,10 +242,10 @@ export class Matcher {
   private matchesOne(at: number, item: number, end: number): boolean {
     if (at >= this.text.length) return false;
     const byte = this.text.charCodeAt(at);
-    const symbol = this.pattern[item];
-    if (symbol === '%') return isInClass(byte, this.pattern.charCodeAt(item + 1));
-    if (symbol === '[') return this.isInSet(byte, item, end);
-    return symbol === '.' || this.pattern.charCodeAt(item) === byte;
+    const symbol = this.pattern.charCodeAt(item);
+    if (symbol === PERCENT) return isInClass(byte, this.pattern.charCodeAt(item + 1));
+    if (symbol === OPENING_BRACKET) return this.isInSet(byte, item, end);
+    return symbol === byte || symbol === DOT;
   }
 
   private isInSet(byte: number, item: number, end: number): boolean {
@@ -213,10 +266,22 @@ export class Matcher {
 
 const CASE_BIT = 0x20;
 
-/** A capital names the complement of its class, and what names no class stands for itself. */
+/** For each character that has followed a `%`, a 1 at each byte that the two match. */
+const CLASSES = new Array<Uint8Array | undefined>(256).fill(undefined);
+
 function isInClass(byte: number, letter: number): boolean {
-  const isMember = isLetter(letter) ? classHas(String.fromCharCode(letter | CASE_BIT), byte) : undefined;
-  return isMember === undefined ? byte === letter : isMember === ((letter & CASE_BIT) !== 0);
+  return (CLASSES[letter] ?? tabulate(letter))[byte] === 1;
+}
+
+/** A capital names the complement of its class, and what names no class stands for itself. */
+function tabulate(letter: number): Uint8Array {
+  const name = isLetter(letter) ? String.fromCharCode(letter | CASE_BIT) : '';
+  const members = new Uint8Array(256).map((_, byte) => {
+    const isMember = classHas(name, byte);
+    return Number(isMember === undefined ? byte === letter : isMember === ((letter & CASE_BIT) !== 0));
+  });
+  CLASSES[letter] = members;
+  return members;
 }
 
 function classHas(name: string, byte: number): boolean | undefined {
@@ -248,8 +313,4 @@ function classHas(name: string, byte: number): boolean | undefined {
 
 function isLetter(byte: number): boolean {
   return (byte | CASE_BIT) >= 0x61 && (byte | CASE_BIT) <= 0x7a;
-}
-
-function isDigit(byte: number): boolean {
-  return byte >= 0x30 && byte <= 0x39;
 }

@@ -1,10 +1,10 @@
 /** The `string` library. Patterns are matched in `pattern.ts`, and `string.format` is `format.ts`. */
 
-import { lowerCase, replaceEach, TextBuilder, upperCase } from '../../../../util/bytes/text.ts';
+import { lowerCase, TextBuilder, upperCase } from '../../../../util/bytes/text.ts';
 import { BuiltinError } from '../errors.ts';
 import { type Machine, NO_SITE } from '../machine.ts';
 import { allocate, OBJECT_BYTES } from '../memory.ts';
-import { asString } from '../numbers.ts';
+import { asString, isDigit } from '../numbers.ts';
 import { index } from '../operators.ts';
 import { LuaTable } from '../table.ts';
 import {
@@ -123,6 +123,7 @@ function* substitute(machine: Machine, matcher: Matcher, replacement: LuaValue, 
   let count = 0;
   let length = 0;
   for (let at = 0; count < limit && at <= text.length; ) {
+    at = matcher.nextCandidate(at);
     const end = matcher.matchAt(at);
     if (end !== NO_MATCH) {
       count++;
@@ -152,14 +153,15 @@ function replacementText(value: LuaValue): string {
 
 /** `%0` is the match and `%1` to `%9` its captures. A `%` at the very end escapes C's closing zero byte. */
 function expand(template: string, matcher: Matcher, start: number, end: number): string {
-  if (!template.includes('%')) return template;
-  let length = 0;
-  return replaceEach(template, /%(.?)/gs, (_, escaped) => {
-    if (escaped < '0' || escaped > '9') return escaped || '\0';
-    const piece =
-      escaped === '0' ? matcher.text.slice(start, end) : String(matcher.capture(Number(escaped) - 1, start, end));
-    length += piece.length;
-    allocate(length);
-    return piece;
-  });
+  let text = '';
+  let copied = 0;
+  for (let at = template.indexOf('%'); at !== -1; at = template.indexOf('%', copied)) {
+    const escaped = template[at + 1] ?? '\0';
+    text += template.slice(copied, at);
+    if (!isDigit(escaped.charCodeAt(0))) text += escaped;
+    else text += escaped === '0' ? matcher.text.slice(start, end) : matcher.capture(Number(escaped) - 1, start, end);
+    allocate(OBJECT_BYTES + text.length);
+    copied = at + 2;
+  }
+  return text + template.slice(copied);
 }
