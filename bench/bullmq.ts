@@ -3,7 +3,7 @@ import { inTurns, withServer } from './contenders.ts';
 import { ratios, spread, table } from './report.ts';
 
 const JOBS = 2000;
-const BATCHES = 4;
+const WARM_UP_BATCHES = 3;
 
 /** From the first `add` to the last completion. */
 async function runJobs({ port }) {
@@ -21,20 +21,14 @@ async function runJobs({ port }) {
   return elapsed;
 }
 
-/** The first batch meets a server that has just started, and runs while V8 is still compiling. */
-async function runBatches(server) {
-  const times = [];
-  for (let batch = 0; batch < BATCHES; batch++) times.push(await runJobs(server));
-  return times;
+/** A cold server is the subject of test-file.ts. */
+async function runWarm(server) {
+  for (let batch = 0; batch < WARM_UP_BATCHES; batch++) await runJobs(server);
+  return runJobs(server);
 }
 
 export async function bullmq({ pair, rounds }) {
-  // Once untimed, so that neither server pays for warming up the client.
-  await withServer(pair[0], {}, runBatches);
-  const results = await inTurns(pair, rounds, (contender) => withServer(contender, {}, runBatches));
-  const row = table('2,000 BullMQ jobs, ms', 'Redis', 'resplica', 'resplica ÷ Redis');
-  for (let batch = 0; batch < BATCHES; batch++) {
-    const [redis, resplica] = results.map((runs) => runs.map((times) => times[batch]));
-    row(`batch ${batch + 1}`, spread(redis, 0), spread(resplica, 0), spread(ratios(resplica, redis)));
-  }
+  const [redis, resplica] = await inTurns(pair, rounds, (contender) => withServer(contender, {}, runWarm));
+  const row = table('ms', 'Redis', 'resplica', 'resplica ÷ Redis');
+  row('2,000 BullMQ jobs, warm', spread(redis, 0), spread(resplica, 0), spread(ratios(resplica, redis)));
 }
