@@ -6,7 +6,7 @@ import { Config } from '../../src/config/config.ts';
 import { startServer } from '../../src/index.ts';
 import { Server } from '../../src/server.ts';
 
-const GROUPS_WITHOUT_DATA = ['server', 'connection', 'cluster', 'pubsub', 'scripting', 'transactions'];
+const GROUPS_WITHOUT_DATA = ['server', 'connection', 'cluster', 'pubsub', 'scripting', 'transactions', 'resplica'];
 
 const files = await loadWorkloads();
 const table = new Server(new Config({})).engine.commands;
