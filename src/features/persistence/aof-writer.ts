@@ -29,10 +29,10 @@ const APPENDS = !IS_WINDOWS;
 
 /** Opens an increment for `AofWriter.use`. */
 export function openIncrement(path: string, which: 'new' | 'existing'): number {
-  const { O_WRONLY, O_APPEND } = fs.constants;
+  const { O_WRONLY, O_APPEND, O_CREAT } = fs.constants;
   // Deno cannot truncate a file and open it for appending in one call.
-  if (which === 'new') fs.writeFileSync(path, '');
-  return fs.openSync(path, O_WRONLY | (APPENDS ? O_APPEND : 0));
+  if (which === 'new' && fs.existsSync(path)) fs.truncateSync(path);
+  return fs.openSync(path, O_WRONLY | (APPENDS ? O_APPEND : 0) | (which === 'new' ? O_CREAT : 0));
 }
 
 export class AofWriter {
