@@ -110,7 +110,8 @@ export class Exchange {
    */
   readBody(limit: number, use: (body: Buffer | undefined) => void): void {
     const { request } = this;
-    if (Number(this.headers['content-length']) > limit) {
+    const longest = Number(this.headers['content-length'] ?? limit);
+    if (longest > limit) {
       use(undefined);
       return;
     }
@@ -126,7 +127,7 @@ export class Exchange {
       }
       // One growing buffer, since a list of one-byte chunks would take a hundred times the limit.
       if (length === 0) body = chunk;
-      else if (needed > body.length) body = Buffer.concat([body], Math.min(2 * needed, limit));
+      else if (needed > body.length) body = Buffer.concat([body], Math.min(2 * needed, longest));
       if (length > 0) chunk.copy(body, length);
       length = needed;
     };

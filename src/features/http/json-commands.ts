@@ -1,6 +1,6 @@
 /**
  * Reads commands out of JSON. `JSON.parse` would round a 64-bit integer, and respell 1.0 or 1e21. Here a number is the
- * text that was sent, and an argument without escapes is a slice of the body.
+ * text that was sent, and every argument is a slice of the body.
  */
 import { Slice } from '../../util/bytes/slice.ts';
 import { attempt } from '../../util/errors.ts';
@@ -11,14 +11,20 @@ const COMMA = 0x2c;
 const OPEN_ARRAY = 0x5b;
 const BACKSLASH = 0x5c;
 const CLOSE_ARRAY = 0x5d;
+const LETTER_U = 0x75;
 const OPEN_OBJECT = 0x7b;
 const BYTE_ORDER_MARK = Slice.from('\xef\xbb\xbf');
+const UNIT_ESCAPE_BYTES = 6;
+const VALID_ESCAPES = 'a string with valid escapes';
+/** By the byte after a backslash, the byte that the two stand for, or 0. */
+const UNESCAPED = new Uint8Array(256);
+for (const letter of '"\\/bfnrt') UNESCAPED[letter.charCodeAt(0)] = JSON.parse(`"\\${letter}"`).charCodeAt(0);
 const LITERAL = /^(-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?|true|false)$/;
 
 /** Each takes some 60 bytes of heap, and may take as few as two of the body. */
 export const MAX_ARGUMENTS = 1_000_000;
 
-/** Its methods throw a ReplyError. */
+/** It writes over the body. Its methods throw a ReplyError. */
 export class JsonCommands {
   private at = 0;
   private argumentCount = 0;
@@ -73,20 +79,42 @@ export class JsonCommands {
     return byte === QUOTE ? this.string() : this.literal();
   }
 
+  /** An escape is longer than what it stands for, so the string is unescaped in place. */
   private string(): Slice {
-    const { body, at: start } = this;
-    let end = start + 1;
-    let hasEscapes = false;
-    for (; end < body.length && body[end] !== QUOTE; end++) {
-      if (body[end] !== BACKSLASH) continue;
-      hasEscapes = true;
-      end++;
+    const { body } = this;
+    const { length } = body;
+    const start = this.at + 1;
+    let from = start;
+    let end = start;
+    while (from < length) {
+      let byte = body[from++];
+      if (byte === QUOTE) {
+        this.at = from;
+        return new Slice(body, start, end);
+      }
+      if (byte === BACKSLASH && body[from] === LETTER_U) {
+        const text = this.codeUnitsAt(from - 1);
+        from += text.length * UNIT_ESCAPE_BYTES - 1;
+        end += body.write(text, end);
+        continue;
+      }
+      if (byte === BACKSLASH && from < length) {
+        byte = UNESCAPED[body[from++]];
+        if (byte === 0) throw this.expected(VALID_ESCAPES);
+      }
+      body[end++] = byte;
     }
-    if (end >= body.length) throw this.expected('a string that ends');
-    const text: string | undefined = hasEscapes ? attempt(() => JSON.parse(body.toString('utf8', start, end + 1))) : '';
-    if (text === undefined) throw this.expected('a string with valid escapes');
-    this.at = end + 1;
-    return hasEscapes ? Slice.of(Buffer.from(text)) : new Slice(body, start + 1, end);
+    throw this.expected('a string that ends');
+  }
+
+  /** A run of `\uXXXX` escapes is decoded as one, since a character may take two of them. */
+  private codeUnitsAt(start: number): string {
+    const { body } = this;
+    let end = start;
+    while (body[end] === BACKSLASH && body[end + 1] === LETTER_U) end += UNIT_ESCAPE_BYTES;
+    const text: string | undefined = attempt(() => JSON.parse(`"${body.toString('latin1', start, end)}"`));
+    if (text === undefined) throw this.expected(VALID_ESCAPES);
+    return text;
   }
 
   private literal(): Slice {

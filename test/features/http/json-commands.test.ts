@@ -21,6 +21,15 @@ test('reads what JSON.stringify writes, however it is spaced', () => {
   fc.assert(property, RUNS);
 });
 
+test('reads text with Unicode escapes, as Python writes it', () => {
+  const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  const property = fc.property(fc.string({ unit: 'binary' }), (text) => {
+    expect(read(`[["${text.replace(/[^a-m]/g, escaped)}\\/", 1]]`)).toEqual([[`${text}/`, '1']]);
+  });
+  fc.assert(property, RUNS);
+  for (const bad of ['\\u12', '\\u12g4', '\\u0041\\u']) expect(() => read(`[["${bad}"]]`)).toThrow(ReplyError);
+});
+
 test('refuses a body that is cut short anywhere', () => {
   const property = fc.property(pipelines, fc.nat(), (commands, at) => {
     const text = JSON.stringify(commands);
