@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util';
 import { bullmq } from './bullmq.ts';
 import { call, commands, embedded } from './commands.ts';
 import { lineUp } from './contenders.ts';
+import { http } from './http.ts';
 import { jest } from './jest.ts';
 import { capped, eviction, memory } from './memory.ts';
 import { big, collections, snapshot, stalls } from './pauses.ts';
@@ -23,6 +24,7 @@ const SECTIONS = {
   others,
   peer,
   bullmq,
+  http,
   recall,
   memory,
   capped,
