@@ -41,13 +41,14 @@ import { transactions } from './features/transactions/index.ts';
 import { arrays } from './modules/arrays/index.ts';
 import { bloom } from './modules/bloom/index.ts';
 import { json } from './modules/json/index.ts';
+import { search } from './modules/search/index.ts';
 import { timeSeries } from './modules/time-series/index.ts';
 import { vectorSets } from './modules/vector-sets/index.ts';
 import { Slice } from './util/bytes/slice.ts';
 import { Clock, clearTimeout, setImmediate, setTimeout, type Timer } from './util/clock.ts';
 import { Random } from './util/random.ts';
 
-const MODULES: readonly Module[] = [timeSeries, vectorSets, json, bloom, arrays];
+const MODULES: readonly Module[] = [timeSeries, vectorSets, json, bloom, search, arrays];
 
 /** In starting order. The port opens before the data loads, so that early clients are told `-LOADING`. */
 const FEATURES: readonly Feature[] = [

@@ -9,6 +9,7 @@ import * as spelling from './commands/spelling.ts';
 import * as suggesting from './commands/suggesting.ts';
 
 export { Catalog } from './indexes/catalog.ts';
+export { infoSectionsOf } from './indexes/statistics.ts';
 export { Dictionaries } from './suggestions/dictionaries.ts';
 export { Suggestions } from './suggestions/suggestions.ts';
 

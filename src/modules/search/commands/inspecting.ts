@@ -2,10 +2,10 @@ import type { Call } from '../../../engine/call.ts';
 import { ReplyError } from '../../../util/reply-error.ts';
 import { Row } from '../aggregation/rows.ts';
 import { writeValue } from '../aggregation/values.ts';
-import { Catalog } from '../indexes/catalog.ts';
+import { Catalog, noteChange } from '../indexes/catalog.ts';
 import type { SearchIndex } from '../indexes/search-index.ts';
 import { Projection } from './results.ts';
-import { findIndex, ft, openShards } from './shared.ts';
+import { findIndex, ft, onEveryShard, openShards, requireRight } from './shared.ts';
 
 const READS = { flags: ['readonly'], since: '1.0.0' } as const;
 
@@ -75,6 +75,28 @@ export const getMany = ft({
     const shards = openShards(call, args);
     call.reply.array(args.remaining);
     for (const key of args.rest()) writeDocument(call, shards, key.toString());
+  },
+});
+
+export const remove = ft({
+  syntax: 'FT.DEL index key [DD]',
+  summary: 'Deletes a document of the index, with its key.',
+  since: '1.0.0',
+  flags: ['write'],
+  categories: ['write'],
+  words: [3, 4],
+  run(call) {
+    const deletions = onEveryShard(call, (engine, words) => {
+      const index = findIndex(call, engine, words.next().toString());
+      const key = words.next();
+      words.accept('DD');
+      words.end();
+      requireRight(call, index.schema, 'write');
+      const isDeleted = index.schema.covers(key.toString()) && index.db.delete(key);
+      if (isDeleted) noteChange(engine, ['DEL', key]);
+      return isDeleted;
+    });
+    call.reply.integer(deletions.includes(true));
   },
 });
 

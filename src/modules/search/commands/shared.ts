@@ -81,14 +81,13 @@ export function openShards(call: Call, args: Args): SearchIndex[] {
 
 /**
  * Runs a change of definitions here and then on each other shard, with the command's words anew. Each server propagates
- * its own, so a replica or an AOF passes nothing on. Returns this server's result.
+ * its own, so a replica or an AOF passes nothing on. This server's result is the first.
  */
-export function onEveryShard<T>(call: Call, change: (engine: Engine, args: Args) => T): T {
+export function onEveryShard<T>(call: Call, change: (engine: Engine, args: Args) => T): T[] {
   const others = call.caller.isReplaying ? [] : call.engine.service(Shards).others();
   call.propagateNothing();
-  const result = change(call.engine, new Args(call.argv, 1));
-  for (const engine of others) onOtherShard(engine, () => change(engine, new Args(call.argv, 1)));
-  return result;
+  const run = (engine: Engine): T => change(engine, new Args(call.argv, 1));
+  return [run(call.engine), ...others.map((engine) => onOtherShard(engine, () => run(engine)))];
 }
 
 function onOtherShard<T>(engine: Engine, work: () => T): T {

@@ -134,7 +134,7 @@ function writeCorrections(reply: Reply, terms: readonly (readonly [string, reado
 }
 
 function editDictionary(call: Call, edit: 'add' | 'delete'): void {
-  const changed = onEveryShard(call, (engine, args) => {
+  const [changed] = onEveryShard(call, (engine, args) => {
     const count = engine.service(Dictionaries)[edit](args.next().toString(), args.rest().map(String));
     if (count > 0) noteChange(engine, call.argv);
     return count;

@@ -47,14 +47,10 @@ export class Catalog extends AuxData {
 
   /** Points an alias at an index, or at none. */
   setAlias(alias: string, index: SearchIndex | undefined): void {
-    const old = this.aliases.get(alias);
-    old?.schema.aliases.delete(alias);
-    old?.followSchema();
-    this.aliases.delete(alias);
-    if (index === undefined) return;
-    this.aliases.set(alias, index);
-    index.schema.aliases.add(alias);
-    index.followSchema();
+    this.aliases.get(alias)?.setAlias(alias, false);
+    index?.setAlias(alias, true);
+    if (index === undefined) this.aliases.delete(alias);
+    else this.aliases.set(alias, index);
   }
 
   /** As a command's doing: it is propagated, with a DEL for each document that goes too. */

@@ -68,7 +68,8 @@ export class SearchIndex {
   lastUsedAt: number;
   private readonly filter: ((source: Source, key: string) => boolean) | undefined;
   private schemaBytes = 0;
-  private synonymBytes = 0;
+  /** Of the aliases and the synonyms. */
+  private namesBytes = 0;
   private accounted = 0;
 
   /** Throws a ReplyError if the schema's filter is malformed. */
@@ -79,25 +80,33 @@ export class SearchIndex {
     this.db = engine.store.databases[0];
     this.lastUsedAt = engine.clock.now();
     this.filter = compileFilter(schema);
-    for (const name of [...schema.synonyms].flat(2)) this.synonymBytes += Bytes.name + name.length;
+    for (const name of [...schema.aliases, ...[...schema.synonyms].flat(2)])
+      this.namesBytes += Bytes.name + name.length;
   }
 
   get bytes(): number {
-    let bytes = this.schemaBytes + this.synonymBytes + this.documents.bytes + this.terms.bytes + this.missing.bytes;
+    let bytes = this.schemaBytes + this.namesBytes + this.documents.bytes + this.terms.bytes + this.missing.bytes;
     for (const { tags, vectors } of this.fields) bytes += (tags?.bytes ?? 0) + (vectors?.bytes ?? 0);
     return bytes;
   }
 
   /** Takes in what the schema has gained. The documents get it when they are next indexed. */
   followSchema(): void {
-    const { fields, aliases, prefixes, stopWords = [], name, filter = '' } = this.schema;
+    const { fields, prefixes, stopWords = [], name, filter = '' } = this.schema;
     for (const field of fields.slice(this.fields.length)) this.fields.push(this.makeFieldIndex(field));
     const paths = fields.flatMap((field) => [field.name, field.path.text]);
-    const names = [name, filter, ...paths, ...prefixes, ...stopWords, ...aliases];
+    const names = [name, filter, ...paths, ...prefixes, ...stopWords];
     this.schemaBytes = names.reduce(
       (sum, { length }) => sum + Bytes.name + length,
       Bytes.index + fields.length * Bytes.field,
     );
+    this.account(this.bytes);
+  }
+
+  setAlias(alias: string, isOwn: boolean): void {
+    if (isOwn) this.schema.aliases.add(alias);
+    else this.schema.aliases.delete(alias);
+    this.namesBytes += (isOwn ? 1 : -1) * (Bytes.name + alias.length);
     this.account(this.bytes);
   }
 
@@ -107,7 +116,7 @@ export class SearchIndex {
       const groups = synonyms.get(word) ?? [];
       if (groups.includes(group)) continue;
       synonyms.set(word, [...groups, group]);
-      this.synonymBytes += 2 * Bytes.name + word.length + group.length;
+      this.namesBytes += 2 * Bytes.name + word.length + group.length;
     }
     this.account(this.bytes);
   }

@@ -5,8 +5,9 @@
 import { toByteString, toText } from '../../../util/bytes/slice.ts';
 import { lowerCase } from '../../../util/bytes/text.ts';
 import { notSupported } from '../errors.ts';
-import { loadDoubleMetaphone, loadPorter2, loadSnowball } from './packages.cjs';
-import { type Tokenizer, tokenize } from './tokenizer.ts';
+import { loadDoubleMetaphone, loadPorter2 } from './packages.cjs';
+import { loadSnowball } from './snowball.lazy.ts';
+import { type Tokenizer, type TokenVisitor, tokenize } from './tokenizer.ts';
 
 /** In the order of their numbers in an RDB file. */
 export const LANGUAGE_NAMES: readonly string[] =
@@ -78,7 +79,7 @@ export function soundOf(word: string): string | undefined {
 let segmenter: Intl.Segmenter | undefined;
 
 /** Cuts each run of letters further, by the dictionary that Node has for languages without spaces. */
-const segment: Tokenizer = (text, visit) => {
+function segment(text: string, visit: TokenVisitor): void {
   tokenize(text, (run, runStart, runEnd) => {
     if (ASCII.test(run)) return visit(run, runStart, runEnd);
     segmenter ??= new Intl.Segmenter('zh', { granularity: 'word' });
@@ -89,4 +90,4 @@ const segment: Tokenizer = (text, visit) => {
       start = Math.min(start + term.length, runEnd);
     }
   });
-};
+}

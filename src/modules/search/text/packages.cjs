@@ -1,4 +1,3 @@
 // CommonJS, because only `require` can put off loading until a word needs the package.
 exports.loadPorter2 = () => require('porter2');
-exports.loadSnowball = () => require('snowball-stemmers');
 exports.loadDoubleMetaphone = () => require('double-metaphone');

@@ -1,0 +1,1 @@
+export { loadSnowball } from './snowball.cjs';
