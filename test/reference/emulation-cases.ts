@@ -67,6 +67,7 @@ export const ONE_SIDED = [
     there: /not a (valid )?float|need numeric/,
   },
   { why: 'a blocking option in a script', servers: '6.2 7.0 7.2', there: /not allowed with BLOCK option from scripts/ },
+  { why: 'DEBUG stays closed unless it is enabled', servers: '6.2', here: /DEBUG command not allowed/ },
   { why: 'a client id below 1', servers: 'valkey-9', there: /client-id should be greater than 0/ },
   { why: 'a shebang in capitals', servers: 'valkey-9', here: /Unexpected engine in script shebang: #!LUA/ },
   {

@@ -92,11 +92,11 @@ async function oneSidedRefusal(subjects, { protocol, setup }, commands) {
   const [real, emulated] = await Promise.all(
     subjects.map(async (subject) => {
       await subject.prepare(setup);
-      return subject.replies(commands, protocol);
+      const frames = await subject.replies(commands, protocol);
+      if (isError(frames.at(-1))) throw new Error(`No reply to ${commands.slice(frames.length - 1).map(showCommand)}`);
+      return frames;
     }),
   );
-  const ends = [real.at(-1), emulated.at(-1)];
-  if (ends.some(isError)) throw new Error(`A server closed or hung:\n${commands.map(showCommand).join('\n')}`);
   // With messages among the replies, there is no telling which request a reply is for.
   const isAligned = real.length === commands.length + TRAILING_REPLIES && emulated.length === real.length;
   if (!isAligned) return unalignedRefusal(real, emulated);

@@ -63,7 +63,7 @@ export class Subject {
     client.write([...commands, ['RESET'], ['ECHO', END]].map(encodeRequest).join(''));
     let unblocking;
     const unblocker = setInterval(() => {
-      unblocking ??= this.control.call('CLIENT', 'UNBLOCK', id).then(() => {
+      unblocking ??= this.control.call('CLIENT', 'UNBLOCK', id).catch(() => undefined).then(() => {
         unblocking = undefined;
       });
     }, UNBLOCK_EVERY_MS);
