@@ -115,6 +115,17 @@ describe('the built library', () => {
     expect(ofHttp()).toContain('src/platform/http.ts');
   });
 
+  it('loads the differences between versions only to emulate one', async () => {
+    const { start, loadedSources } = freshLibrary();
+    const loaded = () =>
+      [...sources.get('index.cjs'), ...loadedSources()].filter((path) => path.includes('/emulation/'));
+    await (await start()).call('INFO', 'everything');
+    expect(loaded()).toEqual([]);
+    const valkey = await start({ emulate: 'valkey-9' });
+    expect(await valkey.call('EVAL', "return server.call('DELIFEQ', 'k', 'v')", 0)).toBe(0);
+    expect(loaded()).not.toEqual([]);
+  });
+
   it('joins further entry points to the one core, whether required or imported', async () => {
     const program = `
       import { startServer } from './index.mjs';

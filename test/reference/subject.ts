@@ -63,9 +63,12 @@ export class Subject {
     client.write([...commands, ['RESET'], ['ECHO', END]].map(encodeRequest).join(''));
     let unblocking;
     const unblocker = setInterval(() => {
-      unblocking ??= this.control.call('CLIENT', 'UNBLOCK', id).catch(() => undefined).then(() => {
-        unblocking = undefined;
-      });
+      unblocking ??= this.control
+        .call('CLIENT', 'UNBLOCK', id)
+        .catch(() => undefined)
+        .then(() => {
+          unblocking = undefined;
+        });
     }, UNBLOCK_EVERY_MS);
     const watchdog = setTimeout(() => client.close(), GIVE_UP_MS);
     const frames = [];

@@ -8,6 +8,7 @@ import type { Client } from '../../engine/client.ts';
 import { type Command, Flag } from '../../engine/command.ts';
 import type { CommandTable } from '../../engine/command-table.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { LuaDialect } from '../../engine/ports/lua.ts';
 import type { Protocol } from '../../protocol/reply.ts';
 import { NO_BYTES, Slice, type WideBytes, widen } from '../../util/bytes/slice.ts';
 import { formatDouble } from '../../util/numbers/double.ts';
@@ -25,7 +26,6 @@ const SHORT_TEXT = 24;
 const LONGEST_INTEGER = 17;
 const ERROR_TYPE = 0x2d;
 
-const UNKNOWN_COMMAND = new ReplyError('ERR Unknown Redis command called from script');
 const WRONG_ARITY = new ReplyError('ERR Wrong number of args calling Redis command from script');
 const NOT_FROM_SCRIPTS = new ReplyError('ERR This Redis command is not allowed from script');
 const STALE = new ReplyError('ERR Can not execute the command on a stale replica');
@@ -99,8 +99,8 @@ export class Bridge {
   call(args: Values, known: KnownWords): LuaValue {
     const { engine, client, scratchUsed } = this;
     const argv = this.words(args, known.words);
-    const command = known.command ?? engine.commands.find(argv);
-    if (command === undefined) throw this.rejection(command, UNKNOWN_COMMAND);
+    const command = known.command ?? this.find(argv);
+    if (command === undefined) throw this.rejection(command, new ReplyError(engine.service(LuaDialect).unknownCommand));
     const call = new Call(engine, client, command, argv, this.caller);
     const refusal = this.refusal(call);
     if (refusal !== undefined) throw this.rejection(command, refusal);
@@ -127,6 +127,11 @@ export class Bridge {
     return (
       engine.guards.refusalAt('permissionQuery', new Call(engine, this.client, command, argv, undefined)) === undefined
     );
+  }
+
+  private find(argv: readonly Slice[]): Command | undefined {
+    const { commands } = this.engine;
+    return (this.caller?.client.isReplaying ? commands.forReplay : commands).find(argv);
   }
 
   private refusal(call: Call): ReplyError | undefined {

@@ -15,7 +15,7 @@ import { compile } from './lua/compiler.ts';
 import { caught } from './lua/errors.ts';
 import type { Closure } from './lua/values.ts';
 import type { Kind } from './runner.ts';
-import { SEALS } from './sandbox.ts';
+import { Sandbox } from './sandbox.ts';
 
 /** The most that is kept for servers to come. The least recently added or asked for goes first. */
 export const MAX_SHARED_BYTES: number = 8 * MB;
@@ -29,20 +29,22 @@ export interface CompiledScript {
   readonly bytes: number;
 }
 
-const shared = { bySha: new ChurnMap<string, CompiledScript>(), bytes: 0 };
+const shared = { byKey: new ChurnMap<string, CompiledScript>(), bytes: 0 };
 
 export function compileScript(engine: Engine, sha: string, code: string): CompiledScript {
-  const script = take(sha) ?? compileAnew(engine, code);
+  // The code has the libraries compiled in, so it serves only servers of one dialect.
+  const key = `${Sandbox.of(engine).id} ${sha}`;
+  const script = take(key) ?? compileAnew(engine, code);
   if (script.bytes > MAX_SCRIPT_BYTES) return script;
-  shared.bySha.set(sha, script);
+  shared.byKey.set(key, script);
   shared.bytes += script.bytes;
-  while (shared.bytes > MAX_SHARED_BYTES) take(shared.bySha.oldestKey as string);
+  while (shared.bytes > MAX_SHARED_BYTES) take(shared.byKey.oldestKey as string);
   return script;
 }
 
-export function compileOrRefuse(kind: Kind, code: string): Closure {
+export function compileOrRefuse(engine: Engine, kind: Kind, code: string): Closure {
   try {
-    return compile(code, CHUNK_NAMES[kind], SEALS[kind]);
+    return compile(code, CHUNK_NAMES[kind], Sandbox.of(engine).seals[kind]);
   } catch (thrown) {
     throw new ReplyError(`${REFUSALS[kind]}: ${caught(thrown)}`);
   }
@@ -51,12 +53,12 @@ export function compileOrRefuse(kind: Kind, code: string): Closure {
 function compileAnew(engine: Engine, code: string): CompiledScript {
   const bytes = compiledBytes(code);
   requireHeap(engine, bytes);
-  return { body: compileOrRefuse('SCRIPT', code), bytes };
+  return { body: compileOrRefuse(engine, 'SCRIPT', code), bytes };
 }
 
-function take(sha: string): CompiledScript | undefined {
-  const script = shared.bySha.get(sha);
-  shared.bySha.delete(sha);
+function take(key: string): CompiledScript | undefined {
+  const script = shared.byKey.get(key);
+  shared.byKey.delete(key);
   shared.bytes -= script?.bytes ?? 0;
   return script;
 }

@@ -3,6 +3,7 @@
 import type { Engine } from '../../engine/engine.ts';
 import { requireHeap } from '../../engine/heap-room.ts';
 import { FunctionLibraries, type LibraryCompiler } from '../../engine/ports/function-libraries.ts';
+import { EVERY_LUA_NAME, LuaDialect, type LuaNames } from '../../engine/ports/lua.ts';
 import { ChurnMap } from '../../util/churn-map.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { compiledBytes } from './code-size.ts';
@@ -43,13 +44,26 @@ export class FunctionRegistry implements LibraryCompiler {
   }
 
   load(source: string): void {
-    this.install([this.compile(readHeader(source), Infinity)]);
+    this.install([this.compileStored(readHeader(source))]);
   }
 
-  compile({ name, source, code }: Header, timeoutMs: number): Library {
+  /** For a library from a file or a primary. It was accepted once, perhaps by Valkey or under another `emulate`. */
+  compileStored(header: Header): Library {
+    try {
+      return this.compile(header, Infinity);
+    } catch {
+      return this.compile(header, Infinity, EVERY_LUA_NAME);
+    }
+  }
+
+  compile(
+    { name, source, code }: Header,
+    timeoutMs: number,
+    names: LuaNames = this.engine.service(LuaDialect).names,
+  ): Library {
     const bytes = compiledBytes(code);
     requireHeap(this.engine, bytes);
-    return { name, source, bytes, functions: registerAll(this.engine, code, timeoutMs) };
+    return { name, source, bytes, functions: registerAll(this.engine, names, code, timeoutMs) };
   }
 
   /** Adds the libraries in place of those of the same names, or with `replacesAll`, of all. */

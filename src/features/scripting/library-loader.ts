@@ -2,6 +2,7 @@
 
 import type { Settings } from '../../config/config.ts';
 import type { Engine } from '../../engine/engine.ts';
+import type { LuaNames } from '../../engine/ports/lua.ts';
 import { stopwatch } from '../../util/clock.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { raised } from './bridge.ts';
@@ -13,7 +14,7 @@ import { OUT_OF_MEMORY } from './lua/memory.ts';
 import { asString } from './lua/numbers.ts';
 import { LuaTable } from './lua/table.ts';
 import { isFunction, type LuaValue, NOTHING, type Values } from './lua/values.ts';
-import { commonMembers } from './redis-library.ts';
+import { commonMembers, globalsFor } from './redis-library.ts';
 import { type Runnable, Runner } from './runner.ts';
 import { STRING_METATABLE, strict } from './sandbox.ts';
 
@@ -49,12 +50,12 @@ export function readHeader(source: string): Header {
 }
 
 /** Runs the library's body, and returns the functions that it registers. */
-export function registerAll(engine: Engine, code: string, timeoutMs: number): LibraryFunction[] {
-  const body = compileOrRefuse('FUNCTION', code);
+export function registerAll(engine: Engine, names: LuaNames, code: string, timeoutMs: number): LibraryFunction[] {
+  const body = compileOrRefuse(engine, 'FUNCTION', code);
   const functions = new Map<string, LibraryFunction>();
   let isLoading = true;
   const redis = LuaTable.of({
-    ...commonMembers(),
+    ...commonMembers(names),
     register_function(args) {
       if (!isLoading) throw raised('redis.register_function can only be called on FUNCTION LOAD command');
       const entry = registration(args, engine.settings);
@@ -65,7 +66,7 @@ export function registerAll(engine: Engine, code: string, timeoutMs: number): Li
     },
   });
   try {
-    runBounded(engine, strict(LuaTable.of({ redis: strict(redis) })).freeze(), body, timeoutMs);
+    runBounded(engine, strict(LuaTable.of(globalsFor(strict(redis), names))).freeze(), body, timeoutMs);
   } catch (thrown) {
     const error = thrown === OUT_OF_MEMORY ? 'not enough memory' : caught(thrown);
     const text = error instanceof LuaTable ? asString(error.get('err')) : `ERR ${asString(error)}`;

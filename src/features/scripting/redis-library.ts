@@ -1,14 +1,15 @@
 /** The `redis` table, through which a script runs commands, builds replies and writes to the server log. */
 
+import type { LuaNames } from '../../engine/ports/lua.ts';
 import { PropagateTo } from '../../engine/propagation.ts';
 import { sha1 as digestOf } from '../../platform/crypto.ts';
 import { toText } from '../../util/bytes/slice.ts';
-import { REDIS_VERSION } from '../../util/version.ts';
 import { type KnownWords, raised } from './bridge.ts';
 import { caught } from './lua/errors.ts';
 import type { Machine } from './lua/machine.ts';
 import { join, reading } from './lua/memory.ts';
 import { asNumber, asString } from './lua/numbers.ts';
+import type { LuaTable } from './lua/table.ts';
 import { type Builtin, beforeZero, type LuaValue, NOTHING, type Values } from './lua/values.ts';
 import { errorTable, wrapped } from './reply-to-lua.ts';
 import type { Runner } from './runner.ts';
@@ -22,10 +23,9 @@ export function sha1(text: string): string {
 }
 
 /** The part that a function library can use while it loads, too. */
-export function commonMembers(): Record<string, LuaValue> {
+export function commonMembers(names: LuaNames): Record<string, LuaValue> {
   return {
-    REDIS_VERSION,
-    REDIS_VERSION_NUM: REDIS_VERSION.split('.').reduce((number, part) => number * 256 + Number(part), 0),
+    ...names.constants,
     ...Object.fromEntries(LOG_LEVELS.map((level, number) => [`LOG_${level.toUpperCase()}`, number])),
     log(args, machine) {
       if (args.length < 2) throw raised('redis.log() requires two arguments or more.');
@@ -40,9 +40,9 @@ export function commonMembers(): Record<string, LuaValue> {
   };
 }
 
-export function redisMembers(): Record<string, LuaValue> {
+export function redisMembers(names: LuaNames): Record<string, LuaValue> {
   return {
-    ...commonMembers(),
+    ...commonMembers(names),
     call: commandRunner(false),
     pcall: commandRunner(true),
     acl_check_cmd: (args, machine) => runnerOf(machine).bridge.permits(args),
@@ -72,6 +72,11 @@ export function redisMembers(): Record<string, LuaValue> {
     REPL_REPLICA: PropagateTo.replicas,
     REPL_ALL: PropagateTo.all,
   };
+}
+
+/** The `redis` table under each of its names. */
+export function globalsFor(redis: LuaTable, { aliases }: LuaNames): Record<string, LuaValue> {
+  return Object.fromEntries(['redis', ...aliases].map((name) => [name, redis]));
 }
 
 /** `redis.call`, or `redis.pcall`. Specialized for a call site, it encodes its literal words only once. */

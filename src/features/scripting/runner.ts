@@ -27,7 +27,7 @@ import { LuaTable } from './lua/table.ts';
 import { firstOf, type LuaValue, PENDING, type Values } from './lua/values.ts';
 import { writeError, writeResult } from './lua-to-reply.ts';
 import { wrapped } from './reply-to-lua.ts';
-import { STRING_METATABLE, sandbox } from './sandbox.ts';
+import { Sandbox, STRING_METATABLE } from './sandbox.ts';
 
 const SLICE_MS = 2;
 const KILLED = 'ERR Script killed by user with SCRIPT KILL...';
@@ -82,7 +82,7 @@ export class Runner implements Host {
 
   /** A new Lua state. */
   newMachine(kind: Kind): Machine {
-    return new Machine(sandbox(kind), STRING_METATABLE, this, () => this.shouldPause());
+    return new Machine(Sandbox.of(this.engine).newGlobals(kind), STRING_METATABLE, this, () => this.shouldPause());
   }
 
   run(call: Call, machine: Machine, script: Runnable, args: Values): Unfinished | undefined {

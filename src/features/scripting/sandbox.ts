@@ -3,6 +3,8 @@
  * next. Being read-only, the libraries serve every Lua state in the process. A built-in function finds its server, and
  * whatever it must remember, through the machine that calls it.
  */
+import type { Engine } from '../../engine/engine.ts';
+import { LuaDialect, type LuaNames } from '../../engine/ports/lua.ts';
 import { BuiltinError } from './lua/errors.ts';
 import { protectedCall } from './lua/library/base.ts';
 import { newGlobals, standardLibrary } from './lua/library/index.ts';
@@ -12,34 +14,64 @@ import { index } from './lua/operators.ts';
 import type { Seal } from './lua/static-analysis.ts';
 import { LuaTable } from './lua/table.ts';
 import { beforeZero, firstOf, type LuaValue, type Routine, type Values } from './lua/values.ts';
-import { evalMembers, redisMembers } from './redis-library.ts';
+import { evalMembers, globalsFor, redisMembers } from './redis-library.ts';
 import type { Kind } from './runner.ts';
 
 const STANDARD: Record<string, LuaValue> = {
   ...standardLibrary(),
   pcall: (args, machine) => machine.continueWith(pcall(machine, args)),
 };
-const REDIS: Readonly<Record<Kind, LuaTable>> = {
-  SCRIPT: LuaTable.of({ ...redisMembers(), ...evalMembers() }),
-  FUNCTION: LuaTable.of(redisMembers()),
-};
 
 export const STRING_METATABLE: LuaTable = LuaTable.of({ __index: STANDARD.string }).freeze();
 
-/**
- * Tells the compiler that the globals are read-only, and that `redis` never calls back into Lua. A function library
- * meets other globals as it loads than when its functions run, so only a script's are known.
- */
-export const SEALS: Readonly<Record<Kind, Seal>> = {
-  SCRIPT: { libraries: ['redis'], globals: LuaTable.of({ ...STANDARD, redis: REDIS.SCRIPT }).freeze() },
-  FUNCTION: { libraries: ['redis'] },
-};
+/** The environment of one dialect. Only `emulate` makes a process need more than one. */
+export class Sandbox {
+  private static readonly byNames = new Map<string, Sandbox>();
+  /**
+   * Tells the compiler that the globals are read-only, and that `redis` never calls back into Lua. A function library
+   * meets other globals as it loads than when its functions run, so only a script's are known.
+   */
+  readonly seals: Readonly<Record<Kind, Seal>>;
+  readonly id: number = Sandbox.byNames.size;
+  private readonly members: Readonly<Record<Kind, Record<string, LuaValue>>>;
 
-/** The globals of a new Lua state. */
-export function sandbox(kind: Kind): LuaTable {
-  const globals = newGlobals(STANDARD);
-  globals.set('redis', REDIS[kind]);
-  return strict(globals).freeze();
+  private constructor(names: LuaNames) {
+    const standard = without(names.missing, STANDARD);
+    const membersWith = (extras: Record<string, LuaValue>): Record<string, LuaValue> => {
+      const redis = LuaTable.of(without(names.missing, { ...redisMembers(names), ...extras }, 'redis.'));
+      return { ...standard, ...globalsFor(redis, names) };
+    };
+    this.members = { SCRIPT: membersWith(evalMembers()), FUNCTION: membersWith({}) };
+    const libraries = ['redis', ...names.aliases];
+    this.seals = { SCRIPT: { libraries, globals: LuaTable.of(this.members.SCRIPT).freeze() }, FUNCTION: { libraries } };
+  }
+
+  static of(engine: Engine): Sandbox {
+    const { names } = engine.service(LuaDialect);
+    const key = JSON.stringify(names);
+    const sandbox = Sandbox.byNames.get(key) ?? new Sandbox(names);
+    Sandbox.byNames.set(key, sandbox);
+    return sandbox;
+  }
+
+  /** The globals of a new Lua state. */
+  newGlobals(kind: Kind): LuaTable {
+    return strict(newGlobals(this.members[kind])).freeze();
+  }
+}
+
+/** Leaves out the members whose paths are listed. A library that loses one is copied. */
+function without(paths: readonly string[], members: Record<string, LuaValue>, prefix = ''): Record<string, LuaValue> {
+  const kept: Record<string, LuaValue> = {};
+  for (const [name, value] of Object.entries(members)) {
+    if (paths.includes(prefix + name)) continue;
+    kept[name] = value;
+    if (!(value instanceof LuaTable && paths.some((path) => path.startsWith(`${prefix}${name}.`)))) continue;
+    const fields: Record<string, LuaValue> = {};
+    value.forEach((key, field) => Object.assign(fields, { [key as string]: field }));
+    kept[name] = LuaTable.of(without(paths, fields, `${prefix}${name}.`));
+  }
+  return kept;
 }
 
 /** Makes reading a missing field an error, which catches a misspelt name. */

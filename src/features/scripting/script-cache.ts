@@ -5,6 +5,7 @@
  */
 
 import type { Engine } from '../../engine/engine.ts';
+import { CachedScripts } from '../../engine/ports/lua.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 import { ChurnMap } from '../../util/churn-map.ts';
 import { parseScript } from './flags.ts';
@@ -37,6 +38,7 @@ export class ScriptCache {
   private state: Machine | undefined = undefined;
 
   constructor(private readonly engine: Engine) {
+    engine.service(CachedScripts).sourceOf = (sha) => this.find(sha)?.source;
     engine.statsReset.on(() => {
       this.evictions = 0;
     });

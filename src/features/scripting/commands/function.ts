@@ -9,6 +9,7 @@ import { globMatches } from '../../../util/glob.ts';
 import { ReplyError } from '../../../util/reply-error.ts';
 import { flagNames } from '../flags.ts';
 import { FunctionRegistry, type Library } from '../function-registry.ts';
+import type { Header } from '../library-loader.ts';
 import { beforeZero, busyError, Runner, readHeader } from '../lua.lazy.ts';
 import { trimLineBreaks } from '../reply-to-lua.ts';
 
@@ -31,7 +32,7 @@ export const load = subcommand({
     if (unknown !== undefined) throw quoting('Unknown option given:', unknown);
     const header = readHeader(args.next().toString());
     if (options.length === 0 && registry.libraries.has(header.name)) throw alreadyExists(header.name);
-    registry.install([registry.compile(header, loadTimeout(call))]);
+    registry.install([compile(call, header)]);
     call.engine.store.dirty++;
     call.reply.bulk(header.name);
   },
@@ -53,7 +54,7 @@ export const restore = subcommand({
     for (const source of parseFunctionDump(payload)) {
       const header = readHeader(source);
       if (incoming.has(header.name)) throw alreadyExists(header.name);
-      incoming.set(header.name, registry.compile(header, loadTimeout(call)));
+      incoming.set(header.name, compile(call, header));
     }
     const taken = [...incoming.keys()].find((name) => registry.libraries.has(name));
     if (policy === 'APPEND' && taken !== undefined) throw new ReplyError(`ERR Library ${taken} already exists`);
@@ -180,8 +181,9 @@ export const kill = subcommand({
 });
 
 /** What the AOF or a primary sends was accepted once, and must load again however slow this machine is. */
-function loadTimeout({ client }: Call): number {
-  return client.isReplaying ? Infinity : LOAD_TIMEOUT_MS;
+function compile({ engine, client }: Call, header: Header): Library {
+  const registry = engine.service(FunctionRegistry);
+  return client.isReplaying ? registry.compileStored(header) : registry.compile(header, LOAD_TIMEOUT_MS);
 }
 
 function quoting(complaint: string, word: Slice): ReplyError {
