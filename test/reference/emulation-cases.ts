@@ -40,7 +40,7 @@ export const ONLY_HERE = [
 ];
 
 /** Requests that are never sent, since the real server would crash or fill its memory. */
-export const CRASHES = [{ servers: '6.2', request: /^[HSZ]RAND\w+ .* -?\d{8,}/is }];
+export const CRASHES = [{ servers: '6.2', request: /^([HSZ]RAND\w+|SETRANGE) .* -?\d{8,}/is }];
 
 /**
  * Requests that one side refuses and the other takes. `there` matches the real server's error, and `here` resplica's.
@@ -68,6 +68,11 @@ export const ONE_SIDED = [
   },
   { why: 'a blocking option in a script', servers: '6.2 7.0 7.2', there: /not allowed with BLOCK option from scripts/ },
   { why: 'DEBUG stays closed unless it is enabled', servers: '6.2', here: /DEBUG command not allowed/ },
+  {
+    why: "the spaces and zero bytes around SORT's numbers",
+    here: /can't be converted into double/,
+    there: /can't be converted into double/,
+  },
   { why: 'a client id below 1', servers: 'valkey-9', there: /client-id should be greater than 0/ },
   { why: 'a shebang in capitals', servers: 'valkey-9', here: /Unexpected engine in script shebang: #!LUA/ },
   {

@@ -8,6 +8,7 @@ import { drawCommand } from './sequences.ts';
 const SEQUENCE_LENGTH = 60;
 /** RESET and the closing ECHO. */
 const TRAILING_REPLIES = 2;
+const CRASHED = Symbol('the real server crashed or hung');
 
 /** The value of `emulate` that matches a server. */
 export async function emulationOf(subject) {
@@ -50,11 +51,12 @@ async function namesOf(subject) {
  * Runs random sequences, and returns how many had a request that only one side refused, and that is not a listed case.
  * A listed request is taken out and the sequence run again, since the two sides' data differ from there on.
  */
-export async function compareRefusals(subjects, families, emulate, { runs, seed }) {
+export async function compareRefusals(subjects, families, emulate, { runs, seed, restart }) {
   const cases = ONE_SIDED.filter((each) => holdsFor(each, emulate));
   const crashes = CRASHES.filter((each) => holdsFor(each, emulate));
   const mixable = families.filter(({ solo }) => !solo);
   const counts = new Map();
+  const count = (why) => counts.set(why, (counts.get(why) ?? 0) + 1);
   let failures = 0;
   for (let run = 0; run < runs; run++) {
     const draw = new Draw(seed * 1_000_003 + run);
@@ -66,7 +68,11 @@ export async function compareRefusals(subjects, families, emulate, { runs, seed 
     );
     for (;;) {
       const found = await oneSidedRefusal(subjects, plan, commands);
-      if (found === undefined) break;
+      if (found === CRASHED) {
+        count(`${CRASHED.description}, and was started again`);
+        await restart();
+      }
+      if (found === undefined || found === CRASHED) break;
       const listed = cases.find((each) => describes(each, found));
       if (listed === undefined) {
         failures++;
@@ -76,12 +82,12 @@ export async function compareRefusals(subjects, families, emulate, { runs, seed 
         );
         break;
       }
-      counts.set(listed.why, (counts.get(listed.why) ?? 0) + 1);
+      count(listed.why);
       if (found.index === undefined) break;
       commands.splice(found.index, 1);
     }
   }
-  for (const [why, count] of counts) console.log(`${String(count).padStart(6)} × ${why}`);
+  for (const [why, times] of counts) console.log(`${String(times).padStart(6)} × ${why}`);
   console.log(
     `${runs} sequences of ${SEQUENCE_LENGTH} commands, ${failures} with a refusal on one side that is not listed`,
   );
@@ -92,11 +98,11 @@ async function oneSidedRefusal(subjects, { protocol, setup }, commands) {
   const [real, emulated] = await Promise.all(
     subjects.map(async (subject) => {
       await subject.prepare(setup);
-      const frames = await subject.replies(commands, protocol);
-      if (isError(frames.at(-1))) throw new Error(`No reply to ${commands.slice(frames.length - 1).map(showCommand)}`);
-      return frames;
+      return subject.replies(commands, protocol);
     }),
   );
+  if (isError(emulated.at(-1))) throw new Error(`resplica closed or hung:\n${commands.map(showCommand).join('\n')}`);
+  if (isError(real.at(-1))) return CRASHED;
   // With messages among the replies, there is no telling which request a reply is for.
   const isAligned = real.length === commands.length + TRAILING_REPLIES && emulated.length === real.length;
   if (!isAligned) return unalignedRefusal(real, emulated);

@@ -32,7 +32,7 @@ if (values.record !== undefined) {
 } else {
   // The low limit on a string's length keeps a damaged offset from costing half a gigabyte.
   const directives = { save: '', 'proto-max-bulk-len': 1024 * 1024 };
-  const redis = await startProcess(positionals[0], directives);
+  let redis = await startProcess(positionals[0], directives);
   const real = await Subject.connect(redis.port);
   const emulate = await emulationOf(real);
   const resplica = new Server(new Config({ ...directives, emulate, port: 0 }));
@@ -48,7 +48,13 @@ if (values.record !== undefined) {
     failures += await compareSequences(subjects, families, extent);
   } else {
     if (values.family === undefined) failures += await compareNames(subjects, emulate);
-    failures += await compareRefusals(subjects, families, emulate, extent);
+    const restart = async () => {
+      subjects[0].close();
+      await redis.close();
+      redis = await startProcess(positionals[0], directives);
+      subjects[0] = await Subject.connect(redis.port);
+    };
+    failures += await compareRefusals(subjects, families, emulate, { ...extent, restart });
   }
   for (const subject of subjects) subject.close();
   await Promise.all([redis.close(), resplica.stop()]);

@@ -68,7 +68,9 @@ function without(paths: readonly string[], members: Record<string, LuaValue>, pr
     kept[name] = value;
     if (!(value instanceof LuaTable && paths.some((path) => path.startsWith(`${prefix}${name}.`)))) continue;
     const fields: Record<string, LuaValue> = {};
-    value.forEach((key, field) => Object.assign(fields, { [key as string]: field }));
+    value.forEach((key, field) => {
+      fields[key as string] = field;
+    });
     kept[name] = LuaTable.of(without(paths, fields, `${prefix}${name}.`));
   }
   return kept;
