@@ -20,11 +20,16 @@ export const LAZY = 'lazy:';
 
 /**
  * Opening a file takes as long as parsing several kilobytes, so what nearly every client needs is kept together. The
- * boundaries whose paths end in one of these ways form one chunk, and another chunk that needs any part of it loads it whole.
+ * files whose paths end in one of these ways form one chunk, and another chunk that needs any part of it loads it whole.
  */
 const JOINT = {
   common: ['/common.lazy.ts', '/strings/commands.lazy.ts', '/connection/connection.lazy.ts'],
   info: ['/info.lazy.ts'],
+  // The small files that the collections' commands share, each of which would be a chunk of its own.
+  collections: [
+    ...['/structures/listpack.ts', '/store/plain.ts', '/store/digest.ts', '/engine/timeouts.ts', '/numbers/printf.ts'],
+    ...['counts', 'indexes', 'late-reply', 'pops', 'sampling', 'scan'].map((name) => `/commands/shared/${name}.ts`),
+  ],
 };
 
 /** These export only plain data that is the same everywhere. Their values take the place of their code and imports. */
@@ -40,7 +45,6 @@ const sourcePath = (path) => relative('.', path).replaceAll(sep, '/');
 export async function split(sources) {
   const precomputed = await precompute();
   const { imports, exports } = await survey(sources, precomputed);
-  const boundaries = [...exports.keys()].filter(isBoundary);
   const reach = (roots) => {
     const files = new Set(roots);
     for (const file of files) for (const each of imports.get(file)) if (!isBoundary(each)) files.add(each);
@@ -51,9 +55,10 @@ export async function split(sources) {
     ...Object.keys(JOINT).map((name) => [name, []]),
     ...sources.map((source) => [source, [source]]),
   ]);
-  for (const path of boundaries) {
-    const name = Object.keys(JOINT).find((each) => JOINT[each].some((ending) => path.endsWith(ending))) ?? path;
-    groups.set(name, [...(groups.get(name) ?? []), path]);
+  for (const path of imports.keys()) {
+    const name = Object.keys(JOINT).find((each) => JOINT[each].some((ending) => path.endsWith(ending)));
+    if (name !== undefined) groups.get(name).push(path);
+    else if (isBoundary(path)) groups.set(path, [path]);
   }
 
   // esbuild puts two files in one chunk if the same entries reach them. So that the core and the joint chunks stay in
@@ -74,7 +79,7 @@ export async function split(sources) {
       exports.get(path).map((name) => (isBoundary(path) ? `${name} as '${path}#${name}'` : name));
     return [
       ...[sources[0], ...roots].map((path) => `import './${path}';`),
-      ...paths.map((path) => `export { ${exported(path)} } from './${path}';`),
+      ...paths.filter((path) => exports.has(path)).map((path) => `export { ${exported(path)} } from './${path}';`),
     ].join('\n');
   };
 

@@ -5,6 +5,7 @@ interface Builtins {
   'node:child_process': typeof import('node:child_process');
   'node:crypto': typeof import('node:crypto');
   'node:http': typeof import('node:http');
+  'node:os': typeof import('node:os');
   'node:readline': typeof import('node:readline');
   'node:stream/consumers': typeof import('node:stream/consumers');
   'node:timers/promises': typeof import('node:timers/promises');

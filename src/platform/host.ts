@@ -1,7 +1,5 @@
 /** Facts about the process that the server runs in, and about its machine. */
-import { machine, release, type } from 'node:os';
-
-export { hostname, tmpdir, totalmem, uptime } from 'node:os';
+import { loadBuiltin } from './builtins.ts';
 
 export const PID: number = process.pid;
 export const IS_WINDOWS: boolean = process.platform === 'win32';
@@ -14,12 +12,18 @@ export const NODE_VERSION: string = process.versions.node;
 export const MULTIPLEXER: string = IS_WINDOWS ? 'iocp' : IS_LINUX ? 'epoll' : 'kqueue';
 export const EXECUTABLE: string = process.execPath;
 
+export const hostname = (): string => loadBuiltin('node:os').hostname();
+export const tmpdir = (): string => loadBuiltin('node:os').tmpdir();
+export const totalmem = (): number => loadBuiltin('node:os').totalmem();
+export const uptime = (): number => loadBuiltin('node:os').uptime();
+
 export function workingDirectory(): string {
   return process.cwd();
 }
 
 /** As `uname -srm` prints it. */
 export function systemName(): string {
+  const { machine, release, type } = loadBuiltin('node:os');
   return `${type()} ${release()} ${machine()}`;
 }
 

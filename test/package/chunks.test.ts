@@ -83,11 +83,25 @@ describe('the built library', () => {
     await client.set('key', 'value');
     expect(await client.get('key')).toBe('value');
     await client.quit();
-    for (const name of ['lua/lexer', 'rdb/loader', 'structures/skiplist', 'structures/quicklist']) {
+    for (const name of [
+      'lua/lexer',
+      'rdb/loader',
+      'persistence/aof',
+      'hashes/xxh3',
+      'structures/skiplist',
+      'structures/quicklist',
+    ]) {
       const isIn = (paths) => paths.some((path) => path.endsWith(`${name}.ts`));
       expect(isIn([...sources.values()].flat()), name).toBe(true);
       expect(isIn([...sources.get('index.cjs'), ...loadedSources()]), name).toBe(false);
     }
+  });
+
+  it('deletes a key and runs a script without the collections or the RDB codec', async () => {
+    const { start, loadedSources } = freshLibrary();
+    await (await start()).call('EVAL', "return redis.call('DEL', 'key')", 0);
+    expect(loadedSources()).toContain('src/commands/keys/basics.ts');
+    expect(loadedSources().filter((path) => /store\/values\/|rdb\/(reader|writer)/.test(path))).toEqual([]);
   });
 
   it('loads no module and no Lua for INFO, HELLO, a misspelt command or a reset', async () => {

@@ -5,9 +5,8 @@ import * as expiry from './expiry.ts';
 import * as listing from './listing.ts';
 import * as moving from './moving.ts';
 import * as object from './object.ts';
-import * as sort from './sort.ts';
 
 export const families: readonly Family[] = [
-  family('generic', basics, expiry, listing, moving, object, sort),
+  family('generic', basics, expiry, listing, moving, object),
   family('server', databases),
 ];

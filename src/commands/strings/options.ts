@@ -2,7 +2,7 @@
 import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { EMPTY, type Slice } from '../../util/bytes/slice.ts';
-import { xxh3 } from '../../util/hashes/xxh3.ts';
+import { xxh3 } from '../../util/hashes/xxh3.lazy.ts';
 import type { Int64 } from '../../util/numbers/int64.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
 import { positiveDeadlineOf, TIME_FORMS, type TimeForm } from '../shared/deadline.ts';

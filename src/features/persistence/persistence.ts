@@ -42,11 +42,11 @@ export class Persistence implements Disk {
     this.hasStarted = !this.usesDisk;
   }
 
-  private get dump(): DumpFile {
+  get dump(): DumpFile {
     return this.engine.service(DumpFile);
   }
 
-  private get aof(): Aof {
+  get aof(): Aof {
     return this.engine.service(Aof);
   }
 
