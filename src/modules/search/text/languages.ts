@@ -6,7 +6,7 @@ import { toByteString, toText } from '../../../util/bytes/slice.ts';
 import { lowerCase } from '../../../util/bytes/text.ts';
 import { notSupported } from '../errors.ts';
 import { loadDoubleMetaphone, loadPorter2 } from './packages.cjs';
-import { loadSnowball } from './snowball.lazy.ts';
+import { snowballStemmer } from './snowball.lazy.ts';
 import { type Tokenizer, type TokenVisitor, tokenize } from './tokenizer.ts';
 
 /** In the order of their numbers in an RDB file. */
@@ -52,8 +52,7 @@ export class Language {
   private loadStemmer(): (word: string) => string {
     if (this === ENGLISH) return loadPorter2().stem;
     if (this.isSegmented || !this.isSupported) return (word) => word;
-    const stemmer = loadSnowball().newStemmer(this.name);
-    return (word) => stemmer.stem(word);
+    return snowballStemmer(this.name);
   }
 }
 
