@@ -1,6 +1,6 @@
-/** `resplica/jest`, and the other runners' entry points for `require`. The runner has started the server already. */
+/** `resplica/jest`, and all that the other runners' entry points export. */
 import type { ServerControls } from './embedded/api.ts';
-import { currentFile } from './embedded/runners/current.ts';
+import { currentServer } from './embedded/runners/current.ts';
 
 /** This test file's server. */
-export const redis: ServerControls = currentFile().redis;
+export const redis: ServerControls = currentServer();

@@ -1,6 +1,6 @@
 /**
  * How code inside a test finds its file's server. Runners evaluate modules afresh, Jest in a sandbox, so the server is
- * kept on the global object. This file imports no code, and thus costs a test file nothing to load.
+ * kept on the global object. This file imports no code, so a test file loads it quickly.
  */
 import type { ServerControls } from '../api.ts';
 
@@ -29,4 +29,17 @@ export function currentFile(): CurrentFile {
   Jest       preset: 'resplica' (and list what needs Redis under setupFilesAfterEnv, not setupFiles)
   Vitest     setupFiles: ['resplica/vitest']
   node:test  node --import resplica/node-test --test`);
+}
+
+/** Stands for the server of whichever file is running. Without isolation, a module that holds it outlives its file. */
+export function currentServer(): ServerControls {
+  return new Proxy({} as ServerControls, {
+    has: (_, name) => name in currentFile().redis,
+    get(spies, name) {
+      if (Object.hasOwn(spies, name)) return Reflect.get(spies, name);
+      const { redis } = currentFile();
+      const value: unknown = Reflect.get(redis, name);
+      return typeof value === 'function' ? value.bind(redis) : value;
+    },
+  });
 }

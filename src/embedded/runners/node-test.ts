@@ -1,6 +1,5 @@
 /** `node --test` runs each file in a process of its own, and hands `--import` on to it. */
 import type * as NodeTest from 'node:test';
-import type { ServerControls } from '../api.ts';
 import { setCurrentFile } from './current.ts';
 import { optionsFor } from './options.ts';
 import { TestFile } from './test-file.ts';
@@ -10,9 +9,9 @@ const MARK = 'RESPLICA_TEST_FILE';
 
 type Context = NodeTest.TestContext & { readonly passed?: boolean };
 
-/** @internal Gives undefined in a process or a thread that a test has started. */
-export async function joinNodeTest({ beforeEach, afterEach }: typeof NodeTest): Promise<ServerControls | undefined> {
-  if (process.env[MARK] !== undefined) return undefined;
+/** @internal */
+export async function joinNodeTest({ beforeEach, afterEach }: typeof NodeTest): Promise<void> {
+  if (process.env[MARK] !== undefined) return;
   const testPath = process.argv[1] ?? '';
   process.env[MARK] = testPath;
   const file = await TestFile.start(await optionsFor(testPath));
@@ -25,7 +24,7 @@ export async function joinNodeTest({ beforeEach, afterEach }: typeof NodeTest): 
   const end = async (test: Context): Promise<void> => {
     if (!running.delete(test)) return;
     const text = await file.endTest(test.passed === false);
-    if (text !== undefined) test.diagnostic(text);
+    for (const line of text?.split('\n') ?? []) test.diagnostic(line);
   };
   beforeEach(async (test) => {
     running.add(test);
@@ -36,5 +35,4 @@ export async function joinNodeTest({ beforeEach, afterEach }: typeof NodeTest): 
   });
   // Hooks run in the order in which they were added, so this one is the test's last.
   afterEach((test) => (test as Context).after(() => end(test as Context)));
-  return file.redis;
 }

@@ -1,6 +1,5 @@
 /** Vitest evaluates a set-up file again for each test file, and the hooks that it adds go around the file's own. */
 import type * as Vitest from 'vitest';
-import type { ServerControls } from '../api.ts';
 import { findCurrentFile, setCurrentFile } from './current.ts';
 import { optionsFor } from './options.ts';
 import { TestFile } from './test-file.ts';
@@ -9,11 +8,11 @@ import { TestFile } from './test-file.ts';
 const paths = new WeakMap<object, string>();
 
 /** @internal */
-export async function joinVitest(vitest: typeof Vitest): Promise<ServerControls> {
+export async function joinVitest(vitest: typeof Vitest): Promise<void> {
   const { testPath = '' } = vitest.expect.getState();
   const last = findCurrentFile() as TestFile | undefined;
   // After vi.resetModules(), the entry point is evaluated again within one file.
-  if (last !== undefined && paths.get(last) === testPath) return last.redis;
+  if (last !== undefined && paths.get(last) === testPath) return;
   // No hook runs in a file whose tests are all skipped, so its server is still open.
   if (last !== undefined && paths.delete(last)) await last.close();
 
@@ -46,7 +45,6 @@ export async function joinVitest(vitest: typeof Vitest): Promise<ServerControls>
       if (text !== undefined) console.error(text);
     });
   });
-  return file.redis;
 }
 
 function surroundSuites({ tasks }: Vitest.RunnerTestSuite, file: TestFile, vitest: typeof Vitest): void {

@@ -19,6 +19,7 @@ describe.concurrent.each([1, 30])('a concurrent suite (%i)', (ms) => {
 });
 
 test('the server outlives vi.resetModules()', async () => {
+  const { url } = redis;
   vi.resetModules();
-  expect((await import('resplica/vitest')).redis).toBe(redis);
+  expect((await import('resplica/vitest')).redis.url).toBe(url);
 });
