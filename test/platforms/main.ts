@@ -23,7 +23,10 @@ const { values: given } = parseArgs({
 const named = [
   ...given.wine.map((path) => {
     const WINEPATH = `Z:${dirname(resolve(path)).replaceAll('/', '\\')}`;
-    return { command: ['wine', resolve(path)], env: { WINEPATH, WINEDEBUG: '-all' } };
+    return {
+      command: ['wine', resolve(path)],
+      env: { WINEPATH, WINEDEBUG: '-all', npm_config_update_notifier: 'false' },
+    };
   }),
   ...[...given.node, ...given.bun].map((path) => ({ command: [resolve(path)] })),
   ...given.deno.map((path) => ({ command: [resolve(path), 'run', '--allow-all'], env: { DENO_NO_UPDATE_CHECK: '1' } })),

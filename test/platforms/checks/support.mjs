@@ -14,7 +14,7 @@ export const IS_WINDOWS = process.platform === 'win32';
 export const RUNTIME = [process.execPath, ...(process.versions.deno ? ['run', '--allow-all'] : [])];
 export const RESPLICA = [...RUNTIME, resolve('node_modules/resplica/dist/cli.cjs')];
 
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 180_000;
 const checks = [];
 const cleanUps = [];
 

@@ -20,10 +20,14 @@ async function savedServer(config, command) {
   return { dir, redis };
 }
 
-check('run starts npm, and a .cmd file gets its arguments unchanged', async () => {
+check('run starts npm', async () => {
   const cwd = folder();
   writeFileSync(join(cwd, 'package.json'), '{ "scripts": { "test": "node -p process.env.REDIS_URL" } }');
   assert.match((await start([...RESPLICA, 'run', '--', 'npm', 'test'], { cwd }).ended).stdout, /^redis:\/\/127/m);
+});
+
+check('run gives a .cmd file its arguments unchanged', async () => {
+  const cwd = folder();
   writeFileSync(join(cwd, 'show.js'), 'console.log(JSON.stringify(process.argv.slice(2)))');
   writeFileSync(join(cwd, 'show.cmd'), '@node "%~dp0show.js" %*\r\n');
   // Wine's cmd.exe expands `%*` twice, so a percent sign can be checked only with a program that needs no cmd.exe.
