@@ -22,8 +22,8 @@ const SYNC_EVERY_MS = 1000;
 /** A buffer larger than this is written without waiting for the end of the turn, and is not kept. */
 const LARGE_BUFFER_BYTES = 4 * 1024 * 1024;
 /**
- * If a shorter copy is written over the file, appending leaves it short, which is noticed. Writing at a position would
- * fill the gap with zeros. But Windows cannot truncate a file that is open for appending.
+ * If a shorter copy is written over the file, appending leaves it short, which is noticed. Writing where it should end would
+ * fill the gap with zeros. Windows cannot truncate a file that is open for appending, so there each write looks for the end.
  */
 const APPENDS = !IS_WINDOWS;
 
@@ -143,7 +143,7 @@ export class AofWriter {
     const { buffer, fd } = this;
     if (buffer.length === 0 || fd === undefined) return true;
     try {
-      writeFully(fd, buffer.buffer.subarray(0, buffer.length), APPENDS ? undefined : this.fileBytes);
+      writeFully(fd, buffer.buffer.subarray(0, buffer.length), APPENDS ? undefined : this.endOf(fd));
     } catch (error) {
       attempt(() => fs.ftruncateSync(fd, this.fileBytes));
       this.setFailure({ of: 'write', error });
@@ -155,6 +155,10 @@ export class AofWriter {
     if (buffer.buffer.length > LARGE_BUFFER_BYTES) buffer.release();
     if (this.failure?.of === 'write') this.setFailure(undefined);
     return true;
+  }
+
+  private endOf(fd: number): number {
+    return Math.min(fs.fstatSync(fd).size, this.fileBytes);
   }
 
   private noteSynced(position: number): void {

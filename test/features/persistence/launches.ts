@@ -1,5 +1,7 @@
 // The ways in which a server is started and stopped, and what people and tools do to its files.
+import { randomUUID } from 'node:crypto';
 import { chmodSync, cpSync, readdirSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startIn, testFolder } from '../../support/disk.ts';
 import { freePort } from '../../support/redis-process.ts';
@@ -44,12 +46,21 @@ export function touch(path, seconds) {
   utimesSync(path, seconds, seconds);
 }
 
+/** Under Node 20 for Windows, a removed file keeps its name while it is open. So it is moved out of the way first. */
+function remove(path) {
+  const away = join(tmpdir(), `resplica-${randomUUID()}`);
+  renameSync(path, away);
+  rmSync(away);
+}
+
 export function replaceByCopy(path) {
   cpSync(path, `${path}.copy`);
+  remove(path);
   renameSync(`${path}.copy`, path);
 }
 
 export function empty(dir) {
+  pathsIn(dir).forEach(remove);
   for (const name of readdirSync(dir)) rmSync(join(dir, name), { recursive: true });
 }
 

@@ -11,7 +11,10 @@ const hasNoticed = (server) => server.lines.some((line) => line.includes('was de
 /** Each is given the folder, and an earlier copy of it. */
 const MISHAPS = {
   'the files are deleted': empty,
-  'the folder is deleted': (dir) => rmSync(dir, { recursive: true }),
+  'the folder is deleted': (dir) => {
+    empty(dir);
+    rmSync(dir, { recursive: true });
+  },
   'the base is deleted': (dir) => rmSync(inLog(dir, '1.base.rdb')),
   'the manifest is deleted': (dir) => rmSync(inLog(dir, 'manifest')),
   'the files are replaced by copies': (dir) => pathsIn(dir).forEach(replaceByCopy),

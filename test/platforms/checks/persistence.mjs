@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync, rmSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ask, check, folder, saved, server, until } from './support.mjs';
@@ -60,6 +60,16 @@ for (const [kind, config] of Object.entries(KINDS)) {
     assert.equal(await redis.call('GET', 'k'), 'v');
   });
 }
+
+check('the AOF is written again if its open increment is cut short', async () => {
+  const dir = folder();
+  const redis = await server({ dir, ...KINDS.AOF });
+  await ask(redis.port, 'SET a 1');
+  truncateSync(join(dir, 'appendonlydir/appendonly.aof.1.incr.aof'));
+  await ask(redis.port, 'SET b 2');
+  await redis.close();
+  assert.equal(await keysIn(dir, KINDS.AOF), 2);
+});
 
 check('the AOF can be switched off and on again at once', async () => {
   const dir = folder();
