@@ -95,14 +95,12 @@ export async function compareRefusals(subjects, families, emulate, { runs, seed,
 }
 
 async function oneSidedRefusal(subjects, { protocol, setup }, commands) {
-  const [real, emulated] = await Promise.all(
-    subjects.map(async (subject) => {
-      await subject.prepare(setup);
-      return subject.replies(commands, protocol);
-    }),
+  const [there, here] = subjects.map((subject) =>
+    subject.prepare(setup).then(() => subject.replies(commands, protocol)),
   );
+  const [real, emulated] = await Promise.all([there.catch(() => undefined), here]);
   if (isError(emulated.at(-1))) throw new Error(`resplica closed or hung:\n${commands.map(showCommand).join('\n')}`);
-  if (isError(real.at(-1))) return CRASHED;
+  if (real === undefined || isError(real.at(-1))) return CRASHED;
   // With messages among the replies, there is no telling which request a reply is for.
   const isAligned = real.length === commands.length + TRAILING_REPLIES && emulated.length === real.length;
   if (!isAligned) return unalignedRefusal(real, emulated);

@@ -42,7 +42,7 @@ export class Subject {
   }
 
   async prepare(setup) {
-    for (const words of [['FLUSHALL'], ['SELECT', 0], ...setup]) await this.control.call(...words);
+    await Promise.all([['FLUSHALL'], ['SELECT', 0], ...setup].map((words) => this.control.call(...words)));
   }
 
   /** Sets the directives, and returns what they were. */

@@ -27,6 +27,8 @@ export interface Emulation {
 export function emulate(name: Emulated, config: Config, builtIn: readonly Module[], isSentinel: boolean): Emulation {
   // A sentinel holds no data and runs no script, so it gains no command.
   const profile = isSentinel ? { ...PROFILES[name], families: [], listings: [] } : PROFILES[name];
+  if (profile.opensChannels && !config.wasGiven('acl-pubsub-default'))
+    config.record('acl-pubsub-default', 'allchannels');
   const { modules, absences: ofModules } = presentModules(profile, config, builtIn);
   const absences = absencesOf([...profile.lacks, ofModules], profile.shares);
   const patches = [...absences.patches, reportPatches(profile, absences), profile.patches ?? {}];

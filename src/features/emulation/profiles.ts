@@ -30,6 +30,8 @@ export interface Profile {
   readonly lua?: Partial<Omit<LuaNames, 'missing'>> & { readonly unknownCommand?: string };
   /** Before Redis 7, a container was one command, which looked at its subcommand only when it ran. */
   readonly hasPlainContainers?: boolean;
+  /** Before Redis 7, a new ACL user could use every channel. */
+  readonly opensChannels?: boolean;
   /** Rewords Redis 8.8's error for an unknown command. */
   unknownCommand?(text: string, argv: readonly string[]): string;
 }

@@ -45,6 +45,7 @@ const stralgo = command({
 export const REDIS_6: Partial<Profile> = {
   families: [family('string', { stralgo })],
   hasPlainContainers: true,
+  opensChannels: true,
   lua: { unknownCommand: 'ERR Unknown Redis command called from Lua script' },
   unknownCommand(_, [name, ...args]) {
     let listed = '';

@@ -58,10 +58,13 @@ const REDIS_7_0: Additions = {
   eventClasses: 'n',
   lua: 'redis.REDIS_VERSION redis.REDIS_VERSION_NUM redis.acl_check_cmd',
   info: `
-    Latencystats aof_rewrites aof_rewrites_consecutive_failures async_loading current_cow_peak evicted_clients
-    mem_total_replication_buffers number_of_functions number_of_libraries pubsubshard_channels rdb_last_load_keys_expired
-    rdb_last_load_keys_loaded rdb_saves total_net_repl_input_bytes total_net_repl_output_bytes used_memory_functions
-    used_memory_scripts_eval used_memory_vm_eval used_memory_vm_functions used_memory_vm_total`,
+    Latencystats aof_rewrites aof_rewrites_consecutive_failures async_loading current_active_defrag_time
+    current_cow_peak current_eviction_exceeded_time evicted_clients instantaneous_input_repl_kbps
+    instantaneous_output_repl_kbps mem_cluster_links mem_total_replication_buffers monotonic_clock number_of_functions
+    number_of_libraries pubsubshard_channels rdb_last_load_keys_expired rdb_last_load_keys_loaded rdb_saves
+    reply_buffer_expands reply_buffer_shrinks total_active_defrag_time total_eviction_exceeded_time
+    total_net_repl_input_bytes total_net_repl_output_bytes used_memory_functions used_memory_scripts_eval
+    used_memory_vm_eval used_memory_vm_functions used_memory_vm_total used_memory_vm_total_human`,
   lineFields: 'multi-mem rbp rbs resp ssub',
   before: {
     'expire expireat pexpire pexpireat xsetid config|get': withArity(3),
@@ -91,7 +94,9 @@ const REDIS_7_2: Additions = {
   commands: 'client|no-touch client|setinfo cluster|myshardid waitaof zrank:WITHSCORE zrevrank:WITHSCORE',
   directives: 'cluster-announce-human-nodename locale-collate set-max-listpack-entries set-max-listpack-value',
   info: `
-    acl_access_denied_auth acl_access_denied_channel acl_access_denied_cmd acl_access_denied_key total_blocking_keys
+    acl_access_denied_auth acl_access_denied_channel acl_access_denied_cmd acl_access_denied_key eventloop_cycles
+    eventloop_duration_cmd_sum eventloop_duration_sum instantaneous_eventloop_cycles_per_sec
+    instantaneous_eventloop_duration_usec listener0 listener1 listener2 total_blocking_keys
     total_blocking_keys_on_nokey`,
   lineFields: 'lib-name lib-ver',
   before: {
@@ -110,8 +115,8 @@ const REDIS_7_4: Additions = {
     max-new-tls-connections-per-cycle server-cpulist`,
   lua: 'os',
   info: `
-    client_output_buffer_limit_disconnections client_query_buffer_limit_disconnections evicted_scripts expired_subkeys
-    pubsub_clients total_watched_keys watching_clients`,
+    allocator_muzzy client_output_buffer_limit_disconnections client_query_buffer_limit_disconnections evicted_scripts
+    expired_subkeys mem_overhead_db_hashtable_rehashing pubsub_clients total_watched_keys watching_clients`,
   lineFields: 'watch subexpiry',
   before: { xread: refusingIf((argv) => idsOfXread(argv).some((id) => id.is('+')), BAD_STREAM_ID) },
 };
@@ -119,7 +124,7 @@ const REDIS_7_4: Additions = {
 const REDIS_8_0: Additions = {
   commands: 'hgetdel hgetex hsetex',
   directives: 'cluster-compatibility-sample-ratio replica-full-sync-buffer-limit vset-force-single-threaded-execution',
-  info: 'Keysizes Threads',
+  info: 'Keysizes Threads mem_replica_full_sync_buffer',
   lineFields: 'io-thread',
 };
 
@@ -150,7 +155,11 @@ const REDIS_8_4: Additions = {
 const REDIS_8_6: Additions = {
   commands: 'hotkeys xcfgset xidmprecord xadd:IDMPAUTO,IDMP xtrim:IDMPAUTO,IDMP',
   directives: 'key-memory-histograms stream-idmp-duration stream-idmp-maxsize tls-auth-clients-user',
-  info: 'Hotkeys acl_access_denied_tls_cert rdb_saves_consecutive_failures',
+  info: `
+    Hotkeys acl_access_denied_tls_cert expired_keys_active expired_subkeys_active io_threaded_total_prefetch_batches
+    io_threaded_total_prefetch_entries mem_cluster_slot_migration_input_buffer
+    mem_cluster_slot_migration_input_buffer_peak mem_cluster_slot_migration_output_buffer
+    rdb_saves_consecutive_failures used_memory_peak_time`,
   before: {
     'xinfo|stream': withoutFields(
       ...['idmp-duration', 'idmp-maxsize', 'pids-tracked', 'iids-tracked', 'iids-added', 'iids-duplicates'],
@@ -172,7 +181,10 @@ const REDIS_8_8: Additions = {
     'array-slice-size array-sparse-kmax array-sparse-kmin slowlog-entry-max-argc slowlog-entry-max-string-len',
   aclCategories: 'array',
   eventClasses: 'a S T I V',
-  info: 'slowlog_commands_count slowlog_commands_time_ms_max slowlog_commands_time_ms_sum',
+  info: `
+    active_clients avg_pipeline_length avg_pipeline_length_cnt avg_pipeline_length_sum
+    eventloop_cycles_with_clients_processing mem_clients_normal_shared mem_clients_normal_unshared
+    slowlog_commands_count slowlog_commands_time_ms_max slowlog_commands_time_ms_sum total_client_processing_events`,
   lineFields: 'avg-pipeline-len-cnt avg-pipeline-len-sum omem-shared omem-unshared read-events',
   before: { 'xinfo|stream': withoutFields('nacked-count') },
 };

@@ -27,6 +27,7 @@ const WRITES = {
       BITOP DIFF d k m
       ARSET array 5 v
       JSON.SET json $ [1]
+      FT.CREATE index SCHEMA f TEXT
       BF.ADD bloom x
       TS.ADD series 1 1
       VADD vectors VALUES 2 1 2 e`),
@@ -102,5 +103,7 @@ test('a server keeps and saves what its clients cannot see', async () => {
   await older.call('BGREWRITEAOF');
   await eventually(async () => expect(await older.call('INFO', 'persistence')).toContain('aof_rewrite_in_progress:0'));
   await older.close();
-  expect(await contentOf(await start('8.8', config))).toEqual(content);
+  const latest = await start('8.8', config);
+  expect(await contentOf(latest)).toEqual(content);
+  expect(await latest.call('FT._LIST')).toEqual(['index']);
 });

@@ -80,6 +80,13 @@ test('scripts and functions have the server table, and SCRIPT SHOW gives a scrip
   expect(await call('FCALL f 0')).toBe('PONG');
 });
 
+test('WATCH inside a transaction aborts it', async () => {
+  const call = await valkey();
+  await call('MULTI');
+  await expect(call('WATCH k')).rejects.toThrow('inside a transaction');
+  await expect(call('EXEC')).rejects.toThrow('EXECABORT');
+});
+
 test('Redis has none of this', async () => {
   const server = await testServer();
   await expect(server.call('DELIFEQ', 'k', 'v')).rejects.toThrow('unknown command');

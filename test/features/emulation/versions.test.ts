@@ -150,6 +150,16 @@ describe('what the server says of itself', () => {
     expect(await call('EVAL', '#!lua\nreturn 1', 0)).toMatch(/unexpected symbol near '#'/);
   });
 
+  test('a new user may publish under 6.2, and not later', async () => {
+    const publish = async (call) => {
+      await call('ACL SETUSER ann on nopass +@all');
+      await call('AUTH ann any');
+      return call('PUBLISH news hello');
+    };
+    expect(await publish(await session('6.2'))).toBe(':0');
+    expect(await publish(await session('7.0'))).toMatch(/^-NOPERM/);
+  });
+
   test('servers in one process keep their own versions', async () => {
     const [older, latest] = [await session('7.2'), await session('8.8')];
     expect(await older('DIGEST k')).toMatch(/^-ERR unknown command/);
@@ -173,6 +183,17 @@ describe('modules', () => {
     expect(await server.call('BF.ADD', 'b', 'x')).toBe(1);
     await expect(server.call('VCARD', 'v')).rejects.toThrow('unknown command');
     await expect(server.call('HGETDEL', 'h', 'FIELDS', 1, 'f')).rejects.toThrow('unknown command');
+  });
+
+  test.each([
+    ['redis-stack', '-Unknown Index name', '-books: no such index', '-Index already exists'],
+    ['8.0', '-books: no such index', '-No such index books', '-Index already exists'],
+    ['8.6', ...Array(3).fill(expect.stringMatching(/^-SEARCH_INDEX_/))],
+  ])("%s has its own words for the query engine's errors", async (version, ...errors) => {
+    const call = await session(version);
+    const replies = [await call('FT.DROPINDEX books'), await call('FT.SEARCH books *')];
+    await call('FT.CREATE books SCHEMA title TEXT');
+    expect([...replies, await call('FT.CREATE books SCHEMA title TEXT')]).toEqual(errors);
   });
 
   test('loadmodule brings the one that it names', async () => {

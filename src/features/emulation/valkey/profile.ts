@@ -15,10 +15,14 @@ const IDENTITY = { server: 'valkey', version: VALKEY_VERSION };
 
 export const VALKEY_9: Profile = {
   version: '7.2.4',
-  lacks: [...releasesAfter('7.4'), { directives: 'dynamic-hz', info: 'expired_subkeys', lineFields: 'subexpiry' }],
+  lacks: [
+    ...releasesAfter('7.4'),
+    { directives: 'dynamic-hz', info: 'atomicvar_api expired_subkeys', lineFields: 'subexpiry' },
+  ],
   shares: `
     cluster|slot-stats cluster|syncslots hgetdel hgetex hsetex msetex set:IFEQ cluster-slot-stats-enabled
-    tls-auth-clients-user acl_access_denied_tls_cert tot-cmds tot-net-in tot-net-out`,
+    tls-auth-clients-user acl_access_denied_tls_cert tot-cmds tot-net-in tot-net-out
+    io_threaded_total_prefetch_batches io_threaded_total_prefetch_entries`,
   modules: 'none',
   listings: [{ name: 'lua', version: 1, options: ['handle-repl-async-load', 'handle-atomic-slot-migration'] }],
   families: [family('string', { delifeq }), family('connection', { capa }), family('scripting', { show })],
@@ -30,6 +34,8 @@ export const VALKEY_9: Profile = {
   },
   lua: { aliases: ['server'], constants: VALKEY_CONSTANTS, unknownCommand: 'ERR Unknown command called from script' },
   patches: {
+    // Redis refuses these inside a transaction too, but goes on with it.
+    'multi watch': (spec) => ({ ...spec, flags: [...spec.flags, 'no_multi'] }),
     'config|get': withOwnDirectives,
     info: replying((frame, { engine }) =>
       withText(frame, (text) => asValkeyInfo(text, engine.settings['availability-zone'])),
