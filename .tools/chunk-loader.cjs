@@ -12,8 +12,8 @@ const $loader = {
   },
 
   /** Stands for a `.lazy.ts` file. The first read of an export loads its chunk, and leaves a plain property behind. */
-  defer($boundary, $chunk, $open) {
-    return { __proto__: UNLOADED, $boundary, $chunk, $open };
+  defer($prefix, $chunk, $open) {
+    return { __proto__: UNLOADED, $prefix, $chunk, $open };
   },
 };
 
@@ -21,7 +21,7 @@ const UNLOADED = new Proxy(
   {},
   {
     get(_, name, stub) {
-      const value = $loader.load(stub.$chunk, stub.$open)[`${stub.$boundary}#${name}`];
+      const value = $loader.load(stub.$chunk, stub.$open)[stub.$prefix + name];
       return Object.defineProperty(stub, name, { value })[name];
     },
   },

@@ -6,7 +6,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { build, transform } from 'esbuild';
-import { BUNDLING, LAZY, split } from './split.mjs';
+import { BUNDLING, LAZY, prefixOf, split } from './split.mjs';
 
 /** Where the main entry keeps its loader for the other entries. */
 const LOADER_KEY = "Symbol.for('resplica.loader')";
@@ -30,7 +30,7 @@ export async function buildLibrary(folder, entries) {
   };
 
   const loader = readFileSync(new URL('chunk-loader.cjs', import.meta.url), 'utf8');
-  const loadCore = `made.set('${core}', ${await linker.factory(core, './chunks')}($loader));`;
+  const loadCore = `made.set('${keyOf(core)}', ${await linker.factory(core, './chunks')}($loader));`;
   const holder = `Object.defineProperty({}, ${LOADER_KEY}, { value: $loader })`;
   await writeCommonJs(main, homes.get(mainSource), [loader, loadCore], holder);
   for (const [file, source] of others) {
@@ -60,6 +60,17 @@ function requirePackage(id) {
   return id.startsWith('node:') ? `process.getBuiltinModule?.('${id}') ?? require('${id}')` : `require('${id}')`;
 }
 
+/** The loader knows a chunk by the hash that ends its name. */
+export function keyOf(chunk) {
+  return chunk.split('.').at(-1);
+}
+
+/** The minifier leaves a script's own variables alone, and esbuild gives those that hold its imports long names. */
+function shortenImports(script) {
+  const names = Array.from(script.matchAll(/\b(import_\w+) = (?:__toESM\()?require\(/g), ([, name]) => name);
+  return script.replace(/\bimport_\w+/g, (name) => (names.includes(name) ? `$i${names.indexOf(name)}` : name));
+}
+
 class Linker {
   constructor(chunks, homes, core) {
     Object.assign(this, { chunks, homes, core });
@@ -72,16 +83,16 @@ class Linker {
   async factory(name, folder, openPackage = requirePackage) {
     const { script, required } = await this.toCommonJs(name);
     const chunk = (other) =>
-      other === this.core ? `'${other}'` : `'${other}', () => require('${folder}/${other}.cjs')`;
+      other === this.core ? `'${keyOf(other)}'` : `'${keyOf(other)}', () => require('${folder}/${other}.cjs')`;
     const stub = (id) => {
       if (this.chunks.has(id)) return `$loader.load(${chunk(id)})`;
       if (!id.startsWith(LAZY)) return openPackage(id);
       const boundary = id.slice(LAZY.length);
-      return `$loader.defer('${boundary}', ${chunk(this.homes.get(boundary))})`;
+      return `$loader.defer('${prefixOf(boundary)}', ${chunk(this.homes.get(boundary))})`;
     };
-    const stubs = required.map((id, i) => `case '${i}': return ${stub(id)};\n`).join('');
+    const stubs = required.map((id, i) => `case'${i}':return ${stub(id)}\n`).join('');
     // In a script, esbuild shortens only local names. Functions, classes and methods keep theirs for stack traces.
-    const { code } = await transform(script, { minify: true, lineLimit: 160, target: BUNDLING.target });
+    const { code } = await transform(shortenImports(script), { minify: true, lineLimit: 160, target: BUNDLING.target });
     // The parentheses tell V8 to compile a function at once, instead of parsing it twice.
     const body = `(function (require) {\nvar $exports;\n${code}return $exports;\n})`;
     return `(function ($loader) {\nreturn ${body}((function (id) {\nswitch (id) {\n${stubs}}\n}));\n})`;

@@ -1,6 +1,6 @@
 // The first half of the library's build: it splits the source into chunks, as ES modules, at the boundaries that the
 // source shows. A boundary is a file named `*.lazy.ts`. The core is all that the main entry reaches without passing one.
-import { basename, relative, sep } from 'node:path';
+import { basename, dirname, relative, sep } from 'node:path';
 import { inspect } from 'node:util';
 import { build } from 'esbuild';
 
@@ -35,12 +35,13 @@ const JOINT = {
 /** These export only plain data that is the same everywhere. Their values take the place of their code and imports. */
 const PRECOMPUTED = ['src/config/defaults.ts', 'src/util/version.ts'];
 
+const jointOf = (path) => Object.keys(JOINT).find((name) => JOINT[name].some((ending) => path.endsWith(ending)));
 const isBoundary = (path) => path.endsWith('.lazy.ts');
 const sourcePath = (path) => relative('.', path).replaceAll(sep, '/');
 
 /**
  * `sources` are the entry points, the main one first. Gives the chunks by file name, and for each entry point and
- * each boundary the chunk that exports it. A chunk exports a boundary's names as `PATH#NAME`.
+ * each boundary the chunk that exports it. A chunk exports a boundary's names after its `prefixOf`.
  */
 export async function split(sources) {
   const precomputed = await precompute();
@@ -56,7 +57,7 @@ export async function split(sources) {
     ...sources.map((source) => [source, [source]]),
   ]);
   for (const path of imports.keys()) {
-    const name = Object.keys(JOINT).find((each) => JOINT[each].some((ending) => path.endsWith(ending)));
+    const name = jointOf(path);
     if (name !== undefined) groups.get(name).push(path);
     else if (isBoundary(path)) groups.set(path, [path]);
   }
@@ -76,7 +77,7 @@ export async function split(sources) {
       if (files.some((file) => reached.has(file))) roots.unshift(...more);
     }
     const exported = (path) =>
-      exports.get(path).map((name) => (isBoundary(path) ? `${name} as '${path}#${name}'` : name));
+      exports.get(path).map((name) => (isBoundary(path) ? `${name} as '${prefixOf(path)}${name}'` : name));
     return [
       ...[sources[0], ...roots].map((path) => `import './${path}';`),
       ...paths.filter((path) => exports.has(path)).map((path) => `export { ${exported(path)} } from './${path}';`),
@@ -106,6 +107,11 @@ export async function split(sources) {
     for (const member of groups.get(entryPoint?.slice('group:'.length)) ?? []) homes.set(member, name);
   }
   return { chunks, homes };
+}
+
+/** Keeps the names of two boundaries apart in a joint chunk. */
+export function prefixOf(boundary) {
+  return jointOf(boundary) === undefined ? '' : `${basename(dirname(boundary))}#`;
 }
 
 /** What each source file imports, and what each entry point and each boundary exports. */

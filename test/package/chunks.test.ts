@@ -9,7 +9,7 @@ import { text } from 'node:stream/consumers';
 import { compileFunction } from 'node:vm';
 import { Redis } from 'ioredis';
 import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { buildLibrary } from '../../.tools/library.mjs';
+import { buildLibrary, keyOf } from '../../.tools/library.mjs';
 import { caseFiles, play, readCases } from '../conformance/cases.ts';
 import { folderWith } from '../support/files.ts';
 import { testServer } from '../support/server.ts';
@@ -53,7 +53,8 @@ function freshLibrary() {
     onTestFinished(() => started.close());
     return started;
   };
-  const loadFile = (file) => library[Symbol.for('resplica.loader')].load(basename(file, '.cjs'), () => run(file));
+  const loadFile = (file) =>
+    library[Symbol.for('resplica.loader')].load(keyOf(basename(file, '.cjs')), () => run(file));
   return { files, start, loadFile, loadedSources: () => files.flatMap((file) => sources.get(file)) };
 }
 
