@@ -6,21 +6,7 @@ import { Signal } from '../util/signal.ts';
 import { DEFAULTS } from './defaults.ts';
 import type { Directives, Line } from './lines.ts';
 import type { Option, OptionTable } from './option.ts';
-import {
-  BadValue,
-  ConfigError,
-  findOption,
-  hiddenFaultIn,
-  includedFiles,
-  linesOf,
-  makeDirectory,
-  NON_BREAKING_SPACE,
-  OPTIONS,
-  quoteIfNeeded,
-  readLines,
-  refuse,
-  wordsOf,
-} from './options.lazy.ts';
+import { BadValue, findOption, linesOf, loadLines, loadModuleOption, OPTIONS } from './options.lazy.ts';
 import type { OptionName, Settings } from './options.ts';
 
 export type { Directives, OptionName, Settings };
@@ -65,16 +51,6 @@ export class Refusal {
   ) {}
 }
 
-const BAD_DIRECTIVE = 'Bad directive or wrong number of arguments';
-const MAX_INCLUDE_DEPTH = 16;
-/** Redis no longer has these, and skips them. */
-export const RETIRED = [
-  'list-max-ziplist-entries',
-  'list-max-ziplist-value',
-  'lua-replicate-commands',
-  'io-threads-do-reads',
-];
-
 /** One server's settings. */
 export class Config {
   /**
@@ -101,9 +77,9 @@ export class Config {
   private readonly workingDir = toByteString(workingDirectory());
   private borrowedDir: string | undefined = undefined;
   private readonly given = new Set<AnyOptionName>();
-  private readonly moduleLines: Line[] = [];
+  readonly moduleLines: Line[] = [];
   /** The lines that only a module could explain. As in Redis, they wait until the modules are known. */
-  private readonly unknownLines: Line[] = [];
+  readonly unknownLines: Line[] = [];
   private modules: readonly ModuleSettings[] = [];
   private gatheredOptions: OptionTable | undefined = undefined;
   private readonly editable: Record<string, unknown> = Object.create(DEFAULTS);
@@ -113,8 +89,8 @@ export class Config {
     this.values = this.editable as Settings;
     this.editable.dir = this.workingDir;
     this.file = commandLine?.file === '-' ? undefined : commandLine?.file;
-    if (Object.keys(directives).length > 0) this.load(linesOf(directives), 0);
-    if (commandLine !== undefined) this.load(commandLine.lines, 0);
+    if (Object.keys(directives).length > 0) loadLines(this, linesOf(directives));
+    if (commandLine !== undefined) loadLines(this, commandLine.lines);
     if (commandLine === undefined || commandLine.isEmbedded) {
       this.launch = 'embedded';
       if (!this.wasGiven('save')) this.editable.save = [];
@@ -143,9 +119,7 @@ export class Config {
       this.warnings.push(warning);
       this.moduleWarnings.push(warning);
     }
-    for (const line of this.unknownLines.splice(0)) {
-      this.atLine(line, () => this.loadOption(this.find(line.words[0]) ?? refuse(BAD_DIRECTIVE), line));
-    }
+    for (const line of this.unknownLines.splice(0)) loadModuleOption(this, line);
   }
 
   /** The names of all options, the modules' last. */
@@ -232,6 +206,12 @@ export class Config {
     this.editable[name] = value;
   }
 
+  /** Before the start: sets an option as the user gave it. */
+  give(name: AnyOptionName, value: unknown): void {
+    this.editable[name] = value;
+    this.given.add(name);
+  }
+
   /** Before the start: goes on as if these options had not been given. */
   forget(names: readonly OptionName[]): void {
     for (const name of names) {
@@ -283,68 +263,6 @@ export class Config {
     } catch (error) {
       throw error instanceof BadValue ? new Refusal(name, error.reason) : error;
     }
-  }
-
-  private load(lines: readonly Line[], depth: number): void {
-    for (const line of lines) {
-      const name = findOption(line.words[0]);
-      this.atLine(line, () => (name === undefined ? this.loadDirective(line, depth) : this.loadOption(name, line)));
-    }
-  }
-
-  /** Blames the line for a bad value. */
-  private atLine(line: Line, load: () => void): void {
-    try {
-      load();
-    } catch (error) {
-      if (!(error instanceof BadValue)) throw error;
-      throw new ConfigError(line.where, `${this.shown(line)}: ${error.reason}${hiddenFaultIn(line.words)}`);
-    }
-  }
-
-  private loadOption(name: AnyOptionName, line: Line): void {
-    const { kind, traits, about } = this.option(name);
-    const words = line.words.slice(1);
-    if (words.length === 0 || (words.length > 1 && !kind.isList)) {
-      const hint = words.some((word) => word.startsWith('#')) ? ' (a comment needs a line of its own)' : '';
-      refuse(`wrong number of arguments${hint}`);
-    }
-    if (name === 'dir') makeDirectory(this.path(words[0]));
-    const earlier = name === 'save' && this.wasGiven(name) && words[0] !== '' ? wordsOf(this.text(name)) : [];
-    this.editable[name] = kind.parse([...earlier, ...words].join(' '), this.value(name));
-    this.given.add(name);
-    if (traits.includes('unsupported') && this.value(name) !== kind.initial) {
-      this.warnings.push(`${line.where}: ${this.shown(line)} is not supported. ${about}`);
-    }
-  }
-
-  /** The directives that are not options: they can be repeated, and CONFIG GET does not know them. */
-  private loadDirective(line: Line, depth: number): void {
-    const { words, where } = line;
-    const name = words[0].toLowerCase();
-    if (name === 'include' && words.length === 2) {
-      if (depth === MAX_INCLUDE_DEPTH) refuse('includes are nested too deeply; does a file include itself?');
-      for (const file of includedFiles(this.path(words[1]), where)) this.load(readLines(file, where), depth + 1);
-    } else if (name === 'user' && words.length >= 2) {
-      this.users.push(line);
-    } else if (name === 'rename-command' && words.length === 3) {
-      this.renames.push(line);
-    } else if (name === 'loadmodule' && words.length >= 2) {
-      this.moduleLines.push(line);
-    } else if (name === 'sentinel') {
-      refuse(
-        'a sentinel cannot run by itself. `resplica sentinel` starts sentinels together with the servers they watch',
-      );
-    } else if (!RETIRED.includes(name) || words.length !== 2) {
-      this.unknownLines.push(line);
-    }
-  }
-
-  /** The line for a message. What follows an unknown name may be a password, so it is left out too. */
-  private shown({ words }: Line): string {
-    const name = this.find(words[0]);
-    const isPublic = name !== undefined && !this.option(name).traits.includes('secret');
-    return `'${(isPublic ? words : words[0].split(NON_BREAKING_SPACE, 1)).map(quoteIfNeeded).join(' ')}'`;
   }
 }
 

@@ -10,7 +10,7 @@ import type { ServerClock } from '../features/controls/server-clock.ts';
 import type { DataSnapshot } from '../features/controls/snapshots.ts';
 import { Http } from '../features/http/index.ts';
 import { Network } from '../features/net/index.ts';
-import { TemporaryFolder } from '../features/persistence/temporary-folder.ts';
+import { TemporaryFolder } from '../features/persistence/temporary-folder.lazy.ts';
 import { Replication } from '../features/replication/replication.lazy.ts';
 import { Server } from '../server.ts';
 import { Random } from '../util/random.ts';

@@ -1,5 +1,6 @@
 /** The parts of the engine that a server can start and answer PING without. */
 
+export { AuxRegistry } from './aux-data.ts';
 export { Blocking } from './blocking.ts';
 export { categoriesOf } from './categories.ts';
 export { containerSpec, helpSpec } from './help.ts';

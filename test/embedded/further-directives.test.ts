@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { Config, RETIRED } from '../../src/config/config.ts';
+import { Config } from '../../src/config/config.ts';
+import { RETIRED } from '../../src/config/directives.ts';
 import { ALIASES, OPTION_NAMES } from '../../src/config/options.ts';
 import { Server } from '../../src/server.ts';
 

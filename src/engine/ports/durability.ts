@@ -9,10 +9,10 @@ import type { Preamble } from '../../rdb/encoder.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { Signal } from '../../util/signal.ts';
 import { REDIS_VERSION } from '../../util/version.ts';
-import { AuxRegistry } from '../aux-data.ts';
 import type { Call } from '../call.ts';
 import type { Client } from '../client.ts';
 import { Flag } from '../command.ts';
+import { AuxRegistry } from '../common.lazy.ts';
 import type { Engine } from '../engine.ts';
 import { FunctionLibraries } from './function-libraries.ts';
 

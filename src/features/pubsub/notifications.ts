@@ -9,10 +9,10 @@ import { Slice } from '../../util/bytes/slice.ts';
 /** The classes that the letter A stands for. */
 const ALL_CLASSES = 'g$lshzxetda';
 
-export function publishKeyEvents(engine: Engine): void {
-  let letters = '';
-
-  const announce = (db: Database, keyBytes: Slice, { name, eventClass, fields }: KeyEvent): void => {
+/** The listener for one value of the option. */
+export function keyEventAnnouncer(engine: Engine, option: string): (db: Database, key: Slice, event: KeyEvent) => void {
+  const letters = option.replace('A', () => ALL_CLASSES);
+  return (db, keyBytes, { name, eventClass, fields }) => {
     const pubsub = engine.service(PubSub);
     if (pubsub.subscribers.size === 0 || !letters.includes(eventClass)) return;
     const send = (letter: string, channel: string, subject: string, message: string): void => {
@@ -30,9 +30,4 @@ export function publishKeyEvents(engine: Engine): void {
     if (!key.includes('\n')) for (const field of fields) send('I', 'subkeyspaceitem', `${key}\n${field}`, name);
     send('V', 'subkeyspaceevent', `${name}|${key}`, list);
   };
-
-  engine.config.follow(['notify-keyspace-events'], () => {
-    letters = engine.settings['notify-keyspace-events'].replace('A', () => ALL_CLASSES);
-    engine.store.keyspaceEvent[letters === '' ? 'off' : 'on'](announce);
-  });
 }
