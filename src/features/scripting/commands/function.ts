@@ -10,8 +10,7 @@ import { ReplyError } from '../../../util/reply-error.ts';
 import { flagNames } from '../flags.ts';
 import { FunctionRegistry, type Library } from '../function-registry.ts';
 import type { Header } from '../library-loader.ts';
-import { beforeZero, busyError, Runner, readHeader } from '../lua.lazy.ts';
-import { trimLineBreaks } from '../reply-to-lua.ts';
+import { beforeZero, busyError, Runner, readHeader, trimLineBreaks } from '../lua.lazy.ts';
 
 const ENGINE = 'LUA';
 const LOAD_TIMEOUT_MS = 500;
