@@ -51,10 +51,16 @@ test.each([
   [['--load', 'missing.rdb', '--', 'pytest'], 1, 'missing.rdb'],
   [['--cluster', '--sentinel', '--', 'pytest'], 1, 'one of --cluster and --sentinel'],
   [['--hz', 'x', '--', 'pytest'], 1, "'hz x'"],
-  [['--', './missing'], 127, './missing: command not found'],
 ])('%j fails with one line', async (words, expected, cause) => {
   const { code, stderr } = await resplica(['run', ...words]).ended;
   expect([code, stderr.split('\n')]).toEqual([expected, [expect.stringContaining(cause), '']]);
+});
+
+test('a command that does not exist gives 127, and is named', async () => {
+  const { code, stderr } = await resplica(['run', '--', './missing']).ended;
+  // On Windows, cmd.exe says so in its own words.
+  const message = process.platform === 'win32' ? 'missing' : 'resplica: ./missing: command not found\n';
+  expect([code, stderr]).toEqual([127, expect.stringContaining(message)]);
 });
 
 describe.skipIf(process.platform === 'win32')('signals', () => {

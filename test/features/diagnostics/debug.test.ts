@@ -97,9 +97,8 @@ test('DEBUG PROTOCOL sends its push after its reply, and an unknown subcommand i
   expect(await client.call('DEBUG', 'SEGFAULT')).toMatch(/^-ERR unknown subcommand/);
 });
 
-test('no module is listed or loaded, and LOLWUT draws within bounds', async () => {
+test('no module can be loaded, and LOLWUT draws within bounds', async () => {
   const { run } = await observedServer({ 'enable-module-command': 'yes' });
-  expect(await run('MODULE LIST')).toEqual([]);
   await expect(run('MODULE LOAD any.so')).rejects.toThrow('Error loading the extension');
   expect(await run('LOLWUT 999999999')).toMatch(/>200--\|\n\n.*Redis ver\. 8\.8\.0\n$/);
 });

@@ -35,9 +35,19 @@ test('a client may write a whole huge pipeline before it reads', async () => {
 
 test('replies that pile up behind a slow reader keep their bytes and their order', async () => {
   const { client, served } = await stalled();
-  const words = Array.from({ length: 3000 }, (_, i) => String(i).padEnd(4000, '.'));
-  for (const word of words) client.send('ECHO', word);
-  await expect.poll(() => served.transport.pendingOutput).toBeGreaterThan(0);
+  const words = [];
+  const echo = (count) => {
+    for (let i = 0; i < count; i++) {
+      words.push(String(words.length).padEnd(4000, '.'));
+      client.send('ECHO', words.at(-1));
+    }
+    const isSettled = () => served.commandCount >= words.length || served.transport.pendingOutput > 0;
+    return expect.poll(isSettled, { timeout: 30_000 }).toBe(true);
+  };
+  // How much the system's own buffers take differs from one to the next.
+  while (served.transport.pendingOutput === 0 && words.length < 30_000) await echo(1000);
+  expect(served.transport.pendingOutput).toBeGreaterThan(0);
+  await echo(1000);
   client.socket.resume();
   for (const word of words) expect((await client.read()) === `$4000\r\n${word}\r\n`).toBe(true);
 });
