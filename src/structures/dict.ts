@@ -66,6 +66,11 @@ export class Dict {
     return this.table.byteLength + this.old.byteLength;
   }
 
+  /** For drawing. The old table has no slots unless a rehash is under way. */
+  get tables(): { readonly table: ArrayLike<number>; readonly old: ArrayLike<number>; readonly rehashIndex: number } {
+    return { table: this.table, old: this.old, rehashIndex: this.rehashIndex };
+  }
+
   entryBytes(entry: Handle): number {
     return this.arena.capacity(entry);
   }

@@ -29,7 +29,7 @@ const OBJECT_BYTES = 890;
 
 export class SkiplistRanking implements Ranking {
   readonly index: Dict;
-  private readonly list: Skiplist;
+  readonly list: Skiplist;
   private entryBytes = 0;
 
   constructor(

@@ -79,6 +79,15 @@ export class Skiplist {
     return this.trailRanks[0];
   }
 
+  get first(): Handle {
+    return this.head;
+  }
+
+  /** The levels in use on which the node stands. */
+  levelsOf(node: Handle): number {
+    return Math.min(this.arena.word(node, HEIGHT), this.height);
+  }
+
   rowCount(node: Handle): number {
     return this.span(node, 0);
   }

@@ -1,10 +1,11 @@
 /** The modes of `resplica cli` that take no command. Each gives the exit code. */
 import { once } from 'node:events';
 import { secureRandomBytes } from '../../platform/crypto.ts';
+import { isError, itemsOf, textOf } from '../../protocol/answers.ts';
+import { format } from '../../protocol/format-answer.ts';
 import { toByteString, toText } from '../../util/bytes/slice.ts';
-import { isError, itemsOf, textOf } from './answers.ts';
-import { format, print } from './format.ts';
 import type { ClientOptions } from './options.ts';
+import { print } from './print.ts';
 import type { Session } from './session.ts';
 
 /** `--scan`: prints the keys, one to a line. */

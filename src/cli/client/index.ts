@@ -3,15 +3,16 @@ import { readFileSync } from 'node:fs';
 import type { Interface } from 'node:readline';
 import { byteStringOfFile } from '../../config/lines.ts';
 import { loadBuiltin } from '../../platform/builtins.ts';
+import { type Answer, isError, textOf } from '../../protocol/answers.ts';
+import { format } from '../../protocol/format-answer.ts';
 import { toByteString } from '../../util/bytes/slice.ts';
 import { splitWords } from '../../util/bytes/split-words.ts';
 import { stopwatch } from '../../util/clock.ts';
-import { type Answer, isError, textOf } from './answers.ts';
 import { pipeInput, scanKeys } from './batch.ts';
-import { format, print } from './format.ts';
 import { HISTORY_SIZE, holdsSecret, loadHistory, saveHistory } from './history.ts';
 import { Manual } from './manual.ts';
 import { type ClientOptions, readOptions, USAGE } from './options.ts';
+import { print } from './print.ts';
 import { Session } from './session.ts';
 
 /** The prompt tells how long a command took if it was longer than this. */

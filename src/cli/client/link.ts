@@ -5,8 +5,8 @@ import { connect, isIP, type Socket } from 'node:net';
 import { getSystemErrorMap } from 'node:util';
 import { formatAddress } from '../../features/net/listeners.ts';
 import { loadBuiltin } from '../../platform/builtins.ts';
+import { type Answer, AnswerReader } from '../../protocol/answers.ts';
 import { encodeCommand } from '../../protocol/reply.ts';
-import { type Answer, AnswerReader } from './answers.ts';
 import type { Endpoint } from './options.ts';
 
 export class Link {

@@ -1,7 +1,7 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import { parseArgs } from 'node:util';
 import { MAX_PORT } from '../../config/kinds.ts';
-import type { Style } from './format.ts';
+import type { Style } from '../../protocol/format-answer.ts';
 
 export const USAGE = `Usage: resplica cli [options] [command [argument ...]]
 

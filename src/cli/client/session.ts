@@ -3,8 +3,9 @@
  * in and selects the database. It follows enough of the connection's state to know when a command has been answered
  * in full, and what the prompt should say.
  */
+
+import { type Answer, isError, itemsOf, textOf } from '../../protocol/answers.ts';
 import { toByteString, toText } from '../../util/bytes/slice.ts';
-import { type Answer, isError, itemsOf, textOf } from './answers.ts';
 import { Link, nameOf } from './link.ts';
 import type { ClientOptions, Endpoint } from './options.ts';
 

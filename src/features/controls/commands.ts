@@ -6,13 +6,11 @@ import { replyLater } from '../../commands/shared/late-reply.ts';
 import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { type CommandSpec, type Declaration, subcommand } from '../../engine/command.ts';
-import type { Engine } from '../../engine/engine.ts';
 import { toByteString } from '../../util/bytes/slice.ts';
 import { messageOf } from '../../util/errors.ts';
 import { ReplyError } from '../../util/reply-error.ts';
-import { Controls } from './controls.ts';
-import { type Host, Hosting } from './host.ts';
-import { ServerClock } from './server-clock.ts';
+import { hostOf } from './bare-host.ts';
+import type { Host } from './host.ts';
 
 const MAX_TEXT_BYTES = 1024;
 const MAX_FAULTS = 1000;
@@ -29,7 +27,7 @@ function control({ run, ...spec }: Pick<CommandSpec, 'syntax' | 'summary' | 'ari
     categories: [],
     run(call, args) {
       if (!call.mayBlock) throw new ReplyError('ERR RESPLICA is only for a client of its own');
-      run(call, args, call.engine.service(Hosting).findHost?.() ?? call.engine.service(BareHost));
+      run(call, args, hostOf(call.engine));
     },
   });
 }
@@ -174,26 +172,4 @@ function answerBefore({ engine, client, reply }: Call, work: () => Promise<void>
       return work();
     })
     .catch((error) => engine.log.warning(`RESPLICA failed: ${messageOf(error)}`));
-}
-
-/** For an engine that is run by itself. */
-class BareHost implements Host {
-  readonly controls: Controls;
-
-  constructor(engine: Engine) {
-    this.controls = new Controls(engine, new ServerClock(undefined, engine.clock));
-    this.controls.clock.drive(engine);
-  }
-
-  async reset(): Promise<void> {
-    const pending = this.controls.clear();
-    this.controls.clock.reset();
-    this.controls.refill();
-    await pending;
-  }
-
-  checkpoint(): void {
-    this.controls.checkpoint();
-    this.controls.clock.checkpoint();
-  }
 }

@@ -38,6 +38,7 @@ export interface Fault {
 
 interface Rule {
   readonly kind: FaultKind;
+  readonly options: FaultFilter;
   hits: number;
   /** How many more commands to let through. */
   spares: number;
@@ -64,6 +65,11 @@ export class Faults {
   /** @internal */
   get size(): number {
     return this.rules.size;
+  }
+
+  /** @internal */
+  get active(): readonly Readonly<Pick<Rule, 'kind' | 'options' | 'hits'>>[] {
+    return [...this.rules];
   }
 
   /** Answers with the error, such as `LOADING not now`, and does not run the command. */
@@ -124,7 +130,8 @@ export class Faults {
     const matches = ({ command, argv }: Call): boolean =>
       (tests === undefined || tests.some((test) => test(command))) &&
       (pattern === undefined || keysOf(command, argv).some(({ index }) => globMatches(pattern, argv[index])));
-    return { kind, hits: 0, spares: filter.after ?? 0, times: filter.times ?? Infinity, matches, inject };
+    const { after: spares = 0, times = Infinity } = filter;
+    return { kind, options: { ...filter }, hits: 0, spares, times, matches, inject };
   }
 
   private testFor(kind: FaultKind, spelling: string): (command: Command) => boolean {

@@ -8,6 +8,10 @@ const MAX_MEGABYTES = 1024;
 export class NamedSnapshots {
   private readonly byName = new Map<string, DataSnapshot>();
 
+  get names(): string[] {
+    return [...this.byName.keys()];
+  }
+
   get(name: string): DataSnapshot {
     const snapshot = this.byName.get(name);
     if (snapshot === undefined) throw new Error(`There is no snapshot '${name}'`);

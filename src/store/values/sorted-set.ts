@@ -9,6 +9,7 @@ import { Listpack } from '../../structures/listpack.ts';
 import { type Loan, MAX_INLINE_BYTES } from '../../structures/loan.ts';
 import { PackedRanking } from '../../structures/packed-ranking.ts';
 import type { Interval, Ranking, Run, ScoreVisitor } from '../../structures/ranking.ts';
+import type { Skiplist } from '../../structures/skiplist.ts';
 import { SkiplistRanking } from '../../structures/skiplist-ranking.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
 import { formatDouble } from '../../util/numbers/double.ts';
@@ -71,6 +72,10 @@ export class SortedSet extends Value {
 
   override get index(): Dict | undefined {
     return this.ranking instanceof SkiplistRanking ? this.ranking.index : undefined;
+  }
+
+  get skiplist(): Skiplist | undefined {
+    return this.ranking instanceof SkiplistRanking ? this.ranking.list : undefined;
   }
 
   override get packing(): Listpack | undefined {

@@ -1,5 +1,5 @@
 /** Replies as redis-cli prints them, as byte strings. */
-import { quote } from '../../util/bytes/split-words.ts';
+import { quote } from '../util/bytes/split-words.ts';
 import { type Answer, itemsOf, textOf } from './answers.ts';
 
 /** For a terminal, for a pipe, or for a program such as jq. */
@@ -14,11 +14,6 @@ export function format(answer: Answer, style: Style, command: readonly string[] 
   if (REPORTS.test(command.slice(0, 2).join(' '))) return bare(answer);
   if (style === 'labelled') return labelled(answer, '');
   return `${style === 'raw' ? bare(answer) : json(answer)}\n`;
-}
-
-/** Bun's standard streams write every string as UTF-8, whatever encoding is asked for. */
-export function print(byteString: string, stream: NodeJS.WriteStream = process.stdout): void {
-  stream.write(Buffer.from(byteString, 'latin1'));
 }
 
 function bare(answer: Answer): string {

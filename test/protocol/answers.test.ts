@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { AnswerReader } from '../../src/cli/client/answers.ts';
+import { AnswerReader } from '../../src/protocol/answers.ts';
 
 function read(text, chunkBytes = text.length) {
   const answers = [];
