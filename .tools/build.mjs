@@ -4,6 +4,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
+import { buildBrowserModule } from './browser.mjs';
 import { buildLibrary } from './library.mjs';
 import { BUNDLING } from './split.mjs';
 
@@ -52,7 +53,7 @@ function declareTypes() {
   const flags = ['--noEmit', 'false', '--declaration', '--emitDeclarationOnly', '--stripInternal'];
   execFileSync(process.execPath, [tsc, ...flags, '--outDir', 'dist/types'], { stdio: 'inherit' });
   writeFileSync('dist/types/package.json', '{ "type": "commonjs" }\n');
-  for (const [file, source] of Object.entries(ENTRIES)) {
+  for (const [file, source] of Object.entries({ ...ENTRIES, 'browser.mjs': 'src/browser.ts' })) {
     const declarations = `./types/${source.slice('src/'.length, -'.ts'.length)}.js`;
     writeFileSync(`dist/${file.slice(0, -'.cjs'.length)}.d.mts`, `export * from '${declarations}';\n`);
   }
@@ -63,5 +64,6 @@ rmSync('dist', { recursive: true, force: true });
 await buildLibrary('dist', ENTRIES);
 for (const [file, options] of Object.entries(PROGRAMS))
   await build({ ...BUNDLING, outfile: `dist/${file}`, ...options });
+writeFileSync('dist/browser.mjs', await buildBrowserModule());
 writeFileSync('dist/ioredis.mjs', ioredisFrom('./ioredis.cjs'));
 if (!process.argv.includes('--no-types')) declareTypes();

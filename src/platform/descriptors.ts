@@ -6,7 +6,8 @@
  * nothing of what else shares the process. But the system always hands out the lowest free descriptor. So opening a
  * file shows how high the numbers in use have come, and opening more until that fails shows where they end.
  */
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, openSync } from './fs.ts';
+import { IS_WINDOWS } from './host.ts';
 
 /** No client stays on one of this many highest descriptors. */
 export const RESERVED_DESCRIPTORS = 32;
@@ -20,7 +21,7 @@ export class Descriptors {
   /** Whether `count` descriptors lie above that of the socket which was accepted just now. */
   canSpare(count: number): boolean {
     // On Windows, sockets are not descriptors and have no such limit.
-    if (process.platform === 'win32') return true;
+    if (IS_WINDOWS) return true;
     const opened: number[] = [];
     try {
       opened.push(openSync('/dev/null', 'r'));

@@ -2,6 +2,8 @@
 import { loadBuiltin } from './builtins.ts';
 
 export const PID: number = process.pid;
+/** A browser has no sockets and no files. */
+export const IS_BROWSER: boolean = false;
 export const IS_WINDOWS: boolean = process.platform === 'win32';
 export const IS_LINUX: boolean = process.platform === 'linux';
 export const IS_BUN: boolean = 'bun' in process.versions;

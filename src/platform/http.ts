@@ -1,9 +1,9 @@
 /** An HTTP server on loopback, which no client can tie up by being slow. `node:http` loads when the first one opens. */
-import { once } from 'node:events';
 import type { IncomingHttpHeaders, IncomingMessage, OutgoingHttpHeaders, Server, ServerResponse } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
 import { loadBuiltin } from './builtins.ts';
 import { clearTimeout, setTimeout, type Timer } from './real-time.ts';
+import { once } from './sockets.ts';
 
 export const LOOPBACK = '127.0.0.1';
 

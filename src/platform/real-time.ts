@@ -8,9 +8,18 @@ import timers from 'node:timers';
 import { promisify } from 'node:util';
 import { loadBuiltin } from './builtins.ts';
 
-export type Timer = NodeJS.Timeout;
+/** As much of Node's `Timeout` as the server uses. */
+export interface Timer {
+  refresh(): this;
+  unref(): this;
+  close(): void;
+}
 
-type Timers = Pick<typeof timers, 'setTimeout' | 'clearTimeout' | 'setImmediate'>;
+interface Timers {
+  setTimeout(callback: (nothing?: undefined) => void, milliseconds: number): Timer;
+  clearTimeout(timer: Timer | undefined): void;
+  setImmediate(callback: (nothing?: undefined) => void): void;
+}
 
 /** A new context has a `Date` of its own. */
 export const wallClock: () => number = String(Date.now).includes('[native code]')
@@ -36,8 +45,8 @@ export function sleepBlocking(milliseconds: number): void {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
 }
 
-/** As much of Node's `Timeout` as the server uses, on top of the scheduler. */
-class ScheduledTimeout {
+/** A timer on top of the scheduler. */
+class ScheduledTimeout implements Timer {
   private waiting = new AbortController();
   private ref = true;
 
@@ -74,7 +83,7 @@ function scheduledTimers(): Timers {
     setTimeout: (callback: () => void, ms: number) => new ScheduledTimeout(scheduler, callback, ms).refresh(),
     clearTimeout: (timeout?: ScheduledTimeout) => timeout?.close(),
     setImmediate: (callback: () => void) => void scheduler.yield().then(callback),
-  } as unknown as Timers;
+  };
 }
 
 /** Node's own have a getter for their promise form, which no fake copies. */
@@ -85,5 +94,5 @@ function isNodesOwn(timer: unknown): boolean {
 export const { setTimeout, clearTimeout, setImmediate }: Timers = [timers.setTimeout, timers.setImmediate].every(
   isNodesOwn,
 )
-  ? timers
+  ? (timers as Timers)
   : scheduledTimers();

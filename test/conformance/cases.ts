@@ -19,20 +19,30 @@ export function readCases(name) {
   });
 }
 
-/** Runs a case's commands, and gives its lines with this server's replies. */
-export async function play({ lines }, port) {
-  const client = await RawClient.connect(port);
-  const played = [];
-  for (const line of lines.filter((each) => !each.startsWith(REPLY))) {
-    const words = splitWords(line);
-    client.send(...words);
-    const frame = await client.frame();
-    played.push(line);
+const commandLines = ({ lines }) => lines.filter((line) => !line.startsWith(REPLY));
+
+/** The words of each of a case's commands. */
+export const commandsOf = (each) => commandLines(each).map((line) => splitWords(line));
+
+/** A case's lines with these replies, one for each command. */
+export function linesWith(each, frames) {
+  return commandLines(each).flatMap((line, i) => {
     // HELLO's reply holds the connection's id.
-    if (words[0] !== 'HELLO' || frame.type === '-') played.push(REPLY + showFrame(frame));
+    const isHello = splitWords(line)[0] === 'HELLO' && frames[i].type !== '-';
+    return isHello ? [line] : [line, REPLY + showFrame(frames[i])];
+  });
+}
+
+/** Runs a case's commands, and gives its lines with this server's replies. */
+export async function play(each, port) {
+  const client = await RawClient.connect(port);
+  const frames = [];
+  for (const words of commandsOf(each)) {
+    client.send(...words);
+    frames.push(await client.frame());
   }
   client.close();
-  return played;
+  return linesWith(each, frames);
 }
 
 export async function recordCases(name, startRedis) {

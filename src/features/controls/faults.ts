@@ -10,6 +10,7 @@ import type { Command } from '../../engine/command.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Verdict } from '../../engine/guards.ts';
 import { keysOf } from '../../engine/key-specs.ts';
+import { IS_BROWSER } from '../../platform/host.ts';
 import { Slice, toByteString } from '../../util/bytes/slice.ts';
 import { clearTimeout, setTimeout, type Timer } from '../../util/clock.ts';
 import { globMatches } from '../../util/glob.ts';
@@ -169,7 +170,7 @@ export class Faults {
   /** A delayed request comes here again, so it can go on to meet another fault. */
   private readonly guard = (call: Call): Verdict => {
     const { client } = call;
-    if (client.origin !== 'network' || isControl(call.command)) return undefined;
+    if (!meetsFaults(client) || isControl(call.command)) return undefined;
     const met = this.delayed.get(client)?.met ?? [];
     const rule = this.nextRule(call, met);
     this.delayed.delete(client);
@@ -229,4 +230,9 @@ export class Faults {
 /** A client must always be able to clear the faults. */
 function isControl({ group }: Command): boolean {
   return group === 'resplica';
+}
+
+/** `call` is a test's way round the faults, except in a browser, where the code under test has no other way in. */
+function meetsFaults({ origin }: Client): boolean {
+  return origin === 'network' || (IS_BROWSER && origin === 'embedded');
 }

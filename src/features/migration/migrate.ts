@@ -3,6 +3,7 @@ import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import { dumpValue } from '../../rdb/values.ts';
+import { requireSockets } from '../../util/browser-limits.ts';
 import { Slice, type Word } from '../../util/bytes/slice.ts';
 import { cString, ReplyError, SYNTAX } from '../../util/reply-error.ts';
 import { Exchange, type Target } from './migration-target.ts';
@@ -59,6 +60,7 @@ export const migrate = command({
     if (restores.length === 0) return reply.status('NOKEY');
     // A script cannot be suspended while the target answers.
     if (call.client.origin === 'script') throw new ReplyError('ERR This Redis command is not allowed from script');
+    requireSockets();
     const target: Target = {
       host: cString(host),
       port: Number.parseInt(port.toString(), 10),

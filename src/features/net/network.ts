@@ -7,6 +7,7 @@ import type { OptionName } from '../../config/config.ts';
 import { TLS_OPTIONS } from '../../config/defaults.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { Descriptors, RESERVED_DESCRIPTORS } from '../../platform/descriptors.ts';
+import { IS_BROWSER } from '../../platform/host.ts';
 import { type AddressInfo, createServer, once, type Server, type Socket } from '../../platform/sockets.ts';
 import { Connections } from './connections.ts';
 import { CAN_TAKE_OVER, DirectSockets } from './direct-socket.ts';
@@ -41,7 +42,7 @@ export class Network {
   constructor(private readonly engine: Engine) {
     const { config } = engine;
     this.connections = engine.service(Connections);
-    this.needsFreePort = config.launch === 'embedded' && config.values.port === 0;
+    this.needsFreePort = !IS_BROWSER && config.launch === 'embedded' && config.values.port === 0;
     config.onChange(TLS_OPTIONS, () => {
       try {
         this.configureTls();
@@ -67,7 +68,7 @@ export class Network {
       this.isOnline = true;
       if (this.needsFreePort) await this.takeFreePort();
       await this.reconcile();
-      if (this.listeners.length === 0) throw new Error('Configured to not listen anywhere');
+      if (this.listeners.length === 0 && !IS_BROWSER) throw new Error('Configured to not listen anywhere');
     });
   }
 

@@ -1,5 +1,6 @@
 import { command } from '../../engine/command.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { requireFiles } from '../../util/browser-limits.ts';
 import { messageOf } from '../../util/errors.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { Aof } from './aof.ts';
@@ -81,6 +82,7 @@ export const bgrewriteaof = command({
 });
 
 function requireDisk(engine: Engine): void {
+  requireFiles();
   logFailure(engine, 'ERR', () => engine.service(PersistenceOnDemand).demand().findFolder());
 }
 

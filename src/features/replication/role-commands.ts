@@ -3,6 +3,7 @@ import { MAX_PORT } from '../../config/kinds.ts';
 import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
+import { requireSockets } from '../../util/browser-limits.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
 import { Failover, type FailoverPlan, isAt } from './failover.ts';
 import type { Replicas } from './replicas.ts';
@@ -36,6 +37,7 @@ function changeRole({ engine, reply }: Call, args: Args): void {
   }
   const host = first.toString();
   const port = args.integerIn(0, MAX_PORT, new ReplyError('ERR Invalid master port'));
+  requireSockets();
   const current = replication.link?.primary;
   const isSame = current?.port === port && current.host.toLowerCase() === host.toLowerCase();
   if (!isSame) replication.follow(host, port);
