@@ -6,7 +6,7 @@
 import { type Machine, Want } from './machine.ts';
 import { allocate, OBJECT_BYTES, SLOT_BYTES } from './memory.ts';
 import { asNumber, asString, power } from './numbers.ts';
-import { LuaTable } from './table.ts';
+import { hashString, LuaTable } from './table.ts';
 import {
   Closure,
   isFunction,
@@ -24,6 +24,7 @@ export { firstOf, listOf, NOTHING, PENDING } from './values.ts';
 
 const MAX_METATABLE_CHAIN = 100;
 const NO_OPERAND = -1;
+const INDEX_HASH = hashString('__index');
 
 export const ARITHMETIC = [
   { symbol: '+', event: '__add', apply: (a: number, b: number): number => a + b },
@@ -126,6 +127,11 @@ export function field(machine: Machine, subject: LuaValue, name: string, hash: n
   if (subject instanceof LuaTable) {
     const value = subject.field(name, hash);
     if (value !== undefined || subject.metatable === undefined) return value;
+  } else if (typeof subject === 'string') {
+    // A method, as in `text:upper()`. This is the first hop of `inherit`, with both hashes known.
+    const methods = machine.stringMetatable.field('__index', INDEX_HASH);
+    const method = methods instanceof LuaTable ? methods.field(name, hash) : undefined;
+    if (method !== undefined) return method;
   }
   return inherit(machine, subject, name, site);
 }

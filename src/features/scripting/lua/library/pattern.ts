@@ -65,11 +65,7 @@ export class Matcher {
     if (!this.hasTried) return from;
     this.leader ??= this.findLeader();
     if (this.leader === 'none') return from;
-    const item = this.leader[0];
-    const end = this.leader[1];
-    let at = from;
-    while (at < this.text.length && !this.matchesOne(at, item, end)) at++;
-    return at;
+    return this.skip(from, this.leader[0], this.leader[1], false);
   }
 
   /** The first match from `from` on. */
@@ -155,13 +151,26 @@ export class Matcher {
   }
 
   private matchGreedy(start: number, item: number, end: number, atLeast: number): number {
-    let at = start;
-    while (this.matchesOne(at, item, end)) at++;
+    let at = this.skip(start, item, end, true);
+    if (end + 1 === this.pattern.length) return at >= start + atLeast ? at : NO_MATCH;
     for (; at >= start + atLeast; at--) {
       const result = this.match(at, end + 1);
       if (result !== NO_MATCH) return result;
     }
     return NO_MATCH;
+  }
+
+  /** The end of the run of characters that all match the item, or that all do not. */
+  private skip(start: number, item: number, end: number, areMatches: boolean): number {
+    const { text, pattern } = this;
+    let at = start;
+    if (pattern.charCodeAt(item) === PERCENT) {
+      const members = membersOf(pattern.charCodeAt(item + 1));
+      while (at < text.length && (members[text.charCodeAt(at)] === 1) === areMatches) at++;
+    } else {
+      while (at < text.length && this.matchesOne(at, item, end) === areMatches) at++;
+    }
+    return at;
   }
 
   private matchLazy(start: number, item: number, end: number): number {
@@ -270,7 +279,11 @@ const CASE_BIT = 0x20;
 const CLASSES = new Array<Uint8Array | undefined>(256).fill(undefined);
 
 function isInClass(byte: number, letter: number): boolean {
-  return (CLASSES[letter] ?? tabulate(letter))[byte] === 1;
+  return membersOf(letter)[byte] === 1;
+}
+
+function membersOf(letter: number): Uint8Array {
+  return CLASSES[letter] ?? tabulate(letter);
 }
 
 /** A capital names the complement of its class, and what names no class stands for itself. */
