@@ -4,7 +4,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
-import { buildBrowserModule } from './browser.mjs';
+import { buildBrowserModule, buildPlayground } from './browser.mjs';
 import { buildLibrary } from './library.mjs';
 import { BUNDLING } from './split.mjs';
 
@@ -65,5 +65,6 @@ await buildLibrary('dist', ENTRIES);
 for (const [file, options] of Object.entries(PROGRAMS))
   await build({ ...BUNDLING, outfile: `dist/${file}`, ...options });
 writeFileSync('dist/browser.mjs', await buildBrowserModule());
+writeFileSync('dist/playground.html', await buildPlayground());
 writeFileSync('dist/ioredis.mjs', ioredisFrom('./ioredis.cjs'));
 if (!process.argv.includes('--no-types')) declareTypes();

@@ -26,6 +26,8 @@ Other programs:
       clients can move the clock and inject faults: send RESPLICA HELP
   resplica cli [-h host] [-p port] [command ...]
       a client, for resplica or Redis; resplica cli --help tells more
+  resplica playground [file]
+      writes playground.html: lessons and a server, which run in a browser
   resplica cluster [--shards 3] [--replicas 1] [--port 7000]
                    [--cluster-node-timeout 15000]
       a Redis Cluster, on a run of ports that begins with --port

@@ -1,6 +1,7 @@
 /** The `resplica` command. Its first word may choose a program; otherwise all its words are for the server. */
 import { cli } from './client/index.ts';
 import { HELP, VERSION } from './help.ts';
+import { playground } from './playground.ts';
 import { run } from './run.ts';
 import { serve } from './serve.ts';
 import { cluster, sentinel } from './topologies.ts';
@@ -11,6 +12,7 @@ type Program = (words: readonly string[]) => Promise<number>;
 const PROGRAMS = new Map<string, Program>([
   ['run', run],
   ['cli', cli],
+  ['playground', playground],
   ['cluster', cluster],
   ['sentinel', sentinel],
   ['--help', printing(HELP)],

@@ -100,6 +100,16 @@ describe('the package', { concurrency: true }, () => {
     }
   });
 
+  it('has a module that bundles for a browser, with types that need none of Node, and the playground', async () => {
+    const folder = await installed('test/package/browser', 'browser', tarball);
+    await run(folder, join(ROOT, 'node_modules/.bin/tsc'));
+    const outfile = join(scratch, 'browser.mjs');
+    await esbuild({ entryPoints: [join(folder, 'use.ts')], bundle: true, platform: 'browser', format: 'esm', outfile });
+    assert.equal(await run(scratch, 'node', outfile), 'served\n');
+    await run(folder, 'npx', '--no', 'resplica', 'playground');
+    assert.match(readFileSync(join(folder, 'playground.html'), 'utf8'), /A leaderboard/);
+  });
+
   it('works in Jest', async () => {
     const folder = await installed('test/examples/jest', 'jest');
     const printed = await run(folder, 'npm', 'test');

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
@@ -15,12 +15,13 @@ export const CODE_AFTER_SIGTERM = process.platform === 'win32' ? null : 0;
  * Bundles a program for the tests of one file, and gives what runs it, with its folder for a home. An `input` of null
  * leaves its standard input open, and `maxFiles` is its `ulimit -n`.
  */
-export function useProgram(entry = 'src/cli/main.ts') {
+export function useProgram(entry = 'src/cli/main.ts', filesBeside = {}) {
   let program = '';
   beforeAll(() => {
     const folder = mkdtempSync(join(tmpdir(), 'resplica-'));
     program = join(folder, 'program.cjs');
     buildSync({ entryPoints: [entry], bundle: true, platform: 'node', outfile: program });
+    for (const [name, text] of Object.entries(filesBeside)) writeFileSync(join(folder, name), text);
     return () => rmSync(folder, { recursive: true });
   });
 

@@ -45,18 +45,18 @@ export function clearTimeout(timer: Timer | undefined): void {
 }
 
 const immediates: (() => void)[] = [];
-let channel: InstanceType<typeof MessageChannel> | undefined;
+const { port1: receiver, port2: sender } = new MessageChannel();
 
 /** A message to ourselves. A timer would be held back by 4 ms when nested, and by a second in a hidden tab. */
 export function setImmediate(callback: () => void): void {
-  channel ??= openChannel();
+  receiver.addEventListener('message', runImmediate);
+  receiver.start();
   immediates.push(callback);
-  channel.port2.postMessage(undefined);
+  sender.postMessage(undefined);
 }
 
-function openChannel(): InstanceType<typeof MessageChannel> {
-  const opened = new MessageChannel();
-  opened.port1.addEventListener('message', () => immediates.shift()?.());
-  opened.port1.start();
-  return opened;
+function runImmediate(): void {
+  // Where a page's code runs under Node, as in its unit tests, a listener would keep the process alive.
+  if (immediates.length === 1) receiver.removeEventListener('message', runImmediate);
+  immediates.shift()?.();
 }

@@ -1,0 +1,12 @@
+/** The playground: the inspector's page, with a server in a web worker and lessons at its side. */
+import { mount } from '../page/mount.tsx';
+import { LessonPanel } from './lesson-panel.tsx';
+import { workerTransport } from './worker-transport.ts';
+
+/** The bundle of worker.ts, which the build puts in. */
+declare const WORKER_SOURCE: string;
+
+mount(document.getElementById('root') as HTMLElement, {
+  transport: workerTransport(WORKER_SOURCE),
+  panel: (actions) => <LessonPanel actions={actions} />,
+});
