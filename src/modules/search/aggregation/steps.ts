@@ -5,9 +5,10 @@
  * FT.SEARCH is such a pipeline too: a sort, and a limit.
  */
 import type { Deadline } from '../iterators/iterator.ts';
+import { NumberTable } from './number-table.ts';
 import type { Reducer } from './reducers.ts';
 import { type Reader, Row } from './rows.ts';
-import { compare, isList, scalarOf, type Value } from './values.ts';
+import { compare, isList, Selection, scalarOf, type Value } from './values.ts';
 
 export interface Step {
   /** False if it wants no more. */
@@ -102,7 +103,7 @@ export class Sorter implements Step {
       const b = other.keys[i];
       if (a === b) continue;
       if (a === undefined || b === undefined) return a === undefined ? 1 : -1;
-      const order = compare(a, b);
+      const order = typeof a === 'number' && typeof b === 'number' ? a - b || 0 : compare(a, b);
       if (order !== 0) return this.sortKeys[i].isDescending ? -order : order;
     }
     return this.tieSign * (row.id - other.row.id);
@@ -115,6 +116,8 @@ type Groups = Map<Value, Groups | number>;
 /** *Hash aggregation*: each row finds its group in a hash table, and is folded into it. The rows are not kept. */
 export class Grouper implements Step {
   private readonly groups: Groups = new Map();
+  /** In its place, for a lone key that is a number. */
+  private readonly byNumber = new NumberTable();
   private readonly rows: Row[] = [];
   private readonly path: Value[] = [];
 
@@ -128,8 +131,9 @@ export class Grouper implements Step {
   ) {}
 
   push(row: Row): boolean {
-    if (this.keys.length === 0) this.fold(row, this.rows.length > 0 ? 0 : this.addGroup(row));
-    else this.descend(row, this.groups, 0);
+    const { keys } = this;
+    if (keys.length === 0) this.fold(row, this.rows.length > 0 ? 0 : this.addGroup(row));
+    else this.descend(row, this.groups, 0, keys[0](row));
     return true;
   }
 
@@ -143,14 +147,24 @@ export class Grouper implements Step {
   }
 
   /** A row whose key is a list joins a group for each item. */
-  private descend(row: Row, groups: Groups, depth: number): void {
-    const value = scalarOf(this.keys[depth](row)) ?? null;
-    if (typeof value !== 'object' || !isList(value)) {
-      this.enter(row, groups, depth, value);
-      return;
+  private descend(row: Row, groups: Groups, depth: number, key: Value | undefined): void {
+    if (typeof key === 'number' && this.keys.length === 1 && !Number.isNaN(key)) {
+      const group = this.byNumber.get(key);
+      this.fold(row, group >= 0 ? group : this.addNumber(row, key));
+    } else if (isList(key)) {
+      this.deadline.spend(key.length);
+      for (const item of key.length > 0 ? key : [null]) this.descend(row, groups, depth, item);
+    } else if (key instanceof Selection) {
+      this.descend(row, groups, depth, key.first);
+    } else {
+      this.enter(row, groups, depth, key ?? null);
     }
-    this.deadline.spend(value.length);
-    for (const item of value.length > 0 ? value : [null]) this.enter(row, groups, depth, item);
+  }
+
+  private addNumber(row: Row, key: number): number {
+    this.path[0] = key;
+    this.byNumber.add(key, this.rows.length);
+    return this.addGroup(row);
   }
 
   private enter(row: Row, groups: Groups, depth: number, value: Value): void {
@@ -161,7 +175,7 @@ export class Grouper implements Step {
       groups.set(value, entry);
     }
     if (typeof entry === 'number') this.fold(row, entry);
-    else this.descend(row, entry, depth + 1);
+    else this.descend(row, entry, depth + 1, this.keys[depth + 1](row));
   }
 
   private addGroup({ index }: Row): number {

@@ -73,11 +73,14 @@ export function formatNumber(value: number, style: 'f' | 'g', precision: number)
   return (value < 0 ? '-' : '') + formatMagnitude(Math.abs(value), style, precision, false);
 }
 
-/** Most prices and the like are their own `%.12g`, which JavaScript finds far sooner. */
+/** `%.12g`. JavaScript finds the digits far sooner, and the same ones unless it must round an exact half. */
 function shortDecimal(value: number): string {
   const text = String(value);
-  const isPlain = text.length <= SHOWN_DIGITS && Math.abs(value) >= 0.0001 && Math.abs(value) < 1e12;
-  return isPlain ? text : formatNumber(value, 'g', SHOWN_DIGITS);
+  if (Math.abs(value) >= 0.0001 && Math.abs(value) < 1e11) {
+    if (text.length <= SHOWN_DIGITS) return text;
+    if (!text.endsWith('5')) return String(Number(value.toPrecision(SHOWN_DIGITS)));
+  }
+  return formatNumber(value, 'g', SHOWN_DIGITS);
 }
 
 export function isTruthy(value: Value): boolean {

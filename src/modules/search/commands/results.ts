@@ -1,5 +1,6 @@
 /** The replies of FT.SEARCH and FT.AGGREGATE. RESP2 has a count and then the results; RESP3 names each part. */
 import type { Reply } from '../../../protocol/reply.ts';
+import { asSlice } from '../../../structures/listpack-format.ts';
 import type { Cells } from '../aggregation/cursors.ts';
 import type { Column, Row } from '../aggregation/rows.ts';
 import { expanded, Selection, type Value, writeValue } from '../aggregation/values.ts';
@@ -61,7 +62,8 @@ export function writeCells(reply: Reply, cells: Cells, isExpanded: boolean): voi
 /** Which of a row's values the reply has. */
 export class Projection {
   private readonly columns: readonly Column[];
-  private readonly names: ReadonlySet<string> | undefined;
+  /** The columns' names, as those of a hash's fields. */
+  private readonly paths: readonly Path[];
 
   /** `whole` adds all of the document: a hash's fields, or the JSON text as `$`. */
   constructor(
@@ -70,7 +72,7 @@ export class Projection {
     private readonly isExpanded: boolean,
   ) {
     this.columns = [...columns].filter(({ isHidden }) => !isHidden);
-    this.names = this.columns.length > 0 ? new Set(this.columns.map(({ name }) => name)) : undefined;
+    this.paths = whole ? this.columns.map(({ name }) => new Path(name)) : [];
   }
 
   /** They share nothing with the document, so they may outlast the command. */
@@ -81,35 +83,54 @@ export class Projection {
     const add = (name: string, value: Value | undefined): void => {
       if (value !== undefined && !(row.id > 0 && schema.isControlField(name))) cells.push(name, this.detached(value));
     };
-    for (const { name, read, isStored } of this.columns) {
-      const asWritten = isStored && source instanceof HashSource ? source.load(new Path(name)) : undefined;
+    for (let i = 0; i < this.columns.length; i++) {
+      const { name, read, isStored } = this.columns[i];
+      const asWritten = isStored && source instanceof HashSource ? source.load(this.paths[i]) : undefined;
       add(name, asWritten ?? read(row));
     }
     if (source instanceof HashSource) {
       source.hash.forEach((field, value) => {
         const name = field.toString();
-        if (!this.names?.has(name)) add(name, value.toString());
+        if (!this.hasColumn(name)) add(name, value.toString());
       });
-    } else if (this.whole !== undefined && !this.names?.has(ROOT.text)) {
+    } else if (this.whole !== undefined && !this.hasColumn(ROOT.text)) {
       add(ROOT.text, source?.load(ROOT, this.whole.wantsAll));
     }
     return cells;
   }
 
-  /** As `writeCells` of `cellsOf`. A plain hash goes from its bytes to the reply's, with no string between. */
+  /** As `writeCells` of `cellsOf`. A hash goes from its bytes to the reply's, with no string between. */
   write(reply: Reply, row: Row): void {
-    const source =
-      this.whole && this.columns.length === 0 && !row.index.schema.hasControlFields ? row.source : undefined;
+    const source = this.whole && !row.index.schema.hasControlFields ? row.source : undefined;
     if (!(source instanceof HashSource)) {
       writeCells(reply, this.cellsOf(row), this.isExpanded);
       return;
     }
+    const { columns, paths } = this;
     label(reply, 'extra_attributes');
-    reply.map(source.hash.size);
-    source.hash.forEach((field, value) => {
-      reply.bulk(field);
-      reply.bulk(value);
+    reply.counted('map', () => {
+      let count = 0;
+      columns.forEach(({ read, isStored }, i) => {
+        const asWritten = isStored ? source.hash.get(paths[i].bytes) : undefined;
+        const value = asWritten === undefined ? read(row) : null;
+        if (value === undefined) return;
+        reply.bulk(paths[i].bytes);
+        if (asWritten === undefined) writeValue(reply, value, false);
+        else reply.bulk(asWritten);
+        count++;
+      });
+      source.hash.forEach((field, value) => {
+        for (const { bytes } of paths) if (bytes.equals(asSlice(field))) return;
+        reply.bulk(field);
+        reply.bulk(value);
+        count++;
+      });
+      return count;
     });
+  }
+
+  private hasColumn(name: string): boolean {
+    return this.paths.some(({ text }) => text === name);
   }
 
   private detached(value: Value): Value {

@@ -14,7 +14,7 @@ import { PostingList } from './postings.ts';
 
 /** Of a suffix only this much is kept, so a long term takes no quadratic space. */
 const SUFFIX_BYTES = 12;
-const TERM_BYTES = 290;
+const TERM_BYTES = 430;
 const SUFFIX_ENTRY_BYTES = 70;
 
 export class Lexicon {

@@ -20,18 +20,27 @@ export const WITH_OCCURRENCES = 3;
 const FREQUENCY = 1;
 const WHERE = 2;
 const TOLERATED_DEAD = 8;
+const MAX_FREQUENCY = 2 ** 30;
+const SMALL_ARRAY = 16;
+const NO_ENTRIES = new Int32Array(0);
+/** An occurrence must fit 31 bits. Words beyond this position share it. */
+const LAST_POSITION = 2 ** 31 / MAX_TEXT_FIELDS - 1;
 
 export function occurrenceOf(position: number, textId: number): number {
-  return position * MAX_TEXT_FIELDS + textId;
+  return Math.min(position, LAST_POSITION) * MAX_TEXT_FIELDS + textId;
 }
 
 export class PostingList {
-  entries: number[] = [];
+  /** In use up to `end`. */
+  entries: Int32Array = NO_ENTRIES;
+  end = 0;
+  /** That of the last entry, kept here so that adding one need not wait for the array to come from memory. */
+  private lastId = 0;
   private repeats: number[] | undefined = undefined;
-  /** The living documents in it: the term's *document frequency*. */
+  /** The living documents in it: the term's *document frequency*. At 0 the list has left its lexicon. */
   size = 0;
-  /** A word remembers its marked stem, or '' if it is its own, so that it is stemmed once and not in each document. */
-  stem = '';
+  /** A word remembers its stem's list, so that it is stemmed once and not in each document. Null if it is its own stem. */
+  stem: PostingList | null = null;
   stemLanguage: Language | undefined = undefined;
 
   constructor(
@@ -43,45 +52,37 @@ export class PostingList {
 
   /** Whether the document is new to the list. No id may be lower than the last. */
   add(id: number): boolean {
-    const { entries } = this;
-    if (entries.length > 0 && entries[entries.length - 1] === id) return false;
-    // V8 leaves room for sixteen more after a push, and many terms have only one document.
-    if (entries.length === 0) this.entries = [id];
-    else entries.push(id);
+    if (id === this.lastId) return false;
+    if (this.end === this.entries.length) this.resize();
+    this.entries[this.end] = id;
+    this.end += this.stride;
+    this.lastId = id;
     this.size++;
     return true;
   }
 
   /** As `add`, for a word. Returns its frequency in the document so far, which is `weight` the first time. */
   addOccurrence(id: number, occurrence: number, weight: number): number {
+    const isFirst = this.add(id);
     const { entries } = this;
-    const last = entries.length - WITH_OCCURRENCES;
-    if (last < 0 || entries[last] !== id) {
-      if (last < 0) this.entries = [id, weight, occurrence];
-      else entries.push(id, weight, occurrence);
-      this.size++;
-      return weight;
-    }
-    this.repeats ??= [];
-    const where = entries[last + WHERE];
-    if (where >= 0) entries[last + WHERE] = ~(this.repeats.push(1, where) - 2);
-    this.repeats[~entries[last + WHERE]]++;
-    this.repeats.push(occurrence);
-    entries[last + FREQUENCY] += weight;
-    return entries[last + FREQUENCY];
+    const last = this.end - WITH_OCCURRENCES;
+    const frequency = isFirst ? weight : Math.min(entries[last + FREQUENCY] + weight, MAX_FREQUENCY);
+    entries[last + FREQUENCY] = frequency;
+    entries[last + WHERE] = isFirst ? occurrence : this.addRepeat(entries[last + WHERE], occurrence);
+    return frequency;
   }
 
   /** One of its documents has died. The dead are swept out once they are the majority, so that each pays for itself. */
   release(survivors: Renumbering): void {
     if (--this.size === 0) this.lexicon.delete(this);
-    else if (this.entries.length > (2 * this.size + TOLERATED_DEAD) * this.stride) this.renumber(survivors);
+    else if (this.end > (2 * this.size + TOLERATED_DEAD) * this.stride) this.renumber(survivors);
   }
 
   renumber(newIdOf: Renumbering): void {
     const { entries, stride } = this;
     const repeats: number[] = [];
     let end = 0;
-    for (let at = 0; at < entries.length; at += stride) {
+    for (let at = 0; at < this.end; at += stride) {
       const id = newIdOf(entries[at]);
       if (id === 0) continue;
       if (stride === WITH_OCCURRENCES) {
@@ -92,8 +93,10 @@ export class PostingList {
       entries[end] = id;
       end += stride;
     }
-    entries.length = end;
+    this.end = end;
+    this.lastId = entries[end - stride];
     this.repeats = repeats.length > 0 ? repeats : undefined;
+    if (entries.length > 4 * (end + TOLERATED_DEAD * stride)) this.resize();
   }
 
   /** Here and below, `at` is the offset of an entry. */
@@ -111,6 +114,24 @@ export class PostingList {
   /** Ascending. */
   positions(at: number): number[] {
     return this.occurrences(at).map((occurrence) => Math.floor(occurrence / MAX_TEXT_FIELDS));
+  }
+
+  /** To half as much again as is in use. */
+  private resize(): void {
+    const { entries, end, stride } = this;
+    this.entries = new Int32Array(end + stride * (1 + Math.floor(end / stride / 2)));
+    // V8 keeps a small array inside its own object, until something asks for a view of it.
+    if (end > SMALL_ARRAY) this.entries.set(entries.subarray(0, end));
+    else for (let i = 0; i < end; i++) this.entries[i] = entries[i];
+  }
+
+  /** Returns the entry's new `where`. */
+  private addRepeat(where: number, occurrence: number): number {
+    this.repeats ??= [];
+    const start = where >= 0 ? this.repeats.push(1, where) - 2 : ~where;
+    this.repeats[start]++;
+    this.repeats.push(occurrence);
+    return ~start;
   }
 
   private occurrences(at: number): number[] {

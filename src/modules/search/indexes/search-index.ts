@@ -21,8 +21,8 @@ const Bytes = {
   field: 1024,
   name: 100,
   document: 330,
-  occurrence: 38,
-  tag: 20,
+  occurrence: 28,
+  tag: 16,
   number: 32,
   sortValue: 32,
 };
@@ -164,7 +164,7 @@ export class SearchIndex {
         if (field.is.INDEXMISSING) post(this.missing, field.name, document);
         continue;
       }
-      if (field.is.SORTABLE) keepSortValue(document, field, content);
+      if (field.is.SORTABLE && (field.type !== 'NUMERIC' || field.is.NOINDEX)) keepSortValue(document, field, content);
       if (field.textId >= 0) analyzer.add(field, content.strings as string[]);
       else isWhole &&= this.addToField(document, field, content);
     }
@@ -273,7 +273,7 @@ function post(lexicon: Lexicon, term: string, document: Document): void {
   document.bytes += Bytes.tag;
 }
 
-/** Text sorts without regard to case, unless the field is UNF, "un-normalized form". */
+/** Numbers are in their index's column already. Text sorts without regard to case, unless the field is UNF, "un-normalized form". */
 function keepSortValue(document: Document, { sortId, is }: Field, { strings, numbers }: Content): void {
   const first = (strings ?? numbers)?.[0];
   if (first === undefined) return;

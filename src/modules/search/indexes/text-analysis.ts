@@ -38,7 +38,7 @@ export class Analyzer {
   ) {}
 
   add(field: Field, texts: readonly string[]): void {
-    const { engine, document, schema } = this;
+    const { engine, document, schema, terms } = this;
     const stopWords = schema.stopWords ?? DEFAULT_STOP_WORDS;
     const weight = wholeWeight(field.weight);
     const stemWeight = wholeWeight(Math.fround(field.weight) * STEM_SHARE);
@@ -47,14 +47,17 @@ export class Analyzer {
     const addWord = (word: string): void => {
       if (stopWords.has(word)) return;
       const occurrence = occurrenceOf(++this.position, field.textId);
-      const list = this.post(word, occurrence, weight);
+      const list = terms.open(word);
+      this.post(list, occurrence, weight);
       document.length += weight;
-      if (word.length >= minStemmed && this.stemOf(list) !== '') this.post(list.stem, occurrence, stemWeight);
+      const stem = word.length >= minStemmed ? this.stemOf(list) : null;
+      if (stem !== null) this.post(stem, occurrence, stemWeight);
       if (schema.synonyms.size > 0) {
-        for (const group of schema.synonyms.get(word) ?? []) this.post(Mark.synonym + group, occurrence, weight);
+        for (const group of schema.synonyms.get(word) ?? [])
+          this.post(terms.open(Mark.synonym + group), occurrence, weight);
       }
       const sound = word.length >= minSounded ? soundOf(word) : undefined;
-      if (sound !== undefined) this.post(sound, occurrence, weight);
+      if (sound !== undefined) this.post(terms.open(sound), occurrence, weight);
     };
     for (let i = 0; i < texts.length; i++) {
       // The gap keeps a phrase from running on from one string of an array into the next.
@@ -64,21 +67,19 @@ export class Analyzer {
     }
   }
 
-  private post(term: string, occurrence: number, weight: number): PostingList {
+  private post(list: PostingList, occurrence: number, weight: number): void {
     const { document } = this;
-    const list = this.terms.open(term);
     const frequency = list.addOccurrence(document.id, occurrence, weight);
     if (frequency === weight) document.lists.push(list);
     if (frequency > document.maxFrequency) document.maxFrequency = frequency;
     this.occurrences++;
-    return list;
   }
 
-  private stemOf(list: PostingList): string {
+  private stemOf(list: PostingList): PostingList | null {
     const { language } = this.document;
-    if (list.stemLanguage !== language) {
+    if (list.stemLanguage !== language || list.stem?.size === 0) {
       const stem = language.stem(list.term);
-      list.stem = stem === list.term ? '' : Mark.stem + stem;
+      list.stem = stem === list.term ? null : this.terms.open(Mark.stem + stem);
       list.stemLanguage = language;
     }
     return list.stem;

@@ -112,11 +112,10 @@ export abstract class DocumentIterator {
 }
 
 /**
- * The first of the ascending ids, from the offset `from` on, that is not below the target. It *gallops*: the step doubles
+ * The first of the ascending ids, from the offset `from` up to `length`, that is not below the target. It *gallops*: the step doubles
  * until it overshoots, and a binary search goes back. So a skip costs the logarithm of its length, and a short one little.
  */
-export function gallop(ids: ArrayLike<number>, stride: number, from: number, target: number): number {
-  const { length } = ids;
+export function gallop(ids: Int32Array, length: number, stride: number, from: number, target: number): number {
   if (from >= length || ids[from] >= target) return from;
   let low = from;
   let step = stride;

@@ -44,11 +44,11 @@ export class TermIterator extends DocumentIterator implements Hit {
 
   protected seek(target: number): number {
     const { list, fields } = this;
-    const { entries, stride } = list;
-    let at = gallop(entries, stride, this.at, target);
-    if (fields !== undefined) while (at < entries.length && !list.occursIn(at, fields)) at += stride;
+    const { entries, end, stride } = list;
+    let at = gallop(entries, end, stride, this.at, target);
+    if (fields !== undefined) while (at < end && !list.occursIn(at, fields)) at += stride;
     this.at = at;
-    return at < entries.length ? entries[at] : END;
+    return at < end ? entries[at] : END;
   }
 }
 
@@ -56,16 +56,16 @@ export class TermIterator extends DocumentIterator implements Hit {
 export class ListIterator extends DocumentIterator {
   private at = 0;
 
-  constructor(private readonly ids: ArrayLike<number>) {
+  constructor(private readonly ids: Int32Array) {
     super(ids.length);
   }
 
-  static of(ids: Iterable<number>): ListIterator {
-    return new ListIterator(Int32Array.from(ids).sort());
+  static of(ids: readonly number[]): ListIterator {
+    return new ListIterator(new Int32Array(ids).sort());
   }
 
   protected seek(target: number): number {
-    this.at = gallop(this.ids, 1, this.at, target);
+    this.at = gallop(this.ids, this.ids.length, 1, this.at, target);
     return this.at < this.ids.length ? this.ids[this.at] : END;
   }
 }

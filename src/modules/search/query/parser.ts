@@ -184,11 +184,10 @@ class Parser {
     return children.length === 1 ? children[0] : { kind: 'and', children };
   }
 
+  /** As in Redis, a stop word stays in it, and then no document matches. */
   private phrase(text: string): QueryNode {
     const children: QueryNode[] = [];
-    tokenize(text, (word) => {
-      if (!this.tokens.context.stopWords.has(word)) children.push(term(word, true));
-    });
+    tokenize(text, (word) => void children.push(term(word, true)));
     return { kind: 'phrase', children };
   }
 

@@ -70,9 +70,9 @@ export class Planner {
       case 'or':
         return this.union(node.children.map((child) => this.plan(child)));
       case 'not':
-        return new Negation(this.plan(node.children[0]) ?? new ListIterator([]), maxId, deadline);
+        return new Negation(this.plan(node.children[0]) ?? ListIterator.of([]), maxId, deadline);
       case 'optional':
-        return new Optional(this.plan(node.children[0]) ?? new ListIterator([]), maxId);
+        return new Optional(this.plan(node.children[0]) ?? ListIterator.of([]), maxId);
       case 'tags': {
         const { tags } = index.fields[node.field.position];
         return tags && this.union(node.alternatives.map((each) => this.terms(tags, each, undefined)));
@@ -195,13 +195,13 @@ export class Planner {
 
   private missing({ name }: Field): Planned {
     const list = this.index.missing.get(name);
-    return list && new ListIterator(list.entries);
+    return list && new ListIterator(list.entries.subarray(0, list.end));
   }
 
   private vectors(node: VectorQuery): Planned {
     const distances = this.distances.get(node) ?? this.searchVectors(node);
     this.distances.set(node, distances);
-    const found = ListIterator.of(distances.keys());
+    const found = ListIterator.of([...distances.keys()]);
     const filter = node.children.length > 0 ? this.plan(node.children[0]) : undefined;
     return filter ? new Intersection([found, filter], undefined, this.deadline) : found;
   }
@@ -214,7 +214,7 @@ export class Planner {
   }
 
   private documentsOf(node: QueryNode): Document[] {
-    const iterator = this.plan(node) ?? new ListIterator([]);
+    const iterator = this.plan(node) ?? ListIterator.of([]);
     const found: Document[] = [];
     for (let id = iterator.advance(1); id !== END; id = iterator.advance(id + 1)) {
       const document = this.index.documents.byId[id];

@@ -20,7 +20,7 @@ function followEachOther(words: readonly Positions[], maxSpan: number): boolean 
   for (const start of words[0]) {
     let last = start;
     for (let i = 1; i < words.length; i++) {
-      while (words[i][cursors[i]] <= last) cursors[i]++;
+      while (words[i][cursors[i]] < last) cursors[i]++;
       if (cursors[i] === words[i].length) return false;
       last = words[i][cursors[i]];
     }
