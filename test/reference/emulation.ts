@@ -8,6 +8,7 @@ import { drawCommand } from './sequences.ts';
 const SEQUENCE_LENGTH = 60;
 /** RESET and the closing ECHO. */
 const TRAILING_REPLIES = 2;
+const REAL_GIVE_UP_MS = 3000;
 const CRASHED = Symbol('the real server crashed or hung');
 
 /** The value of `emulate` that matches a server. */
@@ -95,8 +96,8 @@ export async function compareRefusals(subjects, families, emulate, { runs, seed,
 }
 
 async function oneSidedRefusal(subjects, { protocol, setup }, commands) {
-  const [there, here] = subjects.map((subject) =>
-    subject.prepare(setup).then(() => subject.replies(commands, protocol)),
+  const [there, here] = subjects.map((subject, side) =>
+    subject.prepare(setup).then(() => subject.replies(commands, protocol, side === 0 ? REAL_GIVE_UP_MS : undefined)),
   );
   const [real, emulated] = await Promise.all([there.catch(() => undefined), here]);
   if (isError(emulated.at(-1))) throw new Error(`resplica closed or hung:\n${commands.map(showCommand).join('\n')}`);

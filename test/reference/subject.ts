@@ -56,7 +56,7 @@ export class Subject {
     return before;
   }
 
-  async replies(commands, protocol) {
+  async replies(commands, protocol, giveUpMs = GIVE_UP_MS) {
     const client = await RawClient.connect(this.port);
     const id = (await client.call('CLIENT', 'ID')).slice(1, -2);
     await client.call('HELLO', protocol);
@@ -70,7 +70,7 @@ export class Subject {
           unblocking = undefined;
         });
     }, UNBLOCK_EVERY_MS);
-    const watchdog = setTimeout(() => client.close(), GIVE_UP_MS);
+    const watchdog = setTimeout(() => client.close(), giveUpMs);
     const frames = [];
     const closed = { type: '-', text: 'the connection closed or hung', raw: '' };
     do frames.push(await client.frame().catch(() => closed));
