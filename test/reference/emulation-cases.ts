@@ -104,6 +104,13 @@ export const ONE_SIDED = [
     request: /^GETEX /i,
     there: /invalid expire time|not an integer/,
   },
+  { why: 'a repeated condition', servers: 'valkey-9', here: /Only one of FXX or FNX/ },
+  {
+    why: 'a subcommand with too few or too many words',
+    servers: '6.2 valkey-9',
+    request: /^(SCRIPT EXISTS$|CLIENT UNBLOCK )/i,
+    here: /wrong number/,
+  },
   { why: 'SCAN for a type that does not exist', servers: 'valkey-9', there: /unknown type name/ },
   { why: 'a shebang in capitals', servers: 'valkey-9', here: /Unexpected engine in script shebang: #!LUA/ },
   {

@@ -43,6 +43,7 @@ test("HSETEX's NX and XX ask whether the key exists", async () => {
   }
   expect(results).toEqual([0, 1, 0, 1]);
   expect(await call('HGETALL h')).toEqual(['NX', 'XX', 'd', '4']);
+  await expect(call('HSETEX h NX FIELDS 2 a 1')).rejects.toThrow('numfields');
   await expect(call('HSETEX h NX XX FIELDS 1 a 1')).rejects.toThrow('syntax error');
 });
 

@@ -1,5 +1,6 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { Config } from '../../../src/config/config.ts';
+import { startSentinel } from '../../../src/index.ts';
 import { Server } from '../../../src/server.ts';
 import { folderWith } from '../../support/files.ts';
 import { rawClient, testServer } from '../../support/server.ts';
@@ -203,4 +204,15 @@ describe('modules', () => {
     expect(await server.call('JSON.SET', 'j', '$', '1')).toBe('OK');
     await expect(server.call('BF.ADD', 'b', 'x')).rejects.toThrow('unknown command');
   });
+});
+
+test('every server of a Sentinel group emulates the version, and fails over', async () => {
+  const group = await startSentinel({ emulate: '6.2' });
+  onTestFinished(() => group.close());
+  const sentinel = await rawClient(group.sentinels[0]);
+  expect(await sentinel.call('INFO', 'server')).toContain('redis_version:6.2.');
+  await group.primary.call('SET', 'k', 'v');
+  await group.failover();
+  expect(await group.primary.call('GET', 'k')).toBe('v');
+  await expect(group.primary.call('LMPOP', 1, 'l', 'LEFT')).rejects.toThrow('unknown command');
 });

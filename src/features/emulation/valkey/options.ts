@@ -3,10 +3,11 @@ import { VALKEY } from '../../../config/sections/valkey.ts';
 import { Hash } from '../../../store/values/hash.ts';
 import { Slice } from '../../../util/bytes/slice.ts';
 import { globMatches } from '../../../util/glob.ts';
-import { SYNTAX } from '../../../util/reply-error.ts';
+import { ReplyError, SYNTAX } from '../../../util/reply-error.ts';
 import { editReply, withItems } from '../frames.ts';
 import { type Patch, runWith } from '../patches.ts';
 
+const BAD_COUNT = new ReplyError('ERR numfields should be greater than 0 and match the provided number of fields');
 const OWN_DIRECTIVES: readonly Slice[] = [...Object.keys(VALKEY), 'primaryauth', 'primaryuser'].map((name) =>
   Slice.from(name),
 );
@@ -46,6 +47,7 @@ export const withKeyCondition: Patch = (spec) => ({
     if (conditions.length === 0) return spec.run(call, args);
     const wantsKey = conditions[0].is('XX');
     if (conditions.some((word) => word.is('XX') !== wantsKey)) throw SYNTAX;
+    if (Number(String(argv[clause + 1])) * 2 !== argv.length - clause - 2) throw BAD_COUNT;
     if ((db.read(argv[1], Hash, 'write') !== undefined) !== wantsKey) return reply.integer(0);
     runWith(
       call,
