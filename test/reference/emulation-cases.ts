@@ -111,6 +111,13 @@ export const ONE_SIDED = [
     request: /^(SCRIPT EXISTS$|CLIENT UNBLOCK )/i,
     here: /wrong number/,
   },
+  { why: "PFDEBUG's words are counted when it is queued", servers: '6.2', here: /for 'pfdebug'/ },
+  {
+    why: 'an unmet NX or XX answers before the other options are read',
+    servers: 'valkey-9',
+    request: /^HSETEX .* [NX]X /is,
+    there: /syntax error|expire time|not an integer/,
+  },
   { why: 'SCAN for a type that does not exist', servers: 'valkey-9', there: /unknown type name/ },
   { why: 'a shebang in capitals', servers: 'valkey-9', here: /Unexpected engine in script shebang: #!LUA/ },
   {

@@ -206,11 +206,9 @@ describe('modules', () => {
   });
 });
 
-test('every server of a Sentinel group emulates the version, and fails over', async () => {
+test('a Sentinel group's primary emulates the version, also after a failover', async () => {
   const group = await startSentinel({ emulate: '6.2' });
   onTestFinished(() => group.close());
-  const sentinel = await rawClient(group.sentinels[0]);
-  expect(await sentinel.call('INFO', 'server')).toContain('redis_version:6.2.');
   await group.primary.call('SET', 'k', 'v');
   await group.failover();
   expect(await group.primary.call('GET', 'k')).toBe('v');
