@@ -118,6 +118,7 @@ export const ONE_SIDED = [
     request: /^HSETEX .* [NX]X /is,
     there: /syntax error|expire time|not an integer/,
   },
+  { why: 'the further filters of CLIENT LIST', servers: 'valkey-9', request: /^CLIENT LIST /i, here: /syntax error/ },
   { why: 'SCAN for a type that does not exist', servers: 'valkey-9', there: /unknown type name/ },
   { why: 'a shebang in capitals', servers: 'valkey-9', here: /Unexpected engine in script shebang: #!LUA/ },
   {

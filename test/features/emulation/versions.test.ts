@@ -206,7 +206,7 @@ describe('modules', () => {
   });
 });
 
-test('a Sentinel group's primary emulates the version, also after a failover', async () => {
+test('the primary of a Sentinel group emulates the version, also after a failover', async () => {
   const group = await startSentinel({ emulate: '6.2' });
   onTestFinished(() => group.close());
   await group.primary.call('SET', 'k', 'v');
