@@ -29,6 +29,7 @@ function byteStringOf(word) {
 export async function overSocket({ port, pid }) {
   const [untimed, ...timed] = times(1 + CONNECTIONS, () => connect({ port, host: '127.0.0.1', noDelay: true }));
   untimed.setTimeout(PATIENCE_MS);
+  const cpuByThread = new Map();
   return {
     async send(commands) {
       const replies = [];
@@ -50,7 +51,7 @@ export async function overSocket({ port, pid }) {
         pipelines.push(encode([...commands.slice(at, at + depth), ['PING']]));
       return (repeats) => Promise.all(pipelines.map((pipeline, i) => exchange(timed[i], pipeline, repeats)));
     },
-    cpu: () => cpuWhenIdle(pid),
+    cpu: () => cpuWhenIdle(pid, cpuByThread),
     close: () => [untimed, ...timed].map((socket) => socket.destroy()),
   };
 }
@@ -73,13 +74,25 @@ function exchange(socket, pipeline, repeats) {
 
 /**
  * Of all threads, to the nanosecond. Linux brings a thread's figure up to date when it sleeps. Waiting for that also
- * counts the work that a server puts off, such as freeing a large value.
+ * counts the work that a server puts off, such as freeing a large value. `byThread` keeps the last
+ * figure of each thread, so that the sum does not fall when one ends.
  */
-export async function cpuWhenIdle(pid) {
-  const read = (file) =>
-    readdirSync(`/proc/${pid}/task`).map((task) => readFileSync(`/proc/${pid}/task/${task}/${file}`, 'latin1'));
-  while (read('stat').some((line) => line.includes(') R '))) await sleep(1);
-  return read('schedstat').reduce((sum, line) => sum + Number.parseInt(line, 10), 0) / 1000;
+export async function cpuWhenIdle(pid, byThread = new Map()) {
+  while (threadFiles(pid, 'stat').some(([, line]) => line.includes(') R '))) await sleep(1);
+  for (const [thread, line] of threadFiles(pid, 'schedstat')) byThread.set(thread, Number.parseInt(line, 10));
+  return [...byThread.values()].reduce((sum, nanoseconds) => sum + nanoseconds, 0) / 1000;
+}
+
+/** Leaves out a thread that ends between the listing and the reading. */
+function threadFiles(pid, file) {
+  return readdirSync(`/proc/${pid}/task`).flatMap((thread) => {
+    try {
+      return [[thread, readFileSync(`/proc/${pid}/task/${thread}/${file}`, 'latin1')]];
+    } catch (error) {
+      if (error.code === 'ENOENT' || error.code === 'ESRCH') return [];
+      throw error;
+    }
+  });
 }
 
 /** An embedded server in this process. Each call is awaited, and its arguments and reply count as the server's work. */

@@ -7,7 +7,9 @@ const PIPELINE = 32;
 const BATCH_TIME = 1500;
 /** Each sample takes this much CPU time, with its untimed commands and their making. */
 const SAMPLE_TIME = 6000;
-const WARM_UP_COMMANDS = 5000;
+/** V8 optimises a short function only after thousands of calls, and until then the samples look steady. */
+const WARM_UP_COMMANDS = 10_000;
+const WARM_UP_TIME = 60_000;
 const STEADY_SAMPLES = 4;
 /** Redis compiles nothing, so this many are enough for it. */
 export const FEW_SAMPLES = 3;
@@ -47,9 +49,11 @@ export class Trial {
     return this.driver.send(await this.#commands(1));
   }
 
+  /** A batch must be slow twice, since once may be a pause that has nothing to do with it. */
   async fitBatch() {
+    const isQuick = async (size) => (await this.#batch(size, 1)).total < BATCH_TIME;
     let size = 2;
-    while (size < BATCH && (await this.#batch(size, 1)).total < BATCH_TIME) size *= 4;
+    while (size < BATCH && ((await isQuick(size)) || (await isQuick(size)))) size *= 4;
     return size;
   }
 
@@ -64,11 +68,15 @@ export class Trial {
     return isCompiling ? Math.min(...samples) : median(samples.slice(-STEADY_SAMPLES));
   }
 
-  /** A quick command among slow untimed ones runs too seldom in a sample for V8 to have compiled it. */
+  /** A quick command among slow untimed ones needs longer to reach its count. */
   async #warmUp(size) {
-    if (!this.workload.before || this.workload.size !== 'small') return;
-    const limit = this.#spent + MOST_TIME;
-    for (let count = 0; count < WARM_UP_COMMANDS && this.#spent < limit; count += size) await this.#batch(size, 1);
+    const { before } = this.workload;
+    const limit = this.#spent + WARM_UP_TIME * (before && this.workload.size === 'small' ? 5 : 1);
+    for (let count = 0, repeats = 1; count < WARM_UP_COMMANDS && this.#spent < limit; ) {
+      const { total } = await this.#batch(size, repeats);
+      count += size * repeats;
+      if (!before && total < SAMPLE_TIME) repeats *= 2;
+    }
   }
 
   async #sample(size, expected) {
