@@ -73,8 +73,15 @@ export class Crc64 {
   /** The sum so far, as it is stored. */
   digest(): Buffer {
     const bytes = Buffer.allocUnsafe(CHECKSUM_BYTES);
-    bytes.writeInt32LE(this.low, 0);
-    bytes.writeInt32LE(this.high, 4);
+    this.writeTo(bytes, 0);
     return bytes;
+  }
+
+  writeTo(bytes: Buffer, at: number): void {
+    bytes.writeInt32LE(this.high, bytes.writeInt32LE(this.low, at));
+  }
+
+  isAt(bytes: Buffer, at: number): boolean {
+    return bytes.readInt32LE(at) === this.low && bytes.readInt32LE(at + 4) === this.high;
   }
 }

@@ -5,9 +5,9 @@ import { type FieldVisitor, Hash, MAX_FIELD_DEADLINE, NEVER } from '../store/val
 import type { Element } from '../structures/listpack-format.ts';
 import type { Slice } from '../util/bytes/slice.ts';
 import type { Int64 } from '../util/numbers/int64.ts';
-import { Assembly, checkDistinct, plausible } from './assembly.ts';
+import { Assembly, plausible } from './assembly.ts';
 import { check, RdbType } from './format.ts';
-import { checkedListpack, isPortable, listpackElements } from './listpacks.ts';
+import { checkedEntries, isPortable, listpackElements } from './listpacks.ts';
 import type { RdbReader } from './reader.ts';
 import { writeMembers } from './sliced-writer.ts';
 import type { RdbWriter } from './writer.ts';
@@ -60,21 +60,20 @@ export function beginValkeyHash(reader: RdbReader, resources: Resources): Assemb
   });
 }
 
-export function hashOfListpack(bytes: Slice, resources: Resources): Hash {
-  const elements = listpackElements(bytes);
-  checkDistinct(elements, 2, REPEATED);
-  return Hash.fromListpack(resources, checkedListpack(bytes, elements).bytes, elements.length, 'listpack');
+export function hashOfListpack(source: Slice, resources: Resources): Hash {
+  const { bytes, count } = checkedEntries(source, 2, REPEATED);
+  return Hash.fromListpack(resources, bytes, count, 'listpack');
 }
 
-export function hashOfExpiringListpack(bytes: Slice, resources: Resources): Hash {
-  const elements = listpackElements(bytes);
-  checkDistinct(elements, 3, REPEATED);
+export function hashOfExpiringListpack(source: Slice, resources: Resources): Hash {
+  const { bytes, count } = checkedEntries(source, 3, REPEATED);
+  const elements = listpackElements(source);
   for (let i = 2, previous = 0; i < elements.length; i += 3) {
     const deadline = elements[i] === 0 ? NEVER : checkedDeadline(elements[i]);
     check(deadline >= previous, 'the fields of a hash are not in the order of their deadlines');
     previous = deadline;
   }
-  return Hash.fromListpack(resources, checkedListpack(bytes, elements).bytes, elements.length, 'listpackex');
+  return Hash.fromListpack(resources, bytes, count, 'listpackex');
 }
 
 function assemble(

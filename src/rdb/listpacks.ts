@@ -8,6 +8,7 @@ import {
   type Element,
   encodedSize,
   HEADER_BYTES,
+  hasRepeats,
   packed,
   readElement,
   TERMINATOR,
@@ -39,38 +40,60 @@ export function listpackElements(listpack: Slice): Element[] {
   checkFrame(listpack);
   const elements: Element[] = [];
   for (let at = start + HEADER_BYTES; at < end - 1; ) {
-    const size = sizeAt(buffer, at, end - 1);
-    const next = skipBackLength(buffer, at + size, size);
-    check(next < end, MALFORMED);
+    const next = skipChecked(buffer, at, end);
     elements.push(readElement(buffer, at));
     at = next;
   }
-  const declared = buffer.readUInt16LE(start + 4);
-  check(declared === elements.length || declared === UNKNOWN_COUNT, MALFORMED);
+  check(isDeclared(listpack, elements.length), MALFORMED);
   return elements;
 }
 
 /** Checks the listpack. If any element is not in the form that this server would give it, it is packed afresh. */
-export function checkedListpack(bytes: Slice, known?: readonly Element[]): CheckedListpack {
-  const count = known === undefined ? countShortTexts(bytes) : undefined;
-  if (count !== undefined) return { bytes, count };
-  const elements = known ?? listpackElements(bytes);
-  const isCanonical = packedSize(elements) === bytes.length && elements.every((element) => packed(element) === element);
-  return isCanonical ? { bytes, count: elements.length } : pack(elements);
+export function checkedListpack(bytes: Slice): CheckedListpack {
+  const count = countIfCanonical(bytes);
+  return count === undefined ? pack(listpackElements(bytes)) : { bytes, count };
 }
 
-/** The fast path: the count, if the listpack is sound and holds only short strings that cannot spell an integer. */
-function countShortTexts(listpack: Slice): number | undefined {
+/** As `checkedListpack`. The elements must also come in whole groups of `stride`, of which no two start alike. */
+export function checkedEntries(bytes: Slice, stride: number, fault: string): CheckedListpack {
+  const listpack = checkedListpack(bytes);
+  check(listpack.count % stride === 0, 'a packed value ends in the middle of an entry');
+  check(!hasRepeats(listpack.bytes.sub(HEADER_BYTES, listpack.bytes.length - 1), listpack.count, stride), fault);
+  return listpack;
+}
+
+/** The count of elements, if it is the declared one and each is in the form that this server would give it. */
+function countIfCanonical(listpack: Slice): number | undefined {
   const { buffer, start, end } = listpack;
   checkFrame(listpack);
   let count = 0;
   let at = start + HEADER_BYTES;
   for (; at < end - 1; count++) {
+    // Most elements are short strings whose first byte shows that they spell no integer.
     const size = buffer[at] - SHORT_STRING + 1;
-    if (size < 2 || size > 64 || buffer[at + size] !== size || buffer[at + 1] <= NINE) return undefined;
-    at += size + 1;
+    if (size >= 2 && size <= 64 && at + size < end && buffer[at + size] === size && buffer[at + 1] > NINE) {
+      at += size + 1;
+    } else {
+      const next = skipChecked(buffer, at, end);
+      const element = readElement(buffer, at);
+      if (packed(element) !== element || encodedSize(element) !== next - at) return undefined;
+      at = next;
+    }
   }
-  return at === end - 1 && count === buffer.readUInt16LE(start + 4) ? count : undefined;
+  return at === end - 1 && isDeclared(listpack, count) ? count : undefined;
+}
+
+/** Where the next element starts. */
+function skipChecked(buffer: Buffer, at: number, end: number): number {
+  const size = sizeAt(buffer, at, end - 1);
+  const next = skipBackLength(buffer, at + size, size);
+  check(next < end, MALFORMED);
+  return next;
+}
+
+function isDeclared({ buffer, start }: Slice, count: number): boolean {
+  const declared = buffer.readUInt16LE(start + 4);
+  return declared === count || declared === UNKNOWN_COUNT;
 }
 
 function checkFrame({ buffer, start, end, length }: Slice): void {

@@ -1,6 +1,6 @@
 /** The envelope of DUMP and FUNCTION DUMP:  | RDB bytes | version: u16 | CRC-64 of both | */
 
-import { Slice } from '../util/bytes/slice.ts';
+import { Slice, widen } from '../util/bytes/slice.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import { CHECKSUM_BYTES, Crc64 } from './crc64.ts';
 import { COMMON_VERSION, LATEST_VERSION, Opcode, RdbError, VALKEY_VERSION } from './format.ts';
@@ -9,19 +9,34 @@ import type { Chunks } from './sliced-writer.ts';
 import { RdbWriter } from './writer.ts';
 
 const FOOTER_BYTES = 2 + CHECKSUM_BYTES;
+const BLANK_FOOTER = Slice.of(Buffer.alloc(FOOTER_BYTES));
 
 const BAD_FOOTER = new ReplyError('ERR DUMP payload version or checksum are wrong');
 
+/** Most payloads are made, or decompressed, in here. It holds no state of a server, so servers can share it. */
+const SCRATCH = widen(Buffer.allocUnsafeSlow(128 * 1024));
+
 export function sealPayload(version: number, compresses: boolean, write: (writer: RdbWriter) => void): Buffer {
+  return owned(lendPayload(version, compresses, write));
+}
+
+/** The same bytes, borrowed until the next payload is made or opened. */
+export function lendPayload(version: number, compresses: boolean, write: (writer: RdbWriter) => void): Slice {
   const chunks: Buffer[] = [];
-  const writer = new RdbWriter((chunk) => chunks.push(chunk), compresses);
+  const writer = new RdbWriter((chunk) => chunks.push(chunk), compresses, SCRATCH);
   write(writer);
-  writer.flush();
-  const length = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
-  const payload = Buffer.allocUnsafe(length + FOOTER_BYTES);
-  let at = 0;
-  for (const chunk of chunks) at += chunk.copy(payload, at);
-  return withFooter(payload, version, new Crc64());
+  writer.raw(BLANK_FOOTER);
+  const rest = writer.unflushed;
+  return withFooter(
+    chunks.length === 0 ? rest : Slice.of(Buffer.concat([...chunks, rest.view()])),
+    version,
+    new Crc64(),
+  );
+}
+
+/** A payload that was lent, to keep. */
+export function owned(payload: Slice): Buffer {
+  return (payload.buffer === SCRATCH ? payload.copy() : payload).buffer;
 }
 
 /** The same for a body that is made a step at a time. */
@@ -31,25 +46,29 @@ export function* sealChunks(version: number, body: Chunks): Chunks {
     if (chunk !== undefined) crc.add(chunk);
     yield chunk;
   }
-  yield withFooter(Buffer.allocUnsafe(FOOTER_BYTES), version, crc);
+  yield withFooter(BLANK_FOOTER.copy(), version, crc).buffer;
 }
 
 /** Fills in the end of `bytes`. The sum has taken in all that comes before them. */
-function withFooter(bytes: Buffer, version: number, crc: Crc64): Buffer {
-  const sumAt = bytes.writeUInt16LE(version, bytes.length - FOOTER_BYTES);
-  bytes.set(crc.add(bytes, 0, sumAt).digest(), sumAt);
+function withFooter(bytes: Slice, version: number, crc: Crc64): Slice {
+  const { buffer, start, end } = bytes;
+  const sumAt = buffer.writeUInt16LE(version, end - FOOTER_BYTES);
+  crc.add(buffer, start, sumAt).writeTo(buffer, sumAt);
   return bytes;
 }
 
-/** A reader of what the envelope holds. Throws if the version is unknown or the checksum wrong. */
+/**
+ * A reader of what the envelope holds, to be used before the next payload is made or opened. Throws if the version is
+ * unknown or the checksum wrong.
+ */
 export function openPayload(payload: Slice, verifies = true): { reader: RdbReader; version: number } {
   if (payload.length < FOOTER_BYTES) throw BAD_FOOTER;
   const { buffer, start, end } = payload;
   const version = buffer.readUInt16LE(end - FOOTER_BYTES);
   if (version > LATEST_VERSION && version !== VALKEY_VERSION) throw BAD_FOOTER;
   const sumAt = end - CHECKSUM_BYTES;
-  if (verifies && !Slice.of(new Crc64().add(buffer, start, sumAt).digest()).isAt(buffer, sumAt)) throw BAD_FOOTER;
-  return { reader: new RdbReader(payload.sub(0, payload.length - FOOTER_BYTES)), version };
+  if (verifies && !new Crc64().add(buffer, start, sumAt).isAt(buffer, sumAt)) throw BAD_FOOTER;
+  return { reader: new RdbReader(payload.sub(0, payload.length - FOOTER_BYTES), SCRATCH), version };
 }
 
 /** Whether a decoder threw this because of its input, as opposed to a bug. */

@@ -16,7 +16,7 @@ export const OUT_OF_INPUT: unique symbol = Symbol('out of input');
 
 const MAX_STRING_BYTES = 2 ** 31 - 2 ** 16;
 const LONGEST_INT32_TEXT = 11;
-const SCRATCH_BYTES = 8192;
+const SCRATCH_BYTES = 64 * 1024;
 
 export class RdbReader {
   position: number;
@@ -24,11 +24,13 @@ export class RdbReader {
   wanted = 0;
   readonly buffer: Buffer;
   private readonly end: number;
-  /** Decoded strings are cut from this one after another, which is cheaper than a Buffer for each. */
-  private scratch: WideBytes = NO_BYTES;
   private scratchUsed = 0;
 
-  constructor(input: Slice) {
+  constructor(
+    input: Slice,
+    /** Decoded strings are cut from this one after another, which is cheaper than a Buffer for each. */
+    private scratch: WideBytes = NO_BYTES,
+  ) {
     this.buffer = input.buffer;
     this.position = input.start;
     this.end = input.end;

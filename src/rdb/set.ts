@@ -4,9 +4,9 @@ import { SetValue } from '../store/values/set.ts';
 import type { MemberVisitor } from '../store/values/set-encodings.ts';
 import type { Slice } from '../util/bytes/slice.ts';
 import type { Int64 } from '../util/numbers/int64.ts';
-import { Assembly, checkDistinct, plausible } from './assembly.ts';
+import { Assembly, plausible } from './assembly.ts';
 import { check, RdbType } from './format.ts';
-import { checkedListpack, isPortable, listpackElements } from './listpacks.ts';
+import { checkedEntries, isPortable } from './listpacks.ts';
 import type { RdbReader } from './reader.ts';
 import { writeMembers } from './sliced-writer.ts';
 import type { RdbWriter } from './writer.ts';
@@ -37,10 +37,9 @@ export function beginSet(reader: RdbReader, resources: Resources): Assembly {
   return new Assembly(set, count, (input) => check(set.add(input.string()), REPEATED));
 }
 
-export function setOfListpack(bytes: Slice, resources: Resources): SetValue {
-  const elements = listpackElements(bytes);
-  checkDistinct(elements, 1, REPEATED);
-  return SetValue.fromListpack(resources, checkedListpack(bytes, elements).bytes, elements.length);
+export function setOfListpack(source: Slice, resources: Resources): SetValue {
+  const { bytes, count } = checkedEntries(source, 1, REPEATED);
+  return SetValue.fromListpack(resources, bytes, count);
 }
 
 export function setOfIntset(bytes: Slice, resources: Resources): SetValue {

@@ -19,7 +19,7 @@ import { checkedListpack, pack } from './listpacks.ts';
 import { isModuleTypeName, ModuleReader, ModuleWriter } from './module-format.ts';
 import { type ModuleType, type ModuleValue, moduleTypeOf } from './module-value.ts';
 import { ziplistElements, zipmapElements } from './old-encodings.ts';
-import { sealPayload } from './payload.ts';
+import { lendPayload, owned } from './payload.ts';
 import type { RdbReader } from './reader.ts';
 import * as sets from './set.ts';
 import { writeLongString } from './sliced-writer.ts';
@@ -153,8 +153,13 @@ function rdbFormOf({ moduleTypes }: Store, typeName: string): ModuleType['rdb'] 
 
 /** The payload of DUMP. */
 export function dumpValue(value: Slice | ValueView, compresses: boolean, isLoneValue = true): Buffer {
+  return owned(lendDump(value, compresses, isLoneValue));
+}
+
+/** The same bytes, borrowed until the next payload is made or opened. */
+export function lendDump(value: Slice | ValueView, compresses: boolean, isLoneValue = true): Slice {
   const type = rdbTypeOf(value);
-  return sealPayload(versionFor(type), compresses, (writer) => {
+  return lendPayload(versionFor(type), compresses, (writer) => {
     writer.isLoneValue = isLoneValue;
     writer.byte(type);
     writeValue(writer, value, type);

@@ -1,11 +1,11 @@
 /** Writes the primitives of the RDB format (lengths, strings and numbers), and hands the bytes on in chunks. */
 
-import { copyBytes, NO_BYTES, Slice } from '../util/bytes/slice.ts';
+import { copyBytes, NO_BYTES, Slice, type WideBytes, widen } from '../util/bytes/slice.ts';
 import { type Int64, parseInt64 } from '../util/numbers/int64.ts';
 import { LengthTag } from './format.ts';
 import { LzfCompressor } from './lzf.ts';
 
-/** Chunks start small, for DUMP's sake, and double. */
+/** Chunks start small, since a gap in a large value may be, and double. */
 const FIRST_CHUNK_BYTES = 256;
 const LARGEST_CHUNK_BYTES = 256 * 1024;
 const LONGEST_PLAIN_STRING = 20;
@@ -14,13 +14,14 @@ export const LEAST_SAVING = 4;
 
 /** Its table costs more to make than a small DUMP does. No input's output depends on another, so servers can share it. */
 const COMPRESSOR = new LzfCompressor();
+/** Likewise, and large enough for a list's block. */
+const COMPRESSED = widen(Buffer.allocUnsafeSlow(16 * 1024));
 
 export class RdbWriter {
-  private buffer: Buffer = NO_BYTES;
   /** The bytes of `buffer` between these two have not been handed on yet. */
   private start = 0;
   private end = 0;
-  private compressed: Buffer = NO_BYTES;
+  private compressed: WideBytes = COMPRESSED;
   /** Whether it writes a value that travels without the keys that it names, as by DUMP. */
   isLoneValue = false;
 
@@ -28,7 +29,14 @@ export class RdbWriter {
     /** Each chunk is the receiver's to keep. */
     private readonly emit: (chunk: Buffer) => void,
     readonly compresses: boolean,
+    /** What to write in first. Its chunks last only as long as its owner leaves it alone. */
+    private buffer: WideBytes = NO_BYTES,
   ) {}
+
+  /** What has been written and not yet handed on. */
+  get unflushed(): Slice {
+    return new Slice(this.buffer, this.start, this.end);
+  }
 
   byte(value: number): void {
     const at = this.reserve(1);
@@ -94,12 +102,12 @@ export class RdbWriter {
 
   float(value: number): void {
     const at = this.reserve(4);
-    this.buffer.writeFloatLE(value, at);
+    this.buffer.wide.setFloat32(at, value, true);
   }
 
   double(value: number): void {
     const at = this.reserve(8);
-    this.buffer.writeDoubleLE(value, at);
+    this.buffer.wide.setFloat64(at, value, true);
   }
 
   /** Hands on what has been written so far. */
@@ -116,7 +124,7 @@ export class RdbWriter {
   }
 
   private tryCompressed(bytes: Slice): boolean {
-    if (this.compressed.length < bytes.length) this.compressed = Buffer.allocUnsafe(bytes.length);
+    if (this.compressed.length < bytes.length) this.compressed = widen(Buffer.allocUnsafe(bytes.length));
     const length = COMPRESSOR.compress(bytes, this.compressed, bytes.length - LEAST_SAVING);
     if (length === undefined) return false;
     this.compressedHeader(length, bytes.length);
@@ -138,7 +146,7 @@ export class RdbWriter {
 
   private startChunk(): void {
     this.flush();
-    this.buffer = Buffer.allocUnsafe(Math.min(this.buffer.length * 2 || FIRST_CHUNK_BYTES, LARGEST_CHUNK_BYTES));
+    this.buffer = widen(Buffer.allocUnsafe(Math.min(this.buffer.length * 2 || FIRST_CHUNK_BYTES, LARGEST_CHUNK_BYTES)));
     this.start = this.end = 0;
   }
 }

@@ -34,7 +34,8 @@ const LARGEST_CLASS = PAGE_BYTES / 2;
 const OWN_PAGE = -1;
 /** Empty pages kept for reuse, so that values that grow through the size classes and go do not churn buffers. */
 const SPARE_PAGES = 64;
-const SCRATCH_BYTES = 1024;
+/** Enough for any inline listpack, with its framing. */
+const SCRATCH_BYTES = 1040;
 const GROWTH_STEP_BYTES = 512 * 1024;
 
 const CLASS_BYTES: readonly number[] = sizeClasses();

@@ -28,6 +28,9 @@ export const UNKNOWN_COUNT = 0xffff;
 /** What an element can take beyond its text. An integer takes no more in all. */
 export const MAX_ELEMENT_OVERHEAD = 10;
 
+/** Up to this many elements, comparing each with each is quicker than hashing them. */
+const FEW_TO_COMPARE = 48;
+
 const SHORT_STRING = 0x80;
 const SHORT_STRING_LIMIT = 64;
 const INT13 = 0xc0;
@@ -115,6 +118,18 @@ export function findElement(buffer: Buffer, start: number, end: number, stride: 
     for (let i = 0; i < stride; i++) at = skipElement(buffer, at);
   }
   return at;
+}
+
+/** Whether two of every `stride`th element are equal, in a run of `count` elements. */
+export function hasRepeats({ buffer, start, end }: Slice, count: number, stride: number): boolean {
+  const seen = count > FEW_TO_COMPARE * stride ? new Set<string>() : undefined;
+  for (let at = start; at < end; ) {
+    const element = readElement(buffer, at);
+    if (seen === undefined && findElement(buffer, start, at, stride, element) < at) return true;
+    seen?.add(String(element));
+    for (let i = 0; i < stride; i++) at = skipElement(buffer, at);
+  }
+  return seen !== undefined && seen.size * stride < count;
 }
 
 export function elementEquals(buffer: Buffer, at: number, wanted: Element): boolean {

@@ -17,6 +17,7 @@ import {
   encodedSize,
   findElement,
   HEADER_BYTES,
+  hasRepeats,
   MAX_ELEMENT_OVERHEAD,
   packed,
   readElement,
@@ -109,9 +110,12 @@ export class Listpack implements Packing {
     return new Slice(buffer, base + COUNT_OFFSET, base + this.end);
   }
 
-  /** The whole listpack as Redis stores it. Edits leave the header alone, so it is filled in here. */
+  /**
+   * The whole listpack as Redis stores it. Edits leave the header alone, so it is filled in here. A loan has no
+   * room for that, and lends the arena's scratch space.
+   */
   serialized(): Slice {
-    const buffer = this.isOnLoan ? Buffer.allocUnsafe(this.byteLength) : this.buffer;
+    const buffer = this.isOnLoan ? this.arena.scratch(this.byteLength) : this.buffer;
     const base = this.isOnLoan ? 0 : this.base;
     if (this.isOnLoan) this.elementBytes().copyTo(buffer, FIRST);
     buffer.writeUInt32LE(this.byteLength, base);
@@ -168,6 +172,11 @@ export class Listpack implements Packing {
     const position =
       findElement(this.buffer, this.base + from, this.base + this.end, stride, packed(element)) - this.base;
     return position < this.end ? position : ABSENT;
+  }
+
+  /** Whether two of every `stride`th element are equal. */
+  hasRepeats(stride: number): boolean {
+    return hasRepeats(this.elementBytes(), this.count, stride);
   }
 
   append(element: Element): void {

@@ -42,14 +42,14 @@ export class PackedRanking implements Ranking {
   isValid(): boolean {
     const { listpack } = this;
     if (listpack.count % PAIR !== 0) return false;
-    const seen = new Set<string>();
+    let lastScore = Number.NaN;
     for (let last = ABSENT, at = FIRST; at < listpack.end; last = at, at = listpack.next(at, PAIR)) {
-      const member = listpack.get(at);
       const score = this.scoreAt(at);
-      if (Number.isNaN(score) || (last !== ABSENT && !this.precedes(last, member, score))) return false;
-      seen.add(member.toString());
+      if (Number.isNaN(score) || score < lastScore) return false;
+      if (score === lastScore && !this.precedes(last, listpack.get(at), score)) return false;
+      lastScore = score;
     }
-    return seen.size === this.size;
+    return !listpack.hasRepeats(PAIR);
   }
 
   score(member: Slice): number | undefined {

@@ -6,7 +6,7 @@ import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import { Durability } from '../../engine/ports/durability.ts';
 import { isBadInput, openPayload } from '../../rdb/payload.ts';
-import { dumpValue, restoreValue } from '../../rdb/values.ts';
+import { lendDump, restoreValue } from '../../rdb/values.ts';
 import { genericEvent } from '../../store/events.ts';
 import type { Usage } from '../../store/usage.ts';
 import type { Value } from '../../store/value.ts';
@@ -27,7 +27,7 @@ export const dump = command({
   tips: ['nondeterministic_output'],
   run({ engine, db, reply }, args) {
     const stored = db.lookup(args.next());
-    reply.bulk(stored && Slice.of(dumpValue(stored.value, engine.settings.rdbcompression)));
+    reply.bulk(stored && lendDump(stored.value, engine.settings.rdbcompression));
   },
 });
 
