@@ -6,7 +6,7 @@
  */
 import { type Arena, type Handle, NONE } from '../../structures/arena.ts';
 import { copyBytes, NO_BYTES, type Slice, type WideBytes } from '../../util/bytes/slice.ts';
-import { CELL_BYTES, clearCell, isFilled, readCell, writeCell } from './cells.ts';
+import { CELL_BYTES, clearCell, type IntegerTotals, integerTotals, isFilled, readCell, writeCell } from './cells.ts';
 import { type Index, plus } from './indexes.ts';
 
 const OFFSET_BYTES = 2;
@@ -102,6 +102,11 @@ export class Chunk {
       if (element !== undefined && visit(plus(this.base, this.offsetAt(position)), element)) return true;
     }
     return false;
+  }
+
+  /** Of the elements between two offsets, both included, if they are all short integers. */
+  integerTotals(first: number, last: number): IntegerTotals | undefined {
+    return integerTotals(this.bytes, this.cellAt(this.positionOf(first)), this.cellAt(this.positionOf(last + 1)));
   }
 
   forEach(visit: Visitor): void {

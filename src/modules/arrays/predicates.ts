@@ -11,6 +11,8 @@ export const PREDICATE_KINDS = ['EXACT', 'MATCH', 'GLOB', 'RE'] as const;
 
 /** Up to this length, a loop over an element's bytes is quicker than making a string of them. */
 const SHORT = 128;
+/** Few, since a DFA can take some megabytes. */
+const KEPT_REGEXES = 4;
 
 export interface Condition {
   readonly predicates: { readonly kind: (typeof PREDICATE_KINDS)[number]; readonly pattern: Slice }[];
@@ -20,11 +22,27 @@ export interface Condition {
 
 type Matcher = (element: Slice) => boolean;
 
-export function matcherFor({ predicates, needsAll, ignoreCase }: Condition): Matcher {
+/** A server's last few regular expressions. Compiling one and building its DFA take longer than most searches. */
+export class RecentRegexes {
+  private readonly regexes = new Map<string, Regex>();
+
+  compile(pattern: string, ignoreCase: boolean, patternsInCommand: number): Regex {
+    if (patternsInCommand > 1) return Regex.posix(pattern, ignoreCase, patternsInCommand);
+    const key = (ignoreCase ? 'i' : 's') + pattern;
+    const known = this.regexes.get(key);
+    if (known !== undefined) return known.renew();
+    const regex = Regex.posix(pattern, ignoreCase);
+    if (this.regexes.size === KEPT_REGEXES) this.regexes.clear();
+    this.regexes.set(key, regex);
+    return regex;
+  }
+}
+
+export function matcherFor({ predicates, needsAll, ignoreCase }: Condition, recent: RecentRegexes): Matcher {
   const regexCount = predicates.filter(({ kind }) => kind === 'RE').length;
   const matchers = predicates.map(({ kind, pattern }): Matcher => {
     if (kind === 'GLOB') return (element) => globMatches(pattern, element, ignoreCase);
-    if (kind === 'RE') return regexMatcher(pattern, ignoreCase, regexCount);
+    if (kind === 'RE') return regexMatcher(pattern, ignoreCase, regexCount, recent);
     if (kind === 'EXACT' && !ignoreCase) return (element) => element.equals(pattern);
     const contains = substringMatcher(pattern, ignoreCase);
     return kind === 'MATCH' ? contains : (element) => element.length === pattern.length && contains(element);
@@ -54,10 +72,10 @@ function substringMatcher(pattern: Slice, ignoreCase: boolean): Matcher {
   };
 }
 
-function regexMatcher(pattern: Slice, ignoreCase: boolean, regexCount: number): Matcher {
+function regexMatcher(pattern: Slice, ignoreCase: boolean, regexCount: number, recent: RecentRegexes): Matcher {
   if (pattern.length === 0) throw new ReplyError('ERR regular expression is empty');
   try {
-    const regex = Regex.posix(pattern.toString(), ignoreCase, regexCount);
+    const regex = recent.compile(pattern.toString(), ignoreCase, regexCount);
     return (element) => regex.testBytes(element);
   } catch (error) {
     if (error === BACKREFERENCE) throw new ReplyError('ERR regular expression backreferences are not supported');

@@ -13,6 +13,7 @@
 import type { Resources } from '../../store/value.ts';
 import { BTree } from '../../structures/btree.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
+import type { IntegerTotals } from './cells.ts';
 import { Chunk, nextPowerOfTwo, offsetIn, type Visitor } from './chunk.ts';
 import { compareIndexes, distance, type Index, plus } from './indexes.ts';
 
@@ -30,8 +31,11 @@ export interface SparseArrayView {
   readonly chunkSpan: number;
   readonly chunkCount: number;
   get(index: Index): Slice | undefined;
-  /** Visits the elements between two indexes, both included: backwards if `from` is the higher. */
-  scan(from: Index, to: Index, visit: Visitor): void;
+  /**
+   * Visits the elements between two indexes, both included: backwards if `from` is the higher. A chunk's run of short
+   * integers is first offered to `takesTotals`, which says whether that will do in place of the visits.
+   */
+  scan(from: Index, to: Index, visit: Visitor, takesTotals?: (totals: IntegerTotals) => boolean): void;
   chunks(): readonly Readonly<Pick<Chunk, 'count' | 'capacity' | 'isSparse'>>[];
   /** The size that Redis's directory would have, and the tables in its second level, which ARINFO tells. */
   directoryShape(): { size: number; tables: number };
@@ -97,11 +101,12 @@ export class SparseArray implements SparseArrayView {
     });
   }
 
-  scan(from: Index, to: Index, visit: Visitor): void {
+  scan(from: Index, to: Index, visit: Visitor, takesTotals?: (totals: IntegerTotals) => boolean): void {
     const isReversed = from > to;
-    this.eachChunk(isReversed ? to : from, isReversed ? from : to, isReversed, (chunk, first, last) =>
-      chunk.scan(first, last, isReversed, visit),
-    );
+    this.eachChunk(isReversed ? to : from, isReversed ? from : to, isReversed, (chunk, first, last) => {
+      const totals = takesTotals && chunk.integerTotals(first, last);
+      return !(totals && takesTotals?.(totals)) && chunk.scan(first, last, isReversed, visit);
+    });
   }
 
   chunks(): Chunk[] {

@@ -46,7 +46,7 @@ interface DfaState {
   readonly others: Map<number, number>;
 }
 
-/** Compile one for each command: the budget is for its whole life. Matching throws TOO_COMPLEX once that is spent. */
+/** Compile or `renew` one for each command, whose budget it is. Matching throws TOO_COMPLEX once that is spent. */
 export class Regex {
   private readonly nfa: Nfa;
   /** Whether a match can begin only at the start of the text. */
@@ -60,7 +60,10 @@ export class Regex {
   private readonly rows = new Map<string, number>();
   private cached = 0;
 
-  private constructor(tree: Node, shares: number) {
+  private constructor(
+    tree: Node,
+    private readonly shares: number,
+  ) {
     this.nfa = new Nfa(tree, MAX_NODES / shares);
     this.cacheSize = CACHE_SIZE / shares;
     this.budget = BUDGET / shares;
@@ -85,6 +88,14 @@ export class Regex {
       if (error instanceof RegexSyntaxError) return undefined;
       throw error;
     }
+  }
+
+  /** Starts a new budget, and keeps the DFA that has been built. */
+  renew(): this {
+    this.budget = BUDGET / this.shares;
+    if (this.generation > 0) this.visitedIn.fill(0);
+    this.generation = 0;
+    return this;
   }
 
   /** Whether the pattern matches anywhere in the bytes. */

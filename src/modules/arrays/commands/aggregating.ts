@@ -3,7 +3,10 @@ import type { Slice } from '../../../util/bytes/slice.ts';
 import type { Int64 } from '../../../util/numbers/int64.ts';
 import { ReplyError, wrongArity } from '../../../util/reply-error.ts';
 import { ArrayValue } from '../array-value.ts';
+import type { IntegerTotals } from '../cells.ts';
+import type { Index } from '../indexes.ts';
 import { add, formatReal, isLess, type Real, realOf, truncated } from '../numbers.ts';
+import type { SparseArrayView } from '../sparse-array.ts';
 import { indexIn, READS } from './shared.ts';
 
 const OPERATIONS = ['SUM', 'MIN', 'MAX', 'AND', 'OR', 'XOR', 'MATCH', 'USED'] as const;
@@ -36,16 +39,6 @@ export const arop = command({
     if (operation !== 'MATCH' && !args.isDone) throw wrongArity('arop');
     const elements = db.read(key, ArrayValue)?.elements;
 
-    /** Elements that `read` makes nothing of are skipped. */
-    function reduce<T>(read: (element: Slice) => T | undefined, combine: (a: T, b: T) => T): T | undefined {
-      let result: T | undefined;
-      elements?.scan(start, end, (_, element) => {
-        const value = read(element);
-        if (value !== undefined) result = result === undefined ? value : combine(result, value);
-      });
-      return result;
-    }
-
     if (operation === 'MATCH' || operation === 'USED') {
       const wanted = args.optional();
       let count = 0;
@@ -54,15 +47,38 @@ export const arop = command({
       });
       reply.integer(count);
     } else if (operation === 'AND' || operation === 'OR' || operation === 'XOR') {
-      const bits = reduce(integerPartOf, BITWISE[operation]);
+      const bits = reduce<Int64>(elements, start, end, operation, integerPartOf, BITWISE[operation]);
       if (bits === undefined) reply.null();
       else reply.integer(bits);
     } else {
-      const result = reduce(realOf, ARITHMETIC[operation]);
+      const result = reduce<Real>(elements, start, end, operation, realOf, ARITHMETIC[operation]);
       reply.bulk(result === undefined ? undefined : formatReal(result));
     }
   },
 });
+
+/** Elements that `read` makes nothing of are skipped. */
+function reduce<T>(
+  elements: SparseArrayView | undefined,
+  start: Index,
+  end: Index,
+  operation: keyof IntegerTotals,
+  read: (element: Slice) => T | undefined,
+  combine: (a: T | number, b: T | number) => T,
+): T | number | undefined {
+  let result: T | number | undefined;
+  const include = (value: T | number | undefined): void => {
+    if (value !== undefined) result = result === undefined ? value : combine(result, value);
+  };
+  const takesTotals = (totals: IntegerTotals): boolean => {
+    // A sum that is not whole is rounded at each step, so its terms cannot be grouped.
+    const isExact = operation !== 'SUM' || result === undefined || Number.isSafeInteger(result);
+    if (isExact) include(totals[operation]);
+    return isExact;
+  };
+  elements?.scan(start, end, (_, element) => include(read(element)), takesTotals);
+  return result;
+}
 
 function integerPartOf(element: Slice): Int64 | undefined {
   const value = realOf(element);

@@ -4,7 +4,7 @@ import type { Slice } from '../../../util/bytes/slice.ts';
 import { ReplyError, SYNTAX } from '../../../util/reply-error.ts';
 import { ArrayValue } from '../array-value.ts';
 import { type Index, plus } from '../indexes.ts';
-import { type Condition, matcherFor, PREDICATE_KINDS } from '../predicates.ts';
+import { type Condition, matcherFor, PREDICATE_KINDS, RecentRegexes } from '../predicates.ts';
 import { indexIn, limitIn, READS, replyIndex } from './shared.ts';
 
 const MAX_PREDICATES = 250;
@@ -24,12 +24,12 @@ export const argrep = command({
     '[<EXACT string | MATCH string | GLOB pattern | RE pattern> ...] [AND | OR] [LIMIT limit] [WITHVALUES] [NOCASE]',
   summary: 'Returns the indexes in a range whose elements match. The bounds - and + are the ends of the array.',
   arity: -6,
-  run({ db, reply }, args) {
+  run({ db, engine, reply }, args) {
     const key = args.next();
     const start = boundIn(args.next());
     const end = boundIn(args.next());
     const search = searchIn(args);
-    const matches = matcherFor(search);
+    const matches = matcherFor(search, engine.service(RecentRegexes));
     const elements = db.read(key, ArrayValue)?.elements;
     if (elements === undefined) return reply.array(0);
     const highest = plus(elements.length, -1);
