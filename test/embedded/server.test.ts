@@ -73,3 +73,20 @@ it('logs a queued call before the blocked client that it wakes hears of it', asy
   await Promise.all([...calls, popped]);
   expect(logsAtFlush).toEqual([expect.stringContaining('LPOP')]);
 });
+
+it('lets timers run while a loop of calls polls for their work', async () => {
+  const server = await testServer();
+  setTimeout(() => server.call('SET', 'done', 'yes'), 5);
+  let done = null;
+  while (done === null) done = await server.call('GET', 'done');
+  expect(done).toBe('yes');
+});
+
+it('has written each call of a burst to the AOF before it answers', async () => {
+  const dir = folderWith({});
+  const server = await testServer({ config: { dir, appendonly: 'yes' } });
+  for (let i = 0; i < 200; i++) {
+    await server.call('SET', 'key', `value-${i}`);
+    expect(readFileSync(join(dir, 'appendonlydir/appendonly.aof.1.incr.aof'), 'latin1')).toContain(`value-${i}\r\n`);
+  }
+});
