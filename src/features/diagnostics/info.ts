@@ -1,7 +1,7 @@
 import { command } from '../../engine/command.ts';
-import type { Engine, InfoFields } from '../../engine/engine.ts';
+import type { Engine } from '../../engine/engine.ts';
 import type { Listing } from '../../engine/module.ts';
-import { oneLine } from '../../protocol/reply.ts';
+import { InfoTexts, linesOf } from './info-text.ts';
 
 /** In Redis's order. */
 const SECTIONS: readonly string[] = [
@@ -10,6 +10,10 @@ const SECTIONS: readonly string[] = [
 ];
 const SENTINEL_SECTIONS: readonly string[] = ['Server', 'Clients', 'Stats', 'CPU', 'Sentinel'];
 const ONLY_ON_REQUEST: readonly string[] = ['commandstats', 'latencystats'];
+/** A section is asked for, and its lines are declared, under its title in lower case. */
+const NAMES = new Map([...SECTIONS, ...SENTINEL_SECTIONS].map((title) => [title, title.toLowerCase()]));
+/** What asks for no module's section. */
+const CORE_NAMES = new Set([...NAMES.values(), 'default', 'all'].filter((name) => name !== 'modules'));
 
 export const info = command({
   syntax: 'INFO [section [section ...]]',
@@ -21,13 +25,11 @@ export const info = command({
   tips: ['nondeterministic_output', 'request_policy:all_shards', 'response_policy:special'],
   run({ engine, reply }, args) {
     const asked = new Set(args.isDone ? ['default'] : args.rest().map((word) => word.toString().toLowerCase()));
+    const [wantsAll, wantsDefault] = [asked.has('all') || asked.has('everything'), asked.has('default')];
     const isWanted = (name: string): boolean =>
-      asked.has(name) ||
-      asked.has('all') ||
-      asked.has('everything') ||
-      (asked.has('default') && !ONLY_ON_REQUEST.includes(name));
+      wantsAll || asked.has(name) || (wantsDefault && !ONLY_ON_REQUEST.includes(name));
     const titles = (engine.mode === 'sentinel' ? SENTINEL_SECTIONS : SECTIONS).filter((title) =>
-      isWanted(title.toLowerCase()),
+      isWanted(NAMES.get(title) as string),
     );
     reply.verbatim([...titles.map((title) => section(engine, title)), ...moduleSections(engine, asked)].join('\r\n'));
   },
@@ -46,13 +48,11 @@ export const time = command({
   },
 });
 
-/** Each feature gives its own lines. */
 function section(engine: Engine, title: string): string {
-  const key = title.toLowerCase();
+  const key = NAMES.get(title) as string;
   let text = `# ${title}\r\n`;
   if (title === 'Modules') for (const { listing } of engine.modules) if (listing) text += `${moduleLine(listing)}\r\n`;
-  for (const { info } of engine.features) if (info?.[key] !== undefined) text += linesOf(info[key](engine));
-  return text;
+  return text + engine.service(InfoTexts).linesIn(key);
 }
 
 function moduleLine({ name, version, usedBy = [], using = [], options = [] }: Listing): string {
@@ -62,6 +62,7 @@ function moduleLine({ name, version, usedBy = [], using = [], options = [] }: Li
 
 /** A module's sections are titled `name_topic`, and are asked for by that title or by the module's name. */
 function moduleSections(engine: Engine, asked: ReadonlySet<string>): string[] {
+  if ([...asked].every((name) => CORE_NAMES.has(name))) return [];
   return engine.modules.flatMap(({ listing, infoSections }) => {
     const name = listing?.name.toLowerCase() ?? '';
     const wantsAll = asked.has('modules') || asked.has('everything') || asked.has(name);
@@ -71,14 +72,4 @@ function moduleSections(engine: Engine, asked: ReadonlySet<string>): string[] {
     );
     return sections.map(([title, fields]) => `# ${title}\r\n${linesOf(fields)}`);
   });
-}
-
-/** A name may hold a client's text too, such as an error's code. */
-function linesOf(fields: InfoFields): string {
-  let text = '';
-  for (const name in fields) {
-    const value = fields[name];
-    text += `${oneLine(name)}:${typeof value === 'string' ? oneLine(value) : value}\r\n`;
-  }
-  return text;
 }
