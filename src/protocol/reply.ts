@@ -188,15 +188,18 @@ export class Reply {
   /** An aggregate whose size is known only once `writeElements` has returned their count: a deferred length. */
   counted(kind: 'array' | 'map' | 'set', writeElements: () => number): void {
     const start = this.length;
+    this[kind](0);
+    const body = this.length;
     const count = writeElements();
     const end = this.length;
     this[kind](count);
-    // The header was written last. It goes to the front by way of the room after it.
-    const headerBytes = this.length - end;
-    this.reserve(headerBytes);
+    // The true header was written last. If it is longer than the one for zero, the elements make room for it.
+    const growth = this.length - end - (body - start);
+    this.reserve(growth);
     const { buffer, length } = this;
-    buffer.copyWithin(start + headerBytes, start, length);
-    copyBytes(buffer, length, length + headerBytes, buffer, start);
+    if (growth > 0) buffer.copyWithin(body + growth, body, length);
+    copyBytes(buffer, end + growth, length + growth, buffer, start);
+    this.length = end + growth;
   }
 
   /** Bytes that are RESP already. */

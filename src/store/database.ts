@@ -442,7 +442,7 @@ export class Database {
 
   private announceEach(key: Slice, events: Announcements, eventClass: EventClass): void {
     const { keyspaceEvent } = this.store;
-    for (const event of [events].flat()) {
+    for (const event of Array.isArray(events) ? events : [events]) {
       keyspaceEvent.emit(this, key, typeof event === 'string' ? { name: event, eventClass } : event);
     }
   }

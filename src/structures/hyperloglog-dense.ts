@@ -17,6 +17,9 @@ const WORDS = REGISTERS / 4;
 /** In each byte, a bit that no register reaches. */
 const GUARDS = 0x40404040;
 
+/** Scratch space, by the twelve bits of two registers. It holds no state of a server, so servers can share it. */
+const PAIR_COUNTS = new Uint16Array(1 << (2 * REGISTER_BITS));
+
 /** A byte for each register. */
 export class Ranks {
   readonly bytes = new Uint8Array(REGISTERS);
@@ -52,11 +55,24 @@ export function mergeDense(packed: Slice, { words }: Ranks): void {
   }
 }
 
-/** As `Ranks.histogram`, and with the same need as `mergeDense`. */
+/** As `Ranks.histogram`, and with the same need as `mergeDense`. It counts pairs of registers, which halves the steps. */
 export function denseHistogram(packed: Slice): Uint32Array {
   const view = viewOf(packed.buffer);
+  const pairs = PAIR_COUNTS.fill(0);
+  for (let at = packed.start - 1, end = at + 3 * WORDS; at < end; at += 3) {
+    const bits = view.getInt32(at, true);
+    pairs[(bits >> 8) & 0xfff]++;
+    pairs[bits >>> 20]++;
+  }
   const counts = new Uint32Array(REGISTER_MASK + 1);
-  for (let i = 0, at = packed.start - 1; i < WORDS; i++, at += 3) tally(counts, spread(view.getInt32(at, true) >>> 8));
+  const twoAtOnce = new Int32Array(pairs.buffer);
+  for (let i = 0; i < twoAtOnce.length; i++) {
+    if (twoAtOnce[i] === 0) continue;
+    for (let pair = 2 * i; pair < 2 * i + 2; pair++) {
+      counts[pair & REGISTER_MASK] += pairs[pair];
+      counts[pair >> REGISTER_BITS] += pairs[pair];
+    }
+  }
   return counts;
 }
 

@@ -14,9 +14,9 @@
  * nothing here trusts them.
  */
 
-import { Slice } from '../util/bytes/slice.ts';
+import { Slice, widen } from '../util/bytes/slice.ts';
 import { murmur64 } from '../util/hashes/murmur64.ts';
-import { INT64_MIN, type Int64, toInt64 } from '../util/numbers/int64.ts';
+import { INT64_MIN, type Int64, readInt64, toInt64, writeInt64 } from '../util/numbers/int64.ts';
 import { ReplyError } from '../util/reply-error.ts';
 import {
   denseHistogram,
@@ -41,7 +41,7 @@ import {
 
 const HASH_SEED = { high: 0, low: 0xadc83b19 | 0 };
 
-const MAGIC = Slice.from('HYLL');
+const MAGIC = Slice.of(widen(Buffer.from('HYLL')));
 const ENCODING = 4;
 const CACHED_COUNT = 8;
 const STALE_BYTE = 15;
@@ -79,13 +79,13 @@ export class HyperLogLog {
 
   get cachedCount(): Int64 | undefined {
     const { buffer, start } = this.bytes;
-    return buffer[start + STALE_BYTE] & STALE ? undefined : toInt64(buffer.readBigInt64LE(start + CACHED_COUNT));
+    return buffer[start + STALE_BYTE] & STALE ? undefined : readInt64(buffer, start + CACHED_COUNT);
   }
 
   /** Counts anew, and caches the answer. */
   recount(): Int64 {
     const count = this.isDense ? countOf(denseHistogram(this.bytes.sub(HEADER_BYTES))) : this.countSparse();
-    this.bytes.buffer.writeBigInt64LE(BigInt(count), this.bytes.start + CACHED_COUNT);
+    writeInt64(this.bytes.buffer, this.bytes.start + CACHED_COUNT, count);
     return count;
   }
 

@@ -197,7 +197,8 @@ export function compareWaiting(a: PendingView, b: PendingView): number {
 }
 
 /** Groups and consumers are listed in the order of their names. */
-export function inNameOrder<T>(byName: ReadonlyChurnMap<string, T>): T[] {
-  const names = [...byName.keys()];
-  return (names.length > 1 ? names.sort() : names).map((name) => byName.get(name) as T);
+export function inNameOrder<T extends { readonly name: string }>(byName: ReadonlyChurnMap<string, T>): T[] {
+  const items: T[] = [];
+  byName.forEach((item) => void items.push(item));
+  return items.length > 1 ? items.sort((a, b) => (a.name < b.name ? -1 : 1)) : items;
 }

@@ -21,3 +21,9 @@ it('writes a stream id, whatever the lengths of its halves', () => {
     for (const seq of halves) expect(written((reply) => reply.bulkPair(ms, seq))).toBe(bulk(`${ms}-${seq}`));
   }
 });
+
+it.each([0, 9, 10, 1000])('puts a count of %i in front of the elements that it follows from', (count) => {
+  const values = Array.from({ length: count }, (_, i) => i);
+  const counted = written((reply) => reply.counted('array', () => values.map((value) => reply.bulk(value)).length));
+  expect(counted).toBe(written((reply) => reply.bulks(values)));
+});

@@ -18,7 +18,8 @@ export const linsert = command({
   run({ db, reply }, args) {
     const key = args.next();
     const where = args.keyword(['BEFORE', 'AFTER']);
-    const [pivot, element] = args.rest();
+    const pivot = args.next();
+    const element = args.next();
     const size = db.update(key, List, 'linsert', (list) => {
       // As in Redis, the encoding may change even if the pivot is not found.
       list.makeRoom([element]);
@@ -44,8 +45,9 @@ export const lset = command({
   keys: [keyAt(1, 'RW', 'update')],
   run({ db, reply }, args) {
     const wasSet = db.update(args.next(), List, 'lset', (list) => {
+      const given = args.int64();
       // Redis keeps only the low 32 bits of this index.
-      const index = resolveIndex(Number(BigInt.asIntN(32, BigInt(args.int64()))), list.size);
+      const index = resolveIndex(typeof given === 'number' ? given | 0 : Number(BigInt.asIntN(32, given)), list.size);
       const element = args.next();
       list.makeRoom([element]);
       if (index !== undefined) list.set(index, element);

@@ -71,13 +71,14 @@ export function replyEmptyScan(reply: Reply): void {
 
 /**
  * Takes steps until about `count` elements have been visited, and replies with those that match. A step returns the
- * next cursor. Offered slices must last until the reply is written.
+ * next cursor. Offered slices must last until the reply is written. `writeValue` is for values that need formatting.
  */
 export function replyScan(
   reply: Reply,
   cursor: number,
   { count, pattern, noValues }: ScanOptions,
   step: (cursor: number, offer: Offer) => number,
+  writeValue?: (reply: Reply, value: Word) => void,
 ): void {
   const page: Word[] = [];
   let visited = 0;
@@ -91,11 +92,20 @@ export function replyScan(
   let stepsLeft = count * STEPS_PER_ELEMENT;
   do next = step(next, offer);
   while (next !== 0 && visited < count && stepsLeft-- > 0);
-  writePage(reply, next, page);
+  writePage(reply, next, page, writeValue);
 }
 
-function writePage(reply: Reply, cursor: number, page: readonly Word[]): void {
+function writePage(
+  reply: Reply,
+  cursor: number,
+  page: readonly Word[],
+  writeValue?: (reply: Reply, value: Word) => void,
+): void {
   reply.array(2);
   reply.bulk(cursor);
-  reply.bulks(page);
+  reply.array(page.length);
+  for (let i = 0; i < page.length; i++) {
+    if (writeValue !== undefined && i % 2 === 1) writeValue(reply, page[i]);
+    else reply.bulk(page[i]);
+  }
 }

@@ -3,7 +3,7 @@ import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
 import type { View } from '../../store/value.ts';
 import { SortedSet } from '../../store/values/sorted-set.ts';
-import { formatDouble } from '../../util/numbers/double.ts';
+import { doubleBytes, formatDouble } from '../../util/numbers/double.ts';
 import { formatMagnitude } from '../../util/numbers/printf.ts';
 import { type Population, readSampleRequest, replyWithSample } from '../shared/sampling.ts';
 import { cursorOf, replyEmptyScan, replyScan, scanOptions } from '../shared/scan.ts';
@@ -38,9 +38,13 @@ export const zscan = command({
     const start = cursorOf(args.next());
     const zset = db.read(key, SortedSet);
     if (zset === undefined) return replyEmptyScan(reply);
-    const format = zset.encoding === 'listpack' ? formatDouble : withAllDigits;
-    replyScan(reply, start, scanOptions(args), (cursor, offer) =>
-      zset.scan(cursor, (member, score) => offer(member, format(score))),
+    const format = zset.encoding === 'listpack' ? doubleBytes : withAllDigits;
+    replyScan(
+      reply,
+      start,
+      scanOptions(args),
+      (cursor, offer) => zset.scan(cursor, offer),
+      (output, score) => output.bulk(format(score as number)),
     );
   },
 });

@@ -31,8 +31,9 @@ export const create = subcommand({
       // A repeated option is refused, but only once the key has been checked.
       if (optionWords > 3) throw badSubcommand(call.argv);
       const id = idWord.is('$') ? stream.lastId : idOf(idWord);
-      if (stream.groups.has(name.toString())) throw GROUP_EXISTS;
-      stream.addGroup(name.toString(), id, atMostAdded(entriesRead, stream));
+      const groupName = name.toString();
+      if (stream.groups.has(groupName)) throw GROUP_EXISTS;
+      stream.addGroup(groupName, id, atMostAdded(entriesRead, stream));
     };
     if (mayCreate && !call.db.read(key, Stream, 'write')) call.db.upsert(key, Stream, 'xgroup-create', add);
     else changeStream(call, key, 'xgroup-create', add);
@@ -86,8 +87,9 @@ export const createConsumer = subcommand({
   run(call, args) {
     const [key, name, consumer] = args.take(3);
     changeGroup(call, key, name, 'xgroup-createconsumer', (group) => {
-      const isNew = !group.consumers.has(consumer.toString());
-      if (isNew) group.addConsumer(consumer.toString(), call.engine.store.now);
+      const consumerName = consumer.toString();
+      const isNew = !group.consumers.has(consumerName);
+      if (isNew) group.addConsumer(consumerName, call.engine.store.now);
       call.reply.integer(isNew);
     });
   },
@@ -127,8 +129,11 @@ function atMostAdded(entriesRead: Int64, { entriesAdded }: Stream): Int64 | unde
 }
 
 function changeStream({ db }: Call, key: Slice, event: string, change: (stream: Stream) => void): void {
-  if (db.read(key, Stream, 'silent') === undefined) throw NO_STREAM;
-  db.updateAside(key, Stream, event, change);
+  const exists = db.updateAside(key, Stream, event, (stream) => {
+    change(stream);
+    return true;
+  });
+  if (!exists) throw NO_STREAM;
 }
 
 function changeGroup(

@@ -158,10 +158,13 @@ class Int8Space extends QuantizedSpace {
   }
 
   read(row: number): Float32Array {
-    const { norm, range, code } = this.encoded(row);
+    const { bytes, floats } = this;
+    const start = row * this.rowWords;
+    const [norm, range] = [floats[start + Row.norm], floats[start + Row.range]];
+    const code = (start + Row.code) * WORD_BYTES;
     const vector = new Float32Array(this.dimension);
     for (let i = 0; i < vector.length; i++)
-      vector[i] = fround(fround(((code[i] << 24) >> 24) * range) / INT8_MAX) * norm;
+      vector[i] = fround(fround(((bytes[code + i] << 24) >> 24) * range) / INT8_MAX) * norm;
     return vector;
   }
 

@@ -15,18 +15,36 @@ const LONGEST_TEXT = 20;
 const ALWAYS_EXACT_DIGITS = 15;
 /** Digits are written four at a time. */
 const GROUP = 10_000;
+const WORD = 2 ** 32;
+const SAFE_MAX = BigInt(Number.MAX_SAFE_INTEGER);
+const SAFE_MIN = -SAFE_MAX;
+
+/** Scratch space, through which a bigint and its two words become each other without arithmetic on bigints. */
+const WORDS = new DataView(new ArrayBuffer(8));
 
 /** The value in canonical form, or undefined if it does not fit in 64 bits. */
 export function toInt64(value: bigint): Int64 | undefined {
-  if (value < INT64_MIN || value > INT64_MAX) return undefined;
-  const small = Number(value);
-  return Number.isSafeInteger(small) ? small : value;
+  if (value > SAFE_MAX) return value > INT64_MAX ? undefined : value;
+  if (value < SAFE_MIN) return value < INT64_MIN ? undefined : value;
+  return Number(value);
 }
 
 /** The sum, or undefined on overflow. */
 export function addInt64(a: Int64, b: Int64): Int64 | undefined {
   if (typeof a === 'number' && typeof b === 'number' && Number.isSafeInteger(a + b)) return a + b;
-  return toInt64(BigInt(a) + BigInt(b));
+  return toInt64(asBigint(a) + asBigint(b));
+}
+
+/** As `BigInt(value)`, which V8 leaves to its runtime. */
+function asBigint(value: Int64): bigint {
+  return typeof value === 'bigint' ? value : fromWords(Math.floor(value / WORD), value);
+}
+
+/** Only the low 32 bits of each count. */
+function fromWords(high: number, low: number): bigint {
+  WORDS.setInt32(0, high);
+  WORDS.setInt32(4, low);
+  return WORDS.getBigInt64(0);
 }
 
 /** As `a < b`, which V8 leaves to its runtime when a number meets a bigint. A bigint lies beyond every number. */
@@ -56,14 +74,17 @@ export function parseInt64At(buffer: Buffer, start: number, end: number): Int64 
   return negative ? -value : value;
 }
 
-/** More digits than a double holds, taken in two parts. */
+/** More digits than a double holds. All but the last four fit one, and are multiplied up a word at a time. */
 function joinDigits(buffer: Buffer, first: number, end: number, negative: boolean): Int64 | undefined {
+  if (end - first > ALWAYS_EXACT_DIGITS + 4) return undefined;
   let upper = 0;
   let lower = 0;
-  for (let i = first; i < end - 8; i++) upper = upper * 10 + buffer[i] - ZERO;
-  for (let i = end - 8; i < end; i++) lower = lower * 10 + buffer[i] - ZERO;
-  const size = BigInt(upper) * 100_000_000n + BigInt(lower);
-  return toInt64(negative ? -size : size);
+  for (let i = first; i < end - 4; i++) upper = upper * 10 + (buffer[i] - ZERO);
+  for (let i = end - 4; i < end; i++) lower = lower * 10 + (buffer[i] - ZERO);
+  const sign = negative ? -1 : 1;
+  const low = sign * ((upper >>> 0) * GROUP + lower);
+  const high = sign * Math.floor(upper / WORD) * GROUP + Math.floor(low / WORD);
+  return high === (high | 0) ? toInt64(fromWords(high, low)) : undefined;
 }
 
 /** Little-endian. A value below 2^53, such as a timestamp, is read without making a bigint. */
@@ -89,11 +110,23 @@ export function writeDecimal(buffer: WideBytes, offset: number, value: Int64): n
       ? writeUpToEight(buffer.wide, offset, value | 0)
       : writeLong(buffer.wide, offset, value);
   }
+  if (typeof value === 'bigint' && value > SAFE_MAX && value <= INT64_MAX) return writeBig(buffer.wide, offset, value);
   if (value < 0) {
     buffer[offset] = MINUS;
     return writeDecimal(buffer, offset + 1, -value);
   }
   return offset + buffer.write(String(value), offset, 'latin1');
+}
+
+/** A long division of its two words splits off the last four digits, and the others fit a double. */
+function writeBig(view: DataView, offset: number, value: bigint): number {
+  WORDS.setBigInt64(0, value);
+  const high = WORDS.getInt32(0);
+  const rest = (high % GROUP) * WORD + WORDS.getUint32(4);
+  const quotient = Math.floor(rest / GROUP);
+  const at = writeLong(view, offset, ((high / GROUP) | 0) * WORD + quotient);
+  view.setInt32(at, fourDigits((rest - quotient * GROUP) | 0), true);
+  return at + 4;
 }
 
 /** In two parts, since only 32-bit integers divide quickly. */

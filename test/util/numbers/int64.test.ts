@@ -31,12 +31,22 @@ it('adds exactly, or reports the overflow', () => {
   expect(addInt64(INT64_MAX, 1)).toBeUndefined();
 });
 
-it.each(['', '-', '+1', '01', '-0', ' 1', '1 ', '1.0', '9223372036854775808', '-9223372036854775809'])(
-  'refuses %j',
-  (text) => {
-    expect(parseInt64(Slice.from(text))).toBeUndefined();
-  },
-);
+it.each([
+  '',
+  '-',
+  '+1',
+  '01',
+  '-0',
+  ' 1',
+  '1 ',
+  '1.0',
+  '9223372036854775808',
+  '-9223372036854775809',
+  '9999999999999999999',
+  '18446744073709551617',
+])('refuses %j', (text) => {
+  expect(parseInt64(Slice.from(text))).toBeUndefined();
+});
 
 it('writes the integers around each power of ten', () => {
   const buffer = widen(Buffer.alloc(21));

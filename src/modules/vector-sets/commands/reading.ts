@@ -129,8 +129,7 @@ export const vinfo = command({
     const set = db.read(args.next(), VectorSet);
     if (set === undefined) return reply.nullArray();
     const { graph, projection, attributes, insertions } = set.elements;
-    const fields = Object.entries({
-      'quant-type': graph.space.quantization,
+    const counts = {
       'hnsw-m': graph.m,
       'vector-dim': graph.space.dimension,
       'projection-input-dim': projection?.inputDimension ?? 0,
@@ -139,11 +138,13 @@ export const vinfo = command({
       'attributes-count': attributes.size,
       'vset-uid': engine.service(SetIds).of(set),
       'hnsw-max-node-uid': insertions,
-    });
-    reply.map(fields.length);
-    for (const item of fields.flat()) {
-      if (typeof item === 'string') reply.status(item);
-      else reply.integer(item);
+    };
+    reply.map(1 + Object.keys(counts).length);
+    reply.status('quant-type');
+    reply.status(graph.space.quantization);
+    for (const name in counts) {
+      reply.status(name);
+      reply.integer(counts[name as keyof typeof counts]);
     }
   },
 });
