@@ -6,6 +6,7 @@ import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
 import { buildBrowserModule, buildPlayground } from './browser.mjs';
 import { buildLibrary } from './library.mjs';
+import { withPage } from './page.mjs';
 import { BUNDLING } from './split.mjs';
 
 /**
@@ -63,7 +64,7 @@ function declareTypes() {
 rmSync('dist', { recursive: true, force: true });
 await buildLibrary('dist', ENTRIES);
 for (const [file, options] of Object.entries(PROGRAMS))
-  await build({ ...BUNDLING, outfile: `dist/${file}`, ...options });
+  await build({ ...(await withPage(BUNDLING)), outfile: `dist/${file}`, ...options });
 writeFileSync('dist/browser.mjs', await buildBrowserModule());
 writeFileSync('dist/playground.html', await buildPlayground());
 writeFileSync('dist/ioredis.mjs', ioredisFrom('./ioredis.cjs'));

@@ -17,15 +17,16 @@ const ROWS = [
   ['commands'],
   ['features', 'modules'],
   ['server.ts'],
-  ['embedded'],
   ['inspector'],
+  ['embedded'],
+  ['playground'],
   ['cli', 'entry points'],
 ];
 /** Each folder in these is a layer of its own. */
 const DIVIDED = ['features', 'modules'];
 /** The only imports between siblings. */
 const ALLOWED_SIBLINGS = { 'modules/search': ['modules/json', 'modules/vector-sets'] };
-const MAY_USE_NODE = ['platform', 'embedded/runners', 'inspector', 'cli', 'entry points'];
+const MAY_USE_NODE = ['platform', 'embedded/runners', 'inspector/page', 'playground', 'cli', 'entry points'];
 /** `Buffer` is not here, since a polyfill can stand in for it. The timers are, since test runners fake the global ones. */
 const NODE_GLOBALS = [
   ...['process', 'global', 'require', '__dirname', '__filename', 'performance'],
@@ -36,6 +37,7 @@ const IMPORT = /(?:^(?:import|export)\b[^;'"`=(]*|\b(?:import|require)\()['"]([^
 function layerOf(file) {
   const [top, next] = file.split('/');
   if (next === undefined && top !== 'server.ts') return 'entry points';
+  if (top === 'inspector' && next === 'playground') return next;
   return DIVIDED.includes(top) ? `${top}/${next}` : top;
 }
 

@@ -6,6 +6,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { build, transform } from 'esbuild';
+import { withPage } from './page.mjs';
 import { BUNDLING, LAZY, prefixOf, split } from './split.mjs';
 
 /** Where the main entry keeps its loader for the other entries. */
@@ -135,7 +136,7 @@ class Linker {
       }));
     };
     const { outputFiles } = await build({
-      ...BUNDLING,
+      ...(await withPage(BUNDLING)),
       format: 'cjs',
       stdin: { contents: entry.join('\n') },
       write: false,

@@ -6,14 +6,16 @@ import { findOption, OPTIONS } from '../config/options.ts';
 import { toByteString, toText } from '../util/bytes/slice.ts';
 
 export const WHERE = 'command line';
+export const UI = 'ui';
 const STANDARD_INPUT = 0;
+const MAX_PORT = 65535;
 
 /** Reads what redis-server's arguments name: the file first, then standard input, then the flags. */
 export function readCommandLine(words: readonly string[]): CommandLine {
   const readsInput = words[0] === '-' || (words.at(-1) === '-' && !words.at(-2)?.startsWith('--'));
   const rest = words.slice(words[0] === '-' ? 1 : 0, readsInput && words[0] !== '-' ? -1 : undefined);
   const file = rest.length > 0 && !rest[0].startsWith('-') ? resolve(rest[0]) : undefined;
-  const flags = flagLines(rest.slice(file === undefined ? 0 : 1));
+  const flags = flagLines(rest.slice(file === undefined ? 0 : 1), [UI]);
   return {
     file: file ?? (readsInput ? '-' : undefined),
     lines: [
@@ -55,6 +57,16 @@ export function takeFlags<Own extends Record<string, number | string>>(
     else throw new ConfigError(WHERE, `--${name} takes a whole number, not '${values[0]}'`);
   }
   return { own: own as Own, rest: lines.filter((line) => !isOwn(line)) };
+}
+
+/** Splits `--ui [port]` from the directives. The port is 0, a free one, unless it is given. */
+export function takeUi(lines: readonly Line[]): { uiPort: number | undefined; rest: Line[] } {
+  const isUi = ({ words, where }: Line): boolean => words[0] === UI && where === WHERE;
+  const flag = lines.findLast(isUi);
+  const port = flag?.words.slice(1).join(' ') ?? '';
+  if (!/^\d*$/.test(port) || Number(port) > MAX_PORT)
+    throw new ConfigError(WHERE, `--ui takes a port, or nothing, not '${toText(port)}'`);
+  return { uiPort: flag && Number(port), rest: lines.filter((line) => !isUi(line)) };
 }
 
 /** A flag may bring its value along: `--port=7000`, or `'--port 7000'` as one word. */

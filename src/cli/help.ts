@@ -15,13 +15,15 @@ With no file, and neither --save nor --appendonly, every write is logged to
 Examples:
   resplica --port 7000 --dir ./data
   resplica --save ""                     keep nothing on disk
+  resplica --ui                          see the data and the traffic in a browser
   resplica --maxmemory 256mb --maxmemory-policy allkeys-lru
   resplica --bind "*" --requirepass s3cret
   resplica /etc/redis/redis.conf --loglevel verbose
 
 Other programs:
   resplica run [--seed 7] [--now 2030-01-31T12:00Z] [--load dump.rdb]
-               [--cluster | --sentinel] [--directive value ...] -- <command>
+               [--cluster | --sentinel] [--ui] [--directive value ...]
+               -- <command>
       runs the command beside a throw-away server, with REDIS_URL set; its
       clients can move the clock and inject faults: send RESPLICA HELP
   resplica cli [-h host] [-p port] [command ...]
@@ -40,6 +42,7 @@ memory only. They replace a primary that has been down for the time given,
 and take directives as flags too, for each server with data.
 
 Options:
+  --ui [port]     serve the inspector on loopback, and print its URL
   -h, --help      print this text
   -v, --version   print the version
 

@@ -11,7 +11,7 @@ import { ServerClock } from '../features/controls/server-clock.ts';
 import { loadBuiltin } from '../platform/builtins.ts';
 import { IS_WINDOWS } from '../platform/host.ts';
 import { codeOf, messageOf } from '../util/errors.ts';
-import { flagLines, takeFlags, WHERE } from './arguments.ts';
+import { flagLines, takeFlags, takeUi, UI, WHERE } from './arguments.ts';
 import { printHelp } from './help.ts';
 import { loadSpawn } from './spawn.cjs';
 import { addressesOf, clusterFrom, sentinelFrom } from './topologies.ts';
@@ -40,7 +40,8 @@ export async function run(words: readonly string[]): Promise<number> {
   if (['--help', '-h'].includes(words[0])) return printHelp();
   const divide = words.indexOf('--');
   if (divide === -1 || !words[divide + 1]) throw new Error(`no command to run. Usage: ${USAGE}`);
-  const { own, rest } = takeFlags(flagLines(words.slice(0, divide), SHAPES), { seed: '', now: '', load: '' });
+  const { uiPort, rest: flags } = takeUi(flagLines(words.slice(0, divide), [...SHAPES, UI]));
+  const { own, rest } = takeFlags(flags, { seed: '', now: '', load: '' });
   const options = { ...(own.seed && { seed: seedOf(own.seed) }), ...(own.now && { now: timeOf(own.now) }) };
   const { whole, entrance, variables } = await start(rest, options);
   try {
@@ -48,6 +49,10 @@ export async function run(words: readonly string[]): Promise<number> {
     if (own.load !== '') {
       await whole.load(own.load);
       await whole.checkpoint();
+    }
+    if (uiPort !== undefined) {
+      await entrance.serveUi(uiPort);
+      console.error(`Inspector: ${entrance.uiUrl}`);
     }
     return await runCommand(words.slice(divide + 1), { ...variablesOf(entrance), ...variables });
   } finally {

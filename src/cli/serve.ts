@@ -7,7 +7,7 @@ import type { Engine } from '../engine/engine.ts';
 import { ServerClock } from '../features/controls/server-clock.ts';
 import { Network } from '../features/net/index.ts';
 import { nameOf } from '../features/net/listeners.ts';
-import { readCommandLine } from './arguments.ts';
+import { readCommandLine, takeUi } from './arguments.ts';
 import { detach, IS_DAEMON, inheritedCommandLine, startDaemon } from './daemon.ts';
 import { VERSION } from './help.ts';
 import { showLoadProgress } from './progress.ts';
@@ -18,8 +18,10 @@ import { recallEndpoint, rememberEndpoint } from './upstash.ts';
 const STANDARD_OUTPUT = 1;
 
 export async function serve(words: readonly string[]): Promise<number> {
-  const commandLine = IS_DAEMON ? inheritedCommandLine() : readCommandLine(words);
-  if (!IS_DAEMON && new Config({}, commandLine).values.daemonize) return startDaemon(commandLine);
+  const given = IS_DAEMON ? inheritedCommandLine() : readCommandLine(words);
+  const { uiPort, rest: lines } = takeUi(given.lines);
+  const commandLine = { ...given, lines };
+  if (!IS_DAEMON && new Config({}, commandLine).values.daemonize) return startDaemon(given);
   let current: Engine | undefined;
   let releaseSignals: (() => void) | undefined;
   // RESPLICA RESTART comes here again, with a new engine.
@@ -31,7 +33,7 @@ export async function serve(words: readonly string[]): Promise<number> {
     releaseSignals?.();
     releaseSignals = stopOnSignals(engine);
   };
-  const server = new EmbeddedServer({}, new ServerClock(), { commandLine, prepare });
+  const server = new EmbeddedServer({ ui: uiPort ?? false }, new ServerClock(), { commandLine, prepare });
   tuneV8();
   await server.start().catch((error) => Promise.reject(explained(error, current)));
   if (!server.engine.isStopped) {
@@ -40,6 +42,7 @@ export async function serve(words: readonly string[]): Promise<number> {
     // Not in the server log, which may be a file that others can read.
     for (const variable of Object.entries(restVariablesOf(server)))
       writeSync(STANDARD_OUTPUT, `${variable.join('=')}\n`);
+    if (server.uiUrl !== undefined) writeSync(STANDARD_OUTPUT, `Inspector: ${server.uiUrl}\n`);
     announce(server.engine);
     if (IS_DAEMON) detach();
     await server.stopped.finally(removePidFile);

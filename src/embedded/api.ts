@@ -8,7 +8,7 @@ export type ClockControls = Pick<ServerClock, 'now' | 'advance' | 'set' | 'freez
 export type FaultControls = Pick<Faults, 'fail' | 'delay' | 'dropReply' | 'disconnect' | 'clear'>;
 
 export interface ServerControls
-  extends Pick<EmbeddedServer, 'host' | 'port' | 'url' | 'httpUrl' | 'httpToken' | 'call' | 'callBuffer'>,
+  extends Pick<EmbeddedServer, 'host' | 'port' | 'url' | 'httpUrl' | 'httpToken' | 'uiUrl' | 'call' | 'callBuffer'>,
     Pick<EmbeddedServer, 'getData' | 'setData' | 'snapshot' | 'restore' | 'load' | 'checkpoint' | 'reset'>,
     Pick<EmbeddedServer, 'goOffline' | 'goOnline' | 'restart' | 'close' | typeof Symbol.asyncDispose>,
     Pick<CommandEmitter, 'waitFor'> {

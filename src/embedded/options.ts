@@ -23,6 +23,8 @@ export interface ServerOptions {
   readonly data?: Data;
   /** Runs the server in a worker thread, where it goes on serving while the test's thread is blocked. */
   readonly thread?: boolean;
+  /** Serves the inspector's page at `uiUrl`, on a free port or on this one. */
+  readonly ui?: boolean | number;
 }
 
 /** @internal `config`, with the options that are directives too. */

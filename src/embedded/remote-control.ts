@@ -130,7 +130,7 @@ export function alone(server: EmbeddedServer): Deployment {
     checkpoint: () => server.checkpoint(),
     close: () => server.close(),
     twin() {
-      const { port: _port, data: _data, ...options } = server.options;
+      const { port: _port, data: _data, ui: _ui, ...options } = server.options;
       const given = server.setup.commandLine;
       const commandLine = given && { file: undefined, lines: given.lines, isEmbedded: true };
       const prepare = (engine: Engine): void => {

@@ -12,6 +12,7 @@ import { Http } from '../features/http/index.ts';
 import { Network } from '../features/net/index.ts';
 import { TemporaryFolder } from '../features/persistence/temporary-folder.lazy.ts';
 import { Replication } from '../features/replication/replication.lazy.ts';
+import { Inspector } from '../inspector/http/inspector.lazy.ts';
 import { Server } from '../server.ts';
 import { Random } from '../util/random.ts';
 import { EmbeddedClient } from './client.lazy.ts';
@@ -38,6 +39,8 @@ export class EmbeddedServer extends CommandEmitter {
   /** Under `emulate: 'upstash'`, where its REST protocol is served, and the bearer token that it asks for. */
   httpUrl: string | undefined = undefined;
   httpToken: string | undefined = undefined;
+  /** With `ui`, where the inspector is served. It holds a secret, and stays the same through a restart. */
+  uiUrl: string | undefined = undefined;
   /** @internal */
   readonly options: ServerOptions;
   /** @internal */
@@ -50,6 +53,7 @@ export class EmbeddedServer extends CommandEmitter {
   private markStopped: (stopping: Promise<void>) => void = () => undefined;
   private controlsInUse: Controls | undefined = undefined;
   private remoteInUse: RemoteControl | undefined = undefined;
+  private inspector: Inspector | undefined = undefined;
   /** A restart replaces it. */
   private server!: Server;
   /** Starting and stopping are serialized, so that a `close` during a `restart` leaves nothing behind. */
@@ -245,7 +249,7 @@ export class EmbeddedServer extends CommandEmitter {
 
   /** @internal */
   async start(): Promise<this> {
-    const { data } = this.options;
+    const { data, ui = false } = this.options;
     await this.startEngine();
     // A missing module would otherwise show only later, as unknown commands.
     for (const warning of this.engine.config.moduleWarnings) console.warn(`resplica: ${warning}`);
@@ -254,12 +258,19 @@ export class EmbeddedServer extends CommandEmitter {
         this.setData(data);
         this.controls.checkpoint();
       }
+      if (ui !== false) await this.serveUi(ui === true ? 0 : ui);
     } catch (error) {
       await this.server.stop();
       throw error;
     }
     this.refill();
     return this;
+  }
+
+  /** @internal */
+  async serveUi(port: number): Promise<void> {
+    this.inspector = await Inspector.open(() => this.engine, port);
+    this.uiUrl = this.inspector.url;
   }
 
   private async startEngine(handOvers: readonly ((successor: Engine) => void)[] = []): Promise<void> {
@@ -286,7 +297,7 @@ export class EmbeddedServer extends CommandEmitter {
 
   /** The servers that this one has spawned end with it. */
   private stop(server: Server): Promise<void> {
-    const stopping = server.stop().finally(() => this.remoteInUse?.close());
+    const stopping = server.stop().finally(() => Promise.all([this.remoteInUse?.close(), this.inspector?.close()]));
     this.markStopped(stopping);
     return stopping;
   }

@@ -156,6 +156,11 @@ export function skipBack(buffer: Buffer, end: number): number {
   return at - size;
 }
 
+/** The tag and the data of the element at `at`, without its backlen. */
+export function bodySizeOf(buffer: Buffer, at: number): number {
+  return buffer[at] < INT13 ? skipElement(buffer, at) - at - 1 : bodySizeAt(buffer, at);
+}
+
 function isTiny(element: Element): element is number {
   return typeof element === 'number' && element >= 0 && element < SHORT_STRING;
 }

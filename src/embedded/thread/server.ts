@@ -28,6 +28,7 @@ class ThreadServer extends CommandEmitter implements ServerControls {
   readonly port: number;
   readonly httpUrl: string | undefined;
   readonly httpToken: string | undefined;
+  readonly uiUrl: string | undefined;
   readonly clock: ClockControls;
   readonly faults: FaultControls;
   private readonly ownListeners: Listeners;
@@ -42,7 +43,7 @@ class ThreadServer extends CommandEmitter implements ServerControls {
   ) {
     super();
     ({ host: this.host, port: this.port, url: this.lastUrl } = address);
-    ({ httpUrl: this.httpUrl, httpToken: this.httpToken } = address);
+    ({ httpUrl: this.httpUrl, httpToken: this.httpToken, uiUrl: this.uiUrl } = address);
     this.clock = clockOver(link);
     this.faults = {
       fail: (options) => this.addFault('fail', options),

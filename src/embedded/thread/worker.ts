@@ -16,6 +16,7 @@ export interface Address {
   readonly url: string;
   readonly httpUrl: string | undefined;
   readonly httpToken: string | undefined;
+  readonly uiUrl: string | undefined;
 }
 
 export function serveThread({ port, syncPort, memory }: Wiring): void {
@@ -54,8 +55,8 @@ export class Operations {
   }
 
   address(): Address {
-    const { host, port, url, httpUrl, httpToken } = this.embedded;
-    return { host, port, url, httpUrl, httpToken };
+    const { host, port, url, httpUrl, httpToken, uiUrl } = this.embedded;
+    return { host, port, url, httpUrl, httpToken, uiUrl };
   }
 
   /** For the controls that need nothing translated. */

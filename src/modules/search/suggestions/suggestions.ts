@@ -25,7 +25,7 @@ const ENTRY_BYTES = 170;
 /** What a string scores that is the very prefix. */
 const EXACT_SCORE = 2 ** 31;
 
-export interface SuggestionsView extends ValueView, Readonly<Pick<Suggestions, 'size' | 'complete'>> {}
+export interface SuggestionsView extends ValueView, Readonly<Pick<Suggestions, 'size' | 'complete' | 'listFrom'>> {}
 
 export class Suggestions extends ModuleValue {
   static readonly typeName = 'trietype0';
@@ -90,6 +90,13 @@ export class Suggestions extends ModuleValue {
 
   get(text: string): Suggestion | undefined {
     return this.entries.get(keyOf(text));
+  }
+
+  /** In the order in which they are kept. */
+  listFrom(text: string, count: number): Suggestion[] {
+    const found: Suggestion[] = [];
+    for (const suggestion of this.entries.values(keyOf(text))) if (found.push(suggestion) === count) break;
+    return found;
   }
 
   put({ text, score, payload }: Suggestion): void {

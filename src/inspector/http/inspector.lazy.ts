@@ -1,0 +1,1 @@
+export { Inspector } from './inspector.ts';
