@@ -3,7 +3,10 @@ import { median } from './report.ts';
 import { BATCH, commandsBefore, timedCommands, times, wordsOf } from './workload.ts';
 
 const PIPELINE = 32;
-/** A batch grows until it takes this long, in microseconds, so a slow command has a short one. */
+/**
+ * A batch grows until it takes this long, in microseconds, so a slow command has a short one. Its untimed commands get
+ * longer, or a quick command after slow ones would have pipelines so short that only the wake-ups were timed.
+ */
 const BATCH_TIME = 1500;
 /** Each sample takes this much CPU time, with its untimed commands and their making. */
 const SAMPLE_TIME = 6000;
@@ -51,7 +54,10 @@ export class Trial {
 
   /** A batch must be slow twice, since once may be a pause that has nothing to do with it. */
   async fitBatch() {
-    const isQuick = async (size) => (await this.#batch(size, 1)).total < BATCH_TIME;
+    const isQuick = async (size) => {
+      const { timed, total } = await this.#batch(size, 1);
+      return timed < BATCH_TIME && total < SAMPLE_TIME;
+    };
     let size = 2;
     while (size < BATCH && ((await isQuick(size)) || (await isQuick(size)))) size *= 4;
     return size;
