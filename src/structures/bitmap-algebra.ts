@@ -45,11 +45,12 @@ function combineBlock(operation: BitOperation, sources: readonly Slice[], at: nu
   // These two set the first source against the union of the others, so they take it last.
   const first = operation === 'DIFF1' || operation === 'ANDOR' ? 1 : 0;
   const result = RESULT.load(sources[first], at, length);
-  const step = first === 1 ? or : STEPS[operation];
-  if (operation === 'ONE') REPEATED.words.fill(0, 0, count);
+  // Of two sources, the bits that are set only once are those that differ.
+  const step = first === 1 ? or : STEPS[operation === 'ONE' && sources.length <= 2 ? 'XOR' : operation];
+  if (step === onlyOnce) REPEATED.words.fill(0, 0, count);
   for (let i = first + 1; i < sources.length; i++) step(result, OPERAND.load(sources[i], at, length), count);
   if (first === 1) STEPS[operation](result, OPERAND.load(sources[0], at, length), count);
-  if (operation === 'NOT') xor(result, OPERAND.words.fill(-1, 0, count), count);
+  if (operation === 'NOT') not(result, count);
 }
 
 /** Combines at least `count` words of `b` into `a`. */
@@ -90,6 +91,15 @@ function xor(a: Int32Array, b: Int32Array, count: number): void {
     a[i + 1] ^= b[i + 1];
     a[i + 2] ^= b[i + 2];
     a[i + 3] ^= b[i + 3];
+  }
+}
+
+function not(a: Int32Array, count: number): void {
+  for (let i = 0; i < count; i += 4) {
+    a[i] = ~a[i];
+    a[i + 1] = ~a[i + 1];
+    a[i + 2] = ~a[i + 2];
+    a[i + 3] = ~a[i + 3];
   }
 }
 

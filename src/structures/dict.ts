@@ -42,6 +42,13 @@ const UNMIX = 0x0e8b2f51;
 type Table = Int32Array;
 const NO_TABLE: Table = new Int32Array(0);
 
+/**
+ * One small table of each size that is out of use, by its slots' leading zeros. Allocating a typed array takes longer than
+ * a small SUNION does. They hold no state of a server, so servers can share them.
+ */
+const SPARE_TABLES: (Table | undefined)[] = new Array(32).fill(undefined);
+const MAX_SPARE_SLOTS = 1024;
+
 export class Dict {
   size = 0;
   private table: Table = NO_TABLE;
@@ -273,7 +280,7 @@ export class Dict {
     if (slot === end) {
       if (globalThis.RESPLICA_DEBUG)
         assert(countReachable(table) === this.size, 'a rehash leaves every entry reachable from its home');
-      this.arena.account(-old.byteLength);
+      releaseTable(this.arena, old);
       this.old = NO_TABLE;
       this.rehashIndex = 0;
     }
@@ -318,10 +325,21 @@ export class Dict {
   private startRehash(slots: number): void {
     if (this.table === NO_TABLE) this.salt = this.hasher.salt();
     this.old = this.table;
-    this.table = new Int32Array(Math.max(slots, MIN_SLOTS) * 2);
+    this.table = takeTable(Math.max(slots, MIN_SLOTS));
     this.arena.account(this.table.byteLength);
     this.rehashStep();
   }
+}
+
+function takeTable(slots: number): Table {
+  const spare = SPARE_TABLES[Math.clz32(slots)];
+  SPARE_TABLES[Math.clz32(slots)] = undefined;
+  return spare?.fill(NONE) ?? new Int32Array(slots * 2);
+}
+
+function releaseTable(arena: Arena, table: Table): void {
+  arena.account(-table.byteLength);
+  if (table !== NO_TABLE && slotCount(table) <= MAX_SPARE_SLOTS) SPARE_TABLES[Math.clz32(slotCount(table))] = table;
 }
 
 function slotCount(table: Table): number {
@@ -397,6 +415,6 @@ function* freeTables(arena: Arena, tables: Table[], release?: (entry: Handle) =>
       release?.(entry);
       arena.free(entry);
     }
-    arena.account(-table.byteLength);
+    releaseTable(arena, table);
   }
 }

@@ -102,7 +102,11 @@ export function readElement(buffer: Buffer, at: number): Element {
   if (tag < MEDIUM_STRING) return ((((tag & 0x1f) << 8) | buffer[at + 1]) << 19) >> 19;
   if (tag <= LONG_STRING) return new Slice(buffer, at + (tag === LONG_STRING ? 5 : 2), at + bodySizeAt(buffer, at));
   if (tag === INT64) return readInt64(buffer, at + 1);
-  return buffer.readIntLE(at + 1, INTEGER_WIDTHS[tag - INT16]);
+  // Buffer's own methods take longer to check their arguments than to read.
+  const width = INTEGER_WIDTHS[tag - INT16];
+  let value = (buffer[at + width] << 24) >> 24;
+  for (let i = width - 1; i > 0; i--) value = (value << 8) | buffer[at + i];
+  return value;
 }
 
 /** The offset of the first element that equals `wanted`, among every `stride`th from `start` on. Else `end`. */
@@ -209,6 +213,6 @@ function writeInteger(buffer: Buffer, at: number, value: Int64, size: number): v
     writeInt64(buffer, at + 1, value);
   } else {
     buffer[at] = INT16 + size - 3;
-    buffer.writeIntLE(Number(value), at + 1, size - 1);
+    for (let i = 1; i < size; i++) buffer[at + i] = Number(value) >> (8 * (i - 1));
   }
 }

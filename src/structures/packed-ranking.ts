@@ -70,6 +70,10 @@ export class PackedRanking implements Ranking {
     this.insertFrom(FIRST, member, score);
   }
 
+  append(member: Slice, score: number): void {
+    this.listpack.insertPair(this.listpack.end, member, this.scoreElement(score));
+  }
+
   revise(member: Slice, choose: (old: number) => number): boolean {
     const at = this.listpack.find(member, PAIR);
     if (at === ABSENT) return false;
@@ -137,7 +141,7 @@ export class PackedRanking implements Ranking {
   /** The member's place must not be before `start`. */
   private insertFrom(start: number, member: Slice, score: number): void {
     const { listpack } = this;
-    // Members often come in order, as timestamps do, and as they do from another sorted set.
+    // Members often come in order, as timestamps do.
     const isLast = this.size === 0 || this.precedes(listpack.previous(listpack.end, PAIR), member, score);
     let at = isLast ? listpack.end : start;
     while (at < listpack.end && this.precedes(at, member, score)) at = listpack.next(at, PAIR);

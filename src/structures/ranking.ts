@@ -38,6 +38,8 @@ export interface Ranking {
   rank(member: Slice): number | undefined;
   /** The member must not be there yet. */
   insert(member: Slice, score: number): void;
+  /** As `insert`, for a member that comes after all the others. */
+  append(member: Slice, score: number): void;
   /** Gives the member the score that `choose` makes of its old one. False if it is not there. */
   revise(member: Slice, choose: (old: number) => number): boolean;
   delete(member: Slice): boolean;

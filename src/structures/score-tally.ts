@@ -6,6 +6,8 @@ import { compareScores, type ScoreVisitor } from './ranking.ts';
 
 const WORDS_PER_DOUBLE = 2;
 const SCORE = FIRST_OWN_WORD / WORDS_PER_DOUBLE;
+/** The member's hash is kept, so that the set which the result goes into need not compute it again. */
+const HASH = FIRST_OWN_WORD + WORDS_PER_DOUBLE;
 
 /** A running score for each name. A combination of sorted sets totals its members here, and then sorts them once. */
 export class ScoreTally {
@@ -17,9 +19,9 @@ export class ScoreTally {
 
   constructor(
     private readonly arena: Arena,
-    hasher: Hasher,
+    private readonly hasher: Hasher,
   ) {
-    this.dict = new Dict(arena, hasher, WORDS_PER_DOUBLE);
+    this.dict = new Dict(arena, hasher, WORDS_PER_DOUBLE + 1);
   }
 
   get size(): number {
@@ -39,6 +41,7 @@ export class ScoreTally {
   insert(member: Slice, score: number): void {
     const entry = this.dict.add(member);
     this.arena.setFloat(entry, SCORE, score);
+    this.arena.setWord(entry, HASH, this.hasher.hash(member));
     this.entries.push(entry);
     this.longest = Math.max(this.longest, member.length);
   }
@@ -54,10 +57,15 @@ export class ScoreTally {
   /** Visits all the members in a sorted set's order. */
   inOrder(visit: ScoreVisitor): void {
     const { arena, dict, entries } = this;
-    entries.sort(
-      (a, b) => compareScores(arena.float(a, SCORE), arena.float(b, SCORE)) || dict.key(a).compare(dict.key(b)),
-    );
-    for (const entry of entries) visit(dict.key(entry), arena.float(entry, SCORE));
+    const compare = (a: Handle, b: Handle): number =>
+      compareScores(arena.float(a, SCORE), arena.float(b, SCORE)) || dict.key(a).compare(dict.key(b));
+    if (entries.some((entry, i) => i > 0 && compare(entries[i - 1], entry) > 0)) entries.sort(compare);
+    for (const entry of entries) {
+      const member = dict.key(entry);
+      member.hash = arena.word(entry, HASH);
+      member.hashedBy = this.hasher;
+      visit(member, arena.float(entry, SCORE));
+    }
   }
 
   dispose(): void {

@@ -27,6 +27,8 @@ const NODE = FIRST_OWN_WORD + 2;
 /** What the list and its dict take on the JavaScript heap. */
 const OBJECT_BYTES = 890;
 
+const entersEvery = (): boolean => true;
+
 export class SkiplistRanking implements Ranking {
   readonly index: Dict;
   readonly list: Skiplist;
@@ -61,11 +63,14 @@ export class SkiplistRanking implements Ranking {
   }
 
   insert(member: Slice, score: number): void {
-    if (globalThis.RESPLICA_DEBUG) assert(!Number.isNaN(score), 'a score is not NaN');
-    const entry = this.index.add(member);
-    this.entryBytes += this.index.entryBytes(entry);
-    this.arena.setFloat(entry, SCORE, score);
+    const entry = this.addEntry(member, score);
     this.list.add(this.seekMember(member, score), score, entry);
+  }
+
+  append(member: Slice, score: number): void {
+    const { list } = this;
+    list.seekScore(Infinity, entersEvery);
+    list.add(list.rowCount(list.node), score, this.addEntry(member, score));
   }
 
   revise(member: Slice, choose: (old: number) => number): boolean {
@@ -212,6 +217,14 @@ export class SkiplistRanking implements Ranking {
       list.remove(row, 1);
       list.add(this.seekMember(member, score), score, entry);
     }
+  }
+
+  private addEntry(member: Slice, score: number): Handle {
+    if (globalThis.RESPLICA_DEBUG) assert(!Number.isNaN(score), 'a score is not NaN');
+    const entry = this.index.add(member);
+    this.entryBytes += this.index.entryBytes(entry);
+    this.arena.setFloat(entry, SCORE, score);
+    return entry;
   }
 
   private forget(entry: Handle): void {

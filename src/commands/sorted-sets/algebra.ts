@@ -76,6 +76,7 @@ export function union({ sources, aggregate }: Operands, result: ScoreTally): voi
 }
 
 export function intersection(operands: Operands, result: ScoreTally): void {
+  result.reserve(operands.sources.reduce((least, { size }) => Math.min(least, size), Infinity));
   forEachCommon(operands, (member, score) => result.insert(member, score));
 }
 
@@ -99,6 +100,7 @@ export function forEachCommon({ sources, aggregate }: Operands, visit: ScoreVisi
 export function difference({ sources, aggregate }: Operands, result: ScoreTally, resources: Resources): void {
   const first = sources[0];
   const others = sources.slice(1);
+  result.reserve(first.size);
   const keepUnless = (isExcluded: (member: Slice) => boolean): void =>
     first.walk((member, score) => isExcluded(member) || result.insert(member, score));
   if (first.size * others.length <= sources.reduce((total, { size }) => total + size, 0)) {

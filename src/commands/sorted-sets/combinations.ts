@@ -119,7 +119,7 @@ function storeCombination(call: Call, args: Args, operation: Operation): void {
     operation(request, result, store);
     const zset = new SortedSet(store);
     zset.reserve(result.size, result.longest);
-    result.inOrder((member, score) => zset.insert(member, score));
+    result.inOrder((member, score) => zset.append(member, score));
     call.db.put(destination, zset, call.command.name);
     call.reply.integer(result.size);
   });

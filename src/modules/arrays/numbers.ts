@@ -1,6 +1,6 @@
 /** Elements as numbers. AROP computes in 80-bit floats, and most values never need more than a double to match that. */
 import type { Slice } from '../../util/bytes/slice.ts';
-import { formatDouble } from '../../util/numbers/double.ts';
+import { doubleBytes, formatDouble } from '../../util/numbers/double.ts';
 import { type Int64, parseInt64, toInt64 } from '../../util/numbers/int64.ts';
 import {
   addLongDouble,
@@ -31,8 +31,9 @@ export function realOf(element: Slice): Real | undefined {
   const value = parseLongDouble(element);
   if (value === undefined) return undefined;
   if (value.significand === 0n) return element.at(0) === MINUS ? -0 : 0;
-  const nearest = Number(element.toString());
-  return isHeldAsDouble(element, nearest) ? nearest : narrowed(value);
+  const text = element.toString();
+  const nearest = Number(text);
+  return !text.includes('e') && isHeldAsDouble(element, nearest) ? nearest : narrowed(value);
 }
 
 export function add(a: Real, b: Real): Real {
@@ -88,13 +89,12 @@ function withPoint(digits: string, wholeDigits: number): string {
 }
 
 /**
- * Redis holds a decimal as a double if the double prints the same and has two spare bits for a tag. It then computes
+ * Redis holds a decimal with no exponent as a double if the double prints the same and has two spare bits for a tag. It then computes
  * with that double, not with the nearest long double, which shows in the seventeenth digit.
  */
 function isHeldAsDouble(element: Slice, nearest: number): boolean {
   if (!Number.isInteger(nearest / ulpOf(nearest) / 4)) return false;
-  const text = element.toString();
-  return !text.includes('e') && floatText(nearest) === text;
+  return Number.isInteger(nearest) ? floatText(nearest) === element.toString() : doubleBytes(nearest).equals(element);
 }
 
 function isQuick(value: Real): value is number | DoubleDouble {

@@ -141,6 +141,13 @@ export class SortedSet extends Value {
     this.changes++;
   }
 
+  /** As `insert`, for a member that comes after all the others. */
+  append(member: Slice, score: number): void {
+    this.reserve(this.size + 1, member.length);
+    this.ranking.append(member, score);
+    this.changes++;
+  }
+
   /** Gives the member the score that `choose` makes of its old one. False if it is not there. */
   revise(member: Slice, choose: (old: number) => number): boolean {
     return this.ranking.revise(member, (old) => {
@@ -237,7 +244,7 @@ export class SortedSet extends Value {
 
   private copyInto(ranking: Ranking): void {
     this.forEach((member, score) => {
-      ranking.insert(member, score);
+      ranking.append(member, score);
     });
   }
 
