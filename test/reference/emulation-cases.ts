@@ -39,14 +39,33 @@ export const ONLY_HERE = [
   },
 ];
 
-/** Requests that are never sent, since the real server would crash or fill its memory. */
-export const CRASHES = [{ servers: '6.2', request: /^([HSZ]RAND\w+|SETRANGE) .* -?\d{8,}/is }];
+/** Requests that meet a bug of the real server, whose harm outlasts the reply. */
+export const NEVER_SENT = [
+  // It would crash or fill its memory.
+  { servers: '6.2', request: /^([HSZ]RAND\w+|SETRANGE) .* -?\d{8,}/is },
+  // It takes 0 for any id, and closes the connections that steer the comparison.
+  { servers: '6.2', request: /^CLIENT KILL .*\bID 0( |$)/is },
+  // Both refuse it, but the real server has by then made the key, and leaves an empty hash.
+  { servers: '6.2', request: /^HINCRBYFLOAT .* [+-]?inf$/is },
+];
 
 /**
  * Requests that one side refuses and the other takes. `there` matches the real server's error, and `here` resplica's.
  * They are a version's bugs and its ways of reading numbers, neither of which is emulated.
  */
 export const ONE_SIDED = [
+  {
+    why: 'the real server crashes when the first member that it stores is too long for a ziplist',
+    servers: '6.2',
+    request: /^ZRANGESTORE /i,
+    there: /connection closed/,
+  },
+  {
+    why: 'the real server crashes when a script raises a table without `err`',
+    servers: '7.2',
+    request: /^EVAL.*error\(\{/is,
+    there: /connection closed/,
+  },
   { why: 'a DUMP payload of a later version loads', request: /^(RESTORE|FUNCTION)/i, there: /payload version/ },
   {
     why: 'a missing key is answered before the arguments are checked',

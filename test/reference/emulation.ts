@@ -2,14 +2,13 @@
 // refused. What the two answer when both accept a request is left to the comparison with Redis 8.8.
 import { showCommand, showFrame } from '../support/resp.ts';
 import { Draw } from './draw.ts';
-import { CRASHES, ONE_SIDED, ONLY_HERE, ONLY_THERE } from './emulation-cases.ts';
+import { NEVER_SENT, ONE_SIDED, ONLY_HERE, ONLY_THERE } from './emulation-cases.ts';
 import { drawCommand } from './sequences.ts';
 
 const SEQUENCE_LENGTH = 60;
 /** RESET and the closing ECHO. */
 const TRAILING_REPLIES = 2;
-const REAL_GIVE_UP_MS = 3000;
-const CRASHED = Symbol('the real server crashed or hung');
+const ACCEPTED = { type: '+', text: 'accepted' };
 
 /** The value of `emulate` that matches a server. */
 export async function emulationOf(subject) {
@@ -54,7 +53,7 @@ async function namesOf(subject) {
  */
 export async function compareRefusals(subjects, families, emulate, { runs, seed, restart }) {
   const cases = ONE_SIDED.filter((each) => holdsFor(each, emulate));
-  const crashes = CRASHES.filter((each) => holdsFor(each, emulate));
+  const neverSent = NEVER_SENT.filter((each) => holdsFor(each, emulate));
   const mixable = families.filter(({ solo }) => !solo);
   const counts = new Map();
   const count = (why) => counts.set(why, (counts.get(why) ?? 0) + 1);
@@ -65,15 +64,11 @@ export async function compareRefusals(subjects, families, emulate, { runs, seed,
     const setup = chosen.flatMap(({ setup = [] }) => setup.map((template) => draw.words(template)));
     const plan = { protocol: draw.pick([2, 3]), setup };
     const commands = Array.from({ length: SEQUENCE_LENGTH }, () => drawCommand(draw, chosen)).filter(
-      (words) => !crashes.some(({ request }) => request.test(words.join(' '))),
+      (words) => !neverSent.some(({ request }) => request.test(words.join(' '))),
     );
     for (;;) {
-      const found = await oneSidedRefusal(subjects, plan, commands);
-      if (found === CRASHED) {
-        count(`${CRASHED.description}, and was started again`);
-        await restart();
-      }
-      if (found === undefined || found === CRASHED) break;
+      const found = await oneSidedRefusal(subjects, plan, commands, restart);
+      if (found === undefined) break;
       const listed = cases.find((each) => describes(each, found));
       if (listed === undefined) {
         failures++;
@@ -95,13 +90,15 @@ export async function compareRefusals(subjects, families, emulate, { runs, seed,
   return failures;
 }
 
-async function oneSidedRefusal(subjects, { protocol, setup }, commands) {
-  const [there, here] = subjects.map((subject, side) =>
-    subject.prepare(setup).then(() => subject.replies(commands, protocol, side === 0 ? REAL_GIVE_UP_MS : undefined)),
-  );
-  const [real, emulated] = await Promise.all([there.catch(() => undefined), here]);
+async function repliesOf(subject, { protocol, setup }, commands) {
+  await subject.prepare(setup);
+  return subject.replies(commands, protocol);
+}
+
+async function oneSidedRefusal(subjects, plan, commands, restart) {
+  const [real, emulated] = await Promise.all(subjects.map((subject) => repliesOf(subject, plan, commands)));
   if (isError(emulated.at(-1))) throw new Error(`resplica closed or hung:\n${commands.map(showCommand).join('\n')}`);
-  if (real === undefined || isError(real.at(-1))) return CRASHED;
+  if (isError(real.at(-1))) return fatalRequest(subjects, plan, commands, restart);
   // With messages among the replies, there is no telling which request a reply is for.
   const isAligned = real.length === commands.length + TRAILING_REPLIES && emulated.length === real.length;
   if (!isAligned) return unalignedRefusal(real, emulated);
@@ -124,6 +121,18 @@ async function oneSidedRefusal(subjects, { protocol, setup }, commands) {
   return undefined;
 }
 
+/** A crash counts as a refusal. It loses the replies before it, so ever longer beginnings of the sequence are tried. */
+async function fatalRequest(subjects, plan, commands, restart) {
+  await restart();
+  for (const [index, words] of commands.entries()) {
+    const last = (await repliesOf(subjects[0], plan, commands.slice(0, index + 1))).at(-1);
+    if (!isError(last)) continue;
+    await restart();
+    return { index, words, frames: [last, ACCEPTED] };
+  }
+  throw new Error(`the real server closed or hung, but not when repeated:\n${commands.map(showCommand).join('\n')}`);
+}
+
 /** Then the two sides' errors are paired in their order. */
 function unalignedRefusal(...sides) {
   const [real, emulated] = sides.map((frames) => frames.filter(isError));
@@ -131,8 +140,7 @@ function unalignedRefusal(...sides) {
   const longer = real.length > emulated.length ? real : emulated;
   const shorter = longer === real ? emulated : real;
   const error = longer.find(({ text }, i) => text !== shorter[i]?.text);
-  const accepted = { type: '+', text: 'accepted' };
-  return { index: undefined, words: [], frames: longer === real ? [error, accepted] : [accepted, error] };
+  return { index: undefined, words: [], frames: longer === real ? [error, ACCEPTED] : [ACCEPTED, error] };
 }
 
 const isError = ({ type }) => type === '-';

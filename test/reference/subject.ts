@@ -56,13 +56,15 @@ export class Subject {
     return before;
   }
 
-  async replies(commands, protocol, giveUpMs = GIVE_UP_MS) {
+  async replies(commands, protocol) {
     const client = await RawClient.connect(this.port);
     const id = (await client.call('CLIENT', 'ID')).slice(1, -2);
     await client.call('HELLO', protocol);
     client.write([...commands, ['RESET'], ['ECHO', END]].map(encodeRequest).join(''));
     let unblocking;
     const unblocker = setInterval(() => {
+      // Once unblocked, Valkey 9.1 leaves the rest of a long pipeline unread until more comes. An empty line has no reply.
+      client.write('\r\n');
       unblocking ??= this.control
         .call('CLIENT', 'UNBLOCK', id)
         .catch(() => undefined)
@@ -70,7 +72,7 @@ export class Subject {
           unblocking = undefined;
         });
     }, UNBLOCK_EVERY_MS);
-    const watchdog = setTimeout(() => client.close(), giveUpMs);
+    const watchdog = setTimeout(() => client.close(), GIVE_UP_MS);
     const frames = [];
     const closed = { type: '-', text: 'the connection closed or hung', raw: '' };
     do frames.push(await client.frame().catch(() => closed));
