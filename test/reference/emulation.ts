@@ -3,9 +3,8 @@
 import { showCommand, showFrame } from '../support/resp.ts';
 import { Draw } from './draw.ts';
 import { NEVER_SENT, ONE_SIDED, ONLY_HERE, ONLY_THERE } from './emulation-cases.ts';
-import { drawCommand } from './sequences.ts';
+import { CONFIRMATIONS, drawCommand, SEQUENCE_LENGTH } from './sequences.ts';
 
-const SEQUENCE_LENGTH = 60;
 /** RESET and the closing ECHO. */
 const TRAILING_REPLIES = 2;
 const ACCEPTED = { type: '+', text: 'accepted' };
@@ -66,11 +65,12 @@ export async function compareRefusals(subjects, families, emulate, { runs, seed,
     const commands = Array.from({ length: SEQUENCE_LENGTH }, () => drawCommand(draw, chosen)).filter(
       (words) => !neverSent.some(({ request }) => request.test(words.join(' '))),
     );
-    for (;;) {
+    for (let sightings = 0; ; ) {
       const found = await oneSidedRefusal(subjects, plan, commands, restart);
       if (found === undefined) break;
       const listed = cases.find((each) => describes(each, found));
       if (listed === undefined) {
+        if (++sightings < CONFIRMATIONS) continue;
         failures++;
         const [real, emulated] = found.frames.map((frame) => showFrame(frame).slice(0, 200));
         console.log(

@@ -4,9 +4,9 @@ import { showCommand } from '../support/resp.ts';
 import { firstDifference } from './differences.ts';
 import { Draw } from './draw.ts';
 
-const SEQUENCE_LENGTH = 60;
+export const SEQUENCE_LENGTH = 60;
 /** A difference that does not show every time came from elapsed time. */
-const CONFIRMATIONS = 3;
+export const CONFIRMATIONS = 3;
 const MAX_REPORTS = 6;
 
 export async function loadFamilies(names) {
