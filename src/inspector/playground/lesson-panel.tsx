@@ -4,12 +4,15 @@ import type { PageActions } from '../page/options.ts';
 import { LessonSteps } from './lesson-steps.tsx';
 import styles from './lessons.css';
 import { LESSONS, type Lesson } from './lessons.ts';
+import { GREETING } from './samples.ts';
 
 export function LessonPanel({ actions }: { readonly actions: PageActions }) {
   const [lesson, setLesson] = useState<Lesson | undefined>(undefined);
   const [finished, setFinished] = useState<readonly Lesson[]>([]);
   const last = useRef<Lesson | undefined>(undefined);
   const lastButton = useRef<HTMLButtonElement>(null);
+
+  useEffect(() => actions.show('keys', GREETING), []);
 
   // Back in the list, the keyboard is where it left.
   useEffect(() => {
@@ -22,7 +25,9 @@ export function LessonPanel({ actions }: { readonly actions: PageActions }) {
       <style>{styles}</style>
       {lesson === undefined ? (
         <>
-          <h2>Playground</h2>
+          <header>
+            <h2>Playground</h2>
+          </header>
           <p>A Redis-compatible server runs in this tab. Nothing leaves it, and a reload starts afresh.</p>
           <ol class="lesson-list">
             {LESSONS.map((each, i) => (

@@ -50,10 +50,12 @@ export function LessonSteps({ lesson, next, actions, onFinish, onOpen }: Props) 
 
   return (
     <>
-      <button type="button" class="lesson-back" onClick={() => onOpen(undefined)}>
-        ‹ All lessons
-      </button>
-      <h2>{title}</h2>
+      <header>
+        <button type="button" class="lesson-back" onClick={() => onOpen(undefined)}>
+          ‹ All lessons
+        </button>
+        <h2>{title}</h2>
+      </header>
       <ol class="lesson-steps" aria-live="polite">
         {steps.slice(0, replies.length + 1).map(({ text, line }, i) => (
           <li key={text} aria-current={i === replies.length && 'step'}>

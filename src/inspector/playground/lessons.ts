@@ -30,7 +30,7 @@ export const LESSONS: readonly Lesson[] = [
       step('Each member of a sorted set has a score. Add three players.', 'ZADD board 120 ada 95 grace 80 linus'),
       step('Linus wins 50 points. One command adds them and moves him.', 'ZINCRBY board 50 linus'),
       step('Read the top two, highest score first.', 'ZRANGE board 0 1 REV WITHSCORES'),
-      step('Ask where Grace stands. Ranks count from 0.', 'ZREVRANK board grace'),
+      step('Ask where Grace stands, counted from the top. The leader is 0.', 'ZREVRANK board grace'),
     ],
     conclusion:
       'The set is always in order, so a page or a rank takes logarithmic time, even with millions of players.',
@@ -56,12 +56,12 @@ export const LESSONS: readonly Lesson[] = [
     view: 'keys',
     steps: [
       step(
-        'Worker A takes the lock for a minute, with a token of its own. NX means: only if the key is absent.',
-        'SET lock:report token-a NX PX 60000',
+        'Worker A takes the lock for ten minutes, with a token of its own. NX means: only if the key is absent.',
+        'SET lock:report token-a NX EX 600',
       ),
-      step('Worker B tries too, and is refused.', 'SET lock:report token-b NX PX 60000'),
-      step('A stalls for longer than its minute.', 'RESPLICA CLOCK ADVANCE 61000'),
-      step('The lock has expired, so B gets it.', 'SET lock:report token-b NX PX 60000'),
+      step('Worker B tries too, and is refused.', 'SET lock:report token-b NX EX 600'),
+      step('A stalls for longer than that.', 'RESPLICA CLOCK ADVANCE 660000'),
+      step('The lock has expired, so B gets it.', 'SET lock:report token-b NX EX 600'),
       step('A wakes up and releases the lock, but only if it still holds its token.', 'DELEX lock:report IFEQ token-a'),
       step('That deleted nothing. B finishes, and releases its own lock.', 'DELEX lock:report IFEQ token-b'),
     ],
@@ -75,14 +75,15 @@ export const LESSONS: readonly Lesson[] = [
     steps: [
       step('A small hash is a listpack: its fields and values in one row of bytes.', 'HSET profile name Ada born 1815'),
       step('A new field goes at the end. To find one, the server reads along the row.', 'HSET profile city London'),
-      step('Redis calls the form of a value its encoding.', 'OBJECT ENCODING profile'),
       step(
-        'Reading along is quick only while the row is short. Add a value of more than 64 bytes.',
-        'HSET profile bio "Wrote the first published program, for an engine that was never built"',
+        'Reading along gets slower as the row grows. A Lua script fills it to 512 fields.',
+        `EVAL "for i = 4, 512 do redis.call('HSET', KEYS[1], 'f' .. i, i) end" 1 profile`,
       ),
+      step('The form of a value is called its encoding. It has not changed yet.', 'OBJECT ENCODING profile'),
+      step('Add one field more, and watch the picture.', 'HSET profile job mathematician'),
       step('Each field now has a slot, chosen by the hash of its name.', 'OBJECT ENCODING profile'),
     ],
-    conclusion: 'A table takes more memory, and finds any field at once. Many fields bring about the same change.',
+    conclusion: 'A table takes more memory, and finds any field at once. The limit is hash-max-listpack-entries.',
   },
   {
     title: 'Inside a skiplist',

@@ -3,6 +3,9 @@ import type { Argument } from '../../embedded/client.ts';
 
 type Command = readonly [name: string, ...args: Argument[]];
 
+/** The key that the page opens on. */
+export const GREETING = 'greeting';
+
 const HOUR = 3_600_000;
 const ORDER = { id: 1001, customer: 'ada', paid: true, items: [{ name: 'teapot', price: 24.5, quantity: 1 }] };
 
@@ -12,7 +15,7 @@ const temperatures = Array.from({ length: 48 }, (_, hour): Command => {
 });
 
 export const SAMPLES: readonly Command[] = [
-  ['SET', 'greeting', 'Hello! This server runs in your browser, and forgets everything when you reload.'],
+  ['SET', GREETING, 'Hello! Pick a lesson on the right, or open the Console and type any command.'],
   ['HSET', 'user:1', 'name', 'Ada', 'city', 'London', 'visits', 42],
   ['HSET', 'user:2', 'name', 'Grace', 'city', 'New York', 'visits', 7],
   ['SADD', 'primes', 2, 3, 5, 7, 11, 13],
