@@ -19,6 +19,7 @@ import { TrafficView } from './traffic.tsx';
 import { useTranscript } from './transcript.ts';
 
 const VIEWS: readonly View[] = ['keys', 'inside', 'traffic', 'console', 'controls'];
+const REMEDY = 'Trying again. If it was started anew, open the new URL that it printed.';
 
 interface Place {
   readonly view: View;
@@ -26,7 +27,7 @@ interface Place {
   readonly key: string | undefined;
 }
 
-export function App({ ask, panel }: { ask: Ask; panel: PageOptions['panel'] }): VNode {
+export function App({ ask, panel, remedy = REMEDY }: { ask: Ask } & Omit<PageOptions, 'transport'>): VNode {
   const [place, go] = usePlace();
   const [edits, setEdits] = useState(0);
   const [isAdding, setAdding] = useState(false);
@@ -42,7 +43,7 @@ export function App({ ask, panel }: { ask: Ask; panel: PageOptions['panel'] }): 
 
   const banner = failure !== undefined && (
     <p class="banner" role="alert">
-      <b>Disconnected.</b> {failure} Trying again. If it was started anew, open the new URL that it printed.
+      <b>Disconnected.</b> {failure} {remedy}
     </p>
   );
   if (report === undefined) return <div class="app">{banner || (needsLogin && <Login ask={ask} />)}</div>;

@@ -13,6 +13,8 @@ export interface PageActions {
 
 export interface PageOptions {
   readonly transport: Transport;
+  /** What to tell the user to do when the server is gone. */
+  readonly remedy?: string;
   /** Drawn to the right of every view, in a column of 320 pixels. */
   readonly panel?: (actions: PageActions) => ComponentChildren;
 }

@@ -93,8 +93,8 @@ export const LESSONS: readonly Lesson[] = [
     steps: [
       step('A small sorted set is a listpack, in order of score.', 'ZADD ranking 10 ada 20 grace'),
       step(
-        'A Lua script adds a thousand players, and the set becomes a skiplist.',
-        `EVAL "for i = 1, 1000 do redis.call('ZADD', KEYS[1], i, 'player:' .. i) end" 1 ranking`,
+        'A Lua script adds 3,000 players, and the set becomes a skiplist.',
+        `EVAL "for i = 1, 3000 do redis.call('ZADD', KEYS[1], i, 'player:' .. i) end" 1 ranking`,
       ),
       step(
         'The upper links skip over nodes, and each knows its span: how many members it passes.',

@@ -8,5 +8,6 @@ declare const WORKER_SOURCE: string;
 
 mount(document.getElementById('root') as HTMLElement, {
   transport: workerTransport(WORKER_SOURCE),
+  remedy: 'Reload the page to start a new server.',
   panel: (actions) => <LessonPanel actions={actions} />,
 });

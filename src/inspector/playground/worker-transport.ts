@@ -14,7 +14,7 @@ export function workerTransport(source: string): Transport {
   });
   worker.addEventListener('error', ({ message }) => {
     worker.terminate();
-    failure = new Error(`The server has crashed, and a reload starts a new one. ${message ?? ''}`);
+    failure = new Error(`The server has crashed (${message ?? 'it could not start'}).`);
     for (const { reject } of waiting.values()) reject(failure);
     waiting.clear();
   });
