@@ -43,16 +43,17 @@ export class LzfCompressor {
     this.bytesSeen += end - start;
     let out = 0;
     let literals = start;
-    for (let at = start; at + MIN_MATCH <= end; ) {
-      const group = view.getUint16(at, true) | (view.getUint8(at + 2) << 16);
+    // A group is read as a word, so none is sought in the last three bytes.
+    for (let at = start; at + 4 <= end; ) {
+      const group = view.getInt32(at, true) << 8;
       const slot = Math.imul(group, 0x9e3779b1) >>> (32 - HASH_BITS);
-      const earlier = lastSeen[slot] - shift;
+      const earlier = (lastSeen[slot] - shift) | 0;
       lastSeen[slot] = at + shift;
-      const length = earlier < start || at - earlier > MAX_DISTANCE ? 0 : matchLength(view, earlier, at, end);
-      if (length < MIN_MATCH) {
+      if (earlier < start || at - earlier > MAX_DISTANCE || view.getInt32(earlier, true) << 8 !== group) {
         at += 1 + ((at - literals) >> STRIDE_SHIFT);
         continue;
       }
+      const length = matchLength(view, earlier, at, end);
       if (out + literalBytes(at - literals) + 3 > limit) return undefined;
       out = writeMatch(target, writeLiterals(target, out, buffer, literals, at), length, at - earlier);
       at += length;
@@ -62,10 +63,10 @@ export class LzfCompressor {
   }
 }
 
-/** Four bytes at a step. The lowest bit that differs tells which byte is the first to. */
+/** Of a known match, four bytes at a step. The lowest bit that differs tells which byte is the first to. */
 function matchLength(view: DataView, earlier: number, at: number, end: number): number {
   const longest = Math.min(MAX_MATCH, end - at);
-  let length = 0;
+  let length = MIN_MATCH;
   for (; length + 4 <= longest; length += 4) {
     const difference = view.getInt32(earlier + length, true) ^ view.getInt32(at + length, true);
     if (difference !== 0) return length + ((31 - Math.clz32(difference & -difference)) >> 3);

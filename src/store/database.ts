@@ -216,7 +216,8 @@ export class Database {
    */
   recreate(key: Slice, create: () => void): void {
     const entry = this.find(key, 'write');
-    const oldType = entry === NONE ? undefined : new StoredKey(this.keyspace, entry).type;
+    const isAnnounced = entry !== NONE && this.store.keyspaceEvent.hasListeners;
+    const oldType = isAnnounced ? new StoredKey(this.keyspace, entry).type : undefined;
     if (entry !== NONE) {
       this.store.snapshot?.beforeDiscard(this.keyspace, entry);
       this.keyspace.remove(entry, key);

@@ -39,7 +39,7 @@ export class StoredKey {
 
   /** A raw string stays raw when it is copied or renamed, even to a key short enough to leave it room. */
   get isRaw(): boolean {
-    return this.encoding === 'raw';
+    return !this.keyspace.isObject(this.entry) && this.encoding === 'raw';
   }
 
   /** Whether a string counts as text even if it spells an integer. */

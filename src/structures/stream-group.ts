@@ -114,9 +114,14 @@ export class ConsumerGroup {
     this.ledger.changes++;
   }
 
-  /** Makes the entry pending for `owner`, or released without one, whatever it was before. */
-  assign(id: StreamId, owner: Consumer | undefined, deliveredAt: number, deliveries: Int64): PendingEntry {
-    const known = this.pending.get(id);
+  /** Makes the entry pending for `owner`, or released without one, whatever it was before: `known`. */
+  assign(
+    id: StreamId,
+    owner: Consumer | undefined,
+    deliveredAt: number,
+    deliveries: Int64,
+    known: PendingEntry | undefined = this.pending.get(id),
+  ): PendingEntry {
     const entry: PendingEntry = { id: known?.id ?? id, owner, deliveredAt, deliveries, turn: this.turns++ };
     if (known === undefined) this.ledger.account(PENDING_BYTES);
     // An owner's PEL needs no removal, since the new entry takes the place of the old one.

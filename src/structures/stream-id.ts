@@ -75,22 +75,23 @@ const ALWAYS_EXACT_DIGITS = 15;
 /** `ms-seq`, or `ms` alone, which takes `missingSeq`. */
 export function parseStreamId(text: Slice, missingSeq: Uint64 = 0): StreamId | undefined {
   if (text.length > LONGEST_ID) return undefined;
-  let dash = 0;
-  while (dash < text.length && text.at(dash) !== DASH) dash++;
-  const ms = parseHalf(text, 0, dash);
-  const seq = dash === text.length ? missingSeq : parseHalf(text, dash + 1, text.length);
+  const { buffer, start, end } = text;
+  let dash = start;
+  while (dash < end && buffer[dash] !== DASH) dash++;
+  const ms = parseHalf(buffer, start, dash);
+  const seq = dash === end ? missingSeq : parseHalf(buffer, dash + 1, end);
   return ms === undefined || seq === undefined ? undefined : new StreamId(ms, seq);
 }
 
-function parseHalf(text: Slice, from: number, to: number): Uint64 | undefined {
+function parseHalf(buffer: Buffer, from: number, to: number): Uint64 | undefined {
   let value = 0;
   let isPlain = from < to && to - from <= ALWAYS_EXACT_DIGITS;
   for (let i = from; isPlain && i < to; i++) {
-    const digit = text.at(i) - ZERO;
+    const digit = buffer[i] - ZERO;
     isPlain = digit >= 0 && digit <= 9;
     value = value * 10 + digit;
   }
-  return isPlain ? value : parseUnusualHalf(text.sub(from, to).toString());
+  return isPlain ? value : parseUnusualHalf(buffer.toString('latin1', from, to));
 }
 
 /** Redis takes what C's `strtoull` does, leading space and sign included, except a well-formed negative integer. */

@@ -76,9 +76,9 @@ export const copy = command({
     const stored = db.lookup(source);
     const copies = stored !== undefined && (replaces || target.lookup(destination, 'write') === undefined);
     if (copies) {
-      const { value, deadline, isRaw, encoding } = stored;
+      const { value, deadline, isRaw } = stored;
       if (value instanceof ModuleValue && moduleTypeOf(value).refusesCopy) throw NOT_COPYABLE;
-      const options = { deadline, raw: isRaw, text: encoding === 'embstr' };
+      const options = { deadline, raw: isRaw, text: value instanceof Slice && stored.encoding === 'embstr' };
       if (!(value instanceof Slice)) requireHeap(call.engine, value.heapBytes);
       const duplicate = value instanceof Slice ? value : value.clone();
       target.recreate(destination, () => target.put(destination, duplicate, COPIED, options));

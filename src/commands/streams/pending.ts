@@ -54,9 +54,14 @@ export const xnack = command({
       const group = stream.editGroup(name);
       if (group === undefined) return undefined;
       const { ids, isForced, recount } = parseRelease(args);
-      const released = ids.filter((id) => group.pending.has(id) || (isForced && stream.log.find(id) !== undefined));
-      for (const id of released) group.assign(id, undefined, 0, recount(group.pending.get(id)?.deliveries ?? 0));
-      return released.length;
+      let released = 0;
+      for (const id of ids) {
+        const known = group.pending.get(id);
+        if (known === undefined && !(isForced && stream.log.find(id) !== undefined)) continue;
+        group.assign(id, undefined, 0, recount(known?.deliveries ?? 0), known);
+        released++;
+      }
+      return released;
     });
     if (count === undefined) throw noKeyOrGroup(key, name);
     if (count > 0) engine.blocking.noteReady(db, key);

@@ -3,6 +3,7 @@ import type { Args } from '../../engine/args.ts';
 import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
 import { keyAt } from '../../engine/key-specs.ts';
+import type { Reply } from '../../protocol/reply.ts';
 import type { PutOptions } from '../../store/database.ts';
 import { EXPIRY_REMOVED, EXPIRY_SET } from '../../store/events.ts';
 import { Slice } from '../../util/bytes/slice.ts';
@@ -38,14 +39,22 @@ export const increx = command({
     const { step, time } = request;
     const deadline = time && positiveDeadlineOf(call, time.form, time.amount);
     const { value, added, isTaken } = step.from(db.readString(key, 'silent'));
-    if (isTaken) store(call, key, Slice.from(value), request, deadline);
     reply.array(2);
-    for (const number of [value, added]) {
-      if (typeof number === 'string') reply.doubleText(number);
-      else reply.integer(number);
+    const start = reply.length;
+    writeNumber(reply, value);
+    if (isTaken) {
+      // The reply `:<digits>\r\n` spells an integer, so it need not be written out again.
+      const text = typeof value === 'string' ? Slice.from(value) : new Slice(reply.buffer, start + 1, reply.length - 2);
+      store(call, key, text, request, deadline);
     }
+    writeNumber(reply, added);
   },
 });
+
+function writeNumber(reply: Reply, number: Int64 | string): void {
+  if (typeof number === 'string') reply.doubleText(number);
+  else reply.integer(number);
+}
 
 function parseRequest(args: Args): Request {
   const limits: Limits = { lower: undefined, upper: undefined, saturates: false };
