@@ -17,8 +17,18 @@ const PONG = '+PONG\r\n';
 const CONNECTIONS = 16;
 const PATIENCE_MS = 60_000;
 
-const encode = (commands) =>
-  Buffer.from(commands.map((words) => encodeRequest(words.map(byteStringOf))).join(''), 'latin1');
+const ENCODED = new WeakMap();
+
+/** Untimed commands are sent again and again, and encoded once. */
+function encode(commands) {
+  if (!ENCODED.has(commands)) {
+    ENCODED.set(
+      commands,
+      Buffer.from(commands.map((words) => encodeRequest(words.map(byteStringOf))).join(''), 'latin1'),
+    );
+  }
+  return ENCODED.get(commands);
+}
 
 function byteStringOf(word) {
   const isAscii = typeof word === 'number' || Buffer.byteLength(word) === word.length;

@@ -26,8 +26,20 @@ function isSteady(samples) {
   return Math.min(...last) > 0.95 * Math.min(...earlier) && median(last) < 1.25 * Math.min(...samples);
 }
 
+let lastSetUp;
+
+/** Neighbouring trials often start from the same data, which takes longer to make than to send. */
+function setUpFor({ given }) {
+  if (lastSetUp === undefined || lastSetUp.given !== given) {
+    const commands = Array.from(given?.() ?? [], (command) => wordsOf(command));
+    lastSetUp = { given, commands: [['FLUSHALL'], ['CONFIG', 'RESETSTAT'], ...commands] };
+  }
+  return lastSetUp.commands;
+}
+
 export class Trial {
   #reply;
+  #before;
   #prepared;
   #spent = 0;
 
@@ -39,8 +51,7 @@ export class Trial {
   /** Gives `use` a trial on fresh data, and fails if the server gave any error reply meanwhile. */
   static async run(driver, workload, use) {
     const trial = new Trial(driver, workload);
-    const given = Array.from(workload.given?.() ?? [], (command) => wordsOf(command));
-    trial.#reply = (await driver.send([['FLUSHALL'], ['CONFIG', 'RESETSTAT'], ...given])).at(-1);
+    trial.#reply = (await driver.send(setUpFor(workload))).at(-1);
     const result = await use(trial);
     const errors = String(await driver.send([['INFO', 'errorstats']])).match(/errorstat_.*/g);
     if (errors) throw new Error(errors.join(' '));
@@ -49,7 +60,7 @@ export class Trial {
 
   /** Sends the workload's first commands untimed, so that an error shows its text. */
   async tryOnce() {
-    return this.driver.send(await this.#commands(1));
+    return this.driver.send(this.#commands(await this.#runBefore(1)));
   }
 
   /** A batch must be slow twice, since once may be a pause that has nothing to do with it. */
@@ -97,9 +108,11 @@ export class Trial {
     const { driver, workload } = this;
     const own = process.cpuUsage();
     const begun = workload.before ? await driver.cpu() : undefined;
-    if (workload.before || this.#prepared?.size !== size) {
+    const replies = await this.#runBefore(size);
+    const usesReply = workload.before && typeof workload.timed === 'function' && workload.timed.length > 1;
+    if (usesReply || this.#prepared?.size !== size) {
       const depth = Math.min(PIPELINE, Math.ceil(size / 4)) * (1 + (workload.followedBy?.length ?? 0));
-      this.#prepared = { size, send: driver.prepare(await this.#commands(size), depth) };
+      this.#prepared = { size, send: driver.prepare(this.#commands(replies), depth) };
     }
     const making = workload.before ? process.cpuUsage(own).user : 0;
     const started = await driver.cpu();
@@ -110,14 +123,21 @@ export class Trial {
     return { timed: ended - started, total };
   }
 
-  /** Runs what goes before a batch, and gives the batch. */
-  async #commands(size) {
-    const before = times(size, (i) => commandsBefore(this.workload, i));
-    const replies = await this.driver.send(before.flat());
+  /** Runs what goes before a batch, and gives the last reply for each i. */
+  async #runBefore(size) {
+    if (this.#before?.each.length !== size) {
+      const each = times(size, (i) => commandsBefore(this.workload, i));
+      this.#before = { each, all: each.flat() };
+    }
+    const replies = await this.driver.send(this.#before.all);
     let last = -1;
-    return before.flatMap(({ length }, i) => {
+    return this.#before.each.map(({ length }) => {
       last += length;
-      return timedCommands(this.workload, i, length > 0 ? replies[last] : this.#reply);
+      return length > 0 ? replies[last] : this.#reply;
     });
+  }
+
+  #commands(replies) {
+    return replies.flatMap((reply, i) => timedCommands(this.workload, i, reply));
   }
 }
