@@ -5,6 +5,7 @@ import { bullmq } from './bullmq.ts';
 import { call, commands, embedded } from './commands.ts';
 import { lineUp } from './contenders.ts';
 import { http } from './http.ts';
+import { inspector } from './inspector.ts';
 import { jest } from './jest.ts';
 import { capped, eviction, memory } from './memory.ts';
 import { big, collections, snapshot, stalls } from './pauses.ts';
@@ -25,6 +26,7 @@ const SECTIONS = {
   peer,
   bullmq,
   http,
+  inspector,
   recall,
   memory,
   capped,

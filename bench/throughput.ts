@@ -25,7 +25,7 @@ const PEER_REQUESTS = 4800;
 const builtIn = (test) => ['-t', test];
 
 /** `fill` is a command that runs first, as often as the timed one and its warm-up together, or `fillCount` times. */
-const MIX = [
+export const MIX = [
   { name: 'SET', words: builtIn('set') },
   { name: 'GET', words: builtIn('get'), fill: builtIn('set'), fillCount: 400_000 },
   { name: 'INCR', words: builtIn('incr') },
@@ -142,7 +142,11 @@ async function compare(bench, contenders, workloads, { showLatency = false } = {
   return bars;
 }
 
-function measure(bench, contender, { flags, words, fill, fillFlags = flags, directives, before, drive, ...counts }) {
+export function measure(
+  bench,
+  contender,
+  { flags, words, fill, fillFlags = flags, directives, before, drive, ...counts },
+) {
   const { requests, fillCount = Math.ceil(requests * (1 + WARM_UP)) } = counts;
   const go = drive ?? ((server, count) => bench.load(server, `${flags} -n ${count}`, words));
   return withServer(contender, directives, async (server) => {

@@ -1,23 +1,14 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-import { chromium } from 'playwright-core';
 import { beforeAll, expect, onTestFinished } from 'vitest';
+import { launchChromium } from './launch.ts';
 
 const LAPTOP = { width: 1280, height: 800 };
 const LOCAL = /^(file:|blob:|data:|http:\/\/(127\.0\.0\.1|localhost)[:/])/;
-
-function findChromium() {
-  const folders = (process.env.PATH ?? '').split(delimiter);
-  const path = process.env.CHROMIUM ?? folders.map((folder) => join(folder, 'chromium')).find(existsSync);
-  if (path === undefined) throw new Error('There is no chromium on the PATH. Install it, or name it in CHROMIUM.');
-  return path;
-}
 
 /** One Chromium for the tests of a file. */
 export function useChromium() {
   let browser;
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath: findChromium(), args: ['--disable-gpu', '--disable-quic'] });
+    browser = await launchChromium();
     return () => browser.close();
   });
   return {

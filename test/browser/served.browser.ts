@@ -17,7 +17,8 @@ async function open(place = {}, options = {}) {
   const server = await testServer({ ui: true, ...options });
   const page = await chromium.open(`${server.uiUrl}#${new URLSearchParams(place)}`);
   const button = (name, within = page) => within.getByRole('button', { name, exact: true });
-  const shows = (selector, text) => expect.poll(() => page.locator(selector).allTextContents().then(String)).toContain(text);
+  const shows = (selector, text) =>
+    expect.poll(() => page.locator(selector).allTextContents().then(String)).toContain(text);
   const enter = async (label, text) => {
     await page.getByLabel(label, { exact: true }).fill(text);
     await page.keyboard.press('Enter');
@@ -175,7 +176,10 @@ it('completes a command, shows its syntax, runs it and recalls it', async () => 
 });
 
 it('moves the clock, injects a fault, and restores a snapshot', async () => {
-  const { server, button, shows, enter, holds } = await open({ view: 'controls' }, { data: { k: { $value: 'v', $ttl: 600 } } });
+  const { server, button, shows, enter, holds } = await open(
+    { view: 'controls' },
+    { data: { k: { $value: 'v', $ttl: 600 } } },
+  );
   await enter('Name', 'before');
   await shows('.controls li', 'before');
   await button('+ 1 hour').click();
@@ -208,7 +212,10 @@ it('cannot be read, driven or framed by another origin, even one that knows the 
     const body = JSON.stringify({ page: 'p', method: 'run', params: { db: 0, line: 'SET k v' } });
     const frame = Object.assign(document.createElement('iframe'), { src: url });
     await new Promise((resolve) => document.body.appendChild(frame).addEventListener('load', resolve));
-    const tries = [fetch(url), ...['cors', 'no-cors'].map((mode) => fetch(`${url}api`, { method: 'POST', mode, body }))];
+    const tries = [
+      fetch(url),
+      ...['cors', 'no-cors'].map((mode) => fetch(`${url}api`, { method: 'POST', mode, body })),
+    ];
     return (await Promise.allSettled(tries)).map(({ status }) => status);
   }, server.uiUrl);
   expect(outcomes).toEqual(['rejected', 'rejected', 'rejected']);

@@ -4,7 +4,13 @@ const START = Date.UTC(2030, 0, 31, 12);
 
 /** A small shop, with a key of every type. */
 const SHOP = [
-  ['SET', 'cache:home', '{"title":"Spring sale","featured":[101,204,318],"banner":{"on":true,"discount":0.15}}', 'EX', 900],
+  [
+    'SET',
+    'cache:home',
+    '{"title":"Spring sale","featured":[101,204,318],"banner":{"on":true,"discount":0.15}}',
+    'EX',
+    900,
+  ],
   ['SET', 'cache:thumbnail', Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex'), 'EX', 7200],
   ['HSET', 'user:1', 'name', 'Zoë', 'email', 'zoe@example.com', 'visits', 42, 'plan', 'pro'],
   ['HSET', 'user:2', 'name', 'Kenji', 'visits', 7],
@@ -17,9 +23,21 @@ const SHOP = [
   ['XGROUP', 'CREATE', 'orders', 'packing', 0],
   ['XREADGROUP', 'GROUP', 'packing', 'worker-1', 'COUNT', 2, 'STREAMS', 'orders', '>'],
   ['PFADD', 'visitors', ...spread(20_000, (i) => `v${i}`)],
-  ['JSON.SET', 'product:101', '$', '{"name":"Kettle","price":24.5,"inStock":true,"tags":["kitchen","steel"],"size":{"w":21,"h":25}}'],
+  [
+    'JSON.SET',
+    'product:101',
+    '$',
+    '{"name":"Kettle","price":24.5,"inStock":true,"tags":["kitchen","steel"],"size":{"w":21,"h":25}}',
+  ],
   ['TS.CREATE', 'temperature', 'LABELS', 'room', 'kitchen'],
-  ['TS.MADD', ...spread(300, (i) => ['temperature', START + i * 60_000, (20 + 3 * Math.sin(i / 25) + Math.sin(i) / 4).toFixed(2)])],
+  [
+    'TS.MADD',
+    ...spread(300, (i) => [
+      'temperature',
+      START + i * 60_000,
+      (20 + 3 * Math.sin(i / 25) + Math.sin(i) / 4).toFixed(2),
+    ]),
+  ],
   ['VADD', 'embeddings', 'VALUES', 3, 1, 0.5, 0, 'kettle', 'SETATTR', '{"price":24.5}'],
   ['ARSET', 'seats', 1000, 'taken', 'held'],
   ['BF.ADD', 'sketch:bloom', 'a'],

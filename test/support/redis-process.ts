@@ -50,7 +50,7 @@ export async function launch([file, ...words], port) {
     if (child.exitCode !== null || child.signalCode !== null) throw new Error(`${file} did not start:\n${output}`);
     await sleep(10);
   }
-  return { port, pid: child.pid, exited, kill, close: kill };
+  return { port, pid: child.pid, exited, kill, close: kill, output: () => output };
 }
 
 async function answers(port) {

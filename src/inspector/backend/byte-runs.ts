@@ -9,7 +9,7 @@ import { Slice } from '../../util/bytes/slice.ts';
 import type { ByteRun, Drawing, Text } from '../api.ts';
 import { clip, counted } from './text.ts';
 
-const MAX_RUNS = 160;
+export const MAX_RUNS = 160;
 const SHOWN_BYTES = 20;
 const WORD_BYTES = 4;
 /** The two lengths, and the keyspace's two words. */
@@ -50,9 +50,14 @@ export function listpackBytes(pack: Listpack, roles: readonly string[]): Drawing
     const body = bodySizeOf(buffer, at);
     const isString = element instanceof Slice;
     const tag = isString ? body - element.length : 1;
-    const label = roles[i % roles.length] + (isString ? '' : ', as integer');
     const backlen = skipElement(buffer, at) - at - body;
-    cutter.cut(label, clip(element, SHOWN_BYTES), ['tag', tag], ['data', body - tag], ['backlen', backlen]);
+    cutter.cut(
+      roles[i % roles.length],
+      clip(element, SHOWN_BYTES),
+      ['tag', tag],
+      ['data', body - tag],
+      ['backlen', backlen],
+    );
   }
   if (!pack.isOnLoan && pack.count <= MAX_RUNS) cutter.cut('terminator', 'end', ['header', 1]);
   return cutter.drawing;

@@ -15,6 +15,8 @@ import type { Viewer } from './viewer.ts';
 const PAGE_ADDRESS = '127.0.0.1:0';
 const MAX_PRINTED_BYTES = 256 * 1024;
 const PREVIEW_BYTES = 4096;
+/** An escaped byte beyond ASCII. An escaped backslash matches too, so that it is not taken for the start of one. */
+const HIGH_ESCAPE = /\\(?:\\|x([89a-f][\da-f]))/g;
 /** Of the messages that wait for the next poll. */
 const MAX_MESSAGE_BYTES = 256 * 1024;
 
@@ -92,6 +94,11 @@ export class Connection implements Transport {
   }
 }
 
+/** The page shows UTF-8 as text, and escapes the other bytes again. */
+function unescaped(whole: string, digits: string | undefined): string {
+  return digits === undefined ? whole : String.fromCharCode(Number.parseInt(digits, 16));
+}
+
 /** There are several answers in a flush if a command subscribes to several channels. */
 function printed(bytes: Buffer, words: readonly string[]): Omit<Outcome, 'db'> {
   if (bytes.length > MAX_PRINTED_BYTES) {
@@ -105,5 +112,8 @@ function printed(bytes: Buffer, words: readonly string[]): Omit<Outcome, 'db'> {
     return { text: `(error) ${messageOf(error)}`, isError: true };
   }
   const text = answers.map((answer) => format(answer, 'labelled', words)).join('');
-  return { text: text.trimEnd(), isError: answers.some((each) => isError(each) || itemsOf(each)?.some(isError)) };
+  return {
+    text: text.trimEnd().replace(HIGH_ESCAPE, unescaped),
+    isError: answers.some((each) => isError(each) || itemsOf(each)?.some(isError)),
+  };
 }

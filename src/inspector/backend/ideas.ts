@@ -10,7 +10,7 @@ export const IDEAS = {
   listpack: {
     title: 'Listpack',
     source: 'src/structures/listpack-format.ts',
-    idea: 'The elements lie end to end, each as a tag, its data, and a backlen for walking backwards. A lookup scans them all, which over a few hundred bytes is as quick as hashing and takes far less memory.',
+    idea: 'The elements lie end to end, each as a tag, its data and a backlen for walking backwards, and a small integer fits in its tag. A lookup scans them all, which over a few hundred bytes is as quick as hashing and takes far less memory.',
   },
   outgrown: {
     title: 'Listpack, in place of a larger encoding',

@@ -6,15 +6,18 @@ import type { SortedSet } from '../../store/values/sorted-set.ts';
 import type { Stream } from '../../store/values/stream.ts';
 import { Intset } from '../../structures/intset.ts';
 import { FIRST, Listpack } from '../../structures/listpack.ts';
+import type { StreamBlock, StreamEntry } from '../../structures/stream-block.ts';
 import { Slice } from '../../util/bytes/slice.ts';
 import type { Inside, Picture } from '../api.ts';
-import { entryBytes, intsetBytes, listpackBytes } from './byte-runs.ts';
+import { entryBytes, intsetBytes, listpackBytes, MAX_RUNS } from './byte-runs.ts';
 import { asHyperLogLog } from './core-values.ts';
 import { chainOf, LABEL_BYTES, slotsOf, towersOf } from './drawings.ts';
 import { IDEAS } from './ideas.ts';
 import { clip, summarize } from './text.ts';
 import type { Viewer } from './viewer.ts';
 
+/** A stream entry's flags, and the two halves of its ID. */
+const ELEMENTS_BEFORE_BODY = 3;
 const ROLES: Readonly<Record<string, readonly string[]>> = {
   hash: ['field', 'value'],
   zset: ['member', 'score'],
@@ -77,6 +80,25 @@ function streamPictures(stream: Stream): Picture[] {
   }));
   return [
     { ...IDEAS.blocks, ...chain },
-    { ...IDEAS.block, ...listpackBytes(last.pack, ['element']) },
+    { ...IDEAS.block, ...listpackBytes(last.pack, rolesIn(last)) },
   ];
+}
+
+/** What the first elements of a block mean. */
+function rolesIn(block: StreamBlock): string[] {
+  const repeated = (count: number, ...roles: string[]): string[] => Array(Math.min(count, MAX_RUNS)).fill(roles).flat();
+  const { pack, fieldCount } = block;
+  const roles = ['live', 'deleted', 'fields', ...repeated(fieldCount, 'field'), 'end of header'];
+  for (
+    let entry: StreamEntry | undefined = block.first();
+    entry && roles.length < MAX_RUNS;
+    entry = block.after(entry)
+  ) {
+    const hasOwnFields = pack.element(pack.previous(entry.end)) !== ELEMENTS_BEFORE_BODY + entry.fieldCount;
+    const body = hasOwnFields
+      ? ['fields', ...repeated(entry.fieldCount, 'field', 'value')]
+      : repeated(fieldCount, 'value');
+    roles.push('flags', 'ms delta', 'seq delta', ...body, 'elements');
+  }
+  return roles;
 }

@@ -21,7 +21,7 @@ export function timeSeriesContent(look: Look): Content {
   const shown = ['retentionTime', 'duplicatePolicy', 'chunkCount', 'chunkType', 'sourceKey'];
   const sections: Section[] = [
     { kind: 'series', points: points.filter(([, value]) => Number.isFinite(value)).reverse() },
-    factsOf(new Map([...info].filter(([name, value]) => shown.includes(name) && value !== null))),
+    factsOf(info, shown),
     ...(labels.length > 0
       ? [{ kind: 'table', title: 'Labels', columns: ['Label', 'Value'], rows: labels } as const]
       : []),
@@ -38,7 +38,10 @@ export function arrayContent(look: Look): Content {
   const info = infoOf(look, 'ARINFO');
   const found = listOf(look, 'ARSCAN', look.cursor || 0, LAST_ARRAY_INDEX, 'LIMIT', PAGE_ROWS + 1) as PlainReply[][];
   const rows = found.slice(0, PAGE_ROWS).map((pair) => pair.map(textOf));
-  const sections = [factsOf(info), elements(['Index', 'Element'], rows)];
+  const sections = [
+    factsOf(info, ['count', 'len', 'next-insert-index', 'slices']),
+    elements(['Index', 'Element'], rows),
+  ];
   return { size: counted(String(info.get('count')), 'element'), sections, next: found[PAGE_ROWS]?.[0]?.toString() };
 }
 
@@ -51,7 +54,10 @@ export function vectorSetContent(look: Look): Content {
     const attributes = look.viewer.peek(look.db, 'VGETATTR', look.key, name);
     return [clip(name), `[${start.join(', ')}${vector.length > VECTOR_VALUES ? ', ...' : ''}]`, textOf(attributes)];
   });
-  const sections = [factsOf(info), elements(['Element', 'Vector', 'Attributes'], rows)];
+  const sections = [
+    factsOf(info, ['vector-dim', 'quant-type', 'max-level']),
+    elements(['Element', 'Vector', 'Attributes'], rows),
+  ];
   const next = names.length > PAGE_ROWS ? `[${names[PAGE_ROWS]}` : undefined;
   return { size: counted(String(info.get('size')), 'vector'), sections, next };
 }
@@ -113,11 +119,13 @@ function pairsOf(items: readonly PlainReply[]): PlainReply[][] {
 }
 
 /** `chunkCount` and `slice-size` become "Chunk count" and "Slice size". */
-function factsOf(info: ReadonlyMap<string, PlainReply>): Section {
-  const facts = [...info].map(([name, value]) => {
-    const words = name.replace(/(?<=[a-z])(?=[A-Z])|-/g, ' ').toLowerCase();
-    return [words[0].toUpperCase() + words.slice(1), value === null ? 'none' : textOf(value)] as const;
-  });
+function factsOf(info: ReadonlyMap<string, PlainReply>, shown = [...info.keys()]): Section {
+  const facts = [...info]
+    .filter(([name]) => shown.includes(name))
+    .map(([name, value]) => {
+      const words = name.replace(/(?<=[a-z])(?=[A-Z])|-/g, ' ').toLowerCase();
+      return [words[0].toUpperCase() + words.slice(1), value === null ? 'none' : textOf(value)] as const;
+    });
   return { kind: 'facts', facts };
 }
 

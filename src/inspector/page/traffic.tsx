@@ -92,7 +92,7 @@ function LogRow(logged: Logged): VNode {
         {isNested && <span class="muted">↳</span>}
         {words.map((word, i) => (
           <span class={i === 0 ? 'name' : 'word'}>
-            <Bytes of={word === '' ? '""' : word} />{' '}
+            <Bytes of={typeof word === 'string' && /^$| /.test(word) ? `"${word}"` : word} />{' '}
           </span>
         ))}
         {wordCount > words.length && <span class="muted">and {count(wordCount - words.length)} more</span>}

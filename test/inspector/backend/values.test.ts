@@ -6,7 +6,11 @@ describe('the key tree', () => {
   it('groups keys by colon, and lists only the open folders', async () => {
     const { tree } = await inspected({ data: { 'a:b:c': '1', 'a:b': '1', 'a:': '1', a: '1', 'z:1': '1' } });
     const [root, a, ...others] = await tree({ open: ['', 'a:', 'z:y:'].map((prefix) => [prefix, 9]) });
-    expect(root.rows).toMatchObject([{ key: 'a', type: 'string' }, { prefix: 'a:', count: 3 }, { prefix: 'z:', count: 1 }]);
+    expect(root.rows).toMatchObject([
+      { key: 'a', type: 'string' },
+      { prefix: 'a:', count: 3 },
+      { prefix: 'z:', count: 1 },
+    ]);
     expect(namesIn(a)).toEqual(['a:', 'a:b', 'a:b:']);
     expect(others).toEqual([]);
   });
@@ -15,7 +19,11 @@ describe('the key tree', () => {
     const { server, tree } = await inspected();
     await server.call('MSET', ...spread(3000, (i) => [`${1000 + (i % 1000)}:${i}`, 1]));
     const [root] = await tree({ open: [['', 2]] });
-    expect(root).toMatchObject({ count: 3000, unlisted: 2994, rows: [{ prefix: '1000:', count: 3 }, { prefix: '1001:' }] });
+    expect(root).toMatchObject({
+      count: 3000,
+      unlisted: 2994,
+      rows: [{ prefix: '1000:', count: 3 }, { prefix: '1001:' }],
+    });
   });
 
   it('filters by text, by glob and by type', async () => {
@@ -91,6 +99,17 @@ describe('the pictures', () => {
     ]);
   });
 
+  it("name each element of a stream's block", async () => {
+    const { server, ask } = await inspected();
+    for (const field of ['a', 'b']) await server.call('XADD', 'k', '*', field, 'v');
+    const { runs } = (await ask('inside', { key: 'k' })).pictures[1];
+    expect(runs.slice(2).map(({ label }) => label)).toEqual([
+      ...['live', 'deleted', 'fields', 'field', 'end of header'],
+      ...['flags', 'ms delta', 'seq delta', 'value', 'elements'],
+      ...['flags', 'ms delta', 'seq delta', 'fields', 'field', 'value', 'elements', 'terminator'],
+    ]);
+  });
+
   it('show both tables during a rehash, with every entry in one of them', async () => {
     const { server, ask } = await inspected();
     await server.call('HSET', 'k', ...spread(700, (i) => [i, i]));
@@ -104,7 +123,9 @@ describe('the pictures', () => {
     const { server, ask } = await inspected({ seed: 3 });
     await server.call('ZADD', 'k', ...spread(1500, (i) => [i, `m${i}`]));
     const [{ towers }] = (await ask('inside', { key: 'k' })).pictures;
-    const sums = towers[0].links.map((_, level) => towers.reduce((sum, { links }) => sum + (links[level]?.span ?? 0), 0));
+    const sums = towers[0].links.map((_, level) =>
+      towers.reduce((sum, { links }) => sum + (links[level]?.span ?? 0), 0),
+    );
     expect(sums.length).toBeGreaterThan(1);
     expect(new Set(sums)).toEqual(new Set([1500]));
   });

@@ -10,16 +10,24 @@ const WIDTH = 34;
 const LEVEL = 30;
 const LABELS = 44;
 const LABEL_LETTERS = 11;
+/** A picture that is still too wide at this scale scrolls. */
+const MIN_SCALE = 0.85;
 
 export function Towers({ towers, beyond }: { towers: readonly Tower[]; beyond: number }): VNode {
   const levels = towers[0].links.length;
   const xOf = (tower: number): number => MARGIN + tower * STEP;
   const yOf = (level: number): number => (levels - 1 - level) * LEVEL + 6;
   const end = xOf(towers.length);
+  const width = end + (beyond > 0 ? 1.5 : 0.4) * STEP;
   const base = yOf(-1);
   return (
     <div class="towers">
-      <svg width={end + 2 * STEP} height={base + LABELS} role="img" aria-label="Towers">
+      <svg
+        viewBox={`0 0 ${width} ${base + LABELS}`}
+        style={{ minWidth: `${MIN_SCALE * width}px`, maxWidth: `${width}px` }}
+        role="img"
+        aria-label="Towers"
+      >
         {towers[0].links.map((_, level) => (
           <text class="level" x={0} y={yOf(level) + 17}>
             level {level}

@@ -78,7 +78,7 @@ export const EDITORS: Readonly<Record<string, Editor>> = {
   },
   'ReJSON-RL': {
     name: 'JSON',
-    forms: [form('Set', 'JSON.SET', 'Path, such as $.name', 'JSON')],
+    forms: [form('Set', 'JSON.SET', '$.path', 'JSON')],
     create: { action: 'Add', fields: ['JSON'], words: (key, [json]) => ['JSON.SET', key, '$', json] },
   },
   'TSDB-TYPE': {
@@ -145,10 +145,7 @@ export const EDITORS: Readonly<Record<string, Editor>> = {
   },
   'TDIS-TYPE': {
     name: 't-digest',
-    forms: [
-      form('Add value', 'TDIGEST.ADD', 'Value'),
-      question('Value at', 'TDIGEST.QUANTILE', 'Quantile, such as 0.99'),
-    ],
+    forms: [form('Add value', 'TDIGEST.ADD', 'Value'), question('Value at', 'TDIGEST.QUANTILE', 'Quantile, 0 to 1')],
     create: form('Add', 'TDIGEST.CREATE'),
   },
   trietype0: {

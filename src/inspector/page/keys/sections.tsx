@@ -95,6 +95,7 @@ export function Table(props: {
       return (
         <div class="cell">
           <Bytes of={cell} />
+          {column === 0 && columns[0] === 'Timestamp' && <small class="muted"> {instant(Number(cell))} UTC</small>}
         </div>
       );
     };
