@@ -6,7 +6,9 @@ import { rawClient, testServer } from '../../support/server.ts';
 const weigh = useProgram('test/support/weigh-holdings.ts');
 
 it('counts about as much in used_memory as the process really keeps', async () => {
-  const ratios = Object.entries(JSON.parse((await weigh([]).ended).stdout));
+  // Otherwise V8 compiles and discards code at moments of its own, which moves the scales.
+  const { stdout } = await weigh([], undefined, '', ['--no-flush-bytecode', '--single-threaded']).ended;
+  const ratios = Object.entries(JSON.parse(stdout));
   expect(ratios).toHaveLength(Object.keys(HOLDINGS).length);
   expect(ratios.filter(([, ratio]) => !(ratio > 0.65 && ratio < 1.6))).toEqual([]);
 }, 180_000);

@@ -22,7 +22,7 @@ import { addInt64, type Int64, toInt64 } from '../../../util/numbers/int64.ts';
 import { MAX_BYTES, MAX_COUNTER } from '../limits.ts';
 
 const COUNTER_BYTES = Uint32Array.BYTES_PER_ELEMENT;
-const OBJECT_BYTES = 380;
+const OBJECT_BYTES = 220;
 
 export interface CountMinView extends ValueView {
   readonly width: number;

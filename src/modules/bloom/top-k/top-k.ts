@@ -18,7 +18,7 @@ import { HeavyKeeper, type KeeperShape } from './heavy-keeper.ts';
 import { Leaders, type Standing } from './leaders.ts';
 import { isSound, loadTopK, saveTopK, type TopKParts } from './rdb.ts';
 
-const OBJECT_BYTES = 800;
+const OBJECT_BYTES = 500;
 
 export interface TopKView extends ValueView {
   readonly k: number;
