@@ -5,6 +5,8 @@ export default defineConfig({
   define: { 'globalThis.RESPLICA_DEBUG': 'true' },
   test: {
     include: ['test/**/*.test.ts'],
+    // A project that test:package runs against the packed package.
+    exclude: ['test/package/runners/**'],
     setupFiles: ['test/support/seed.ts'],
     // Servers share nothing, so test files can share a process and load the source once.
     isolate: false,

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { Durability } from '../../../src/engine/ports/durability.ts';
-import { DataSnapshot, emptyData } from '../../../src/features/controls/snapshots.ts';
+import { emptyData, restoreSnapshot, takeSnapshot } from '../../../src/features/controls/snapshots.ts';
 import { breakDisk, testFolder } from '../../support/disk.ts';
 import { folderWith } from '../../support/files.ts';
 import { RawClient } from '../../support/raw-client.ts';
@@ -64,7 +64,7 @@ describe('a stream', () => {
   }
 
   it.each([
-    ['is unknown', ['JSON.SET k $ 1']],
+    ['is unknown', ['GRAPH.QUERY k x']],
     ['fails', ['LPUSH before a']],
     ['fails inside a transaction', ['MULTI', 'LPUSH before a', 'EXEC']],
     ['selects a database that is missing', ['SELECT 99']],
@@ -155,10 +155,10 @@ describe('data that is replaced without a command', () => {
     const [primary, middle] = await pair();
     const last = await replicaOf(middle);
     await primary.call('SET', 'k', 'early');
-    const snapshot = new DataSnapshot(primary.engine);
+    const snapshot = takeSnapshot(primary.engine);
     await primary.call('MSET', 'k', 'late', 'other', 1);
     await inSync(primary, middle, last);
-    snapshot.restoreTo(primary.engine);
+    restoreSnapshot(primary.engine, snapshot);
     await primary.call('APPEND', 'k', '!');
     await inSync(primary, middle, last);
     expect(await last.call('MGET', 'k', 'other')).toEqual(['early!', null]);
