@@ -123,11 +123,12 @@ export const ONE_SIDED = [
     request: /^GETEX /i,
     there: /invalid expire time|not an integer/,
   },
+  { why: 'NX or XX after IFEQ', servers: 'valkey-9', request: /^SET .* IFEQ .* [NX]X( |$)/is, there: /syntax error/ },
   { why: 'a repeated condition', servers: 'valkey-9', here: /Only one of FXX or FNX/ },
   {
     why: 'a subcommand with too few or too many words',
     servers: '6.2 valkey-9',
-    request: /^(SCRIPT EXISTS$|CLIENT UNBLOCK )/i,
+    request: /^(SCRIPT EXISTS$|CLIENT (UNBLOCK|CACHING) )/i,
     here: /wrong number/,
   },
   { why: "PFDEBUG's words are counted when it is queued", servers: '6.2', here: /for 'pfdebug'/ },
