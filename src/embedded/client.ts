@@ -6,7 +6,6 @@ import { inspect, isUint8Array } from '../platform/inspect.ts';
 import { ReplyReader, withErrors } from '../protocol/read-reply.ts';
 import type { Reply } from '../protocol/reply.ts';
 import { Slice } from '../util/bytes/slice.ts';
-import { stopwatch } from '../util/clock.ts';
 import { messageOf } from '../util/errors.ts';
 
 export type Argument = string | number | bigint | Uint8Array;
@@ -19,8 +18,6 @@ interface Request {
 }
 
 const KEPT_BUFFER_BYTES = 128 * 1024;
-/** How long calls may keep the event loop from turning, so that a loop that polls cannot starve timers or sockets. */
-const BURST_MS = 0.5;
 /** Its UTF-8 is its byte string, which is quicker to copy. */
 const SHORT_ASCII = /^[ -~]{0,32}$/;
 
@@ -32,8 +29,6 @@ export class EmbeddedClient implements Transport {
   private readonly queued = new Denque<Request>();
   private running: Request | undefined = undefined;
   private client: Client | undefined = undefined;
-  private burstEndsAt = 0;
-  private isFlushingEarly = false;
 
   constructor(private readonly engine: Engine) {}
 
@@ -49,7 +44,7 @@ export class EmbeddedClient implements Transport {
       if (needsConnection(name)) throw new Error(`${name.toUpperCase()} does not give one reply: use a client`);
       this.queued.push({ argv, strings, resolve, reject });
       this.client ??= this.engine.connect('embedded', this);
-      this.serve(this.client);
+      this.engine.serve(this.client);
     });
   }
 
@@ -72,10 +67,9 @@ export class EmbeddedClient implements Transport {
     if (reply.buffer.length > KEPT_BUFFER_BYTES) reply.release();
     this.running = undefined;
     if (request === undefined) return;
-    if (!this.isFlushingEarly) this.burstEndsAt = stopwatch() + BURST_MS;
     settle(request, bytes);
     // Not during the flush: the next command might answer a blocked client, whose reply would leave before the AOF.
-    if (this.queued.length > 0) void Promise.resolve().then(() => this.client && this.serve(this.client));
+    if (this.queued.length > 0) void Promise.resolve().then(() => this.client && this.engine.serve(this.client));
   }
 
   close(): void {
@@ -83,23 +77,6 @@ export class EmbeddedClient implements Transport {
       request?.reject(new Error('The connection is closed'));
     this.queued.clear();
     this.running = this.client = undefined;
-  }
-
-  /**
-   * A reply leaves at the end of the event loop's turn, which takes longer than most commands. In a burst of calls, with
-   * no other client to keep waiting, it leaves at once. The AOF is still written first.
-   */
-  private serve(client: Client): void {
-    const { engine } = this;
-    engine.serve(client);
-    const isAlone = engine.clients.size === 1 && !engine.dispatcher.isMidCommand;
-    if (!isAlone || stopwatch() >= this.burstEndsAt) return;
-    this.isFlushingEarly = true;
-    try {
-      engine.output.flushEarly();
-    } finally {
-      this.isFlushingEarly = false;
-    }
   }
 }
 

@@ -78,11 +78,6 @@ export class Output {
 
   readonly flush = (): void => {
     this.isScheduled = false;
-    this.flushEarly();
-  };
-
-  /** Flushes now, and leaves the flush at the end of this turn scheduled. */
-  flushEarly(): void {
     this.beforeFlush.emit();
     const clients = this.waiting;
     this.waiting = [];
@@ -94,5 +89,5 @@ export class Output {
       // A transport that still has bytes to send schedules the client again once they have left.
       if (client.state === 'closing' && client.transport.pendingOutput === 0) this.engine.closeClient(client, true);
     }
-  }
+  };
 }
