@@ -45,7 +45,11 @@ export class Row {
   }
 }
 
-export type Reader = (row: Row) => Value | undefined;
+export interface Reader {
+  (row: Row): Value | undefined;
+  /** Of a column that holds only numbers: the same, with NaN for none. */
+  readonly asNumber?: (row: Row) => number;
+}
 
 export interface Column {
   readonly name: string;
@@ -142,8 +146,14 @@ function sortValueReader(field: Field): Reader {
 
 /** The numeric index has the values in a column, whether the field is SORTABLE or not. */
 function numberReader({ position }: Field): Reader {
-  return ({ index, id }) => {
-    const value = index.fields[position].numbers?.valueOf(id);
+  const asNumber = ({ index, id }: Row): number => {
+    const { numbers } = index.fields[position];
+    return numbers === undefined ? Number.NaN : numbers.valueOf(id);
+  };
+  const read = (row: Row): number | undefined => {
+    const value = asNumber(row);
     return Number.isNaN(value) ? undefined : value;
   };
+  read.asNumber = asNumber;
+  return read;
 }

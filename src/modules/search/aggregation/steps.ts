@@ -118,6 +118,7 @@ export class Grouper implements Step {
   private readonly groups: Groups = new Map();
   /** In its place, for a lone key that is a number. */
   private readonly byNumber = new NumberTable();
+  private readonly readNumber: Reader['asNumber'];
   private readonly rows: Row[] = [];
   private readonly path: Value[] = [];
 
@@ -128,11 +129,20 @@ export class Grouper implements Step {
     private readonly reducers: readonly Reducer[],
     private readonly deadline: Deadline,
     private readonly onCounted: (groups: number) => void,
-  ) {}
+  ) {
+    this.readNumber = keys.length === 1 ? keys[0].asNumber : undefined;
+  }
 
   push(row: Row): boolean {
     const { keys } = this;
-    if (keys.length === 0) this.fold(row, this.rows.length > 0 ? 0 : this.addGroup(row));
+    if (keys.length === 0) {
+      this.fold(row, this.rows.length > 0 ? 0 : this.addGroup(row));
+      return true;
+    }
+    // Most rows of a numeric key end here. A double that went on into the recursion would be put on the heap.
+    const number = this.readNumber?.(row) ?? Number.NaN;
+    const group = Number.isNaN(number) ? -1 : this.byNumber.get(number);
+    if (group >= 0) this.fold(row, group);
     else this.descend(row, this.groups, 0, keys[0](row));
     return true;
   }

@@ -15,6 +15,7 @@ export type Value = null | number | string | Selection | readonly Value[] | Read
 /** Scratch space, which holds nothing between calls. */
 const SERIALIZER = new JsonSerializer();
 const SHOWN_DIGITS = 12;
+const LEAST_OF_SHOWN_DIGITS = 1e11;
 
 /** All the matches of a JSONPath, which dialect 3 returns. Sorting and expressions see only the first. */
 export class Selection {
@@ -73,12 +74,14 @@ export function formatNumber(value: number, style: 'f' | 'g', precision: number)
   return (value < 0 ? '-' : '') + formatMagnitude(Math.abs(value), style, precision, false);
 }
 
-/** `%.12g`. JavaScript finds the digits far sooner, and the same ones unless it must round an exact half. */
+/** `%.12g`. Scaling to twelve whole digits rounds far sooner, and alike unless what is cut off is close to a half. */
 function shortDecimal(value: number): string {
-  const text = String(value);
-  if (Math.abs(value) >= 0.0001 && Math.abs(value) < 1e11) {
-    if (text.length <= SHOWN_DIGITS) return text;
-    if (!text.endsWith('5')) return String(Number(value.toPrecision(SHOWN_DIGITS)));
+  const magnitude = Math.abs(value);
+  if (magnitude >= 0.0001 && magnitude < LEAST_OF_SHOWN_DIGITS) {
+    let scale = 10;
+    while (magnitude * scale < LEAST_OF_SHOWN_DIGITS) scale *= 10;
+    const digits = Math.round(value * scale);
+    if (Math.abs(value * scale - digits) < 0.499) return String(digits / scale);
   }
   return formatNumber(value, 'g', SHOWN_DIGITS);
 }

@@ -22,6 +22,12 @@ const UNCOUNTED_DIALECT = 4;
 const COUNTER: Step = { push: () => true, end: () => undefined };
 const BY_SCORE = { read: (row: Row) => row.score, isDescending: true };
 
+/** What takes knowing how a result matched. */
+interface Details {
+  readonly explanation: Explanation | undefined;
+  readonly cells: Cells;
+}
+
 class Search {
   readonly execution: Execution;
   private readonly request: Request;
@@ -41,28 +47,30 @@ class Search {
     const { is } = this.options;
     const projection = this.project();
     const rows = this.findPage();
-    const explanations = new Map<Row, Explanation>();
-    const decorated = new Map<Row, Cells>();
-    if (is.EXPLAINSCORE || this.options.decorations) {
-      execution.revisit(rows, (row, match, scorer) => {
-        if (is.EXPLAINSCORE) explanations.set(row, scorer.explain(row.document, match));
-        const highlighter = new Highlighter(request.schema, row.document, match.terms());
-        decorated.set(row, this.decorate(projection.cellsOf(row), highlighter));
-      });
-    }
+    const details = is.EXPLAINSCORE || this.options.decorations ? this.detail(rows, projection) : undefined;
     const total = (request.wantsCount ?? request.dialect < UNCOUNTED_DIALECT) ? execution.total : rows.length;
-    const parts = [true, is.WITHSCORES, is.WITHPAYLOADS, is.WITHSORTKEYS, !is.NOCONTENT].filter(Boolean).length;
+    const parts = 1 + Number(is.WITHSCORES) + Number(is.WITHPAYLOADS) + Number(is.WITHSORTKEYS) + Number(!is.NOCONTENT);
     writeResults(reply, { total, isExpanded: request.isExpanded, warning: execution.warning }, rows, parts, (row) => {
       label(reply, 'id');
       reply.bulk(row.document.key);
-      if (is.WITHSCORES) writeScore(reply, row.score, explanations.get(row));
+      if (is.WITHSCORES) writeScore(reply, row.score, details?.get(row)?.explanation);
       if (is.WITHPAYLOADS) writePart(reply, 'payload', row.document.payload);
       if (is.WITHSORTKEYS) writePart(reply, 'sortkey', sortKeyOf(scalarOf(sortColumn?.read(row))));
       if (is.NOCONTENT) return;
-      const cells = decorated.get(row);
+      const cells = details?.get(row)?.cells;
       if (cells === undefined) projection.write(reply, row);
       else writeCells(reply, cells, request.isExpanded);
     });
+  }
+
+  private detail(rows: readonly Row[], projection: Projection): Map<Row, Details> {
+    const details = new Map<Row, Details>();
+    this.execution.revisit(rows, (row, match, scorer) => {
+      const explanation = this.options.is.EXPLAINSCORE ? scorer.explain(row.document, match) : undefined;
+      const highlighter = new Highlighter(this.request.schema, row.document, match.terms());
+      details.set(row, { explanation, cells: this.decorate(projection.cellsOf(row), highlighter) });
+    });
+    return details;
   }
 
   private findPage(): Row[] {

@@ -3,7 +3,7 @@ import type { Database } from '../../../store/database.ts';
 import { Hash, type HashView } from '../../../store/values/hash.ts';
 import { encode, isOnMap, type Point } from '../../../structures/geohash.ts';
 import { asSlice } from '../../../structures/listpack-format.ts';
-import { Slice } from '../../../util/bytes/slice.ts';
+import { Slice, widen, writeByteString } from '../../../util/bytes/slice.ts';
 import { parseDouble } from '../../../util/numbers/double.ts';
 import { ReplyError } from '../../../util/reply-error.ts';
 import { JsonDocument, type JsonDocumentView } from '../../json/document.ts';
@@ -12,6 +12,9 @@ import { fromJson, Selection, type Value } from '../aggregation/values.ts';
 import { numberIn } from '../arguments.ts';
 import { blobBytes, ELEMENT_TYPES, unpack } from '../schema/element-types.ts';
 import type { Field, Path, Schema, VectorOptions } from '../schema/schema.ts';
+
+/** Scratch space, which holds nothing between calls. */
+const KEY_BYTES = widen(Buffer.alloc(256));
 
 /** A field holds what its type cannot. The document is then not indexed at all. */
 export class Unindexable {
@@ -29,9 +32,16 @@ export interface Source {
 
 /** Undefined if the key is gone, or of another type than the index's. */
 export function openSource(db: Database, key: string, { keyType }: Schema): Source | undefined {
-  const value = db.inspect(Slice.from(key))?.value;
+  const value = db.inspect(lend(key))?.value;
   if (keyType === 'HASH') return value instanceof Hash ? new HashSource(value) : undefined;
   return value instanceof JsonDocument ? new JsonSource(value) : undefined;
+}
+
+/** A key's bytes, until the next call. Making a Buffer for each would cost as much as finding the key. */
+function lend(key: string): Slice {
+  if (key.length > KEY_BYTES.length) return Slice.from(key);
+  writeByteString(key, KEY_BYTES, 0);
+  return new Slice(KEY_BYTES, 0, key.length);
 }
 
 export class HashSource implements Source {

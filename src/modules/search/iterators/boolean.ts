@@ -100,7 +100,7 @@ export class Union extends DocumentIterator {
     const { children, heap } = this;
     if (heap === undefined) {
       let lowest = END;
-      for (const child of children) lowest = Math.min(lowest, child.advance(target));
+      for (let i = 0; i < children.length; i++) lowest = Math.min(lowest, children[i].advance(target));
       return lowest;
     }
     while (children[heap[0]].id < target) {
@@ -111,8 +111,17 @@ export class Union extends DocumentIterator {
     return children[heap[0]].id;
   }
 
+  /** If every child refuses and moves on, so does the union, which lets an AND above it skip ahead. */
   protected override probe(id: number): boolean {
-    return this.heap ? super.probe(id) : this.children.some((child) => child.has(id));
+    const { children, heap } = this;
+    if (heap !== undefined) return super.probe(id);
+    let lowest = END;
+    for (let i = 0; i < children.length; i++) {
+      if (children[i].has(id)) return true;
+      lowest = Math.min(lowest, children[i].id);
+    }
+    if (lowest > id) this.id = lowest;
+    return false;
   }
 
   private siftDown(heap: number[]): void {
