@@ -14,7 +14,7 @@ export async function inspector(bench) {
   const browser = await launchChromium();
   try {
     const page = await browser.newPage();
-    await slowdown(bench, page);
+    if (bench.match !== 'tree') await slowdown(bench, page);
     if ('tree'.includes(bench.match)) await tree(bench, page);
   } finally {
     await browser.close();

@@ -177,6 +177,8 @@ export class EmbeddedServer extends CommandEmitter {
     this.holdsProcess = false;
     this.server.unref();
     this.engine.service(Network).unref();
+    this.engine.service(Http).unref();
+    this.inspector?.unref();
   }
 
   /** Back to the checkpoint, or else to the start, with no faults and the first seed. Connections and listeners stay. */

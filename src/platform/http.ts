@@ -60,6 +60,11 @@ export class HttpServer {
     return (this.server.address() as AddressInfo).port;
   }
 
+  /** Neither it nor the connections that come from now on keep the process alive. */
+  unref(): void {
+    this.server.unref().on('connection', (socket) => socket.unref());
+  }
+
   /** Drops the connections too. */
   async close(): Promise<void> {
     const closed = once(this.server.close(), 'close');

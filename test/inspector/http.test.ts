@@ -68,3 +68,11 @@ describe('--ui', () => {
     expect((await resplica(['--ui', 'yes']).ended).stderr).toContain("--ui takes a port, or nothing, not 'yes'");
   });
 });
+
+describe('an unreferenced server', () => {
+  const program = useProgram('test/inspector/unreferenced-server.ts');
+
+  it('lets the process exit with its HTTP ports open', async () => {
+    expect(await program([]).ended).toMatchObject({ code: 0, stdout: '200\n' });
+  });
+});

@@ -9,6 +9,7 @@ export class Http {
   token: string | undefined = undefined;
   url: string | undefined = undefined;
   private server: RestServer | undefined = undefined;
+  private holdsProcess = true;
 
   constructor(private readonly engine: Engine) {}
 
@@ -20,6 +21,12 @@ export class Http {
     if (!this.isWanted) return;
     this.server ??= new RestServer(this.engine, this);
     await this.server.listen();
+    if (!this.holdsProcess) this.unref();
+  }
+
+  unref(): void {
+    this.holdsProcess = false;
+    this.server?.unref();
   }
 
   /** For a restart: returns what gives the next server this URL and token, before it starts. */

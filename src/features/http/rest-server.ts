@@ -7,7 +7,7 @@
 import type { Engine } from '../../engine/engine.ts';
 import { secureRandomBytes, timingSafeEqual } from '../../platform/crypto.ts';
 import { type Exchange, HttpServer, LOOPBACK } from '../../platform/http.ts';
-import { codeOf, messageOf } from '../../util/errors.ts';
+import { codeOf, ignore, messageOf } from '../../util/errors.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { Batch } from './batch.ts';
 import { EventStream } from './event-stream.ts';
@@ -46,6 +46,10 @@ export class RestServer {
       this.opening = undefined;
       throw error;
     }
+  }
+
+  unref(): void {
+    this.opening?.then((server) => server.unref(), ignore);
   }
 
   async close(): Promise<void> {

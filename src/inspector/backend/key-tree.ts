@@ -14,7 +14,9 @@ import type { Viewer } from './viewer.ts';
 
 const COLON = 0x3a;
 const SLICE_MS = 3;
-const SLICES_PER_REQUEST = 40;
+/** The first answer comes soon, so that the page has something to show. */
+const SLICES_AT_FIRST = 8;
+const SLICES_PER_REQUEST = 60;
 const STEPS_PER_CLOCK_READ = 256;
 const MAX_OPEN_FOLDERS = 200;
 const MAX_ROWS = 5000;
@@ -92,7 +94,8 @@ export class TreeScan {
   async advance(viewer: Viewer): Promise<Tree> {
     viewer.require('SCAN', 0);
     const db = viewer.database(this.query.db);
-    for (let slice = 0; slice < SLICES_PER_REQUEST && this.cursor !== undefined; slice++) {
+    const slices = this.visited === 0 ? SLICES_AT_FIRST : SLICES_PER_REQUEST;
+    for (let slice = 0; slice < slices && this.cursor !== undefined; slice++) {
       if (slice > 0) await new Promise<void>((resolve) => setImmediate(resolve));
       viewer.requireIdle();
       this.timed(() => this.scanSlice(viewer, db));

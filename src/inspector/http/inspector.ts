@@ -69,6 +69,10 @@ export class Inspector {
     return `http://${LOOPBACK}:${this.http.port}/${this.secret}/`;
   }
 
+  unref(): void {
+    this.http.unref();
+  }
+
   close(): Promise<void> {
     this.backend.close();
     this.closing ??= this.http.close();
