@@ -15,12 +15,16 @@ import type { SeenCommand, Traffic } from '../api.ts';
 import { clip } from './text.ts';
 
 const COMMANDS_PER_POLL = 500;
+/** Nobody can follow a flood of more than this many for each poll, so a smaller sample does. */
+const FLOOD = 5000;
+const COMMANDS_IN_A_FLOOD = 40;
 const MAX_WORDS = 24;
 const WORD_BYTES = 120;
 const REPLY_BYTES = 240;
 
 export class Recorder {
   private seen: SeenCommand[] = [];
+  private limit = COMMANDS_PER_POLL;
   /** The server's count of commands when the listening stopped. */
   private stoppedAt: number | undefined = undefined;
   /** The commands under way, outermost first, and where each one's reply begins. */
@@ -38,9 +42,10 @@ export class Recorder {
     const { seen: commands, stoppedAt } = this;
     this.seen = [];
     this.stoppedAt = undefined;
-    if (stoppedAt === undefined) return { commands, skipped: 0 };
+    const skipped = stoppedAt === undefined ? 0 : Math.max(this.engine.stats.commands - stoppedAt, 0);
+    this.limit = skipped > FLOOD ? COMMANDS_IN_A_FLOOD : COMMANDS_PER_POLL;
     this.listen('on');
-    return { commands, skipped: Math.max(this.engine.stats.commands - stoppedAt, 0) };
+    return { commands, skipped };
   }
 
   stop(): void {
@@ -107,6 +112,6 @@ export class Recorder {
       microseconds: microseconds === null ? null : Math.round(microseconds),
       isNested: parent !== undefined,
     });
-    if (this.seen.length >= COMMANDS_PER_POLL) this.stop();
+    if (this.seen.length >= this.limit) this.stop();
   }
 }

@@ -83,6 +83,17 @@ describe('the traffic', () => {
     expect(server.engine.commandEnded.hasListeners).toBe(false);
   });
 
+  it('is sampled more thinly for as long as it floods', async () => {
+    const { server, ask } = await inspected();
+    await ask('poll');
+    const recorded = [];
+    for (const count of [6000, 100, 100]) {
+      await server.call('EVAL', `for i = 2, ${count} do redis.call('PING') end`, 0);
+      recorded.push((await ask('poll')).traffic.commands.length);
+    }
+    expect(recorded).toEqual([500, 40, 100]);
+  });
+
   it('goes on after a restart', async () => {
     const { server, ask } = await inspected();
     await ask('poll');

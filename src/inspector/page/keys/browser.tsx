@@ -36,7 +36,7 @@ export function Browser({ selected, isShown, children, onAdd }: BrowserProps): V
           <input
             type="search"
             aria-label="Filter keys"
-            placeholder="Filter: text or glob"
+            placeholder="Filter keys"
             value={filter}
             onInput={(event) => setFilter(event.currentTarget.value)}
             {...PLAIN_INPUT}
