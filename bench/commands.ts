@@ -7,6 +7,8 @@ import { BATCH, loadWorkloads, small, titleOf } from './workload.ts';
 
 const UNIT = small(`SET key:# ${'x'.repeat(32)}`);
 const FLOOR = 0.5;
+/** Microseconds. A long path, such as a query's, is compiled only after thousands of runs. */
+const LONG_WARM_UP = 800_000;
 
 export const commands = (bench) => compare(bench, () => connectTo(bench.pair[1]));
 export const embedded = (bench) => compare(bench, () => connectTo(bench.embeddedServer));
@@ -36,11 +38,10 @@ async function compare(bench, start) {
       if (!pattern.test(title)) continue;
       try {
         if (workload.budget) unit ??= await Trial.run(redis, UNIT, (trial) => trial.time(BATCH));
-        const measure = () =>
-          workload.budget ? againstBudget(ours, workload, unit) : besideRedis(redis, ours, workload);
-        let figures = await measure();
+        const measure = (each) => (each.budget ? againstBudget(ours, each, unit) : besideRedis(redis, ours, each));
+        let figures = await measure(workload);
         // Loading and compiling a family's code can outlast a whole trial. The second figure stands, even if it is worse.
-        if (figures.ratio < targetOf(workload)) figures = await measure();
+        if (figures.ratio < targetOf(workload)) figures = await measure({ ...workload, warmUpTime: LONG_WARM_UP });
         results.push({ ...workload, title, ...figures });
       } catch (error) {
         console.error(`${title} failed: ${error.message}`);

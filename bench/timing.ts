@@ -87,8 +87,8 @@ export class Trial {
 
   /** A quick command among slow untimed ones needs longer to reach its count. */
   async #warmUp(size) {
-    const { before } = this.workload;
-    const limit = this.#spent + WARM_UP_TIME * (before && this.workload.size === 'small' ? 5 : 1);
+    const { before, warmUpTime } = this.workload;
+    const limit = this.#spent + (warmUpTime ?? WARM_UP_TIME * (before && this.workload.size === 'small' ? 5 : 1));
     for (let count = 0, repeats = 1; count < WARM_UP_COMMANDS && this.#spent < limit; ) {
       const { total } = await this.#batch(size, repeats);
       count += size * repeats;
