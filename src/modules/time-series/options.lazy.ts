@@ -62,7 +62,7 @@ export const OPTIONS = {
     'Compactions for each series that a first sample creates, such as max:1M:1d;avg:1h:30d.',
   ),
   'ts-encoding': option(choice('encoding', ENCODINGS), 'The encoding of the series that ts-compaction-policy creates.'),
-  'ts-num-threads': inert(integer(3, 1, 16), 'immutable'),
+  'ts-num-threads': inert(integer(3, 1, 16)),
   'ts-libmr-protocol': inert(oneOf('INTERNAL', ['GEARS', 'INTERNAL'])),
 };
 

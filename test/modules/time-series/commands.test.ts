@@ -174,3 +174,9 @@ test(
   },
   FUZZ_TIMEOUT,
 );
+
+test('ts-num-threads can be set while the server runs', async () => {
+  const { run } = await seriesServer();
+  await run('CONFIG SET ts-num-threads 4');
+  expect(await run('CONFIG GET ts-num-threads')).toEqual(['ts-num-threads', '4']);
+});
