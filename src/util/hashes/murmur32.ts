@@ -1,5 +1,5 @@
 import type { Slice } from '../bytes/slice.ts';
-import { int32At } from './murmur64.ts';
+import { int32At } from '../numbers/int64.ts';
 
 const M = 0x5bd1e995;
 

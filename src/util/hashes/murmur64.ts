@@ -13,6 +13,7 @@
  * in two 32-bit halves, which stay in registers.
  */
 import type { Slice } from '../bytes/slice.ts';
+import { int32At } from '../numbers/int64.ts';
 
 /** Sixty-four bits. Each half is a signed 32-bit integer, which V8 stores without boxing. */
 export interface Halves {
@@ -73,8 +74,4 @@ function productLow(low: number): number {
 function productHigh(high: number, low: number): number {
   const carry = (((low >>> 0) * M_LOW - (productLow(low) >>> 0)) * 2 ** -32 + 0.5) | 0;
   return (carry + Math.imul(high, M_LOW) + Math.imul(low, M_HIGH)) | 0;
-}
-
-export function int32At(buffer: Buffer, at: number): number {
-  return buffer[at] | (buffer[at + 1] << 8) | (buffer[at + 2] << 16) | (buffer[at + 3] << 24);
 }

@@ -94,7 +94,7 @@ export function readInt64(buffer: Buffer, offset: number): Int64 {
 }
 
 /** Without the checks of its argument that make `readInt32LE` slow. */
-function int32At(buffer: Buffer, at: number): number {
+export function int32At(buffer: Buffer, at: number): number {
   return buffer[at] | (buffer[at + 1] << 8) | (buffer[at + 2] << 16) | (buffer[at + 3] << 24);
 }
 
