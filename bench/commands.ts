@@ -1,14 +1,13 @@
 /** Every data command, by the CPU time that the server takes for it. The workloads are in `workloads/`. */
 import { createRequire } from 'node:module';
+import { inTurns } from './contenders.ts';
 import { overSocket, throughCall } from './drivers.ts';
-import { geometricMean, table } from './report.ts';
-import { FEW_SAMPLES, Trial } from './timing.ts';
+import { geometricMean, median, ratios, table } from './report.ts';
+import { Trial } from './timing.ts';
 import { BATCH, loadWorkloads, small, titleOf } from './workload.ts';
 
 const UNIT = small(`SET key:# ${'x'.repeat(32)}`);
 const FLOOR = 0.5;
-/** Microseconds. A long path, such as a query's, is compiled only after thousands of runs. */
-const LONG_WARM_UP = 800_000;
 
 export const commands = (bench) => compare(bench, () => connectTo(bench.pair[1]));
 export const embedded = (bench) => compare(bench, () => connectTo(bench.embeddedServer));
@@ -27,22 +26,16 @@ async function connectTo(contender) {
 async function compare(bench, start) {
   const [redis, ours] = [await connectTo(bench.pair[0]), await start()];
   // V8 compiles the shared path now, and not at the first workloads' expense.
-  for (let round = 0; round < 3; round++) await Trial.run(ours, UNIT, (trial) => trial.time(BATCH));
+  await Trial.run(ours, UNIT, (trial) => trial.warmUp(BATCH));
   const pattern = new RegExp(bench.match, 'i');
   const results = [];
   for (const { family, workloads } of await loadWorkloads()) {
     const [startedAt, done] = [performance.now(), results.length];
-    let unit;
     for (const workload of workloads) {
       const title = `${family} ${titleOf(workload)}`;
       if (!pattern.test(title)) continue;
       try {
-        if (workload.budget) unit ??= await Trial.run(redis, UNIT, (trial) => trial.time(BATCH));
-        const measure = (each) => (each.budget ? againstBudget(ours, each, unit) : besideRedis(redis, ours, each));
-        let figures = await measure(workload);
-        // Loading and compiling a family's code can outlast a whole trial. The second figure stands, even if it is worse.
-        if (figures.ratio < targetOf(workload)) figures = await measure({ ...workload, warmUpTime: LONG_WARM_UP });
-        results.push({ ...workload, title, ...figures });
+        results.push({ ...workload, title, ...(await measure(redis, ours, workload, bench.rounds)) });
       } catch (error) {
         console.error(`${title} failed: ${error.message}`);
         process.exitCode = 1;
@@ -55,24 +48,26 @@ async function compare(bench, start) {
   report(results);
 }
 
-async function besideRedis(redis, ours, workload) {
-  const [size, theirs] = await Trial.run(redis, workload, async (trial) => {
-    await trial.tryOnce();
-    const fitted = await trial.fitBatch();
-    return [fitted, await trial.time(fitted, FEW_SAMPLES)];
-  });
-  const time = await Trial.run(ours, workload, (trial) => trial.time(size));
-  return { theirs, time, ratio: theirs / time };
-}
-
-/** A batch that was fitted to cold code is too short, so it is fitted again. */
-function againstBudget(ours, workload, unit) {
-  return Trial.run(ours, workload, async (trial) => {
-    await trial.tryOnce();
-    await trial.time(await trial.fitBatch(), FEW_SAMPLES);
-    const time = await trial.time(await trial.fitBatch());
-    return { time, unit, ratio: (workload.budget * unit) / time };
-  });
+/**
+ * The servers take turns at short samples, so that what else the machine does falls on both alike. For a command that
+ * Redis lacks, it runs the unit of the budget.
+ */
+function measure(redis, ours, workload, rounds) {
+  const { budget } = workload;
+  return Trial.run(redis, budget ? UNIT : workload, (theirTrial) =>
+    Trial.run(ours, workload, async (ourTrial) => {
+      const model = budget ? ourTrial : theirTrial;
+      await model.tryOnce();
+      let size = await model.fitBatch();
+      await ourTrial.warmUp(size);
+      // A batch that was fitted to cold code is too short.
+      if (budget) size = await ourTrial.fitBatch();
+      const samplers = [() => theirTrial.sample(budget ? BATCH : size), () => ourTrial.sample(size)];
+      await samplers[0]();
+      const [theirs, times] = await inTurns(samplers, rounds, (sample) => sample());
+      return { theirs: median(theirs), time: median(times), ratio: (budget ?? 1) * median(ratios(theirs, times)) };
+    }),
+  );
 }
 
 function report(results) {
@@ -87,9 +82,9 @@ function report(results) {
     ratio,
     vectorTarget,
   ]);
-  worstFirst(budgeted, ['resplica, µs', "in Redis's SETs", 'budget'], ({ time, unit, budget }) => [
+  worstFirst(budgeted, ['resplica, µs', "in Redis's SETs", 'budget'], ({ time, ratio, budget }) => [
     time,
-    time / unit,
+    budget / ratio,
     budget,
   ]);
   const missed = (among) => `${among.filter((each) => each.ratio < targetOf(each)).length} of ${among.length}`;

@@ -3,7 +3,7 @@
  *
  * - `send(commands)`, for untimed commands, which gives their replies and rejects at an error;
  * - `prepare(commands, depth)`, which gives a function that sends timed commands, `depth` at a time, as often as told;
- * - `cpu()`, the microseconds of CPU time that the server has used.
+ * - `cpu()`, the microseconds of CPU time that the server has used, and `cpuAside()`, those outside its main thread.
  */
 import { readdirSync, readFileSync } from 'node:fs';
 import { connect } from 'node:net';
@@ -62,6 +62,7 @@ export async function overSocket({ port, pid }) {
       return (repeats) => Promise.all(pipelines.map((pipeline, i) => exchange(timed[i], pipeline, repeats)));
     },
     cpu: () => cpuWhenIdle(pid, cpuByThread),
+    cpuAside: () => cpuAside(pid),
     close: () => [untimed, ...timed].map((socket) => socket.destroy()),
   };
 }
@@ -93,6 +94,11 @@ export async function cpuWhenIdle(pid, byThread = new Map()) {
   return [...byThread.values()].reduce((sum, nanoseconds) => sum + nanoseconds, 0) / 1000;
 }
 
+function cpuAside(pid) {
+  const others = threadFiles(pid, 'schedstat').filter(([thread]) => Number(thread) !== pid);
+  return others.reduce((sum, [, line]) => sum + Number.parseInt(line, 10), 0) / 1000;
+}
+
 /** Leaves out a thread that ends between the listing and the reading. */
 function threadFiles(pid, file) {
   return readdirSync(`/proc/${pid}/task`).flatMap((thread) => {
@@ -120,6 +126,7 @@ export function throughCall(server) {
       const { user, system } = process.cpuUsage();
       return user + system;
     },
+    cpuAside: () => cpuAside(process.pid),
     close: () => server.close(),
   };
 }

@@ -1,5 +1,4 @@
 /** The CPU time of one workload on one server, warm. */
-import { median } from './report.ts';
 import { BATCH, commandsBefore, timedCommands, times, wordsOf } from './workload.ts';
 
 const PIPELINE = 32;
@@ -10,21 +9,12 @@ const PIPELINE = 32;
 const BATCH_TIME = 1500;
 /** Each sample takes this much CPU time, with its untimed commands and their making. */
 const SAMPLE_TIME = 6000;
-/** V8 optimises a short function only after thousands of calls, and until then the samples look steady. */
-const WARM_UP_COMMANDS = 10_000;
-const WARM_UP_TIME = 60_000;
-const STEADY_SAMPLES = 4;
-/** Redis compiles nothing, so this many are enough for it. */
-export const FEW_SAMPLES = 3;
-const MOST_SAMPLES = 30;
-/** Sampling ends after this much CPU time, steady or not. */
-const MOST_TIME = 600_000;
-
-/** The last few samples are hardly faster than any before, and V8 is not compiling in most of them. */
-function isSteady(samples) {
-  const [earlier, last] = [samples.slice(0, -STEADY_SAMPLES), samples.slice(-STEADY_SAMPLES)];
-  return Math.min(...last) > 0.95 * Math.min(...earlier) && median(last) < 1.25 * Math.min(...samples);
-}
+/** V8 optimises a short function only after thousands of calls, so it must have compiled nothing for one of these. */
+const QUIET_COMMANDS = 10_000;
+const QUIET_TIME = 90_000;
+/** The share of a sample's time that other threads may take, for the garbage collector, and still count as quiet. */
+const QUIET_SHARE = 0.15;
+const MOST_WARM_UP_TIME = 2_000_000;
 
 let lastSetUp;
 
@@ -42,6 +32,8 @@ export class Trial {
   #before;
   #prepared;
   #spent = 0;
+  #count = 0;
+  #expected = SAMPLE_TIME;
 
   constructor(driver, workload) {
     this.driver = driver;
@@ -74,33 +66,26 @@ export class Trial {
     return size;
   }
 
-  /** Microseconds for each command: the median of the last samples, or the best if they never grew steady. */
-  async time(size, most = MOST_SAMPLES) {
-    if (most > FEW_SAMPLES) await this.#warmUp(size);
-    const samples = [];
-    const limit = this.#spent + MOST_TIME;
-    while (samples.length < FEW_SAMPLES || (samples.length < most && this.#spent < limit && !isSteady(samples)))
-      samples.push(await this.#sample(size, Math.min(SAMPLE_TIME, ...samples)));
-    const isCompiling = samples.length > FEW_SAMPLES && !isSteady(samples);
-    return isCompiling ? Math.min(...samples) : median(samples.slice(-STEADY_SAMPLES));
-  }
-
-  /** A quick command among slow untimed ones needs longer to reach its count. */
-  async #warmUp(size) {
-    const { before, warmUpTime } = this.workload;
-    const limit = this.#spent + (warmUpTime ?? WARM_UP_TIME * (before && this.workload.size === 'small' ? 5 : 1));
-    for (let count = 0, repeats = 1; count < WARM_UP_COMMANDS && this.#spent < limit; ) {
-      const { total } = await this.#batch(size, repeats);
-      count += size * repeats;
-      if (!before && total < SAMPLE_TIME) repeats *= 2;
+  /** Runs the workload until V8's compiler, which has threads of its own, has no more to do for it. */
+  async warmUp(size) {
+    const limit = this.#spent + MOST_WARM_UP_TIME;
+    let quietSince = { spent: this.#spent, count: this.#count };
+    while (this.#spent < Math.min(limit, quietSince.spent + QUIET_TIME) && this.#count < quietSince.count + QUIET_COMMANDS) {
+      const [spent, aside] = [this.#spent, this.driver.cpuAside()];
+      await this.sample(size);
+      if (this.driver.cpuAside() - aside > (this.#spent - spent) * QUIET_SHARE)
+        quietSince = { spent: this.#spent, count: this.#count };
     }
   }
 
-  async #sample(size, expected) {
-    const repeats = this.workload.before ? 1 : Math.ceil(SAMPLE_TIME / (expected * size));
+  /** Microseconds for each command. */
+  async sample(size) {
+    const repeats = this.workload.before ? 1 : Math.ceil(SAMPLE_TIME / (this.#expected * size));
     const enough = this.#spent + SAMPLE_TIME * 0.75;
     let [timed, count] = [0, 0];
     for (; this.#spent < enough; count += size * repeats) timed += (await this.#batch(size, repeats)).timed;
+    this.#count += count;
+    this.#expected = timed / count;
     return timed / count;
   }
 

@@ -1,4 +1,4 @@
-import { Slice, widen } from '../util/bytes/slice.ts';
+import { Slice } from '../util/bytes/slice.ts';
 import { lowerCase } from '../util/bytes/text.ts';
 import { cString, ReplyError, wrongArity } from '../util/reply-error.ts';
 import { Command, type CommandSpec, type Family } from './command.ts';
@@ -139,7 +139,7 @@ export class CommandTable {
   private index(name: Slice, bucket: number): Named | undefined {
     const id = this.calledBy(name);
     if (id === undefined) return undefined;
-    const spelling = Slice.of(widen(name.copy().buffer));
+    const spelling = Slice.of(Buffer.from(name.view()));
     const named = {
       spelling,
       head: headOf(name),

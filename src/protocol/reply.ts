@@ -20,6 +20,7 @@ const CR_LF = 0x0a0d;
 const CR = 0x0d;
 const LF = 0x0a;
 const SPACE = 0x20;
+const ZERO = 0x30;
 const STATUS = 0x2b;
 const DOUBLE = 0x2c;
 const DASH = 0x2d;
@@ -72,18 +73,9 @@ export class Reply {
 
   /** A string: bytes, a byte string, or an integer's digits. Null for `undefined`. */
   bulk(value: Word | undefined): void {
-    if (value instanceof Slice) {
-      this.bytes(value);
-    } else if (value === undefined) {
-      this.null();
-    } else if (typeof value === 'number' && Number.isSafeInteger(value) && value >= 0) {
-      this.digits(value);
-    } else {
-      const text = String(value);
-      this.reserve(text.length + MAX_HEADER_BYTES);
-      const { buffer } = this;
-      this.length = endLine(buffer, writeByteString(text, buffer, writeLine(buffer, this.length, BULK, text.length)));
-    }
+    if (value instanceof Slice) this.bytes(value);
+    else if (value === undefined) this.null();
+    else this.word(value);
   }
 
   /** The string `first-second`, which is how a stream's ids are written. */
@@ -228,6 +220,17 @@ export class Reply {
     this.length = endLine(buffer, body + length);
   }
 
+  private word(value: string | Int64): void {
+    if (typeof value === 'number' && Number.isSafeInteger(value) && value >= 0) {
+      this.digits(value);
+      return;
+    }
+    const text = String(value);
+    this.reserve(text.length + MAX_HEADER_BYTES);
+    const { buffer } = this;
+    this.length = endLine(buffer, writeByteString(text, buffer, writeLine(buffer, this.length, BULK, text.length)));
+  }
+
   /** The first number tells how long the header is, so the string can be written first and measured afterwards. */
   private digits(first: Int64, second?: Int64): void {
     this.reserve(3 * MAX_HEADER_BYTES);
@@ -238,10 +241,7 @@ export class Reply {
       buffer[end] = DASH;
       end = writeDecimal(buffer, end + 1, second);
     }
-    // `writeDecimal` stores four bytes at once, so a one-digit length overwrites the string's first byte.
-    const firstByte = buffer[body];
     writeLine(buffer, length, BULK, end - body);
-    buffer[body] = firstByte;
     this.length = endLine(buffer, end);
   }
 
@@ -250,7 +250,7 @@ export class Reply {
     this.length = writeLine(this.buffer, this.length, type, value);
   }
 
-  private copy(source: Buffer, start: number, end: number): void {
+  private copy(source: WideBytes, start: number, end: number): void {
     this.reserve(end - start);
     const { length } = this;
     copyBytes(source, start, end, this.buffer, length);
@@ -291,7 +291,22 @@ export function encodeCommand(words: readonly Word[]): Buffer {
   return request.take();
 }
 
+/** Most lengths and counts have one digit or two, and their line is written as one word. */
 function writeLine(buffer: WideBytes, at: number, type: number, value: Int64): number {
+  if (typeof value !== 'number' || value < 0 || value >= 100) return writeLongLine(buffer, at, type, value);
+  const { wide } = buffer;
+  const tens = Math.imul(value, 103) >> 10;
+  const ones = ZERO + (value | 0) - tens * 10;
+  if (tens === 0) {
+    wide.setInt32(at, type | (ones << 8) | (CR_LF << 16), true);
+    return at + 4;
+  }
+  wide.setInt32(at, type | ((ZERO + tens) << 8) | (ones << 16) | (CR << 24), true);
+  wide.setUint8(at + 4, LF);
+  return at + 5;
+}
+
+function writeLongLine(buffer: WideBytes, at: number, type: number, value: Int64): number {
   buffer[at] = type;
   return endLine(buffer, writeDecimal(buffer, at + 1, value));
 }

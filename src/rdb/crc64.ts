@@ -4,7 +4,7 @@
  * A bigint for each byte would be far too slow, so the sum is kept as two 32-bit halves. It takes in eight bytes at a
  * step (slicing-by-8): table `k` says what a byte contributes when `k` more bytes follow it.
  */
-import { viewOf } from '../util/bytes/slice.ts';
+import { widen } from '../util/bytes/slice.ts';
 
 export const CHECKSUM_BYTES = 8;
 
@@ -51,7 +51,7 @@ export class Crc64 {
   add(bytes: Buffer, start = 0, end: number = bytes.length): this {
     tables ??= buildTables();
     const table = tables;
-    const view = viewOf(bytes);
+    const view = widen(bytes).wide;
     let { low, high } = this;
     let at = start;
     for (; at + 8 <= end; at += 8) {

@@ -15,7 +15,7 @@ import {
   UNKNOWN_COUNT,
   writeElement,
 } from '../structures/listpack-format.ts';
-import { Slice } from '../util/bytes/slice.ts';
+import { Slice, type WideBytes, widen } from '../util/bytes/slice.ts';
 import { check } from './format.ts';
 
 const MALFORMED = 'a listpack is malformed';
@@ -84,7 +84,7 @@ function countIfCanonical(listpack: Slice): number | undefined {
 }
 
 /** Where the next element starts. */
-function skipChecked(buffer: Buffer, at: number, end: number): number {
+function skipChecked(buffer: WideBytes, at: number, end: number): number {
   const size = sizeAt(buffer, at, end - 1);
   const next = skipBackLength(buffer, at + size, size);
   check(next < end, MALFORMED);
@@ -102,7 +102,7 @@ function checkFrame({ buffer, start, end, length }: Slice): void {
 
 export function pack(elements: readonly Element[]): CheckedListpack {
   const stored = elements.map(packed);
-  const buffer = Buffer.allocUnsafe(packedSize(stored));
+  const buffer = widen(Buffer.allocUnsafe(packedSize(stored)));
   buffer.writeUInt32LE(buffer.length, 0);
   buffer.writeUInt16LE(Math.min(stored.length, UNKNOWN_COUNT), 4);
   let at = HEADER_BYTES;
@@ -124,7 +124,7 @@ function packedSize(elements: readonly Element[]): number {
 }
 
 /** The size of the tag and its data, which must end before `end`. */
-function sizeAt(buffer: Buffer, at: number, end: number): number {
+function sizeAt(buffer: WideBytes, at: number, end: number): number {
   const tag = buffer[at];
   let size: number | undefined;
   if (tag < 0x80) size = 1;
@@ -138,7 +138,7 @@ function sizeAt(buffer: Buffer, at: number, end: number): number {
 }
 
 /** Checks that the back length at `at` spells `size`, and returns where it ends. */
-function skipBackLength(buffer: Buffer, at: number, size: number): number {
+function skipBackLength(buffer: WideBytes, at: number, size: number): number {
   const digits = size < 128 ? 1 : Math.ceil((32 - Math.clz32(size)) / 7) + +(buffer[at] === 0 && fillsItsDigits(size));
   for (let i = 0; i < digits; i++) {
     check(buffer[at + i] === (((size >>> (7 * (digits - 1 - i))) & 0x7f) | (i === 0 ? 0 : 0x80)), MALFORMED);

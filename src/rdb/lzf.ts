@@ -6,7 +6,7 @@
  *
  * The compressor remembers where it last saw each group of three bytes, and takes the first match that it finds.
  */
-import { type Slice, viewOf } from '../util/bytes/slice.ts';
+import type { Slice } from '../util/bytes/slice.ts';
 
 const MAX_LITERALS = 32;
 const MAX_DISTANCE = 1 << 13;
@@ -38,7 +38,7 @@ export class LzfCompressor {
       lastSeen.fill(0);
       this.bytesSeen = 1;
     }
-    const view = viewOf(buffer);
+    const view = buffer.wide;
     const shift = (this.bytesSeen - start) | 0;
     this.bytesSeen += end - start;
     let out = 0;
@@ -99,7 +99,7 @@ function writeMatch(target: Buffer, out: number, length: number, distance: numbe
 /** False unless the input is well formed and fills `target` exactly. */
 export function decompress({ buffer, start, end }: Slice, target: Slice): boolean {
   const { buffer: output } = target;
-  const view = viewOf(output);
+  const view = output.wide;
   let out = target.start;
   for (let at = start; at < end; ) {
     const control = buffer[at++];

@@ -36,7 +36,7 @@ export function lendPayload(version: number, compresses: boolean, write: (writer
 
 /** A payload that was lent, to keep. */
 export function owned(payload: Slice): Buffer {
-  return (payload.buffer === SCRATCH ? payload.copy() : payload).buffer;
+  return payload.buffer === SCRATCH ? Buffer.from(payload.view()) : payload.buffer;
 }
 
 /** The same for a body that is made a step at a time. */
@@ -46,7 +46,7 @@ export function* sealChunks(version: number, body: Chunks): Chunks {
     if (chunk !== undefined) crc.add(chunk);
     yield chunk;
   }
-  yield withFooter(BLANK_FOOTER.copy(), version, crc).buffer;
+  yield withFooter(BLANK_FOOTER.copy(), version, crc).view();
 }
 
 /** Fills in the end of `bytes`. The sum has taken in all that comes before them. */

@@ -22,7 +22,7 @@ export class RdbReader {
   position: number;
   /** After `OUT_OF_INPUT`: the position that the failed read would have reached. */
   wanted = 0;
-  readonly buffer: Buffer;
+  readonly buffer: WideBytes;
   private readonly end: number;
   private scratchUsed = 0;
 

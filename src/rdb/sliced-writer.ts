@@ -9,7 +9,7 @@ import type { Value, ValueView } from '../store/value.ts';
 import { Stream } from '../store/values/stream.ts';
 import type { Steps } from '../structures/frozen-dict.ts';
 import type { Listpack } from '../structures/listpack.ts';
-import { Slice } from '../util/bytes/slice.ts';
+import { Slice, widen } from '../util/bytes/slice.ts';
 import { LzfCompressor, mostCompressedBytes } from './lzf.ts';
 import { LEAST_SAVING, RdbWriter } from './writer.ts';
 
@@ -182,7 +182,7 @@ export function* writePieces(writer: RdbWriter, pieces: Iterable<Slice>): Steps 
 
 function* compressEach(pieces: Iterable<Slice>): Generator<void, Slice[]> {
   const compressor = new LzfCompressor();
-  const target = Buffer.allocUnsafe(mostCompressedBytes(STEP_BYTES));
+  const target = widen(Buffer.allocUnsafe(mostCompressedBytes(STEP_BYTES)));
   const packed: Slice[] = [];
   for (const piece of pieces) {
     packed.push(new Slice(target, 0, compressor.compress(piece, target, Infinity) as number).copy());

@@ -182,8 +182,8 @@ export class Arena {
   }
 
   /** A buffer in which to put bytes aside, until the next call. */
-  scratch(size: number): Buffer {
-    return size <= SCRATCH_BYTES ? this.scratchBytes : Buffer.allocUnsafe(size);
+  scratch(size: number): WideBytes {
+    return size <= SCRATCH_BYTES ? this.scratchBytes : widen(Buffer.allocUnsafe(size));
   }
 
   allocate(size: number): Handle {

@@ -2,7 +2,7 @@
  * A string seen as an array of bits. Bit 0 is the *highest* bit of the first byte, so a bitmap reads from left to
  * right, and beyond its end it is all zeros. Offsets pass 2^32, so they are divided rather than shifted.
  */
-import { type Slice, viewOf } from '../util/bytes/slice.ts';
+import type { Slice } from '../util/bytes/slice.ts';
 
 const ROUND_BYTES = 32;
 const CHUNK_BYTES = 8192;
@@ -27,7 +27,7 @@ export function flipBit({ buffer, start }: Slice, offset: number): void {
  *     for (let offset = from; offset < to; offset++) count += bitAt(bytes, offset);
  */
 export function countBits(bytes: Slice, from: number, to: number): number {
-  const words = viewOf(bytes.buffer);
+  const words = bytes.buffer.wide;
   const { start } = bytes;
   let count = 0;
   let offset = from;
@@ -103,7 +103,7 @@ export function findBit(bytes: Slice, bit: number, from: number, to: number): nu
 /** Where in the buffer the first byte that has the bit is. Long stretches are left to Node's `memcmp`. */
 function skipWithout(bytes: Slice, bit: number, from: number, end: number): number {
   const { buffer } = bytes;
-  const words = viewOf(bytes.buffer);
+  const words = bytes.buffer.wide;
   const blank = WITHOUT[bit];
   let at = from;
   while (at + CHUNK_BYTES <= end && blank.compare(buffer, at, at + CHUNK_BYTES) === 0) at += CHUNK_BYTES;

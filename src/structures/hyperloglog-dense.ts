@@ -6,7 +6,7 @@
  * The dense form packs four registers in three bytes. Here those are spread over the four bytes of a word, and worked on
  * together (SWAR).
  */
-import { type Slice, viewOf } from '../util/bytes/slice.ts';
+import type { Slice } from '../util/bytes/slice.ts';
 
 export const INDEX_BITS = 14;
 export const REGISTERS = 1 << INDEX_BITS;
@@ -49,7 +49,7 @@ export class Ranks {
 
 /** Raises each of `ranks` to the packed register. The byte before `packed` must exist, as a header's does. */
 export function mergeDense(packed: Slice, { words }: Ranks): void {
-  const view = viewOf(packed.buffer);
+  const view = packed.buffer.wide;
   for (let i = 0, at = packed.start - 1; i < WORDS; i++, at += 3) {
     words[i] = bytewiseMax(words[i], spread(view.getInt32(at, true) >>> 8));
   }
@@ -57,7 +57,7 @@ export function mergeDense(packed: Slice, { words }: Ranks): void {
 
 /** As `Ranks.histogram`, and with the same need as `mergeDense`. It counts pairs of registers, which halves the steps. */
 export function denseHistogram(packed: Slice): Uint32Array {
-  const view = viewOf(packed.buffer);
+  const view = packed.buffer.wide;
   const pairs = PAIR_COUNTS.fill(0);
   for (let at = packed.start - 1, end = at + 3 * WORDS; at < end; at += 3) {
     const bits = view.getInt32(at, true);
@@ -84,7 +84,7 @@ function tally(counts: Uint32Array, word: number): void {
 }
 
 export function packDense({ words }: Ranks, { buffer, start }: Slice): void {
-  const view = viewOf(buffer);
+  const view = buffer.wide;
   for (let i = 0, at = start; i < WORDS; i += 2, at += 6) {
     const second = gather(words[i + 1]);
     view.setInt32(at, gather(words[i]) | (second << 24), true);

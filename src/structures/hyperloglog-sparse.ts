@@ -47,7 +47,15 @@ export function forEachRun(
 
 /** Undefined if the runs end before the register, as only damaged ones do. */
 export function locate({ buffer, start, end }: Slice, register: number): RunLocation | undefined {
+  const { wide } = buffer;
   for (let at = start, previous = start, first = 0; at < end; ) {
+    const covered = at + 4 < end ? lengthOfFour(wide.getInt32(at, true)) : 0;
+    if (covered > 0 && first + covered <= register) {
+      first += covered;
+      previous = at + 3;
+      at += 4;
+      continue;
+    }
     const byte = buffer[at];
     const width = widthOf(byte);
     // Zeros and values alternate too unevenly for the CPU to predict, so a table stands in for the branch.
@@ -90,6 +98,13 @@ export function replaceRun(runs: Slice, location: RunLocation, pieces: readonly 
     }
   }
   return new Slice(buffer, start, end);
+}
+
+/** The registers that four runs of one byte each cover, summed at once (SWAR). Zero if a run of two bytes is among them. */
+function lengthOfFour(word: number): number {
+  if ((word & ~(word >> 1) & 0x40404040) !== 0) return 0;
+  const valueBits = Math.imul((word >>> 7) & 0x01010101, 0x3c);
+  return (Math.imul(word & 0x3f3f3f3f & ~valueBits, 0x01010101) >>> 24) + 4;
 }
 
 function canJoin(left: number, right: number): boolean {

@@ -41,7 +41,7 @@ import {
 
 const HASH_SEED = { high: 0, low: 0xadc83b19 | 0 };
 
-const MAGIC = Slice.of(widen(Buffer.from('HYLL')));
+const MAGIC = Slice.from('HYLL');
 const ENCODING = 4;
 const CACHED_COUNT = 8;
 const STALE_BYTE = 15;
@@ -67,7 +67,7 @@ export class HyperLogLog {
   }
 
   static empty(): HyperLogLog {
-    const bytes = Buffer.from([...Buffer.alloc(HEADER_BYTES), ...encodeRun(0, REGISTERS)]);
+    const bytes = widen(Buffer.from([...Buffer.alloc(HEADER_BYTES), ...encodeRun(0, REGISTERS)]));
     MAGIC.copyTo(bytes, 0);
     bytes[ENCODING] = SPARSE;
     return new HyperLogLog(Slice.of(bytes));
@@ -134,7 +134,7 @@ export class HyperLogLog {
   makeDense(): boolean {
     if (this.isDense) return false;
     const ranks = this.ranks();
-    const dense = Buffer.alloc(DENSE_BYTES);
+    const dense = widen(Buffer.alloc(DENSE_BYTES));
     this.bytes.sub(0, HEADER_BYTES).copyTo(dense, 0);
     dense[ENCODING] = DENSE;
     this.bytes = Slice.of(dense);
@@ -193,7 +193,7 @@ export class HyperLogLog {
   private makeRoom(extra: number): void {
     const { bytes } = this;
     if (this.isCopy && bytes.end + extra <= bytes.buffer.length) return;
-    this.bytes = new Slice(Buffer.allocUnsafe(bytes.length + SPARE_BYTES), 0, bytes.length);
+    this.bytes = new Slice(widen(Buffer.allocUnsafe(bytes.length + SPARE_BYTES)), 0, bytes.length);
     bytes.copyTo(this.bytes.buffer, 0);
     this.isCopy = true;
   }

@@ -78,13 +78,16 @@ export class Intset implements Packing {
     return new Slice(buffer, start + UNLENT_BYTES, start + this.byteLength);
   }
 
-  /** The whole intset as Redis stores it. Edits leave the header alone, so it is filled in here. */
+  /**
+   * The whole intset as Redis stores it. Edits leave the header alone, so it is filled in here. A loan has no room for
+   * that, and lends the arena's scratch space.
+   */
   serialized(): Slice {
-    const buffer = this.isOnLoan ? Buffer.allocUnsafe(this.byteLength) : this.buffer;
+    const buffer = this.isOnLoan ? this.arena.scratch(this.byteLength) : this.buffer;
     const start = this.isOnLoan ? 0 : this.start;
     if (this.isOnLoan) this.inlineBytes().copyTo(buffer, UNLENT_BYTES);
-    buffer.writeUInt32LE(this.width, start);
-    buffer.writeUInt32LE(this.size, start + COUNT_OFFSET);
+    buffer.wide.setInt32(start, this.width, true);
+    buffer.wide.setInt32(start + COUNT_OFFSET, this.size, true);
     return new Slice(buffer, start, start + this.byteLength);
   }
 

@@ -14,7 +14,7 @@
  * These functions work on any buffer, so the arena's listpacks and those inside an RDB file share them.
  */
 
-import { Slice } from '../util/bytes/slice.ts';
+import { Slice, type WideBytes } from '../util/bytes/slice.ts';
 import { doubleBytes } from '../util/numbers/double.ts';
 import { type Int64, parseInt64, readInt64, writeInt64 } from '../util/numbers/int64.ts';
 
@@ -67,7 +67,7 @@ export function encodedSize(element: Element): number {
 }
 
 /** Returns the offset after the element. */
-export function writeElement(buffer: Buffer, at: number, element: Element): number {
+export function writeElement(buffer: WideBytes, at: number, element: Element): number {
   // Most elements have one of the first two tags, and need none of the general arithmetic.
   if (isTiny(element)) {
     buffer[at] = element;
@@ -84,7 +84,7 @@ export function writeElement(buffer: Buffer, at: number, element: Element): numb
   return writeLongElement(buffer, at, element);
 }
 
-function writeLongElement(buffer: Buffer, at: number, element: Element): number {
+function writeLongElement(buffer: WideBytes, at: number, element: Element): number {
   const size = bodySize(element);
   if (element instanceof Slice) writeString(buffer, at, element, size - element.length);
   else writeInteger(buffer, at, element, size);
@@ -95,7 +95,7 @@ function writeLongElement(buffer: Buffer, at: number, element: Element): number 
   return at + size + digits;
 }
 
-export function readElement(buffer: Buffer, at: number): Element {
+export function readElement(buffer: WideBytes, at: number): Element {
   const tag = buffer[at];
   if (tag < SHORT_STRING) return tag;
   if (tag < INT13) return new Slice(buffer, at + 1, at + 1 + (tag & 0x3f));
@@ -110,7 +110,7 @@ export function readElement(buffer: Buffer, at: number): Element {
 }
 
 /** The offset of the first element that equals `wanted`, among every `stride`th from `start` on. Else `end`. */
-export function findElement(buffer: Buffer, start: number, end: number, stride: number, wanted: Element): number {
+export function findElement(buffer: WideBytes, start: number, end: number, stride: number, wanted: Element): number {
   // Most names are short strings, and their tag and last byte rule out nearly all the others.
   const length = wanted instanceof Slice && wanted.length < SHORT_STRING_LIMIT ? wanted.length : 0;
   const tag = SHORT_STRING | length;
@@ -136,7 +136,7 @@ export function hasRepeats({ buffer, start, end }: Slice, count: number, stride:
   return seen !== undefined && seen.size * stride < count;
 }
 
-export function elementEquals(buffer: Buffer, at: number, wanted: Element): boolean {
+export function elementEquals(buffer: WideBytes, at: number, wanted: Element): boolean {
   const tag = buffer[at];
   if (!(wanted instanceof Slice)) return !isStringTag(tag) && readElement(buffer, at) === wanted;
   if (tag >= SHORT_STRING && tag < INT13) return (tag & 0x3f) === wanted.length && wanted.isAt(buffer, at + 1);
@@ -144,7 +144,7 @@ export function elementEquals(buffer: Buffer, at: number, wanted: Element): bool
 }
 
 /** Where the element after the one at `at` starts. NaN if the tag is not one of the format's. */
-export function skipElement(buffer: Buffer, at: number): number {
+export function skipElement(buffer: WideBytes, at: number): number {
   const tag = buffer[at];
   if (tag < INT13) return at + 2 + (tag < SHORT_STRING ? 0 : tag & 0x3f);
   const size = bodySizeAt(buffer, at);
@@ -152,7 +152,7 @@ export function skipElement(buffer: Buffer, at: number): number {
 }
 
 /** Where the element that ends at `end` starts. */
-export function skipBack(buffer: Buffer, end: number): number {
+export function skipBack(buffer: WideBytes, end: number): number {
   let at = end - 1;
   if (buffer[at] < 0x80) return at - buffer[at];
   let size = buffer[at] & 0x7f;
@@ -161,7 +161,7 @@ export function skipBack(buffer: Buffer, end: number): number {
 }
 
 /** The tag and the data of the element at `at`, without its backlen. */
-export function bodySizeOf(buffer: Buffer, at: number): number {
+export function bodySizeOf(buffer: WideBytes, at: number): number {
   return buffer[at] < INT13 ? skipElement(buffer, at) - at - 1 : bodySizeAt(buffer, at);
 }
 
@@ -182,7 +182,7 @@ function bodySize(element: Element): number {
 }
 
 /** For the tags from INT13 on. */
-function bodySizeAt(buffer: Buffer, at: number): number {
+function bodySizeAt(buffer: WideBytes, at: number): number {
   const tag = buffer[at];
   if (tag < MEDIUM_STRING) return 2;
   if (tag < LONG_STRING) return 2 + (((tag & 0x0f) << 8) | buffer[at + 1]);
@@ -194,7 +194,7 @@ function backLengthSize(size: number): number {
   return size < 2 ** 7 ? 1 : size < 2 ** 14 ? 2 : size < 2 ** 21 ? 3 : size < 2 ** 28 ? 4 : 5;
 }
 
-function writeString(buffer: Buffer, at: number, text: Slice, tagBytes: number): void {
+function writeString(buffer: WideBytes, at: number, text: Slice, tagBytes: number): void {
   if (tagBytes === 2) {
     buffer.writeUInt16BE((MEDIUM_STRING << 8) | text.length, at);
   } else {
@@ -204,7 +204,7 @@ function writeString(buffer: Buffer, at: number, text: Slice, tagBytes: number):
   text.copyTo(buffer, at + tagBytes);
 }
 
-function writeInteger(buffer: Buffer, at: number, value: Int64, size: number): void {
+function writeInteger(buffer: WideBytes, at: number, value: Int64, size: number): void {
   if (size === 2) {
     buffer[at] = INT13 | ((Number(value) >> 8) & 0x1f);
     buffer[at + 1] = Number(value);

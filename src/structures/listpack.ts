@@ -118,8 +118,8 @@ export class Listpack implements Packing {
     const buffer = this.isOnLoan ? this.arena.scratch(this.byteLength) : this.buffer;
     const base = this.isOnLoan ? 0 : this.base;
     if (this.isOnLoan) this.elementBytes().copyTo(buffer, FIRST);
-    buffer.writeUInt32LE(this.byteLength, base);
-    buffer.writeUInt16LE(Math.min(this.count, UNKNOWN_COUNT), base + COUNT_OFFSET);
+    buffer.wide.setUint32(base, this.byteLength, true);
+    buffer.wide.setUint16(base + COUNT_OFFSET, Math.min(this.count, UNKNOWN_COUNT), true);
     buffer[base + this.end] = TERMINATOR;
     return new Slice(buffer, base, base + this.byteLength);
   }
@@ -184,7 +184,7 @@ export class Listpack implements Packing {
   }
 
   /** Makes room once for `count` elements with at most `textBytes` of text. `write` returns the offset after them. */
-  appendAll(count: number, textBytes: number, write: (buffer: Buffer, at: number) => number): void {
+  appendAll(count: number, textBytes: number, write: (buffer: WideBytes, at: number) => number): void {
     this.beforeChange();
     const most = this.byteLength + textBytes + count * MAX_ELEMENT_OVERHEAD;
     if (this.lead + most > this.capacity) this.makeRoom(most, 'after');

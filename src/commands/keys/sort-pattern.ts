@@ -1,7 +1,7 @@
 import type { Call } from '../../engine/call.ts';
 import { Hash } from '../../store/values/hash.ts';
 import { asSlice } from '../../structures/listpack-format.ts';
-import { type Bytes, NO_BYTES, Slice, widen } from '../../util/bytes/slice.ts';
+import { NO_BYTES, Slice, type WideBytes, widen } from '../../util/bytes/slice.ts';
 import { cString } from '../../util/reply-error.ts';
 import { liveFields } from '../hashes/live-fields.ts';
 
@@ -17,7 +17,7 @@ export class SortPattern {
   private readonly around: readonly [prefix: Slice, suffix: Slice] | undefined;
   private readonly field: Slice | undefined;
   /** Holds the latest key that was named. */
-  private scratch: Bytes = NO_BYTES;
+  private scratch: WideBytes = NO_BYTES;
 
   constructor(pattern: Slice) {
     const text = cString(pattern);

@@ -48,13 +48,13 @@ export function replyWithLcs(
   }
   if (!wants.IDX) {
     // The matches come from the last to the first.
-    const common = Buffer.allocUnsafe(length);
-    let at = length;
+    const common = Slice.allocate(length);
+    let at = common.end;
     for (const match of matches) {
       at -= match.length;
-      a.sub(match.inA, match.inA + match.length).copyTo(common, at);
+      a.sub(match.inA, match.inA + match.length).copyTo(common.buffer, at);
     }
-    reply.bulk(Slice.of(common));
+    reply.bulk(common);
     return;
   }
   const listed = matches.filter((match) => match.length >= minLength);

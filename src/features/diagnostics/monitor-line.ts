@@ -1,6 +1,6 @@
 /** A line of MONITOR. Quoting makes a word up to four times as long, which no string could hold, so it is done in bytes. */
 import { oneLine, type Reply } from '../../protocol/reply.ts';
-import { Slice } from '../../util/bytes/slice.ts';
+import { Slice, widen } from '../../util/bytes/slice.ts';
 import { quote } from '../../util/bytes/split-words.ts';
 
 const BYTES_AT_ONCE = 4096;
@@ -12,7 +12,7 @@ const END_LINE = Slice.from('\r\n');
 export class LineWriter {
   /** How each byte is spelled between quotes. */
   private readonly spellings = Array.from({ length: 256 }, (_, byte) => quote(String.fromCharCode(byte)).slice(1, -1));
-  private readonly scratch = Buffer.allocUnsafe(BYTES_AT_ONCE * LONGEST_ESCAPE);
+  private readonly scratch = widen(Buffer.allocUnsafe(BYTES_AT_ONCE * LONGEST_ESCAPE));
 
   write(reply: Reply, heading: string, words: readonly Slice[]): void {
     reply.raw(Slice.from(`+${oneLine(heading)}`));

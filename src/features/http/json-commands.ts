@@ -2,7 +2,7 @@
  * Reads commands out of JSON. `JSON.parse` would round a 64-bit integer, and respell 1.0 or 1e21. Here a number is the
  * text that was sent, and every argument is a slice of the body.
  */
-import { Slice } from '../../util/bytes/slice.ts';
+import { Slice, type WideBytes, widen } from '../../util/bytes/slice.ts';
 import { attempt } from '../../util/errors.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 
@@ -28,9 +28,11 @@ export const MAX_ARGUMENTS = 1_000_000;
 export class JsonCommands {
   private at = 0;
   private argumentCount = 0;
+  private readonly body: WideBytes;
 
-  constructor(private readonly body: Buffer) {
-    if (BYTE_ORDER_MARK.equals(new Slice(body, 0, Math.min(body.length, 3)))) this.at = BYTE_ORDER_MARK.length;
+  constructor(body: Buffer) {
+    this.body = widen(body);
+    if (BYTE_ORDER_MARK.equals(new Slice(this.body, 0, Math.min(body.length, 3)))) this.at = BYTE_ORDER_MARK.length;
   }
 
   one(): Slice[] {

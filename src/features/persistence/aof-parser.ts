@@ -4,7 +4,7 @@
  * annotation.
  */
 
-import { Slice } from '../../util/bytes/slice.ts';
+import { Slice, type WideBytes, widen } from '../../util/bytes/slice.ts';
 import { attempt } from '../../util/errors.ts';
 import { Damage } from './damage.ts';
 
@@ -24,12 +24,15 @@ export class AofParser {
   /** After `next` has run out of input: how far it needed to read. */
   wanted = 0;
   private at = 0;
+  private readonly bytes: WideBytes;
 
   constructor(
-    private readonly bytes: Buffer,
+    bytes: Buffer,
     /** Where the bytes stand in their file. */
     private readonly offset: number,
-  ) {}
+  ) {
+    this.bytes = widen(bytes);
+  }
 
   /** The next command; no words for an annotation; undefined if it is not all here. */
   next(): Slice[] | undefined {

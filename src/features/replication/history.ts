@@ -12,7 +12,7 @@
  * The backlog is also what the replicas are fed from: each has only a cursor, and the bytes are kept once for all.
  */
 import Denque from 'denque';
-import { copyBytes, Slice } from '../../util/bytes/slice.ts';
+import { copyBytes, Slice, type WideBytes, widen } from '../../util/bytes/slice.ts';
 import { Random } from '../../util/random.ts';
 
 const BLOCK_BYTES = 16 * 1024;
@@ -41,7 +41,7 @@ export class ReplicationHistory implements Position {
   isRecording = false;
   /** The offset of the backlog's first byte. All blocks but the last are full. */
   start = 0;
-  private readonly blocks = new Denque<Buffer>();
+  private readonly blocks = new Denque<WideBytes>();
   private name: string | undefined = undefined;
 
   /** Drawn on first use, which most servers never come to. */
@@ -87,9 +87,9 @@ export class ReplicationHistory implements Position {
   append({ buffer, start, end }: Slice): void {
     for (let from = start; from < end; ) {
       const used = this.length % BLOCK_BYTES;
-      if (used === 0) this.blocks.push(Buffer.allocUnsafeSlow(BLOCK_BYTES));
+      if (used === 0) this.blocks.push(widen(Buffer.allocUnsafeSlow(BLOCK_BYTES)));
       const count = Math.min(end - from, BLOCK_BYTES - used);
-      copyBytes(buffer, from, from + count, this.blocks.peekBack() as Buffer, used);
+      copyBytes(buffer, from, from + count, this.blocks.peekBack() as WideBytes, used);
       from += count;
       this.offset += count;
     }
@@ -108,7 +108,7 @@ export class ReplicationHistory implements Position {
   /** The next run of bytes from an offset inside the backlog. */
   read(offset: number): Slice {
     const at = (offset - this.start) % BLOCK_BYTES;
-    const block = this.blocks.peekAt(Math.floor((offset - this.start) / BLOCK_BYTES)) as Buffer;
+    const block = this.blocks.peekAt(Math.floor((offset - this.start) / BLOCK_BYTES)) as WideBytes;
     return new Slice(block, at, Math.min(BLOCK_BYTES, at + this.offset - offset));
   }
 

@@ -87,9 +87,7 @@ export class Bridge {
   }
 
   prepare(literals: Values): KnownWords {
-    const words = literals.map((value) =>
-      typeof value === 'string' ? Slice.of(widen(Buffer.from(value, 'latin1'))) : undefined,
-    );
+    const words = literals.map((value) => (typeof value === 'string' ? Slice.from(value) : undefined));
     const table = this.engine.commands;
     const command = words[0] && table.find([words[0]]);
     return { words, command: command?.subcommands === undefined ? command : undefined, table };

@@ -8,7 +8,7 @@ export function isUtf8(text: Slice): boolean {
   const { wide } = buffer;
   let bits = 0;
   let at = text.start;
-  if (wide !== undefined) for (; at + 4 <= end; at += 4) bits |= wide.getInt32(at, true);
+  for (; at + 4 <= end; at += 4) bits |= wide.getInt32(at, true);
   for (; at < end; at++) bits |= buffer[at];
   return (bits & HIGH_BITS) === 0 || Buffer.from(text.view().toString()).equals(text.view());
 }

@@ -14,21 +14,32 @@ export class Slice {
   hashedBy: object | undefined = undefined;
 
   constructor(
-    readonly buffer: Bytes,
+    readonly buffer: WideBytes,
     readonly start: number,
     readonly end: number,
   ) {}
 
   static of(buffer: Buffer): Slice {
-    return new Slice(buffer, 0, buffer.length);
+    return new Slice(widen(buffer), 0, buffer.length);
+  }
+
+  /** Room for that many bytes, which start out arbitrary. Short slices share a buffer, so they cost one object each. */
+  static allocate(length: number): Slice {
+    if (length > LONGEST_POOLED) return Slice.of(Buffer.allocUnsafeSlow(length));
+    if (poolUsed + length > pool.length) {
+      pool = widen(Buffer.allocUnsafeSlow(POOL_BYTES));
+      poolUsed = 0;
+    }
+    poolUsed += length;
+    return new Slice(pool, poolUsed - length, poolUsed);
   }
 
   /** The bytes of a byte string, or the decimal digits of an integer. */
   static from(text: string | number | bigint): Slice {
     const string = String(text);
-    const buffer = Buffer.allocUnsafe(string.length);
-    writeByteString(string, buffer, 0);
-    return Slice.of(buffer);
+    const slice = Slice.allocate(string.length);
+    writeByteString(string, slice.buffer, slice.start);
+    return slice;
   }
 
   get length(): number {
@@ -48,14 +59,12 @@ export class Slice {
   }
 
   /** Whether the same bytes are in `buffer` at `offset`. */
-  isAt(buffer: Bytes, offset: number): boolean {
+  isAt(buffer: WideBytes, offset: number): boolean {
     const { buffer: own, start, end } = this;
+    const shift = offset - start;
+    if (end - start < 4 || end - start > SHORT) return compareBytes(own, start, end, buffer, offset, end + shift) === 0;
     const ours = own.wide;
     const theirs = buffer.wide;
-    const shift = offset - start;
-    if (ours === undefined || theirs === undefined || end - start < 4 || end - start > SHORT) {
-      return compareBytes(own, start, end, buffer, offset, end + shift) === 0;
-    }
     // Compare the last four bytes first, since keys tend to differ there. The loop below may overlap them.
     const last = end - 4;
     if (ours.getInt32(last, true) !== theirs.getInt32(last + shift, true)) return false;
@@ -75,14 +84,14 @@ export class Slice {
     return true;
   }
 
-  copyTo(target: Buffer, offset: number): void {
+  copyTo(target: WideBytes, offset: number): void {
     copyBytes(this.buffer, this.start, this.end, target, offset);
   }
 
   copy(): Slice {
-    const buffer = Buffer.allocUnsafe(this.length);
-    this.copyTo(buffer, 0);
-    return Slice.of(buffer);
+    const copy = Slice.allocate(this.length);
+    this.copyTo(copy.buffer, copy.start);
+    return copy;
   }
 
   /** A Buffer over the same memory, as borrowed as the slice is. */
@@ -99,22 +108,26 @@ export class Slice {
 /** Up to this many bytes, a plain loop beats the cost of calling into Node. */
 const SHORT = 96;
 
-/** `widen` attaches a DataView, through which a buffer is compared and copied four bytes at a time. */
-export type Bytes = Buffer & { wide?: DataView };
+/**
+ * A buffer with a DataView, through which it is compared and copied four bytes at a time. Every slice has this kind.
+ * Code that met both kinds would run at a fraction of the speed, since V8 cannot inline a lookup that may fail on one.
+ */
 export type WideBytes = Buffer & { wide: DataView };
 
-/** For the buffers that most bytes pass through: requests, replies and the arena's pages. */
-export function widen(buffer: Bytes): WideBytes {
-  buffer.wide = new DataView(buffer.buffer, buffer.byteOffset, buffer.length);
+export function widen(buffer: Buffer & { wide?: DataView }): WideBytes {
+  buffer.wide ??= new DataView(buffer.buffer, buffer.byteOffset, buffer.length);
   return buffer as WideBytes;
-}
-
-export function viewOf(buffer: Bytes): DataView {
-  return buffer.wide ?? new DataView(buffer.buffer, buffer.byteOffset, buffer.length);
 }
 
 export const NO_BYTES: WideBytes = widen(Buffer.alloc(0));
 export const EMPTY: Slice = Slice.of(NO_BYTES);
+
+/** As small as Node's own pool, since one slice that lives on keeps all of it in memory. */
+const POOL_BYTES = 8192;
+const LONGEST_POOLED = POOL_BYTES / 2;
+/** No byte of it is handed out twice, so servers can share it. */
+let pool: WideBytes = NO_BYTES;
+let poolUsed = 0;
 
 /** An argument of a command that the server itself composes. */
 export type Word = Slice | string | number | bigint;
@@ -124,21 +137,11 @@ export function ownedSlices(words: readonly Word[]): Slice[] {
   return words.map((word) => (word instanceof Slice ? word.copy() : Slice.from(word)));
 }
 
-/** Copies that share one buffer, which is quicker than a buffer for each. For words that are dropped together. */
 export function copiesOf(slices: readonly Slice[]): Slice[] {
-  let total = 0;
-  for (let i = 0; i < slices.length; i++) total += slices[i].length;
-  if (total > SHARED_COPY_BYTES) return ownedSlices(slices);
-  const buffer = Buffer.allocUnsafe(total);
   const copies: Slice[] = new Array(slices.length);
-  for (let i = 0, at = 0; i < slices.length; at += slices[i++].length) {
-    slices[i].copyTo(buffer, at);
-    copies[i] = new Slice(buffer, at, at + slices[i].length);
-  }
+  for (let i = 0; i < slices.length; i++) copies[i] = slices[i].copy();
   return copies;
 }
-
-const SHARED_COPY_BYTES = 2048;
 
 /** What a slice with a buffer of its own takes beyond its bytes. */
 const OWNED_OVERHEAD = 160;
@@ -154,15 +157,13 @@ function toUpper(byte: number): number {
   return byte >= 0x61 && byte <= 0x7a ? byte - 0x20 : byte;
 }
 
-function compareBytes(a: Bytes, aStart: number, aEnd: number, b: Bytes, bStart: number, bEnd: number): number {
+function compareBytes(a: WideBytes, aStart: number, aEnd: number, b: WideBytes, bStart: number, bEnd: number): number {
   const shared = Math.min(aEnd - aStart, bEnd - bStart);
   if (shared > SHORT) return a.compare(b, bStart, bEnd, aStart, aEnd);
   const ours = a.wide;
   const theirs = b.wide;
   let i = 0;
-  if (ours !== undefined && theirs !== undefined) {
-    while (i + 4 <= shared && ours.getInt32(aStart + i, true) === theirs.getInt32(bStart + i, true)) i += 4;
-  }
+  while (i + 4 <= shared && ours.getInt32(aStart + i, true) === theirs.getInt32(bStart + i, true)) i += 4;
   for (; i < shared; i++) {
     const difference = a[aStart + i] - b[bStart + i];
     if (difference !== 0) return difference;
@@ -171,14 +172,14 @@ function compareBytes(a: Bytes, aStart: number, aEnd: number, b: Bytes, bStart: 
 }
 
 /** The two ranges must not overlap. */
-export function copyBytes(source: Bytes, start: number, end: number, target: Bytes, offset: number): void {
-  const from = source.wide;
-  const to = target.wide;
-  const shift = offset - start;
-  if (from === undefined || to === undefined || end - start < 4 || end - start > 2 * SHORT) {
+export function copyBytes(source: WideBytes, start: number, end: number, target: WideBytes, offset: number): void {
+  if (end - start < 4 || end - start > 2 * SHORT) {
     copyWithoutViews(source, start, end, target, offset);
     return;
   }
+  const from = source.wide;
+  const to = target.wide;
+  const shift = offset - start;
   // Four bytes at a step. The last four may overlap the step before, which saves a loop over the odd bytes.
   const last = end - 4;
   for (let i = start; i < last; i += 4) to.setInt32(i + shift, from.getInt32(i, true), true);

@@ -38,10 +38,7 @@ export class Hasher {
     const { wide } = buffer;
     // One round for each word, and one for the last bytes with the length.
     for (let at = start; at <= end; at += 4) {
-      const word =
-        at + 4 > end
-          ? lastBytes(buffer, at, end) | ((end - start) << 24)
-          : (wide?.getInt32(at, true) ?? lastBytes(buffer, at, at + 3) | (buffer[at + 3] << 24));
+      const word = at + 4 > end ? lastBytes(buffer, at, end) | ((end - start) << 24) : wide.getInt32(at, true);
       v3 ^= word;
       v0 = (v0 + v1) | 0;
       v1 = ((v1 << 5) | (v1 >>> 27)) ^ v0;

@@ -118,7 +118,7 @@ export class Bloom {
     if (!isSound) return undefined;
     const layers = stored.map(({ count, bits, ...shape }) => {
       const layer = new Layer(shape, count);
-      bits?.copyTo(layer.bits, 0);
+      bits?.view().copy(layer.bits);
       return layer;
     });
     return new Bloom(layers, expansion, scales);

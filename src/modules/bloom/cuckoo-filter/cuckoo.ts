@@ -80,7 +80,7 @@ export class Cuckoo implements CuckooView {
     const cuckoo = new Cuckoo(shape, itemCount, deletions);
     for (let i = 0; i < tableCount; i++) {
       const { slots } = cuckoo.addTable();
-      contents[i]?.copyTo(slots, 0);
+      contents[i]?.view().copy(slots);
     }
     return cuckoo;
   }
