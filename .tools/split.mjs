@@ -152,7 +152,10 @@ async function precompute() {
   return { name: 'precomputed', setup };
 }
 
-/** An ES module has no `require`, so a package that the source requires is imported, and loads with its chunk. */
+/**
+ * An ES module has no `require`, so a package that the source requires is imported, and loads with its chunk. One that
+ * was compiled from an ES module may have no default export.
+ */
 const IMPORT_PACKAGES = {
   name: 'import-packages',
   setup(bundler) {
@@ -160,7 +163,7 @@ const IMPORT_PACKAGES = {
       kind === 'require-call' ? { path, namespace: 'package' } : undefined,
     );
     bundler.onLoad({ filter: /./, namespace: 'package' }, ({ path }) => ({
-      contents: `import exported from '${path}'; module.exports = exported;`,
+      contents: `import * as exported from '${path}'; module.exports = exported.default ?? exported;`,
       resolveDir: '.',
     }));
   },

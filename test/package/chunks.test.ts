@@ -10,6 +10,9 @@ import { compileFunction } from 'node:vm';
 import { Redis } from 'ioredis';
 import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { buildLibrary, keyOf } from '../../.tools/library.mjs';
+import { throughCall } from '../../bench/drivers.ts';
+import { Trial } from '../../bench/timing.ts';
+import { loadWorkloads, titleOf } from '../../bench/workload.ts';
 import { caseFiles, play, readCases } from '../conformance/cases.ts';
 import { folderWith } from '../support/files.ts';
 import { testServer } from '../support/server.ts';
@@ -172,6 +175,28 @@ describe('the built library', () => {
     const [source, built] = [await testServer(), await freshLibrary().start()];
     const described = ({ engine }) => engine.commands.all.map(({ name, spec }) => `${name}: ${spec.syntax}`).sort();
     expect(described(built)).toEqual(described(source));
+  });
+
+  it('runs every workload of the benchmark, and so every data command, without an error', async () => {
+    const driver = throughCall(await freshLibrary().start());
+    for (const { workloads } of await loadWorkloads()) {
+      for (const workload of workloads.filter(({ size }) => size === 'small'))
+        await expect(
+          Trial.run(driver, workload, (trial) => trial.tryOnce()),
+          titleOf(workload),
+        ).resolves.toBeDefined();
+    }
+  }, 60_000);
+
+  it.each([
+    ['English stems', 'english', '', 'running', 'runs'],
+    ['other stems', 'german', '', 'katzen', 'katze'],
+    ['sounds', 'english', 'PHONETIC dm:en', 'john', 'jon'],
+  ])('finds the package for %s', async (_, language, options, written, sought) => {
+    const server = await freshLibrary().start();
+    await server.call(...`FT.CREATE words LANGUAGE ${language} SCHEMA text TEXT ${options}`.trim().split(' '));
+    await server.call('HSET', 'word', 'text', written);
+    expect(await server.call('FT.SEARCH', 'words', sought, 'NOCONTENT', 'LANGUAGE', language)).toEqual([1, 'word']);
   });
 
   it('reads back what it saved and logged', async () => {
