@@ -56,6 +56,10 @@ export class DumpFile {
     return this.engine.config.path(`temp-${this.engine.settings.dbfilename}`);
   }
 
+  private get hasLostLock(): boolean {
+    return this.standingLock !== undefined && !this.engine.service(Locks).stillHolds(this.path);
+  }
+
   get unsavedChanges(): number {
     return this.engine.store.dirty - this.savedChanges;
   }
@@ -95,7 +99,7 @@ export class DumpFile {
   /** If the file or its lock has been deleted or replaced, a server with `save` points makes them again. */
   restoreFiles(): void {
     const { known, path, engine } = this;
-    if (this.standingLock !== undefined && !engine.service(Locks).stillHolds(path)) {
+    if (this.hasLostLock) {
       const wasSaving = this.background !== undefined;
       this.close();
       this.followSettings();
@@ -126,6 +130,8 @@ export class DumpFile {
   /** There must be none under way. */
   saveInBackground(): void {
     const background = new BackgroundWrite(this.engine, this.plan(), (error) => {
+      // The files were deleted under it, so the disk has not failed. `restoreFiles` will start this save again.
+      if (error !== undefined && this.hasLostLock) return;
       this.cancel();
       this.lastBackgroundSeconds = background.seconds;
       if (error === undefined) this.noteSaved();

@@ -69,6 +69,17 @@ test.each([
   expect(await session(dir, 'bare', ['MGET a b'])).toEqual([['2', '1']]);
 });
 
+test('a BGSAVE that fails because its files were deleted is made again, and writes are not refused', async () => {
+  const dir = testFolder();
+  const server = await launch(dir, 'bare', { 'rdb-key-save-delay': 20_000 });
+  for (const line of ['MSET a 1 b 1', 'BGSAVE']) await server.run(line);
+  await expect.poll(() => existsSync(join(dir, 'temp-dump.rdb')), { ...SOON, interval: 1 }).toBe(true);
+  empty(dir);
+  await server.idle();
+  expect(await server.run('INFO persistence')).toContain('rdb_last_bgsave_status:ok');
+  expect(existsSync(join(dir, 'dump.rdb'))).toBe(true);
+});
+
 test('a base that is replaced by a copy while it is being written does not become the AOF', async () => {
   const dir = testFolder();
   const temporary = join(dir, 'appendonlydir/temp-appendonly.aof.base');
