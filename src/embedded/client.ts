@@ -1,5 +1,6 @@
 import Denque from 'denque';
 import type { Client, Transport } from '../engine/client.ts';
+import { Flag } from '../engine/command.ts';
 import type { Engine } from '../engine/engine.ts';
 import { needsConnection } from '../engine/single-reply.ts';
 import { inspect, isUint8Array } from '../platform/inspect.ts';
@@ -18,15 +19,21 @@ interface Request {
 }
 
 const KEPT_BUFFER_BYTES = 128 * 1024;
-/** Its UTF-8 is its byte string, which is quicker to copy. */
-const SHORT_ASCII = /^[ -~]{0,32}$/;
+const CALLS_PER_TURN = 64;
+const LONGEST_COPIED_BY_HAND = 32;
 
-/** The connection behind `server.call`: a client like any other, without the socket. */
+/**
+ * The connection behind `server.call`: a client like any other, without the socket.
+ *
+ * A turn of the event loop takes longer than most commands, so a command on keys is answered without waiting for one.
+ * Every so many still wait, or a loop of calls would starve the timers and the sockets.
+ */
 export class EmbeddedClient implements Transport {
   readonly address = 'embedded:0';
   readonly localAddress = 'embedded:0';
   readonly pendingOutput = 0;
   private readonly queued = new Denque<Request>();
+  private callCount = 0;
   private running: Request | undefined = undefined;
   private client: Client | undefined = undefined;
 
@@ -39,12 +46,17 @@ export class EmbeddedClient implements Transport {
   call(words: readonly Argument[], strings: Request['strings']): Promise<unknown> {
     return new Promise((resolve, reject) => {
       if (this.engine.isStopped) throw new Error('The server is closed');
-      const argv = words.map(bytesOf);
-      const name = this.engine.commands.find(argv)?.name ?? '';
-      if (needsConnection(name)) throw new Error(`${name.toUpperCase()} does not give one reply: use a client`);
+      const argv: Slice[] = new Array(words.length);
+      for (let i = 0; i < words.length; i++) argv[i] = bytesOf(words[i]);
+      const command = this.engine.commands.find(argv);
+      const isOnKeys = command?.hasKeys && (command.flags & Flag.pubsub) === 0;
+      if (!isOnKeys && needsConnection(command?.name ?? ''))
+        throw new Error(`${command?.name.toUpperCase()} does not give one reply: use a client`);
       this.queued.push({ argv, strings, resolve, reject });
       this.client ??= this.engine.connect('embedded', this);
       this.engine.serve(this.client);
+      if (isOnKeys && !this.engine.dispatcher.isMidCommand && ++this.callCount % CALLS_PER_TURN !== 0)
+        this.engine.output.flushEarly();
     });
   }
 
@@ -62,8 +74,9 @@ export class EmbeddedClient implements Transport {
   }
 
   flush(reply: Reply): void {
-    const bytes = reply.take();
+    const bytes = new Slice(reply.buffer, 0, reply.length);
     const request = this.running;
+    reply.length = 0;
     if (reply.buffer.length > KEPT_BUFFER_BYTES) reply.release();
     this.running = undefined;
     if (request === undefined) return;
@@ -82,14 +95,28 @@ export class EmbeddedClient implements Transport {
 
 /** A test that stored `undefined` or `[object Object]` by mistake would fail far from the cause. */
 function bytesOf(word: Argument): Slice {
-  if (typeof word === 'string') return SHORT_ASCII.test(word) ? Slice.from(word) : Slice.of(Buffer.from(word));
+  if (typeof word === 'string') return utf8Of(word);
   if (typeof word === 'number' || typeof word === 'bigint') return Slice.from(word);
-  if (isUint8Array(word)) return Slice.of(Buffer.from(word));
+  if (isUint8Array(word)) {
+    const bytes = Slice.allocate(word.length);
+    bytes.buffer.set(word, bytes.start);
+    return bytes;
+  }
   throw new TypeError(`An argument is a string, a number, a bigint or bytes, not ${inspect(word)}`);
 }
 
+/** The UTF-8 of ASCII is its byte string, and a short one is copied in less time than a call into Node takes. */
+function utf8Of(text: string): Slice {
+  let bits = text.length > LONGEST_COPIED_BY_HAND ? 0x80 : 0;
+  for (let i = 0; i < text.length && bits < 0x80; i++) bits |= text.charCodeAt(i);
+  if (bits < 0x80) return Slice.from(text);
+  const bytes = Slice.allocate(Buffer.byteLength(text));
+  bytes.buffer.write(text, bytes.start, bytes.length);
+  return bytes;
+}
+
 /** A reply may be nested too deeply for the stack, or be too long for a string. That fails one call, not the process. */
-function settle({ strings, resolve, reject }: Request, bytes: Buffer): void {
+function settle({ strings, resolve, reject }: Request, bytes: Slice): void {
   try {
     const result = withErrors(new ReplyReader(bytes, strings).read());
     if (result instanceof Error) reject(result);

@@ -78,6 +78,11 @@ export class Output {
 
   readonly flush = (): void => {
     this.isScheduled = false;
+    this.flushEarly();
+  };
+
+  /** Does now what the end of the turn would. That still comes, for what is written meanwhile. */
+  flushEarly(): void {
     this.beforeFlush.emit();
     const clients = this.waiting;
     this.waiting = [];
@@ -89,5 +94,5 @@ export class Output {
       // A transport that still has bytes to send schedules the client again once they have left.
       if (client.state === 'closing' && client.transport.pendingOutput === 0) this.engine.closeClient(client, true);
     }
-  };
+  }
 }

@@ -1,4 +1,4 @@
-import { toText } from '../util/bytes/slice.ts';
+import { Slice, toText } from '../util/bytes/slice.ts';
 import { parseInt64At } from '../util/numbers/int64.ts';
 import { ReplyError } from '../util/reply-error.ts';
 
@@ -6,39 +6,39 @@ import { ReplyError } from '../util/reply-error.ts';
 export type PlainReply = Buffer | string | number | null | ReplyError | PlainReply[];
 
 const CR = 0x0d;
+const OK = Slice.from('OK');
 /** A piece of a text keeps all of it in memory, so the text must not be long. */
 const SHARED_TEXT_BYTES = 128 * 1024;
 
 /** Reads the server's own replies back, for callers inside the process. The bytes must hold whole replies. */
 export class ReplyReader {
-  private position = 0;
+  private position: number;
   /** All the bytes as text, where each is one character. Cutting that up is quicker than decoding each string. */
-  private readonly text: string | undefined;
+  private text: string | undefined = undefined;
 
   constructor(
-    private readonly bytes: Buffer,
+    private readonly bytes: Slice,
     private readonly strings: 'text' | 'buffers',
   ) {
-    const text = strings === 'text' && bytes.length <= SHARED_TEXT_BYTES ? bytes.toString() : undefined;
-    this.text = text?.length === bytes.length ? text : undefined;
+    this.position = bytes.start;
   }
 
   get isDone(): boolean {
-    return this.position >= this.bytes.length;
+    return this.position >= this.bytes.end;
   }
 
   /** RESP3's types are given as their RESP2 forms would be. */
   read(): PlainReply {
-    const { bytes } = this;
-    const type = String.fromCharCode(bytes[this.position]);
+    const { buffer, end: limit } = this.bytes;
+    const type = String.fromCharCode(buffer[this.position]);
     const start = this.position + 1;
     let end = start;
-    while (end < bytes.length && bytes[end] !== CR) end++;
+    while (end < limit && buffer[end] !== CR) end++;
     this.position = end + 2;
     if (type === '+' || type === ',' || type === '(') return this.string(start, end);
-    if (type === '-') return new ReplyError(bytes.toString('latin1', start, end));
-    if (type === '#') return Number(bytes.toString('latin1', start, end) === 't');
-    const number = parseInt64At(bytes, start, end);
+    if (type === '-') return new ReplyError(buffer.toString('latin1', start, end));
+    if (type === '#') return Number(buffer.toString('latin1', start, end) === 't');
+    const number = parseInt64At(buffer, start, end);
     if (typeof number === 'bigint') return String(number);
     if (type === ':') return number as number;
     if (number === undefined || number < 0) return null;
@@ -48,21 +48,32 @@ export class ReplyReader {
   }
 
   private elements(count: number): PlainReply[] {
+    if (this.text === undefined && count > 1) this.text = this.sharedText();
     const elements: PlainReply[] = [];
     while (elements.length < count) elements.push(this.read());
     return elements;
   }
 
+  /** Empty if the strings must be decoded one by one. */
+  private sharedText(): string {
+    const { buffer, start, end, length } = this.bytes;
+    const text = this.strings === 'text' && length <= SHARED_TEXT_BYTES ? buffer.toString('utf8', start, end) : '';
+    return text.length === length ? text : '';
+  }
+
   private string(start: number, end: number): Buffer | string {
-    if (this.text !== undefined) return this.text.slice(start, end);
-    return this.strings === 'text'
-      ? this.bytes.toString('utf8', start, end)
-      : Buffer.from(this.bytes.subarray(start, end));
+    const { buffer, start: origin } = this.bytes;
+    if (this.text) return this.text.slice(start - origin, end - origin);
+    if (this.strings === 'buffers') return Buffer.from(buffer.subarray(start, end));
+    return end - start === 2 && OK.isAt(buffer, start) ? 'OK' : buffer.toString('utf8', start, end);
   }
 }
 
-/** The reply with an Error for each error in it, as a client library gives it. */
+/** The reply with an Error for each error in it, as a client library gives it. An array is edited in place. */
 export function withErrors(reply: PlainReply): unknown {
   if (reply instanceof ReplyError) return Object.assign(new Error(toText(reply.text)), { name: 'ReplyError' });
-  return Array.isArray(reply) ? reply.map(withErrors) : reply;
+  if (!Array.isArray(reply)) return reply;
+  const elements: unknown[] = reply;
+  for (let i = 0; i < reply.length; i++) if (typeof reply[i] === 'object') elements[i] = withErrors(reply[i]);
+  return elements;
 }

@@ -26,7 +26,7 @@ async function start(directives = {}, modules = [toy]) {
     log,
     stop: () => server.stop(),
     run: (line) => client.call(line.split(' '), 'text'),
-    raw: (...words) => client.call(words, 'buffer'),
+    raw: (...words) => client.call(words, 'buffers'),
     file: () => Buffer.concat(engine.service(Durability).encodeNow()),
     load(file) {
       const loader = new RdbLoader(engine.store);

@@ -4,7 +4,7 @@ import type { Client } from '../../engine/client.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { ReplyReader, withErrors } from '../../protocol/read-reply.ts';
 import { Reply } from '../../protocol/reply.ts';
-import { type Slice, toText } from '../../util/bytes/slice.ts';
+import { Slice, toText } from '../../util/bytes/slice.ts';
 import { messageOf } from '../../util/errors.ts';
 import type { ReplyError } from '../../util/reply-error.ts';
 import type { CommandEvent, EventName, ReplyEvent, ServerEvents } from './events.ts';
@@ -108,7 +108,7 @@ function nameOf(argv: readonly Slice[]): string {
 function outcomeOf(bytes: Buffer): Outcome {
   if (bytes.length === 0) return { ran: true };
   try {
-    const reply = withErrors(new ReplyReader(bytes, 'text').read());
+    const reply = withErrors(new ReplyReader(Slice.of(bytes), 'text').read());
     return reply instanceof Error ? { ran: true, error: reply.message } : { ran: true, reply };
   } catch (error) {
     return { ran: true, error: `The reply cannot be made a JavaScript value: ${messageOf(error)}` };

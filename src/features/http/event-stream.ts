@@ -4,8 +4,10 @@
  * While the subscriber does not read, messages wait in its reply buffer. That has the hard limit of the `pubsub` class
  * in `client-output-buffer-limit`, past which the engine closes the client.
  */
+
 import { type PlainReply, ReplyReader } from '../../protocol/read-reply.ts';
 import type { Reply } from '../../protocol/reply.ts';
+import { Slice } from '../../util/bytes/slice.ts';
 import { MB } from '../../util/numbers/units.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 import { refuse, Status } from './refusal.ts';
@@ -28,7 +30,7 @@ export class EventStream extends RequestClient {
     if (exchange.isFull) return;
     const bytes = reply.take();
     const replies: PlainReply[] = [];
-    for (const reader = new ReplyReader(bytes, 'buffers'); !reader.isDone; ) replies.push(reader.read());
+    for (const reader = new ReplyReader(Slice.of(bytes), 'buffers'); !reader.isDone; ) replies.push(reader.read());
     if (replies[0] instanceof ReplyError) {
       refuse(exchange, Status.badRequest, replies[0].text);
       this.leave();

@@ -74,7 +74,7 @@ export class Viewer {
     } finally {
       Object.assign(store, { stats, recordsUse, expiry });
     }
-    return new ReplyReader(client.reply.take(), 'buffers').read();
+    return new ReplyReader(Slice.of(client.reply.take()), 'buffers').read();
   }
 
   private refusal(words: Words): string | undefined {
