@@ -10,8 +10,8 @@ const BATCH_TIME = 1500;
 /** Each sample takes this much CPU time, with its untimed commands and their making. */
 const SAMPLE_TIME = 6000;
 /** V8 optimises a short function only after thousands of calls, so it must have compiled nothing for one of these. */
-const QUIET_COMMANDS = 10_000;
-const QUIET_TIME = 90_000;
+const QUIET_COMMANDS = 50_000;
+const QUIET_TIME = 200_000;
 /** The share of a sample's time that other threads may take, for the garbage collector, and still count as quiet. */
 const QUIET_SHARE = 0.15;
 const MOST_WARM_UP_TIME = 2_000_000;
@@ -70,7 +70,10 @@ export class Trial {
   async warmUp(size) {
     const limit = this.#spent + MOST_WARM_UP_TIME;
     let quietSince = { spent: this.#spent, count: this.#count };
-    while (this.#spent < Math.min(limit, quietSince.spent + QUIET_TIME) && this.#count < quietSince.count + QUIET_COMMANDS) {
+    while (
+      this.#spent < Math.min(limit, quietSince.spent + QUIET_TIME) &&
+      this.#count < quietSince.count + QUIET_COMMANDS
+    ) {
       const [spent, aside] = [this.#spent, this.driver.cpuAside()];
       await this.sample(size);
       if (this.driver.cpuAside() - aside > (this.#spent - spent) * QUIET_SHARE)

@@ -14,6 +14,9 @@ export function tuneV8(): void {
   // A larger budget costs compile time in the first seconds, and then saves some of the CPU time of each command.
   // The compiler's working memory grows with it, and stays in the process: from 1,500 to 3,000, by 8 MB.
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=2000');
+  // Every value passes through the same few lines of the database. Past four classes, V8 would look each property up in
+  // a hash table there.
+  setFlagsFromString('--max-valid-polymorphic-map-count=10');
 }
 
 /**

@@ -14,6 +14,8 @@ interface Named {
   readonly command: Command;
   /** A container's subcommands: their ids, by their own name. */
   readonly members: Map<string, number> | undefined;
+  /** The one that was last asked for, as it was spelled. */
+  latestMember: Pick<Named, 'spelling' | 'command'> | undefined;
   readonly next: Named | undefined;
 }
 
@@ -94,8 +96,7 @@ export class CommandTable {
   find(argv: readonly Slice[]): Command | undefined {
     const named = this.findName(argv[0]);
     if (named?.members === undefined || argv.length === 1) return named?.command;
-    const id = named.members.get(cString(argv[1], QUOTED_BYTES).toLowerCase());
-    return id === undefined ? undefined : this.at(id);
+    return named.latestMember?.spelling.equals(argv[1]) ? named.latestMember.command : this.findMember(named, argv[1]);
   }
 
   /** The error for a request that `find` found nothing for, or that has the wrong number of words. */
@@ -136,6 +137,13 @@ export class CommandTable {
     return this.index(name, bucket);
   }
 
+  private findMember(container: Named, name: Slice): Command | undefined {
+    const id = container.members?.get(cString(name, QUOTED_BYTES).toLowerCase());
+    if (id === undefined) return undefined;
+    if (name.length <= QUOTED_BYTES) container.latestMember = { spelling: name.copy(), command: this.at(id) };
+    return this.at(id);
+  }
+
   private index(name: Slice, bucket: number): Named | undefined {
     const id = this.calledBy(name);
     if (id === undefined) return undefined;
@@ -145,6 +153,7 @@ export class CommandTable {
       head: headOf(name),
       command: this.at(id),
       members: this.members.get(id),
+      latestMember: undefined,
       next: this.buckets[bucket],
     };
     // Mixed case is not remembered, or a client could fill the table with it.

@@ -21,6 +21,7 @@ const MAX_LINE_BYTES = 64 * 1024;
 const MAX_ARGUMENTS = 2 ** 31 - 1;
 /** At most this many arguments are preallocated from the announced count. */
 const MAX_RESERVED_ARGUMENTS = 64;
+const SHORTEST_ARGUMENT_BYTES = 6;
 const MAX_ARGUMENTS_BEFORE_AUTH = 10;
 const MAX_BULK_BYTES_BEFORE_AUTH = 16 * 1024;
 /** What a parsed argument takes on the heap. It counts toward the query buffer, so empty ones are not free. */
@@ -95,7 +96,7 @@ export class RequestParser {
     const view = buffer.wide;
     let at = this.position;
     const count = shortNumber(view, at, end, ARRAY);
-    if (count <= 0 || count > MAX_RESERVED_ARGUMENTS) return undefined;
+    if (count <= 0 || count * SHORTEST_ARGUMENT_BYTES > end - at) return undefined;
     at += lineBytes(count);
     const argv: Slice[] = new Array(count);
     for (let i = 0; i < count; i++) {
@@ -124,20 +125,27 @@ export class RequestParser {
         return undefined;
       }
     }
+    if (!this.readArguments(maxBulkBytes, authenticated)) return undefined;
+    const { argv } = this;
+    this.argv = undefined;
+    this.argvBytes = 0;
+    return argv;
+  }
+
+  /** Whether all have arrived. */
+  private readArguments(maxBulkBytes: number, authenticated: boolean): boolean {
     const { buffer } = this;
     const argv = this.argv as Slice[];
     for (; this.missing > 0; this.missing--) {
-      if (this.bulkLength === UNKNOWN && !this.readBulkHeader(maxBulkBytes, authenticated)) return undefined;
+      if (this.bulkLength === UNKNOWN && !this.readBulkHeader(maxBulkBytes, authenticated)) return false;
       const end = this.position + this.bulkLength;
-      if (end + 2 > this.end) return undefined;
+      if (end + 2 > this.end) return false;
       argv[this.expected - this.missing] = new Slice(buffer, this.position, end);
       this.argvBytes += this.bulkLength + ARGUMENT_OVERHEAD;
       this.position = end + 2;
       this.bulkLength = UNKNOWN;
     }
-    this.argv = undefined;
-    this.argvBytes = 0;
-    return argv;
+    return true;
   }
 
   private adopt(buffer: WideBytes, length: number): void {
@@ -161,6 +169,11 @@ export class RequestParser {
 
   private readBulkHeader(maxBulkBytes: number, authenticated: boolean): boolean {
     const start = this.position;
+    this.bulkLength = shortNumber(this.buffer.wide, start, this.end, BULK);
+    if (this.bulkLength !== UNKNOWN) {
+      this.position += lineBytes(this.bulkLength);
+      return true;
+    }
     const length = this.readNumber('too big bulk count string');
     if (length === undefined) return false;
     const type = this.buffer[start];

@@ -13,34 +13,32 @@ const POLYNOMIAL_LOW = 0xac4bc9b5 | 0;
 /** Each table holds 256 sums, the low half and then the high. */
 const TABLE_WORDS = 512;
 
-/** Computed on first use, so a server that never saves does not pay for it. */
-let tables: Int32Array | undefined;
+/** Filled on first use, so a server that never saves does not pay for it. As a constant, it needs no bounds checks. */
+const TABLES = new Int32Array(8 * TABLE_WORDS);
 
-function buildTables(): Int32Array {
-  const words = new Int32Array(8 * TABLE_WORDS);
+function fillTables(): void {
   for (let byte = 0; byte < 256; byte++) {
     let low = byte;
     let high = 0;
-    for (let at = byte * 2; at < words.length; at += TABLE_WORDS) {
+    for (let at = byte * 2; at < TABLES.length; at += TABLE_WORDS) {
       for (let bit = 0; bit < 8; bit++) {
         const carry = -(low & 1);
         low = ((low >>> 1) | (high << 31)) ^ (POLYNOMIAL_LOW & carry);
         high = (high >>> 1) ^ (POLYNOMIAL_HIGH & carry);
       }
-      words[at] = low;
-      words[at + 1] = high;
+      TABLES[at] = low;
+      TABLES[at + 1] = high;
     }
   }
-  return words;
 }
 
 /** What four bytes contribute to one half of the sum, by the four tables that start at `at`. */
-function shareOf(table: Int32Array, word: number, at: number): number {
+function shareOf(word: number, at: number): number {
   return (
-    table[at + 3 * TABLE_WORDS + ((word & 0xff) << 1)] ^
-    table[at + 2 * TABLE_WORDS + ((word >>> 7) & 0x1fe)] ^
-    table[at + TABLE_WORDS + ((word >>> 15) & 0x1fe)] ^
-    table[at + ((word >>> 23) & 0x1fe)]
+    TABLES[at + 3 * TABLE_WORDS + ((word & 0xff) << 1)] ^
+    TABLES[at + 2 * TABLE_WORDS + ((word >>> 7) & 0x1fe)] ^
+    TABLES[at + TABLE_WORDS + ((word >>> 15) & 0x1fe)] ^
+    TABLES[at + ((word >>> 23) & 0x1fe)]
   );
 }
 
@@ -49,21 +47,20 @@ export class Crc64 {
   private high = 0;
 
   add(bytes: Buffer, start = 0, end: number = bytes.length): this {
-    tables ??= buildTables();
-    const table = tables;
+    if (TABLES[2] === 0) fillTables();
     const view = widen(bytes).wide;
     let { low, high } = this;
     let at = start;
     for (; at + 8 <= end; at += 8) {
       const first = low ^ view.getInt32(at, true);
       const second = high ^ view.getInt32(at + 4, true);
-      low = shareOf(table, first, 4 * TABLE_WORDS) ^ shareOf(table, second, 0);
-      high = shareOf(table, first, 4 * TABLE_WORDS + 1) ^ shareOf(table, second, 1);
+      low = shareOf(first, 4 * TABLE_WORDS) ^ shareOf(second, 0);
+      high = shareOf(first, 4 * TABLE_WORDS + 1) ^ shareOf(second, 1);
     }
     for (; at < end; at++) {
       const index = ((low ^ bytes[at]) & 0xff) * 2;
-      low = ((low >>> 8) | (high << 24)) ^ table[index];
-      high = (high >>> 8) ^ table[index + 1];
+      low = ((low >>> 8) | (high << 24)) ^ TABLES[index];
+      high = (high >>> 8) ^ TABLES[index + 1];
     }
     this.low = low;
     this.high = high;

@@ -98,30 +98,34 @@ function writeMatch(target: Buffer, out: number, length: number, distance: numbe
 
 /** False unless the input is well formed and fills `target` exactly. */
 export function decompress({ buffer, start, end }: Slice, target: Slice): boolean {
-  const { buffer: output } = target;
+  const { buffer: output, start: first, end: limit } = target;
+  const input = buffer.wide;
   const view = output.wide;
-  let out = target.start;
+  let out = first;
   for (let at = start; at < end; ) {
-    const control = buffer[at++];
+    const control = input.getUint8(at++);
     if (control < MAX_LITERALS) {
       const count = control + 1;
-      if (at + count > end || out + count > target.end) return false;
-      for (let i = 0; i < count; i++) output[out + i] = buffer[at + i];
+      if (at + count > end || out + count > limit) return false;
+      // Here and below, a whole word may be copied for the last byte, where there is room. Later items write over it.
+      if (at + count + 3 > end || out + count + 3 > limit)
+        for (let i = 0; i < count; i++) output[out + i] = buffer[at + i];
+      else for (let i = 0; i < count; i += 4) view.setInt32(out + i, input.getInt32(at + i, true), true);
       at += count;
       out += count;
       continue;
     }
     const isLong = control >> 5 === LONG_MATCH;
     if (at + (isLong ? 2 : 1) > end) return false;
-    const stop = out + 2 + (control >> 5) + (isLong ? buffer[at++] : 0);
-    let from = out - 1 - (((control & 0x1f) << 8) | buffer[at++]);
-    if (from < target.start || stop > target.end) return false;
+    const stop = out + 2 + (control >> 5) + (isLong ? input.getUint8(at++) : 0);
+    let from = out - 1 - (((control & 0x1f) << 8) | input.getUint8(at++));
+    if (from < first || stop > limit) return false;
     // A match may overlap what it produces, so a word at a time is right only from four bytes back.
-    if (out - from >= 4 && stop + 3 <= target.end) {
+    if (out - from >= 4 && stop + 3 <= limit) {
       for (; out < stop; out += 4, from += 4) view.setInt32(out, view.getInt32(from, true), true);
       out = stop;
     }
     while (out < stop) output[out++] = output[from++];
   }
-  return out === target.end;
+  return out === limit;
 }

@@ -104,6 +104,8 @@ export class Arena {
   private readonly words: Int32Array[] = [NO_PAGE.words];
   private readonly vacantIds: number[] = [];
   private readonly spares: Page[] = [];
+  /** The slab that was emptied last keeps its id, since a record that lasts for one command empties it every time. */
+  private retired: Page = NO_PAGE;
   private readonly openPages: Page[][] = CLASS_BYTES.map(() => []);
   private readonly deferred: Iterator<void>[] = [];
   private readonly scratchBytes: WideBytes = widen(Buffer.allocUnsafe(SCRATCH_BYTES));
@@ -194,7 +196,7 @@ export class Arena {
       handle = (page.id << OFFSET_BITS) | (page.untouched >> ALIGNMENT_BITS);
       page.untouched += page.slotBytes;
     } else {
-      page.firstFree = this.word(handle, 0);
+      page.firstFree = page.words[this.firstWord(handle)];
     }
     if (globalThis.RESPLICA_DEBUG) markAllocated(page.bytes, this.offset(handle), page.slotBytes);
     page.records++;
@@ -208,9 +210,9 @@ export class Arena {
     if (globalThis.RESPLICA_DEBUG) markFreed(page.bytes, this.offset(handle), page.slotBytes);
     this.usedBytes -= page.slotBytes;
     if (page.sizeClass !== OWN_PAGE && page.isFull) this.open(page);
-    this.setWord(handle, 0, page.firstFree);
+    page.words[this.firstWord(handle)] = page.firstFree;
     page.firstFree = handle;
-    if (--page.records === 0) this.removePage(page);
+    if (--page.records === 0) this.retire(page);
   }
 
   /** Makes the record hold `size` bytes, of which the first `keep` are preserved. It may move. */
@@ -283,8 +285,16 @@ export class Arena {
 
   private pageWithRoom(sizeClass: number): Page {
     const open = this.openPages[sizeClass];
-    if (open.length === 0) this.open(this.addPage(sizeClass, CLASS_BYTES[sizeClass]));
+    if (open.length === 0) this.open(this.recall(sizeClass) ?? this.addPage(sizeClass, CLASS_BYTES[sizeClass]));
     return open[open.length - 1];
+  }
+
+  private recall(sizeClass: number): Page | undefined {
+    const page = this.retired;
+    if (page.sizeClass !== sizeClass) return undefined;
+    this.retired = NO_PAGE;
+    this.pageBytes += PAGE_BYTES;
+    return page;
   }
 
   private addPage(sizeClass: number, slotBytes: number): Page {
@@ -297,21 +307,29 @@ export class Arena {
     page.id = id;
     page.sizeClass = sizeClass;
     page.slotBytes = slotBytes;
-    page.untouched = 0;
-    page.firstFree = NONE;
     this.setPage(id, page);
     this.pageBytes += page.bytes.length;
     return page;
   }
 
+  private retire(page: Page): void {
+    this.pageBytes -= page.sizeClass === OWN_PAGE ? page.slotBytes : PAGE_BYTES;
+    if (page.sizeClass === OWN_PAGE) {
+      this.removePage(page);
+      return;
+    }
+    if (!page.isEvacuating) this.close(page);
+    page.isEvacuating = false;
+    page.untouched = 0;
+    page.firstFree = NONE;
+    if (this.retired !== NO_PAGE) this.removePage(this.retired);
+    this.retired = page;
+  }
+
   private removePage(page: Page): void {
     this.setPage(page.id, NO_PAGE);
     this.vacantIds.push(page.id);
-    this.pageBytes -= page.bytes.length;
-    if (page.sizeClass === OWN_PAGE) return;
-    if (!page.isEvacuating) this.close(page);
-    page.isEvacuating = false;
-    if (this.spares.length < SPARE_PAGES) this.spares.push(page);
+    if (page.sizeClass !== OWN_PAGE && this.spares.length < SPARE_PAGES) this.spares.push(page);
   }
 
   private setPage(id: number, page: Page): void {

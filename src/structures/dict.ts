@@ -145,8 +145,9 @@ export class Dict {
     else if (this.size >= slotCount(this.table) * MAX_LOAD) this.startRehash(slotCount(this.table) * 2);
     const { arena } = this;
     const entry = arena.allocate(this.headerBytes + key.length + payloadLength);
-    arena.setWord(entry, KEY_LENGTH, key.length);
-    arena.setWord(entry, PAYLOAD_LENGTH, payloadLength | this.mark);
+    const words = arena.wordsOf(entry);
+    words[arena.firstWord(entry) + KEY_LENGTH] = key.length;
+    words[arena.firstWord(entry) + PAYLOAD_LENGTH] = payloadLength | this.mark;
     key.copyTo(arena.bytes(entry), arena.offset(entry) + this.headerBytes);
     insertInto(this.table, this.hash(key), entry);
     this.size++;
@@ -206,10 +207,7 @@ export class Dict {
 
   /** Visits every entry until `visit` returns false. The dict must not change meanwhile. */
   forEach(visit: (entry: Handle, hash: number) => unknown): void {
-    for (const table of [this.table, this.old]) {
-      for (let i = 1; i < table.length; i += 2)
-        if (table[i] !== NONE && visit(table[i], table[i - 1]) === false) return;
-    }
+    if (visitSlots(this.table, visit)) visitSlots(this.old, visit);
   }
 
   /** The key, with the hash that `forEach` gave for it unsalted, so that no other dict has to hash it again. */
@@ -392,6 +390,13 @@ function backwardShiftDelete(table: Table, freed: number): void {
   table[gap * 2 + 1] = NONE;
 }
 
+/** False if `visit` ended the walk. */
+function visitSlots(table: Table, visit: (entry: Handle, hash: number) => unknown): boolean {
+  for (let i = 1; i < table.length; i += 2)
+    if (table[i] !== NONE && visit(table[i], table[i - 1]) === false) return false;
+  return true;
+}
+
 /** Visits the entries whose home the cursor names, and returns the cursor after it. */
 function visitHome(table: Table, cursor: number, visit: (entry: Handle) => void): number {
   const mask = slotCount(table) - 1;
@@ -408,13 +413,20 @@ function visitHome(table: Table, cursor: number, visit: (entry: Handle) => void)
 
 function* freeTables(arena: Arena, tables: Table[], release?: (entry: Handle) => void): Generator<void> {
   for (const table of tables) {
-    for (let slot = 0; slot < slotCount(table); slot++) {
-      if (slot > 0 && slot % SLOTS_FREED_PER_STEP === 0) yield;
-      const entry = table[slot * 2 + 1];
-      if (entry === NONE) continue;
-      release?.(entry);
-      arena.free(entry);
+    for (let slot = 0; slot < slotCount(table); slot += SLOTS_FREED_PER_STEP) {
+      if (slot > 0) yield;
+      freeEntries(arena, table, slot, release);
     }
     releaseTable(arena, table);
+  }
+}
+
+function freeEntries(arena: Arena, table: Table, from: number, release?: (entry: Handle) => void): void {
+  const end = Math.min(from + SLOTS_FREED_PER_STEP, slotCount(table));
+  for (let slot = from; slot < end; slot++) {
+    const entry = table[slot * 2 + 1];
+    if (entry === NONE) continue;
+    release?.(entry);
+    arena.free(entry);
   }
 }

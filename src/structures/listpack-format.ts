@@ -15,7 +15,7 @@
  */
 
 import { Slice, type WideBytes } from '../util/bytes/slice.ts';
-import { doubleBytes } from '../util/numbers/double.ts';
+import { doubleBytes, parseDouble } from '../util/numbers/double.ts';
 import { type Int64, parseInt64, readInt64, writeInt64 } from '../util/numbers/int64.ts';
 
 /** A string, or the integer that it spells. */
@@ -38,6 +38,7 @@ const MEDIUM_STRING = 0xe0;
 const LONG_STRING = 0xf0;
 const INT16 = 0xf1;
 const INT64 = 0xf4;
+const INT64_ELEMENT_BYTES = 10;
 const INTEGER_WIDTHS: readonly number[] = [2, 3, 4, 8];
 
 /** The form in which a listpack stores the element. The functions below expect this form. */
@@ -98,7 +99,18 @@ function writeLongElement(buffer: WideBytes, at: number, element: Element): numb
 export function readElement(buffer: WideBytes, at: number): Element {
   const tag = buffer[at];
   if (tag < SHORT_STRING) return tag;
-  if (tag < INT13) return new Slice(buffer, at + 1, at + 1 + (tag & 0x3f));
+  return tag < INT13 ? new Slice(buffer, at + 1, at + 1 + (tag & 0x3f)) : readLongElement(buffer, at);
+}
+
+/** A score or a deadline. Unlike an `Element`, the result is always a double, which V8 need not allocate. */
+export function readNumber(buffer: WideBytes, at: number): number {
+  if (buffer[at] === INT64) return buffer.wide.getInt32(at + 5, true) * 2 ** 32 + buffer.wide.getUint32(at + 1, true);
+  const element = readElement(buffer, at);
+  return element instanceof Slice ? (parseDouble(element) ?? Number.NaN) : (element as number);
+}
+
+function readLongElement(buffer: WideBytes, at: number): Element {
+  const tag = buffer[at];
   if (tag < MEDIUM_STRING) return ((((tag & 0x1f) << 8) | buffer[at + 1]) << 19) >> 19;
   if (tag <= LONG_STRING) return new Slice(buffer, at + (tag === LONG_STRING ? 5 : 2), at + bodySizeAt(buffer, at));
   if (tag === INT64) return readInt64(buffer, at + 1);
@@ -119,21 +131,32 @@ export function findElement(buffer: WideBytes, start: number, end: number, strid
   while (at < end) {
     const isLikely = length === 0 || (buffer[at] === tag && buffer[at + length] === last);
     if (isLikely && elementEquals(buffer, at, wanted)) break;
-    for (let i = 0; i < stride; i++) at = skipElement(buffer, at);
+    at = skipElements(buffer, at, stride);
   }
   return at;
 }
 
 /** Whether two of every `stride`th element are equal, in a run of `count` elements. */
 export function hasRepeats({ buffer, start, end }: Slice, count: number, stride: number): boolean {
-  const seen = count > FEW_TO_COMPARE * stride ? new Set<string>() : undefined;
-  for (let at = start; at < end; ) {
-    const element = readElement(buffer, at);
-    if (seen === undefined && findElement(buffer, start, at, stride, element) < at) return true;
-    seen?.add(String(element));
-    for (let i = 0; i < stride; i++) at = skipElement(buffer, at);
+  if (count > FEW_TO_COMPARE * stride) {
+    const seen = new Set<string>();
+    for (let at = start; at < end; at = skipElements(buffer, at, stride)) seen.add(String(readElement(buffer, at)));
+    return seen.size * stride < count;
   }
-  return seen !== undefined && seen.size * stride < count;
+  // A Bloom filter of one word: an element is sought among the earlier ones only if one of them ends like it.
+  let endings = 0;
+  for (let at = start; at < end; at = skipElements(buffer, at, stride)) {
+    const ending = 1 << buffer[skipElement(buffer, at) - 2];
+    if ((endings & ending) !== 0 && findElement(buffer, start, at, stride, readElement(buffer, at)) < at) return true;
+    endings |= ending;
+  }
+  return false;
+}
+
+export function skipElements(buffer: WideBytes, from: number, count: number): number {
+  let at = from;
+  for (let i = 0; i < count; i++) at = skipElement(buffer, at);
+  return at;
 }
 
 export function elementEquals(buffer: WideBytes, at: number, wanted: Element): boolean {
@@ -147,6 +170,10 @@ export function elementEquals(buffer: WideBytes, at: number, wanted: Element): b
 export function skipElement(buffer: WideBytes, at: number): number {
   const tag = buffer[at];
   if (tag < INT13) return at + 2 + (tag < SHORT_STRING ? 0 : tag & 0x3f);
+  return tag === INT64 ? at + INT64_ELEMENT_BYTES : skipLongElement(buffer, at);
+}
+
+function skipLongElement(buffer: WideBytes, at: number): number {
   const size = bodySizeAt(buffer, at);
   return at + size + backLengthSize(size);
 }

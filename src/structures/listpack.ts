@@ -21,8 +21,10 @@ import {
   MAX_ELEMENT_OVERHEAD,
   packed,
   readElement,
+  readNumber,
   skipBack,
   skipElement,
+  skipElements,
   TERMINATOR,
   UNKNOWN_COUNT,
   writeElement,
@@ -142,16 +144,18 @@ export class Listpack implements Packing {
     return readElement(this.buffer, this.base + position);
   }
 
+  /** The element as a double. NaN if it spells none. */
+  number(position: number): number {
+    return readNumber(this.buffer, this.base + position);
+  }
+
   get(position: number): Slice {
     return asSlice(this.element(position));
   }
 
   next(position: number, steps = 1): number {
     const { buffer, base } = this;
-    let at = base + position;
-    if (steps === 1) return skipElement(buffer, at) - base;
-    for (let i = 0; i < steps; i++) at = skipElement(buffer, at);
-    return at - base;
+    return (steps === 1 ? skipElement(buffer, base + position) : skipElements(buffer, base + position, steps)) - base;
   }
 
   previous(position: number, steps = 1): number {

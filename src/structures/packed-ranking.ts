@@ -5,8 +5,8 @@
  * unless the listpack stands in for a skiplist.
  */
 
-import { Slice } from '../util/bytes/slice.ts';
-import { doubleBytes, parseDouble } from '../util/numbers/double.ts';
+import type { Slice } from '../util/bytes/slice.ts';
+import { doubleBytes } from '../util/numbers/double.ts';
 import type { Random } from '../util/random.ts';
 import { ABSENT, FIRST, type Listpack } from './listpack.ts';
 import type { Element } from './listpack-format.ts';
@@ -98,17 +98,18 @@ export class PackedRanking implements Ranking {
     if (size === 0) return NO_RUN;
     const last = listpack.previous(listpack.end, PAIR);
     if (this.isBefore(last, min) || !this.isBefore(FIRST, max)) return NO_RUN;
-    const [near, far] = reverse ? [max, min] : [min, max];
+    const near = reverse ? max : min;
+    const far = reverse ? min : max;
     let at = reverse ? last : FIRST;
     let passed = 0;
-    const isShortOf = (cut: Cut): boolean => passed < size && this.isBefore(at, cut) !== reverse;
-    const advance = (): void => {
-      if (++passed < size) at = this.neighbour(at, reverse);
-    };
-    while (isShortOf(near)) advance();
-    if (!isShortOf(far) || passed + offset >= size) return NO_RUN;
+    // The checks above show that some member is not short of the near cut.
+    for (; this.isBefore(at, near) !== reverse; passed++) at = this.neighbour(at, reverse);
     const start = passed + offset;
-    while (passed < start || isShortOf(far)) advance();
+    if (this.isBefore(at, far) === reverse || start >= size) return NO_RUN;
+    while (++passed < size) {
+      at = this.neighbour(at, reverse);
+      if (passed >= start && this.isBefore(at, far) === reverse) break;
+    }
     return reverse ? { from: size - passed, to: size - start } : { from: start, to: passed };
   }
 
@@ -162,9 +163,7 @@ export class PackedRanking implements Ranking {
   }
 
   private scoreAt(at: number): number {
-    const element = this.listpack.element(this.listpack.next(at));
-    if (typeof element === 'number') return element;
-    return element instanceof Slice ? (parseDouble(element) ?? Number.NaN) : Number(element);
+    return this.listpack.number(this.listpack.next(at));
   }
 
   private scoreElement(score: number): Element {

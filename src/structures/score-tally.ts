@@ -1,74 +1,143 @@
-import type { Slice } from '../util/bytes/slice.ts';
+import { Slice, type WideBytes } from '../util/bytes/slice.ts';
 import type { Hasher } from '../util/hashes/siphash.ts';
 import { type Arena, type Handle, NONE } from './arena.ts';
-import { Dict, FIRST_OWN_WORD } from './dict.ts';
 import { compareScores, type ScoreVisitor } from './ranking.ts';
 
-const WORDS_PER_DOUBLE = 2;
-const SCORE = FIRST_OWN_WORD / WORDS_PER_DOUBLE;
-/** The member's hash is kept, so that the set which the result goes into need not compute it again. */
-const HASH = FIRST_OWN_WORD + WORDS_PER_DOUBLE;
+/** A row is a score, and then these words. The hash is kept for the set that the result goes into. */
+const START = 2;
+const END = 3;
+const HASH = 4;
+const ROW_WORDS = 6;
+const ROW_DOUBLES = ROW_WORDS / 2;
+const FREE = -1;
+const FEWEST_ROWS = 16;
 
-/** A running score for each name. A combination of sorted sets totals its members here, and then sorts them once. */
+/**
+ * A running score for each name. A combination of sorted sets totals its members here, and then sorts them once.
+ *
+ * Unlike a `Dict` it copies no name: a row says where the name lies in its source, which must not change meanwhile.
+ */
 export class ScoreTally {
+  size = 0;
   /** The length of the longest name. */
   longest = 0;
-  private readonly dict: Dict;
+  private capacity = 0;
   /** In order of arrival, whose sorted runs make the sort cheap. */
-  private readonly entries: Handle[] = [];
+  private rows: Handle = NONE;
+  private readonly buffers: WideBytes[] = [];
+  /** Row numbers, by linear probing. An intersection or a difference looks nothing up, so it never makes this table. */
+  private slots: Handle = NONE;
+  private isSorted = true;
 
   constructor(
     private readonly arena: Arena,
     private readonly hasher: Hasher,
-  ) {
-    this.dict = new Dict(arena, hasher, WORDS_PER_DOUBLE + 1);
-  }
-
-  get size(): number {
-    return this.dict.size;
-  }
+  ) {}
 
   /** Makes room in an empty tally. */
   reserve(count: number): void {
-    this.dict.reserve(count);
+    this.grow(count);
   }
 
   has(member: Slice): boolean {
-    return this.dict.find(member) !== NONE;
+    const slot = this.slotFor(member);
+    return this.arena.word(this.slots, slot) !== FREE;
   }
 
-  /** Adds a member that is not there yet. */
+  /** Adds a member that is not there yet. A tally is filled either this way or by `add`. */
   insert(member: Slice, score: number): void {
-    const entry = this.dict.add(member);
-    this.arena.setFloat(entry, SCORE, score);
-    this.arena.setWord(entry, HASH, this.hasher.hash(member));
-    this.entries.push(entry);
+    if (this.size === this.capacity) this.grow(this.size + 1);
+    const { arena, rows } = this;
+    const row = this.size++;
+    const words = arena.wordsOf(rows);
+    const at = arena.firstWord(rows) + row * ROW_WORDS;
+    words[at + START] = member.start;
+    words[at + END] = member.end;
+    words[at + HASH] = this.hasher.hash(member);
+    arena.setFloat(rows, row * ROW_DOUBLES, score);
+    this.buffers.push(member.buffer);
     this.longest = Math.max(this.longest, member.length);
+    this.isSorted &&= row === 0 || this.compare(row - 1, row) < 0;
   }
 
   /** A new member starts at `score`. For a known one, `merge` gives the new total. */
   add(member: Slice, score: number, merge: (total: number, score: number) => number): void {
     const { arena } = this;
-    const entry = this.dict.find(member);
-    if (entry === NONE) this.insert(member, score);
-    else arena.setFloat(entry, SCORE, merge(arena.float(entry, SCORE), score));
+    const slot = this.slotFor(member);
+    const row = arena.word(this.slots, slot);
+    if (row === FREE) {
+      arena.setWord(this.slots, slot, this.size);
+      this.insert(member, score);
+    } else {
+      arena.setFloat(this.rows, row * ROW_DOUBLES, merge(this.score(row), score));
+      this.isSorted = false;
+    }
   }
 
   /** Visits all the members in a sorted set's order. */
   inOrder(visit: ScoreVisitor): void {
-    const { arena, dict, entries } = this;
-    const compare = (a: Handle, b: Handle): number =>
-      compareScores(arena.float(a, SCORE), arena.float(b, SCORE)) || dict.key(a).compare(dict.key(b));
-    if (entries.some((entry, i) => i > 0 && compare(entries[i - 1], entry) > 0)) entries.sort(compare);
-    for (const entry of entries) {
-      const member = dict.key(entry);
-      member.hash = arena.word(entry, HASH);
-      member.hashedBy = this.hasher;
-      visit(member, arena.float(entry, SCORE));
-    }
+    const order: number[] = new Array(this.size);
+    for (let row = 0; row < this.size; row++) order[row] = row;
+    if (!this.isSorted) order.sort((a, b) => this.compare(a, b));
+    for (const row of order) visit(this.member(row), this.score(row));
   }
 
   dispose(): void {
-    this.dict.dispose();
+    if (this.rows !== NONE) this.arena.free(this.rows);
+    if (this.slots !== NONE) this.arena.free(this.slots);
+  }
+
+  private score(row: number): number {
+    return this.arena.float(this.rows, row * ROW_DOUBLES);
+  }
+
+  private word(row: number, index: number): number {
+    return this.arena.word(this.rows, row * ROW_WORDS + index);
+  }
+
+  private member(row: number): Slice {
+    const member = new Slice(this.buffers[row], this.word(row, START), this.word(row, END));
+    member.hash = this.word(row, HASH);
+    member.hashedBy = this.hasher;
+    return member;
+  }
+
+  private compare(a: number, b: number): number {
+    return compareScores(this.score(a), this.score(b)) || this.member(a).compare(this.member(b));
+  }
+
+  /** The member's slot, or else the free one where it belongs. There is room for it afterwards. */
+  private slotFor(member: Slice): number {
+    if (this.size === this.capacity) this.grow(this.size + 1);
+    if (this.slots === NONE) this.index();
+    const hash = this.hasher.hash(member);
+    const mask = this.capacity * 2 - 1;
+    for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
+      const row = this.arena.word(this.slots, slot);
+      if (row === FREE || (this.word(row, HASH) === hash && this.member(row).equals(member))) return slot;
+    }
+  }
+
+  private grow(least: number): void {
+    const { arena, rows, size } = this;
+    this.capacity = 1 << (32 - Math.clz32(Math.max(least, FEWEST_ROWS) - 1));
+    const bytes = this.capacity * ROW_WORDS * 4;
+    this.rows = rows === NONE ? arena.allocate(bytes) : arena.resize(rows, bytes, size * ROW_WORDS * 4);
+    if (this.slots !== NONE) arena.free(this.slots);
+    this.slots = NONE;
+  }
+
+  private index(): void {
+    const { arena } = this;
+    const count = this.capacity * 2;
+    this.slots = arena.allocate(count * 4);
+    const words = arena.wordsOf(this.slots);
+    const first = arena.firstWord(this.slots);
+    words.fill(FREE, first, first + count);
+    for (let row = 0; row < this.size; row++) {
+      let slot = this.word(row, HASH) & (count - 1);
+      while (words[first + slot] !== FREE) slot = (slot + 1) & (count - 1);
+      words[first + slot] = row;
+    }
   }
 }

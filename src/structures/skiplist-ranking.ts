@@ -18,6 +18,7 @@ import { type Arena, type Handle, NONE } from './arena.ts';
 import { Dict, FIRST_OWN_WORD } from './dict.ts';
 import type { FrozenDict, Steps } from './frozen-dict.ts';
 import { type Cut, type Interval, isBefore, NO_RUN, type Ranking, type Run, type ScoreVisitor } from './ranking.ts';
+import { MAX_ROWS } from './score-rows.ts';
 import { Skiplist } from './skiplist.ts';
 
 /** A dict entry's score is a double, and its node the word after. */
@@ -27,7 +28,8 @@ const NODE = FIRST_OWN_WORD + 2;
 /** What the list and its dict take on the JavaScript heap. */
 const OBJECT_BYTES = 890;
 
-const entersEvery = (): boolean => true;
+/** Scratch space for a prefetch. It holds no state of a server, so servers can share it. */
+const PREFETCHED = new Int32Array(MAX_ROWS);
 
 export class SkiplistRanking implements Ranking {
   readonly index: Dict;
@@ -69,7 +71,7 @@ export class SkiplistRanking implements Ranking {
 
   append(member: Slice, score: number): void {
     const { list } = this;
-    list.seekScore(Infinity, entersEvery);
+    list.seekEnd();
     list.add(list.rowCount(list.node), score, this.addEntry(member, score));
   }
 
@@ -86,7 +88,7 @@ export class SkiplistRanking implements Ranking {
     const entry = this.index.find(member);
     if (entry === NONE) return false;
     this.list.remove(this.climbFrom(entry), 1);
-    this.forget(entry);
+    this.forget(entry, member);
     return true;
   }
 
@@ -97,18 +99,19 @@ export class SkiplistRanking implements Ranking {
   }
 
   walk({ from, to }: Run, reverse: boolean, visit: ScoreVisitor): void {
-    const { list } = this;
+    const { list, index } = this;
+    const { rows } = list;
+    const step = reverse ? -1 : 1;
     let row = this.seekRank(reverse ? to - 1 : from);
-    let { node } = list;
-    for (let left = to - from; left > 0; left--, row += reverse ? -1 : 1) {
-      if (row < 0) {
-        node = list.previous(node);
-        row = list.rowCount(node) - 1;
-      } else if (row === list.rowCount(node)) {
-        node = list.next(node, 0);
-        row = 0;
+    for (let { node } = list, left = to - from; ; ) {
+      const count = Math.min(left, reverse ? row + 1 : list.rowCount(node) - row);
+      for (const end = row + count * step; row !== end; row += step) {
+        if (visit(index.key(rows.entry(node, row)), rows.score(node, row)) === false) return;
       }
-      if (visit(this.memberAt(node, row), list.rows.score(node, row)) === false) return;
+      left -= count;
+      if (left === 0) return;
+      node = reverse ? list.previous(node) : list.next(node, 0);
+      row = reverse ? list.rowCount(node) - 1 : 0;
     }
   }
 
@@ -117,7 +120,10 @@ export class SkiplistRanking implements Ranking {
     for (let left = to - from; left > 0; ) {
       const row = this.seekRank(from);
       const count = Math.min(left, list.rowCount(list.node) - row);
-      for (let i = 0; i < count; i++) this.forget(list.rows.entry(list.node, row + i));
+      const members: Slice[] = new Array(count);
+      for (let i = 0; i < count; i++) members[i] = this.memberAt(list.node, row + i);
+      this.index.prefetch(members, PREFETCHED);
+      for (let i = 0; i < count; i++) this.forget(list.rows.entry(list.node, row + i), members[i]);
       list.remove(row, count);
       left -= count;
     }
@@ -227,9 +233,9 @@ export class SkiplistRanking implements Ranking {
     return entry;
   }
 
-  private forget(entry: Handle): void {
+  private forget(entry: Handle, member: Slice): void {
     this.entryBytes -= this.index.entryBytes(entry);
-    this.index.remove(entry);
+    this.index.remove(entry, member);
   }
 
   private visitEntry(entry: Handle, visit: ScoreVisitor): void {

@@ -57,6 +57,7 @@ export class Skiplist {
   /** By level. A seek also notes the rank at which each node starts. */
   private readonly trail: Handle[] = new Array(MAX_HEIGHT).fill(NONE);
   private readonly trailRanks: number[] = new Array(MAX_HEIGHT).fill(0);
+  private isTrailAtEnd = false;
 
   constructor(
     private readonly arena: Arena,
@@ -102,6 +103,7 @@ export class Skiplist {
 
   /** The search itself: leaves the trail on the last node that `mayEnter` accepts, given the rank of its first row. */
   seek(mayEnter: (node: Handle, rank: number) => boolean): void {
+    this.isTrailAtEnd = false;
     let node = this.head;
     let rank = 0;
     for (let level = this.height - 1; level >= 0; level--) {
@@ -119,6 +121,7 @@ export class Skiplist {
   /** `seek` specialised for a score, the hot path. `entersTie` decides on a node whose first score is equal. */
   seekScore(score: number, entersTie: (node: Handle) => boolean): void {
     const { arena, rows } = this;
+    this.isTrailAtEnd = false;
     let node = this.head;
     let rank = 0;
     // A node that was not entered is not compared again on the levels below.
@@ -142,8 +145,15 @@ export class Skiplist {
     }
   }
 
+  /** Leaves the trail on the last node. During a run of appends it is there already, until that node splits. */
+  seekEnd(): void {
+    if (!this.isTrailAtEnd) this.seek(() => true);
+    this.isTrailAtEnd = true;
+  }
+
   /** Leaves the trail on the node, without its ranks. */
   climbFrom(start: Handle): void {
+    this.isTrailAtEnd = false;
     const { arena, trail, height } = this;
     for (let level = 0, node = start; level < height; node = arena.word(node, COVER)) {
       for (const top = Math.min(arena.word(node, HEIGHT), height); level < top; level++) trail[level] = node;
@@ -155,15 +165,17 @@ export class Skiplist {
     const count = this.rowCount(this.node);
     if (this.rows.bytesFor(count + 1) > this.arena.capacity(this.node)) this.growHead();
     const { node } = this;
-    this.rows.shift(node, row, count, row + 1);
+    if (row < count) this.rows.shift(node, row, count, row + 1);
     this.rows.set(node, row, score, entry);
     this.onPlaced(entry, node);
     this.adjustSpans(1);
     // Drawn for every row, so that the random sequence of a seeded server does not depend on how full the nodes are.
     const height = this.drawHeight();
     if (count + 1 < MAX_ROWS) return;
-    // Rows often arrive in order. Cutting off only the newest then leaves full nodes behind, not half-empty ones.
-    this.split(row === count && this.next(node, 0) === NONE ? row : MAX_ROWS / 2, height);
+    // Rows often arrive in order, or from an RDB file in reverse. Cutting off only the newest then leaves full nodes
+    // behind, not half-empty ones.
+    const isLast = row === count && this.next(node, 0) === NONE;
+    this.split(isLast ? row : row === 0 && node === this.head ? 1 : MAX_ROWS / 2, height);
   }
 
   /** Removes rows from the trail's node. */
@@ -208,6 +220,7 @@ export class Skiplist {
   /** Moves the rows of the trail's full node, from this one on, to a new node of that height. */
   private split(row: number, height: number): void {
     const { trail, trailRanks } = this;
+    this.isTrailAtEnd = false;
     const node = this.allocateNode(height, MAX_ROWS);
     this.moveRows(trail[0], row, node, 0);
     // A new level starts as one link from the head to the end.

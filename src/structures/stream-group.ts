@@ -108,7 +108,18 @@ export class ConsumerGroup {
 
   /** Its pending entries leave the group's PEL too. */
   removeConsumer(consumer: Consumer): void {
-    for (const entry of consumer.pending.valuesArray()) this.remove(entry);
+    const { pending, waitingOrder } = this;
+    const leaves = leafBytes(pending) + leafBytes(consumer.pending);
+    const ownsAll = consumer.pending.size === pending.size;
+    for (const entry of ownsAll ? [] : consumer.pending.valuesArray()) {
+      pending.delete(entry.id);
+      waitingOrder?.delete(entry);
+    }
+    if (ownsAll) {
+      pending.clear();
+      waitingOrder?.clear();
+    }
+    this.ledger.account(leafBytes(pending) - leaves - consumer.pending.size * PENDING_BYTES);
     this.consumers.delete(consumer.name);
     this.ledger.account(-CONSUMER_BYTES - consumer.name.length);
     this.ledger.changes++;

@@ -40,7 +40,7 @@ test("Redis's own bytes are read whole, and written back the same", () => {
     { owner: { name: 'c' }, deliveredAt: 5, deliveries: 3 },
   ]);
   expect(`${stream.idempotency.find('p', 'i')}`).toBe('9000000000000-1');
-  expect(bytesOf(stream)).toEqual(FROM_REDIS);
+  expect([...bytesOf(stream)]).toEqual([...FROM_REDIS]);
 });
 
 test('the newest type is used only for what the common one cannot hold', () => {

@@ -23,6 +23,17 @@ test('counting and searching agree with a string of binary digits', () => {
   );
 });
 
+test('counting agrees with the plain loop on long runs of random bytes', () => {
+  const bytes = fc.tuple(fc.nat(40_000), fc.uint8Array({ minLength: 61, maxLength: 67 }));
+  fc.assert(
+    fc.property(bytes, ([length, pattern]) => {
+      const slice = Slice.of(Buffer.alloc(length + 1, pattern)).sub(1);
+      expect(countBits(slice, 0, length * 8)).toBe(digitsOf(slice).replaceAll('0', '').length);
+    }),
+    { numRuns: 20 },
+  );
+});
+
 test('writing a field changes its own bits and no others', () => {
   fc.assert(
     fc.property(bitmap, fc.nat(), fc.integer({ min: 1, max: 64 }), fc.bigInt(), (bytes, place, width, value) => {

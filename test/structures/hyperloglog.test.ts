@@ -43,7 +43,7 @@ test('forged runs get an error reply at worst, and the bytes around them are lef
   fc.assert(
     fc.property(fc.uint8Array(), fc.nat(REGISTERS - 1), (runs, register) => {
       const stored = Buffer.concat([HyperLogLog.empty().bytes.sub(0, 16).view(), runs, Buffer.from('next')]);
-      const log = new HyperLogLog(new Slice(stored, 0, stored.length - 4));
+      const log = new HyperLogLog(Slice.of(stored).sub(0, stored.length - 4));
       try {
         log.raise(register, 2, 3000);
         log.recount();

@@ -69,7 +69,7 @@ const MERGES: Readonly<Record<Aggregate, (total: number, score: number) => numbe
 export function union({ sources, aggregate }: Operands, result: ScoreTally): void {
   const merge = MERGES[aggregate];
   const bySize = smallestFirst(sources);
-  result.reserve(bySize[bySize.length - 1].size * 1.5);
+  result.reserve(Math.ceil(bySize[bySize.length - 1].size * 1.5));
   for (const source of bySize) {
     source.walk((member, score) => result.add(member, orZero(source.weighted(score, aggregate)), merge));
   }

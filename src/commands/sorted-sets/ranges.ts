@@ -83,7 +83,7 @@ export const zrangestore = command({
     if (source !== undefined) {
       const run = select(source, query);
       if ('start' in query.range) copy.reserve(run.to - run.from);
-      source.walk(run, query.reverse, (member, score) => copy.insert(member, score));
+      source.walk(run, false, (member, score) => copy.append(member, score));
     }
     const { size } = copy;
     db.put(destination, copy, 'zrangestore');

@@ -88,7 +88,8 @@ export const xidmprecord = command({
   keys: [keyAt(1, 'RW', 'update')],
   run(call, args) {
     const key = args.next();
-    const [producer, iid] = args.take(2).map(String);
+    const producer = args.next().toString();
+    const iid = args.next().toString();
     const id = idOf(args.next());
     if (producer === '') throw new ReplyError('ERR producer ID must be non-empty');
     if (iid === '') throw new ReplyError('ERR idempotent ID must be non-empty');
@@ -104,8 +105,11 @@ export const xidmprecord = command({
 });
 
 function change({ db, reply }: Call, key: Slice, events: string[], edit: (stream: Stream) => void): void {
-  if (db.read(key, Stream, 'silent') === undefined) throw NO_SUCH_KEY;
-  db.updateAside(key, Stream, events, edit);
+  const exists = db.updateAside(key, Stream, events, (stream) => {
+    edit(stream);
+    return true;
+  });
+  if (!exists) throw NO_SUCH_KEY;
   reply.ok();
 }
 

@@ -113,14 +113,20 @@ export class TimedPackedFields extends PackedFields {
   }
 
   protected override deadlineAt(position: number): number {
-    const stored = this.element(this.next(position, 2));
-    return stored === PACKED_NEVER ? NEVER : Number(stored);
+    const stored = this.number(this.next(position, 2));
+    return stored === PACKED_NEVER ? NEVER : stored;
   }
 
   /** A field goes before others with the same deadline, but after others without one. */
   private placeFor(deadline: number): number {
-    let at = deadline === NEVER ? this.end : FIRST;
-    while (at < this.end && this.deadlineAt(at) < deadline) at = this.next(at, this.stride);
+    const { end } = this;
+    let at = deadline === NEVER ? end : FIRST;
+    while (at < end) {
+      const last = this.next(at, 2);
+      const stored = this.number(last);
+      if (stored === PACKED_NEVER || stored >= deadline) break;
+      at = this.next(last);
+    }
     return at;
   }
 }

@@ -101,9 +101,27 @@ export class Slice {
 
   /** The bytes as a byte string. */
   toString(): string {
-    return this.buffer.toString('latin1', this.start, this.end);
+    const { buffer, start, end } = this;
+    if (end === start || end - start > LONGEST_NAME) return buffer.toString('latin1', start, end);
+    let slot = 0;
+    for (let i = start; i < end; i++) slot = (Math.imul(slot, 31) + buffer[i]) & (RECENT_NAMES.length - 1);
+    if (!this.spells(RECENT_NAMES[slot])) RECENT_NAMES[slot] = buffer.toString('latin1', start, end);
+    return RECENT_NAMES[slot];
+  }
+
+  private spells(text: string): boolean {
+    if (this.length !== text.length) return false;
+    for (let i = 0; i < text.length; i++) if (this.at(i) !== text.charCodeAt(i)) return false;
+    return true;
   }
 }
+
+/**
+ * The same few names, of groups or channels, come again and again. Reusing their strings saves a call into Node, and
+ * then V8's hashing of the new string for a Map. Strings cannot change, so servers can share them.
+ */
+const RECENT_NAMES: string[] = new Array(256).fill('');
+const LONGEST_NAME = 16;
 
 /** Up to this many bytes, a plain loop beats the cost of calling into Node. */
 const SHORT = 96;
@@ -143,8 +161,8 @@ export function copiesOf(slices: readonly Slice[]): Slice[] {
   return copies;
 }
 
-/** What a slice with a buffer of its own takes beyond its bytes. */
-const OWNED_OVERHEAD = 160;
+/** What a copy takes beyond its bytes. */
+const OWNED_OVERHEAD = 90;
 
 /** The memory that copies of the slices take. */
 export function ownedBytes(slices: readonly Slice[]): number {

@@ -9,6 +9,9 @@
  * for some doubles: 1e23 comes out as 9.999999999999999e22. Both read back the same, but a client sees the text.
  */
 
+import { widen } from '../bytes/slice.ts';
+import { fourDigits, GROUP, writeDecimal } from './int64.ts';
+
 const WORD = 2 ** 32;
 const HIGH = 0;
 const LOW = 1;
@@ -70,7 +73,7 @@ const [UPPER, LOWER, SCALED] = [0, 1, 2].map(() => new Float64Array(2));
 
 /** The number is the `count` characters in `digits`, times 10^`exponent`. */
 export class Decimal {
-  readonly digits = new Uint8Array(24);
+  readonly digits = widen(Buffer.alloc(32));
   count = 0;
   exponent = 0;
 }
@@ -108,8 +111,16 @@ function emitDigits(bitsAfterPoint: number, unitExponent: number, result: Decima
   // What the current digit counts, as a high word, and the power of ten that it stands for.
   let place = 1 << (bitsAfterPoint - 32);
   let exponent = unitExponent;
+  let count = 0;
+  // Once the rest is within the width, it is so after every later digit. So wherever it is not, all the digits up to
+  // there can be written together: the tens of the whole part here, and the fraction four at a time below.
+  const tens = ((restHigh >>> (bitsAfterPoint - 32)) / 10) | 0;
+  if (tens > 0 && ((restHigh & (place - 1)) - widthHigh) * WORD + (restLow - widthLow) > 0) {
+    count = writeDecimal(result.digits, 0, tens);
+    restHigh -= tens * 10 * place;
+  }
   for (; place * 10 <= restHigh; place *= 10) exponent++;
-  for (let count = 0; ; exponent--) {
+  for (let scale = GROUP; ; exponent--) {
     let digit = exponent > unitExponent ? (restHigh / place) | 0 : restHigh >>> (bitsAfterPoint - 32);
     restHigh -= digit * place;
     // The sign of such a difference is exact, and is all that a comparison needs.
@@ -130,12 +141,21 @@ function emitDigits(bitsAfterPoint: number, unitExponent: number, result: Decima
       place /= 10;
       continue;
     }
-    restHigh = restHigh * 10 + carryOf(restLow * 10);
-    restLow = (restLow * 10) >>> 0;
-    widthHigh = widthHigh * 10 + carryOf(widthLow * 10);
-    widthLow = (widthLow * 10) >>> 0;
-    toValueHigh = toValueHigh * 10 + carryOf(toValueLow * 10);
-    toValueLow = (toValueLow * 10) >>> 0;
+    for (;;) {
+      const high = (restHigh * scale + carryOf(restLow * scale)) & (place - 1);
+      if ((high - widthHigh * scale) * WORD + (((restLow * scale) >>> 0) - widthLow * scale) <= 0) scale = 10;
+      restHigh = restHigh * scale + carryOf(restLow * scale);
+      restLow = (restLow * scale) >>> 0;
+      widthHigh = widthHigh * scale + carryOf(widthLow * scale);
+      widthLow = (widthLow * scale) >>> 0;
+      toValueHigh = toValueHigh * scale + carryOf(toValueLow * scale);
+      toValueLow = (toValueLow * scale) >>> 0;
+      if (scale === 10) break;
+      result.digits.wide.setInt32(count, fourDigits((restHigh / place) | 0), true);
+      count += 4;
+      exponent -= 4;
+      restHigh = high;
+    }
   }
 }
 

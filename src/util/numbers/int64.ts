@@ -14,7 +14,7 @@ const ZERO = 0x30;
 const LONGEST_TEXT = 20;
 const ALWAYS_EXACT_DIGITS = 15;
 /** Digits are written four at a time. */
-const GROUP = 10_000;
+export const GROUP = 10_000;
 const WORD = 2 ** 32;
 const SAFE_MAX = BigInt(Number.MAX_SAFE_INTEGER);
 const SAFE_MIN = -SAFE_MAX;
@@ -88,9 +88,9 @@ function joinDigits(buffer: Buffer, first: number, end: number, negative: boolea
 }
 
 /** Little-endian. A value below 2^53, such as a timestamp, is read without making a bigint. */
-export function readInt64(buffer: Buffer, offset: number): Int64 {
-  const value = int32At(buffer, offset + 4) * 2 ** 32 + (int32At(buffer, offset) >>> 0);
-  return Number.isSafeInteger(value) ? value : buffer.readBigInt64LE(offset);
+export function readInt64({ wide }: WideBytes, offset: number): Int64 {
+  const value = wide.getInt32(offset + 4, true) * WORD + wide.getUint32(offset, true);
+  return Number.isSafeInteger(value) ? value : wide.getBigInt64(offset, true);
 }
 
 /** Without the checks of its argument that make `readInt32LE` slow. */
@@ -98,9 +98,13 @@ export function int32At(buffer: Buffer, at: number): number {
   return buffer[at] | (buffer[at + 1] << 8) | (buffer[at + 2] << 16) | (buffer[at + 3] << 24);
 }
 
-export function writeInt64(buffer: Buffer, offset: number, value: Int64): void {
-  if (typeof value === 'bigint') buffer.writeBigInt64LE(value, offset);
-  else buffer.writeInt32LE(Math.floor(value / 2 ** 32), buffer.writeUInt32LE(value >>> 0, offset));
+export function writeInt64({ wide }: WideBytes, offset: number, value: Int64): void {
+  if (typeof value === 'bigint') {
+    wide.setBigInt64(offset, value, true);
+  } else {
+    wide.setInt32(offset, value, true);
+    wide.setInt32(offset + 4, Math.floor(value / WORD), true);
+  }
 }
 
 /** Writes the integer in decimal and returns the offset after it. Up to three bytes past that may be overwritten. */
@@ -153,7 +157,7 @@ function writeFirstGroup(view: DataView, offset: number, group: number): number 
 }
 
 /** Four ASCII digits in one little-endian word (SWAR). It divides by 100 and 10 by multiplying with reciprocals. */
-function fourDigits(group: number): number {
+export function fourDigits(group: number): number {
   const hundreds = Math.imul(group, 5243) >> 19;
   const pairs = hundreds | ((group - Math.imul(hundreds, 100)) << 16);
   const tens = (Math.imul(pairs, 103) >> 10) & 0x000f000f;

@@ -41,7 +41,7 @@ const AS_NODES = framed(0, (fields) => {
 
 test("RedisJSON's bytes are read, and the same are written", () => {
   expect(print(read(VALUE).root)).toBe(TEXT);
-  expect(dumpValue(new JsonDocument(testStore(), parse(TEXT)), true).subarray(1, -10)).toEqual(VALUE);
+  expect([...dumpValue(new JsonDocument(testStore(), parse(TEXT)), true).subarray(1, -10)]).toEqual([...VALUE]);
 });
 
 test('the forms of earlier versions are read', () => {

@@ -21,5 +21,5 @@ test.each([
   [5000, 0x55cbac9a60979384n],
 ])('%i bytes hash as they do in Redis', (length, expected) => {
   const padded = Buffer.from([0xff, ...Array.from({ length }, (_, i) => i * i + 7), 0xff]);
-  expect(xxh3(new Slice(padded, 1, length + 1))).toBe(expected);
+  expect(xxh3(Slice.of(padded).sub(1, length + 1))).toBe(expected);
 });

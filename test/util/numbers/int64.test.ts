@@ -68,7 +68,7 @@ it('stores an integer in eight bytes as a bigint is stored, and reads it back in
   const edges = [2n ** 53n - 1n, 2n ** 53n, 2n ** 53n + 1n].flatMap((value) => [[value], [-value]]);
   fc.assert(
     fc.property(int64, (value) => {
-      const buffer = Buffer.alloc(9);
+      const buffer = widen(Buffer.alloc(9));
       writeInt64(buffer, 1, toInt64(value));
       expect([buffer.readBigInt64LE(1), readInt64(buffer, 1)]).toEqual([value, toInt64(value)]);
     }),
