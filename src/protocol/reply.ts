@@ -80,7 +80,7 @@ export class Reply {
 
   /** The string `first-second`, which is how a stream's ids are written. */
   bulkPair(first: Int64, second: Int64): void {
-    if (first < TEN_DIGITS) this.bulk(`${first}-${second}`);
+    if (typeof first === 'number' && first < TEN_DIGITS) this.bulk(`${first}-${second}`);
     else this.digits(first, second);
   }
 
@@ -235,7 +235,7 @@ export class Reply {
   private digits(first: Int64, second?: Int64): void {
     this.reserve(3 * MAX_HEADER_BYTES);
     const { buffer, length } = this;
-    const body = length + (first < TEN_DIGITS ? '$9\r\n' : '$10\r\n').length;
+    const body = length + (typeof first === 'number' && first < TEN_DIGITS ? '$9\r\n' : '$10\r\n').length;
     let end = writeDecimal(buffer, body, first);
     if (second !== undefined) {
       buffer[end] = DASH;

@@ -4,7 +4,7 @@
  * A bigint for each byte would be far too slow, so the sum is kept as two 32-bit halves. It takes in eight bytes at a
  * step (slicing-by-8): table `k` says what a byte contributes when `k` more bytes follow it.
  */
-import { widen } from '../util/bytes/slice.ts';
+import { Slice, type WideBytes, widen } from '../util/bytes/slice.ts';
 
 export const CHECKSUM_BYTES = 8;
 
@@ -69,16 +69,17 @@ export class Crc64 {
 
   /** The sum so far, as it is stored. */
   digest(): Buffer {
-    const bytes = Buffer.allocUnsafe(CHECKSUM_BYTES);
-    this.writeTo(bytes, 0);
-    return bytes;
+    const bytes = Slice.allocate(CHECKSUM_BYTES);
+    this.writeTo(bytes.buffer, bytes.start);
+    return bytes.view();
   }
 
-  writeTo(bytes: Buffer, at: number): void {
-    bytes.writeInt32LE(this.high, bytes.writeInt32LE(this.low, at));
+  writeTo({ wide }: WideBytes, at: number): void {
+    wide.setInt32(at, this.low, true);
+    wide.setInt32(at + 4, this.high, true);
   }
 
-  isAt(bytes: Buffer, at: number): boolean {
-    return bytes.readInt32LE(at) === this.low && bytes.readInt32LE(at + 4) === this.high;
+  isAt({ wide }: WideBytes, at: number): boolean {
+    return wide.getInt32(at, true) === this.low && wide.getInt32(at + 4, true) === this.high;
   }
 }

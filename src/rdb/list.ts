@@ -33,8 +33,12 @@ export function writeList(writer: RdbWriter, list: List, type: number): void {
   });
 }
 
-export function beginList(reader: RdbReader, type: number, resources: Resources): Assembly {
+export function beginList(reader: RdbReader, type: number, resources: Resources): List | Assembly {
   const count = type === RdbType.listZiplist ? 1 : reader.length();
+  if (type === RdbType.listOfListpacks && count === 1 && reader.peek() === NodeKind.packed) {
+    reader.byte();
+    return List.fromListpack(resources, checkedListpack(reader.string()));
+  }
   const list = new List(resources);
   let left = count;
   // Redis leaves a list as a quicklist if it came as one bare ziplist, or has a plain node.

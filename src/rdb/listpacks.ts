@@ -4,6 +4,7 @@
  * Servers disagree on one detail. When an element's size is just what its back length can hold (16,383 in two bytes,
  * 2,097,151 in three), Redis 7.2 adds a leading zero byte, and Redis 8.8 and Valkey do not. Both forms are read.
  */
+
 import {
   type Element,
   encodedSize,
@@ -16,6 +17,7 @@ import {
   writeElement,
 } from '../structures/listpack-format.ts';
 import { Slice, type WideBytes, widen } from '../util/bytes/slice.ts';
+import { parseInt64At } from '../util/numbers/int64.ts';
 import { check } from './format.ts';
 
 const MALFORMED = 'a listpack is malformed';
@@ -69,9 +71,10 @@ function countIfCanonical(listpack: Slice): number | undefined {
   let count = 0;
   let at = start + HEADER_BYTES;
   for (; at < end - 1; count++) {
-    // Most elements are short strings whose first byte shows that they spell no integer.
+    // Most elements are short strings, and the first byte of most shows that they spell no integer.
     const size = buffer[at] - SHORT_STRING + 1;
-    if (size >= 2 && size <= 64 && at + size < end && buffer[at + size] === size && buffer[at + 1] > NINE) {
+    const isShort = size >= 2 && size <= 64 && at + size < end && buffer[at + size] === size;
+    if (isShort && (buffer[at + 1] > NINE || parseInt64At(buffer, at + 1, at + size) === undefined)) {
       at += size + 1;
     } else {
       const next = skipChecked(buffer, at, end);
@@ -92,12 +95,15 @@ function skipChecked(buffer: WideBytes, at: number, end: number): number {
 }
 
 function isDeclared({ buffer, start }: Slice, count: number): boolean {
-  const declared = buffer.readUInt16LE(start + 4);
+  const declared = buffer.wide.getUint16(start + 4, true);
   return declared === count || declared === UNKNOWN_COUNT;
 }
 
 function checkFrame({ buffer, start, end, length }: Slice): void {
-  check(length > HEADER_BYTES && buffer.readUInt32LE(start) === length && buffer[end - 1] === TERMINATOR, MALFORMED);
+  check(
+    length > HEADER_BYTES && buffer.wide.getUint32(start, true) === length && buffer[end - 1] === TERMINATOR,
+    MALFORMED,
+  );
 }
 
 export function pack(elements: readonly Element[]): CheckedListpack {

@@ -26,41 +26,41 @@ export function mostCompressedBytes(length: number): number {
   return literalBytes(length) + 1;
 }
 
-export class LzfCompressor {
-  /** Positions count on from one input to the next, so those of earlier inputs need no clearing. */
-  private readonly lastSeen = new Int32Array(1 << HASH_BITS);
-  private bytesSeen = 1;
+/**
+ * Positions count on from one input to the next, so those of earlier inputs need no clearing. No input's output depends on
+ * another, so servers can share these.
+ */
+const LAST_SEEN = new Int32Array(1 << HASH_BITS);
+let bytesSeen = 1;
 
-  /** Writes at the start of `target` and returns the length, or undefined if that would be over `limit`. */
-  compress({ buffer, start, end }: Slice, target: Buffer, limit: number): number | undefined {
-    const { lastSeen } = this;
-    if (this.bytesSeen + end > MAX_POSITION) {
-      lastSeen.fill(0);
-      this.bytesSeen = 1;
-    }
-    const view = buffer.wide;
-    const shift = (this.bytesSeen - start) | 0;
-    this.bytesSeen += end - start;
-    let out = 0;
-    let literals = start;
-    // A group is read as a word, so none is sought in the last three bytes.
-    for (let at = start; at + 4 <= end; ) {
-      const group = view.getInt32(at, true) << 8;
-      const slot = Math.imul(group, 0x9e3779b1) >>> (32 - HASH_BITS);
-      const earlier = (lastSeen[slot] - shift) | 0;
-      lastSeen[slot] = at + shift;
-      if (earlier < start || at - earlier > MAX_DISTANCE || view.getInt32(earlier, true) << 8 !== group) {
-        at += 1 + ((at - literals) >> STRIDE_SHIFT);
-        continue;
-      }
-      const length = matchLength(view, earlier, at, end);
-      if (out + literalBytes(at - literals) + 3 > limit) return undefined;
-      out = writeMatch(target, writeLiterals(target, out, buffer, literals, at), length, at - earlier);
-      at += length;
-      literals = at;
-    }
-    return out + literalBytes(end - literals) > limit ? undefined : writeLiterals(target, out, buffer, literals, end);
+/** Writes at the start of `target` and returns the length, or undefined if that would be over `limit`. */
+export function compress({ buffer, start, end }: Slice, target: Buffer, limit: number): number | undefined {
+  if (bytesSeen + end > MAX_POSITION) {
+    LAST_SEEN.fill(0);
+    bytesSeen = 1;
   }
+  const view = buffer.wide;
+  const shift = (bytesSeen - start) | 0;
+  bytesSeen += end - start;
+  let out = 0;
+  let literals = start;
+  // A group is read as a word, so none is sought in the last three bytes.
+  for (let at = start; at + 4 <= end; ) {
+    const group = view.getInt32(at, true) << 8;
+    const slot = Math.imul(group, 0x9e3779b1) >>> (32 - HASH_BITS);
+    const earlier = (LAST_SEEN[slot] - shift) | 0;
+    LAST_SEEN[slot] = at + shift;
+    if (earlier < start || at - earlier > MAX_DISTANCE || view.getInt32(earlier, true) << 8 !== group) {
+      at += 1 + ((at - literals) >> STRIDE_SHIFT);
+      continue;
+    }
+    const length = matchLength(view, earlier, at, end);
+    if (out + literalBytes(at - literals) + 3 > limit) return undefined;
+    out = writeMatch(target, writeLiterals(target, out, buffer, literals, at), length, at - earlier);
+    at += length;
+    literals = at;
+  }
+  return out + literalBytes(end - literals) > limit ? undefined : writeLiterals(target, out, buffer, literals, end);
 }
 
 /** Of a known match, four bytes at a step. The lowest bit that differs tells which byte is the first to. */

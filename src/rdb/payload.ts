@@ -52,7 +52,8 @@ export function* sealChunks(version: number, body: Chunks): Chunks {
 /** Fills in the end of `bytes`. The sum has taken in all that comes before them. */
 function withFooter(bytes: Slice, version: number, crc: Crc64): Slice {
   const { buffer, start, end } = bytes;
-  const sumAt = buffer.writeUInt16LE(version, end - FOOTER_BYTES);
+  const sumAt = end - CHECKSUM_BYTES;
+  buffer.wide.setUint16(end - FOOTER_BYTES, version, true);
   crc.add(buffer, start, sumAt).writeTo(buffer, sumAt);
   return bytes;
 }
@@ -64,7 +65,7 @@ function withFooter(bytes: Slice, version: number, crc: Crc64): Slice {
 export function openPayload(payload: Slice, verifies = true): { reader: RdbReader; version: number } {
   if (payload.length < FOOTER_BYTES) throw BAD_FOOTER;
   const { buffer, start, end } = payload;
-  const version = buffer.readUInt16LE(end - FOOTER_BYTES);
+  const version = buffer.wide.getUint16(end - FOOTER_BYTES, true);
   if (version > LATEST_VERSION && version !== VALKEY_VERSION) throw BAD_FOOTER;
   const sumAt = end - CHECKSUM_BYTES;
   if (verifies && !new Crc64().add(buffer, start, sumAt).isAt(buffer, sumAt)) throw BAD_FOOTER;

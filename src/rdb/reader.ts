@@ -7,7 +7,7 @@
  */
 
 import { NO_BYTES, Slice, type WideBytes, widen } from '../util/bytes/slice.ts';
-import { type Int64, toInt64, writeDecimal } from '../util/numbers/int64.ts';
+import { type Int64, readInt64, writeDecimal } from '../util/numbers/int64.ts';
 import { check, LengthTag, RdbError } from './format.ts';
 import { decompress, MAX_EXPANSION } from './lzf.ts';
 
@@ -44,6 +44,11 @@ export class RdbReader {
     return this.buffer[this.skip(1)];
   }
 
+  peek(): number {
+    this.byte();
+    return this.buffer[--this.position];
+  }
+
   raw(count: number): Slice {
     return new Slice(this.buffer, this.skip(count), this.position);
   }
@@ -78,9 +83,7 @@ export class RdbReader {
 
   /** Eight bytes, little-endian: a time in milliseconds. */
   int64(): Int64 {
-    const at = this.skip(8);
-    const value = this.buffer.readInt32LE(at + 4) * 2 ** 32 + this.buffer.readUInt32LE(at);
-    return Number.isSafeInteger(value) ? value : (toInt64(this.buffer.readBigInt64LE(at)) as Int64);
+    return readInt64(this.buffer, this.skip(8));
   }
 
   int32(): number {
@@ -92,7 +95,7 @@ export class RdbReader {
   }
 
   double(): number {
-    return this.buffer.readDoubleLE(this.skip(8));
+    return this.buffer.wide.getFloat64(this.skip(8), true);
   }
 
   /** Moves past `count` bytes, and returns where they start. */

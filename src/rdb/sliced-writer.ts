@@ -10,7 +10,7 @@ import { Stream } from '../store/values/stream.ts';
 import type { Steps } from '../structures/frozen-dict.ts';
 import type { Listpack } from '../structures/listpack.ts';
 import { Slice, widen } from '../util/bytes/slice.ts';
-import { LzfCompressor, mostCompressedBytes } from './lzf.ts';
+import { compress, mostCompressedBytes } from './lzf.ts';
 import { LEAST_SAVING, RdbWriter } from './writer.ts';
 
 /** Output that is made a step at a time. A step that has none to give yields undefined. */
@@ -181,11 +181,10 @@ export function* writePieces(writer: RdbWriter, pieces: Iterable<Slice>): Steps 
 }
 
 function* compressEach(pieces: Iterable<Slice>): Generator<void, Slice[]> {
-  const compressor = new LzfCompressor();
   const target = widen(Buffer.allocUnsafe(mostCompressedBytes(STEP_BYTES)));
   const packed: Slice[] = [];
   for (const piece of pieces) {
-    packed.push(new Slice(target, 0, compressor.compress(piece, target, Infinity) as number).copy());
+    packed.push(new Slice(target, 0, compress(piece, target, Infinity) as number).copy());
     yield;
   }
   return packed;

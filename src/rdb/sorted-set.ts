@@ -5,7 +5,7 @@ import type { ScoreVisitor } from '../structures/ranking.ts';
 import type { Slice } from '../util/bytes/slice.ts';
 import { parseDouble } from '../util/numbers/double.ts';
 import { Assembly, plausible } from './assembly.ts';
-import { check, RdbError, RdbType } from './format.ts';
+import { check, RdbType } from './format.ts';
 import { type CheckedListpack, isPortable } from './listpacks.ts';
 import type { RdbReader } from './reader.ts';
 import { writeMembers } from './sliced-writer.ts';
@@ -39,15 +39,15 @@ export function beginSortedSet(reader: RdbReader, resources: Resources, scores: 
     const member = input.string();
     const score = scores === 'binary' ? input.double() : textScore(input);
     check(!Number.isNaN(score), 'a sorted set has a score that is not a number');
-    check(zset.set(member, score), 'a sorted set has the same member twice');
+    check(zset.score(member) === undefined, 'a sorted set has the same member twice');
+    zset.insert(member, score);
   });
 }
 
 export function sortedSetOfListpack(listpack: CheckedListpack, resources: Resources): SortedSet {
-  const zset = new SortedSet(resources);
-  if (zset.adopt(listpack)) return zset;
-  zset.dispose();
-  throw new RdbError('a packed sorted set has a bad score, or members that are repeated or out of order');
+  const zset = SortedSet.fromListpack(resources, listpack);
+  check(zset !== undefined, 'a packed sorted set has a bad score, or members that are repeated or out of order');
+  return zset;
 }
 
 function textScore(reader: RdbReader): number {

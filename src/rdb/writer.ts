@@ -3,7 +3,7 @@
 import { copyBytes, NO_BYTES, Slice, type WideBytes, widen } from '../util/bytes/slice.ts';
 import { type Int64, parseInt64 } from '../util/numbers/int64.ts';
 import { LengthTag } from './format.ts';
-import { LzfCompressor } from './lzf.ts';
+import { compress } from './lzf.ts';
 
 /** Chunks start small, since a gap in a large value may be, and double. */
 const FIRST_CHUNK_BYTES = 256;
@@ -12,9 +12,7 @@ const LONGEST_PLAIN_STRING = 20;
 /** Compression must save this much, to pay for its longer header. */
 export const LEAST_SAVING = 4;
 
-/** Its table costs more to make than a small DUMP does. No input's output depends on another, so servers can share it. */
-const COMPRESSOR = new LzfCompressor();
-/** Likewise, and large enough for a list's block. */
+/** Scratch space, large enough for a list's block. It holds no state of a server, so servers can share it. */
 const COMPRESSED = widen(Buffer.allocUnsafeSlow(16 * 1024));
 
 export class RdbWriter {
@@ -125,7 +123,7 @@ export class RdbWriter {
 
   private tryCompressed(bytes: Slice): boolean {
     if (this.compressed.length < bytes.length) this.compressed = widen(Buffer.allocUnsafe(bytes.length));
-    const length = COMPRESSOR.compress(bytes, this.compressed, bytes.length - LEAST_SAVING);
+    const length = compress(bytes, this.compressed, bytes.length - LEAST_SAVING);
     if (length === undefined) return false;
     this.compressedHeader(length, bytes.length);
     this.raw(new Slice(this.compressed, 0, length));

@@ -339,7 +339,7 @@ export class Database {
   }
 
   private isExpired(entry: Handle): boolean {
-    return this.store.isPast(this.keyspace.deadline(entry));
+    return this.keyspace.deadlines.size > 0 && this.store.isPast(this.keyspace.deadline(entry));
   }
 
   private objectOf<T extends Value>(entry: Handle, type: ValueType<T>): T {

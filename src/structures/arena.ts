@@ -90,12 +90,12 @@ const NO_PAGE = new Page(widen(Buffer.alloc(0)));
 
 export class Arena {
   /** Bytes in live records, rounded up to their slots, plus what was declared through `account`. */
-  usedBytes = 0;
+  usedBytes = Number.NaN;
   /** Bytes in pages, free slots included. */
-  pageBytes = 0;
+  pageBytes = Number.NaN;
   /** The part of `usedBytes` that was declared through `account`. Most of it is on the JavaScript heap. */
-  accountedBytes = 0;
-  private nextGrowthStep = GROWTH_STEP_BYTES;
+  accountedBytes = Number.NaN;
+  private lastGrowthStep = Number.NaN;
   kept = 0;
   private readonly pages: Page[] = [NO_PAGE];
   /** Each page's views, indexed directly. Going through the `Page` would follow one more pointer, a cache miss. */
@@ -113,7 +113,11 @@ export class Arena {
   reclaimedCount = 0;
 
   /** `onGrowth` is called each time that `accountedBytes` has risen by another step. */
-  constructor(private readonly onGrowth?: () => void) {}
+  constructor(private readonly onGrowth?: () => void) {
+    // Having held NaN, these are doubles to V8 from the start. If they became so later the arena would change its hidden
+    // class, and V8 would then try and fail, again and again, to optimise code that had seen the old one.
+    this.usedBytes = this.pageBytes = this.accountedBytes = this.lastGrowthStep = 0;
+  }
 
   /** Fragmentation: the bytes in free slots, which are taken from the system but hold nothing. */
   get strandedBytes(): number {
@@ -229,9 +233,8 @@ export class Arena {
     this.usedBytes += bytes;
     this.accountedBytes += bytes;
     if (globalThis.RESPLICA_DEBUG) assert(this.accountedBytes >= 0, 'no more is given back than was accounted');
-    const hasGrown = this.accountedBytes > this.nextGrowthStep;
-    const next = this.accountedBytes + GROWTH_STEP_BYTES;
-    if (hasGrown || next < this.nextGrowthStep) this.nextGrowthStep = next;
+    const hasGrown = this.accountedBytes > this.lastGrowthStep + GROWTH_STEP_BYTES;
+    if (hasGrown || this.accountedBytes < this.lastGrowthStep) this.lastGrowthStep = this.accountedBytes;
     if (hasGrown) this.onGrowth?.();
   }
 

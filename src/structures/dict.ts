@@ -190,7 +190,7 @@ export class Dict {
 
   /** Sizes an empty dict for `count` entries, so that loading them needs no rehash. */
   reserve(count: number): void {
-    if (this.size === 0 && this.old === NO_TABLE) this.startRehash(2 ** Math.ceil(Math.log2(count / MAX_LOAD + 1)));
+    if (this.size === 0 && this.old === NO_TABLE) this.startRehash(1 << (32 - Math.clz32(Math.ceil(count / MAX_LOAD))));
   }
 
   /** Each entry is equally likely. NONE if there are none. */
@@ -288,10 +288,16 @@ export class Dict {
   /** Frees every entry, after `release` has seen it. A large dict is freed in the background. */
   dispose(release?: (entry: Handle) => void): void {
     this.frozen?.finish();
-    const steps = freeTables(this.arena, [this.table, this.old], release);
+    const { arena, table, old } = this;
     this.table = this.old = NO_TABLE;
     this.size = this.rehashIndex = 0;
-    if (!steps.next().done) this.arena.defer(steps);
+    if (old === NO_TABLE && slotCount(table) <= SLOTS_FREED_PER_STEP) {
+      freeEntries(arena, table, 0, release);
+      releaseTable(arena, table);
+      return;
+    }
+    const steps = freeTables(arena, [table, old], release);
+    if (!steps.next().done) arena.defer(steps);
   }
 
   /** Salted per table. With a shared hash, copying one table into another in slot order causes primary clustering. */

@@ -14,6 +14,7 @@ import { type Arena, type Handle, NONE } from './arena.ts';
 import {
   asSlice,
   type Element,
+  elementEquals,
   encodedSize,
   findElement,
   HEADER_BYTES,
@@ -147,6 +148,11 @@ export class Listpack implements Packing {
   /** The element as a double. NaN if it spells none. */
   number(position: number): number {
     return readNumber(this.buffer, this.base + position);
+  }
+
+  /** `wanted` must be in the form that `packed` gives. */
+  isAt(position: number, wanted: Element): boolean {
+    return elementEquals(this.buffer, this.base + position, wanted);
   }
 
   get(position: number): Slice {

@@ -14,10 +14,11 @@
 
 import Denque from 'denque';
 import { assert } from '../util/assert.ts';
-import { Slice } from '../util/bytes/slice.ts';
+import type { Slice } from '../util/bytes/slice.ts';
 import type { Arena } from './arena.ts';
 import { FIRST, Listpack, type PackedBlock } from './listpack.ts';
 import { asSlice, type Element, HEADER_BYTES, packed } from './listpack-format.ts';
+import { MAX_INLINE_BYTES } from './loan.ts';
 
 export type End = 'LEFT' | 'RIGHT';
 
@@ -143,6 +144,22 @@ export class Quicklist {
     }
   }
 
+  /** Gives `found` the distance from `end` of each equal element among the `reach` nearest, until it returns false. */
+  search(element: Slice, end: End, reach: number, found: (distance: number) => unknown): void {
+    const wanted = packed(element);
+    const reverse = end === 'RIGHT';
+    const limit = Math.min(reach, this.length);
+    for (let distance = 0, number = reverse ? this.blockCount - 1 : 0; distance < limit; number += reverse ? -1 : 1) {
+      const block = this.blockAt(number);
+      let position = reverse ? block.end : FIRST;
+      for (const stop = Math.min(distance + block.count, limit); distance < stop; distance++) {
+        if (reverse) position = block.previous(position);
+        if (block.isAt(position, wanted) && found(distance) === false) return;
+        if (!reverse) position = block.next(position);
+      }
+    }
+  }
+
   /** Here and below, the element must not be borrowed from this list. */
   push(end: End, element: Slice): void {
     const outer = this.outerBlock(end);
@@ -260,7 +277,7 @@ export class Quicklist {
 
   /** Adds a block at one end, beside the full one. */
   private extend(end: End, full: Listpack | undefined): Listpack {
-    const block = this.link(end === 'LEFT' ? 0 : this.blockCount, new Listpack(this.arena));
+    const block = this.link(end === 'LEFT' ? 0 : this.blockCount, new Listpack(this.arena, MAX_INLINE_BYTES));
     if (full !== undefined) block.presizeAfter(full, byteLimit(this.fill));
     return block;
   }
@@ -368,17 +385,12 @@ export class Quicklist {
   }
 }
 
-/** Both must be in the form that `packed` gives. */
-export function isSameElement(a: Element, b: Element): boolean {
-  return a instanceof Slice ? b instanceof Slice && a.equals(b) : a === b;
-}
-
 function removeFromBlock(block: Listpack, wanted: Element, end: End, limit: number): number {
   const before = block.count;
   let position = end === 'LEFT' ? FIRST : block.end;
   for (let unseen = before; unseen > 0 && before - block.count < limit; unseen--) {
     if (end === 'RIGHT') position = block.previous(position);
-    if (isSameElement(wanted, block.element(position))) block.remove(position);
+    if (block.isAt(position, wanted)) block.remove(position);
     else if (end === 'LEFT') position = block.next(position);
   }
   return before - block.count;

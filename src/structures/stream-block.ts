@@ -89,8 +89,8 @@ export class StreamBlock {
   }
 
   /** An empty block, with the header for the entry that will be its first. `words` alternates fields and values. */
-  static startingWith(arena: Arena, id: StreamId, words: readonly Slice[]): StreamBlock {
-    const pack = new Listpack(arena);
+  static startingWith(arena: Arena, id: StreamId, words: readonly Slice[], textBytes: number): StreamBlock {
+    const pack = new Listpack(arena, textBytes + 2 * words.length);
     for (const count of [0, 0, words.length / 2]) pack.append(count);
     for (let i = 0; i < words.length; i += 2) pack.append(words[i]);
     pack.append(0);

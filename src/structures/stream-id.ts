@@ -18,16 +18,16 @@ export class StreamId {
   }
 
   isBefore(other: StreamId): boolean {
-    return this.ms === other.ms ? this.seq < other.seq : this.ms < other.ms;
+    return compareIds(this, other) < 0;
   }
 
   equals(other: StreamId): boolean {
-    return this.ms === other.ms && this.seq === other.seq;
+    return compareIds(this, other) === 0;
   }
 
   /** Undefined after the last id there is. */
   next(): StreamId | undefined {
-    if (this.seq !== UINT64_MAX) return new StreamId(this.ms, offsetBy(this.seq, 1));
+    if (typeof this.seq === 'number' || this.seq !== UINT64_MAX) return new StreamId(this.ms, offsetBy(this.seq, 1));
     return this.ms !== UINT64_MAX ? new StreamId(offsetBy(this.ms, 1), 0) : undefined;
   }
 
@@ -45,8 +45,13 @@ export const MIN_ID: StreamId = new StreamId(0, 0);
 export const MAX_ID: StreamId = new StreamId(UINT64_MAX, UINT64_MAX);
 
 export function compareIds(a: StreamId, b: StreamId): number {
-  if (a.ms !== b.ms) return a.ms < b.ms ? -1 : 1;
-  return a.seq === b.seq ? 0 : a.seq < b.seq ? -1 : 1;
+  return compareHalves(a.ms, b.ms) || compareHalves(a.seq, b.seq);
+}
+
+/** Numbers have a line of their own. Once an operator has met a bigint, V8 leaves it to a general routine. */
+function compareHalves(a: Uint64, b: Uint64): number {
+  if (typeof a === 'number' && typeof b === 'number') return a < b ? -1 : a > b ? 1 : 0;
+  return typeof a === 'number' ? -1 : typeof b === 'number' || a > b ? 1 : a < b ? -1 : 0;
 }
 
 /** `base + delta`, wrapping as unsigned 64-bit arithmetic does. */

@@ -69,7 +69,7 @@ export class StreamLog {
       block.pack.byteLength + textBytes >= Math.min(maxBytes || Infinity, MAX_BLOCK_BYTES) ||
       block.liveCount + block.deletedCount >= (maxEntries || Infinity)
     ) {
-      block = StreamBlock.startingWith(this.arena, id, words);
+      block = StreamBlock.startingWith(this.arena, id, words, textBytes);
       if (this.tail !== undefined) block.pack.presizeAfter(this.tail.pack, MAX_RESERVED_BYTES);
       this.appendBlock(block);
     }

@@ -1,11 +1,13 @@
 /** Points and lengths, as requests give them and as replies show them. */
+
 import type { Args } from '../../engine/args.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import type { View } from '../../store/value.ts';
 import type { SortedSet } from '../../store/values/sorted-set.ts';
 import { decode, isOnMap, type Point } from '../../structures/geohash.ts';
-import type { Slice } from '../../util/bytes/slice.ts';
+import { Slice, widen } from '../../util/bytes/slice.ts';
 import { formatFixed } from '../../util/numbers/double.ts';
+import { writeDecimal } from '../../util/numbers/int64.ts';
 import { ReplyError } from '../../util/reply-error.ts';
 
 const METRES_PER_UNIT = { M: 1, KM: 1000, FT: 0.3048, MI: 1609.34 } as const;
@@ -13,6 +15,9 @@ const UNITS = ['M', 'KM', 'FT', 'MI'] as const;
 const BAD_UNIT = new ReplyError('ERR unsupported unit provided. please use M, KM, FT, MI');
 /** A distance has four decimals. */
 const DISTANCE_SCALE = 10_000;
+const POINT = 0x2e;
+/** Scratch space. It holds no state of a server, so servers can share it. */
+const TEXT = widen(Buffer.alloc(32));
 
 export function readPoint(args: Args): Point {
   const point = { longitude: args.double(), latitude: args.double() };
@@ -44,5 +49,9 @@ export function replyWithDistance(reply: Reply, length: number): void {
   const nearest = Math.round(scaled);
   const rounded = nearest - scaled === 0.5 ? nearest - (nearest % 2) : nearest;
   const whole = Math.floor(rounded / DISTANCE_SCALE);
-  reply.bulk(`${whole}.${String(rounded - whole * DISTANCE_SCALE + DISTANCE_SCALE).slice(1)}`);
+  const point = writeDecimal(TEXT, 0, whole);
+  // A leading 1 keeps the zeros after the point, and the point then takes its place.
+  const end = writeDecimal(TEXT, point, rounded - whole * DISTANCE_SCALE + DISTANCE_SCALE);
+  TEXT[point] = POINT;
+  reply.bulk(new Slice(TEXT, 0, end));
 }

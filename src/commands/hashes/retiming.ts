@@ -33,7 +33,7 @@ export class Retiming {
   /** Propagates the outcome rather than the request, so that it replays the same at any time. */
   propagate(key: Slice): void {
     const { call, deadline, fields } = this;
-    if (fields.length === 0) return;
+    if (fields.length === 0 || !call.engine.propagation.isActive) return;
     if (this.deletes) for (const field of fields) call.propagateAs('HDEL', key, field);
     else if (deadline === NEVER) call.propagateList(['HPERSIST', key, 'FIELDS', fields.length, ...fields]);
     else call.propagateList(['HPEXPIREAT', key, deadline, 'FIELDS', fields.length, ...fields]);

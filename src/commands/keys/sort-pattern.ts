@@ -1,7 +1,7 @@
 import type { Call } from '../../engine/call.ts';
 import { Hash } from '../../store/values/hash.ts';
 import { asSlice } from '../../structures/listpack-format.ts';
-import { NO_BYTES, Slice, type WideBytes, widen } from '../../util/bytes/slice.ts';
+import { EMPTY, Slice } from '../../util/bytes/slice.ts';
 import { cString } from '../../util/reply-error.ts';
 import { liveFields } from '../hashes/live-fields.ts';
 
@@ -17,7 +17,7 @@ export class SortPattern {
   private readonly around: readonly [prefix: Slice, suffix: Slice] | undefined;
   private readonly field: Slice | undefined;
   /** Holds the latest key that was named. */
-  private scratch: WideBytes = NO_BYTES;
+  private scratch: Slice = EMPTY;
 
   constructor(pattern: Slice) {
     const text = cString(pattern);
@@ -46,11 +46,11 @@ export class SortPattern {
 
   private join(prefix: Slice, element: Slice, suffix: Slice): Slice {
     const length = prefix.length + element.length + suffix.length;
-    if (this.scratch.length < length) this.scratch = widen(Buffer.allocUnsafe(length + SPARE_BYTES));
-    const { scratch } = this;
-    prefix.copyTo(scratch, 0);
-    element.copyTo(scratch, prefix.length);
-    suffix.copyTo(scratch, length - suffix.length);
-    return new Slice(scratch, 0, length);
+    if (this.scratch.length < length) this.scratch = Slice.allocate(length + SPARE_BYTES);
+    const { buffer, start } = this.scratch;
+    prefix.copyTo(buffer, start);
+    element.copyTo(buffer, start + prefix.length);
+    suffix.copyTo(buffer, start + length - suffix.length);
+    return new Slice(buffer, start, start + length);
   }
 }

@@ -10,6 +10,7 @@ import { difference, forEachCommon, intersection, type Operand, type Operation, 
 import { replyWithMembers } from './reply.ts';
 
 const TOO_FEW_KEYS = new ReplyError("ERR Number of keys can't be greater than number of args");
+const FEW_MEMBERS = 32;
 
 export const sunion = listing('SUNION', 'Lists the members that any of the sets has.', (call, operands) =>
   replyWithResult(call, union, operands),
@@ -84,7 +85,8 @@ function replyWithResult({ engine, reply }: Call, operation: Operation, operands
   const result = new SetValue(engine.store);
   try {
     // Only an intset's order shows in Redis's reply. Otherwise a hash table avoids a listpack scan per member.
-    if (operands.some((set) => set !== undefined && set.encoding !== 'intset')) {
+    const scans = operation === union || (operands[0]?.size ?? 0) > FEW_MEMBERS;
+    if (scans && operands.some((set) => set !== undefined && set.encoding !== 'intset')) {
       result.convert('hashtable', operands[0]?.size);
     }
     operation(operands, result);

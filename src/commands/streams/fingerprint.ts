@@ -1,5 +1,6 @@
 import { sha256 } from '../../platform/crypto.ts';
-import { type Slice, widen } from '../../util/bytes/slice.ts';
+import { totalLength } from '../../structures/stream-log.ts';
+import { Slice } from '../../util/bytes/slice.ts';
 import { writeDecimal } from '../../util/numbers/int64.ts';
 
 const IID_BYTES = 16;
@@ -12,8 +13,8 @@ export function fingerprint(words: readonly Slice[]): string {
   const fields: number[] = [];
   for (let index = 0; index < words.length; index += 2) fields.push(index);
   fields.sort((a, b) => words[a].compare(words[b]) || words[a + 1].compare(words[b + 1]));
-  const text = widen(Buffer.allocUnsafe(words.reduce((sum, word) => sum + word.length + MAX_PREFIX_BYTES, 0)));
-  let at = 0;
+  const { buffer: text, start } = Slice.allocate(totalLength(words) + words.length * MAX_PREFIX_BYTES);
+  let at = start;
   for (let i = 0; i < words.length; i++) {
     const word = words[fields[i >> 1] + (i & 1)];
     at = writeDecimal(text, at, word.length);
@@ -21,5 +22,5 @@ export function fingerprint(words: readonly Slice[]): string {
     word.copyTo(text, at);
     at += word.length;
   }
-  return sha256([text.subarray(0, at)]).toString('latin1', 0, IID_BYTES);
+  return sha256([text.subarray(start, at)]).toString('latin1', 0, IID_BYTES);
 }

@@ -7,11 +7,11 @@ import type { View } from '../../store/value.ts';
 import { Stream } from '../../store/values/stream.ts';
 import type { EntryView } from '../../store/values/stream-view.ts';
 import { type ConsumerView, type GroupView, inNameOrder, NEVER } from '../../structures/stream-group.ts';
-import { difference } from '../../structures/stream-id.ts';
+import { difference, type StreamId } from '../../structures/stream-id.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
 import type { Int64 } from '../../util/numbers/int64.ts';
 import { badSubcommand, NO_SUCH_KEY } from '../../util/reply-error.ts';
-import { firstOf, noGroup, writeEntry } from './replies.ts';
+import { firstOf, noGroup, writeEntry, writeId } from './replies.ts';
 
 type Facts = Readonly<Record<string, Tree>>;
 
@@ -53,12 +53,8 @@ export const groups = subcommand({
   keys: [keyAt(2, 'RO', 'access')],
   run(call, args) {
     const found = existing(call, args.next());
-    const describe = (group: GroupView): Facts => ({
-      name: group.name,
-      consumers: group.consumers.size,
-      pending: group.pending.size,
-      ...progress(found, group),
-    });
+    const describe = (group: GroupView): Facts =>
+      addProgress({ name: group.name, consumers: group.consumers.size, pending: group.pending.size }, found, group);
     call.reply.tree(inNameOrder(found.groups).map(describe));
   },
 });
@@ -115,10 +111,10 @@ function overview({
     // There is no radix tree here: its keys are the blocks, and its nodes are given as the fewest it could have.
     'radix-tree-keys': log.blockCount,
     'radix-tree-nodes': log.blockCount + 1,
-    'last-generated-id': lastId.toString(),
-    'max-deleted-entry-id': maxDeletedId.toString(),
+    'last-generated-id': idTree(lastId),
+    'max-deleted-entry-id': idTree(maxDeletedId),
     'entries-added': signed(entriesAdded),
-    'recorded-first-entry-id': firstId.toString(),
+    'recorded-first-entry-id': idTree(firstId),
     'idmp-duration': idempotency.duration,
     'idmp-maxsize': idempotency.maxSize,
     'pids-tracked': idempotency.producers.size,
@@ -128,23 +124,21 @@ function overview({
   };
 }
 
-function progress(found: View<Stream>, group: GroupView): Facts {
-  return {
-    'last-delivered-id': group.lastId.toString(),
-    'entries-read': group.entriesRead && signed(group.entriesRead),
-    lag: found.lag(group),
-  };
+function addProgress(facts: Record<string, Tree>, found: View<Stream>, group: GroupView): Facts {
+  facts['last-delivered-id'] = idTree(group.lastId);
+  facts['entries-read'] = group.entriesRead && signed(group.entriesRead);
+  facts.lag = found.lag(group);
+  return facts;
 }
 
 function groupInFull(found: View<Stream>, group: GroupView, count: number): Facts {
   const pending = firstOf(group.pending.values(), count);
   return {
-    name: group.name,
-    ...progress(found, group),
+    ...addProgress({ name: group.name }, found, group),
     'pel-count': group.pending.size,
     'nacked-count': group.releasedCount,
     pending: pending.map(({ id, owner, deliveredAt, deliveries }) => [
-      id.toString(),
+      idTree(id),
       owner?.name ?? '',
       deliveredAt,
       deliveries,
@@ -160,11 +154,15 @@ function consumerInFull({ name, seenAt, activeAt, pending }: ConsumerView, count
     'active-time': activeAt,
     'pel-count': pending.size,
     pending: firstOf(pending.values(), count).map(({ id, deliveredAt, deliveries }) => [
-      id.toString(),
+      idTree(id),
       deliveredAt,
       deliveries,
     ]),
   };
+}
+
+function idTree(id: StreamId): Tree {
+  return (reply) => writeId(reply, id);
 }
 
 /** The counters are unsigned, and a reply's integers are not. */

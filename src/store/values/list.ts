@@ -3,9 +3,9 @@
  * only once a single block at half the limit is left. This hysteresis spares a list at the limit many conversions.
  */
 import { FIRST, Listpack, type PackedBlock } from '../../structures/listpack.ts';
-import { asSlice, type Element, packed } from '../../structures/listpack-format.ts';
+import { asSlice, type Element } from '../../structures/listpack-format.ts';
 import { type Loan, MAX_INLINE_BYTES } from '../../structures/loan.ts';
-import { byteLimit, type End, fitsBlock, isSameElement, Quicklist } from '../../structures/quicklist.ts';
+import { byteLimit, type End, fitsBlock, Quicklist } from '../../structures/quicklist.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
 import type { Digest } from '../digest.ts';
 import { EventClass } from '../events.ts';
@@ -34,6 +34,17 @@ export class List extends Value {
 
   static open(resources: Resources, _form: number, loan: Loan): List {
     return new List(resources, new Quicklist(resources.arena, new Listpack(resources.arena, loan)));
+  }
+
+  /** A copy of a checked listpack. */
+  static fromListpack(resources: Resources, source: PackedBlock): List {
+    const block = new Listpack(resources.arena, source);
+    const list = new List(resources, new Quicklist(resources.arena, block));
+    if (block.byteLength > MAX_INLINE_BYTES || !list.isSmall(block, 1)) {
+      list.items.chain(list.fill);
+      list.compact();
+    }
+    return list;
   }
 
   /** An array, from left to right. */
@@ -99,13 +110,7 @@ export class List extends Value {
 
   /** Gives `found` the index of each equal element among the `reach` nearest to `end`, until it returns false. */
   search(element: Slice, end: End, reach: number, found: (index: number) => unknown): void {
-    const wanted = packed(element);
-    const step = end === 'LEFT' ? 1 : -1;
-    let index = this.indexAt(end) - step;
-    this.items.walk(this.indexAt(end), Math.min(reach, this.size), step < 0, (each) => {
-      index += step;
-      return !isSameElement(wanted, each) || found(index);
-    });
+    this.items.search(element, end, reach, (distance) => found(end === 'LEFT' ? distance : this.size - 1 - distance));
   }
 
   /** Converts now if the elements from `first` on would not fit. Like Redis, it judges by their length as text. */
@@ -182,11 +187,9 @@ export class List extends Value {
 
   /** Becomes a listpack again if it is a single block within that share of the limit. */
   compact(share = 1): void {
-    const { items, fill } = this;
+    const { items } = this;
     const block = items.isChained && items.blockCount === 1 ? items.block(0) : undefined;
-    if (block === undefined) return;
-    const isSmall = fill < 0 ? block.byteLength <= byteLimit(fill) * share : block.count <= Math.max(fill, 1) * share;
-    if (isSmall && !items.isOversized(block)) items.unchain();
+    if (block !== undefined && this.isSmall(block, share) && !items.isOversized(block)) items.unchain();
   }
 
   clone(): List {
@@ -209,6 +212,11 @@ export class List extends Value {
 
   private get fill(): number {
     return this.resources.settings['list-max-listpack-size'];
+  }
+
+  private isSmall(block: Listpack, share: number): boolean {
+    const { fill } = this;
+    return fill < 0 ? block.byteLength <= byteLimit(fill) * share : block.count <= Math.max(fill, 1) * share;
   }
 
   private shrink(): void {

@@ -5,7 +5,7 @@
  */
 import type { Dict } from '../../structures/dict.ts';
 import type { Steps } from '../../structures/frozen-dict.ts';
-import { Listpack } from '../../structures/listpack.ts';
+import { Listpack, type PackedBlock } from '../../structures/listpack.ts';
 import { type Loan, MAX_INLINE_BYTES } from '../../structures/loan.ts';
 import { PackedRanking } from '../../structures/packed-ranking.ts';
 import type { Interval, Ranking, Run, ScoreVisitor } from '../../structures/ranking.ts';
@@ -43,6 +43,21 @@ export class SortedSet extends Value {
       resources,
       new PackedRanking(new Listpack(resources.arena, loan), (form & Form.outgrown) !== 0),
     );
+  }
+
+  /**
+   * A copy of a well-formed listpack. Undefined if its elements are not a sorted set's: an odd count, a score that is no
+   * number, members out of order or repeated.
+   */
+  static fromListpack(resources: Resources, source: PackedBlock): SortedSet | undefined {
+    const packed = new PackedRanking(new Listpack(resources.arena, source));
+    if (!packed.isValid()) {
+      packed.dispose();
+      return undefined;
+    }
+    const zset = new SortedSet(resources, packed);
+    zset.reserve(zset.size);
+    return zset;
   }
 
   /** A Map, or an object, from members to scores. `toPlain` gives a Map in rank order. */
@@ -179,22 +194,6 @@ export class SortedSet extends Value {
     else this.moveTo(this.newSkiplist(room));
   }
 
-  /**
-   * Replaces the content with a copy of a well-formed listpack of `count` elements. False, and nothing changes, if
-   * they are not a sorted set's: an odd count, a score that is no number, members out of order or repeated.
-   */
-  adopt(source: { bytes: Slice; count: number }): boolean {
-    const packed = new PackedRanking(new Listpack(this.resources.arena, source));
-    if (!packed.isValid()) {
-      packed.dispose();
-      return false;
-    }
-    this.replaceRanking(packed);
-    this.reserve(this.size);
-    this.changes += this.size;
-    return true;
-  }
-
   clone(): SortedSet {
     const { resources, packing } = this;
     if (packing !== undefined) return new SortedSet(resources, new PackedRanking(packing.clone(), this.isOutgrown));
@@ -239,17 +238,13 @@ export class SortedSet extends Value {
 
   private moveTo(ranking: Ranking): void {
     this.copyInto(ranking);
-    this.replaceRanking(ranking);
+    this.ranking.dispose();
+    this.ranking = ranking;
   }
 
   private copyInto(ranking: Ranking): void {
     this.forEach((member, score) => {
       ranking.append(member, score);
     });
-  }
-
-  private replaceRanking(ranking: Ranking): void {
-    this.ranking.dispose();
-    this.ranking = ranking;
   }
 }

@@ -192,7 +192,7 @@ function compareBytes(a: WideBytes, aStart: number, aEnd: number, b: WideBytes, 
 /** The two ranges must not overlap. */
 export function copyBytes(source: WideBytes, start: number, end: number, target: WideBytes, offset: number): void {
   if (end - start < 4 || end - start > 2 * SHORT) {
-    copyWithoutViews(source, start, end, target, offset);
+    copyOddSize(source, start, end, target, offset);
     return;
   }
   const from = source.wide;
@@ -211,8 +211,10 @@ export function writeByteString(text: string, target: Buffer, offset: number): n
   return offset + text.length;
 }
 
-function copyWithoutViews(source: Buffer, start: number, end: number, target: Buffer, offset: number): void {
-  if (end - start > SHORT / 2) source.copy(target, offset, start, end);
+/** `Buffer.copy` does the same, but first asks V8's runtime for the source's ArrayBuffer. */
+function copyOddSize(source: WideBytes, start: number, end: number, target: WideBytes, offset: number): void {
+  const { wide } = source;
+  if (end - start >= 4) target.set(new Uint8Array(wide.buffer, wide.byteOffset + start, end - start), offset);
   else for (let i = start; i < end; i++) target[offset++] = source[i];
 }
 

@@ -16,6 +16,8 @@ const COLUMNS = 30;
 const ALL = (1 << COLUMNS) - 1;
 /** Scratch space, left all zero: for each byte, the columns of one word that hold it. */
 const COLUMNS_WITH = new Int32Array(256);
+/** Scratch space for short strings, which take less time than making a typed array does. */
+const FEW_LEVELS = new Int32Array(256);
 
 /** A run of bytes that is contiguous in both strings. */
 export interface Match {
@@ -50,7 +52,8 @@ export function longestCommonSubsequence(a: Slice, b: Slice): Match[] {
 /** A bit for each cell whose length is that of the cell to its left. The words go down each strip of columns in turn. */
 function levelCells(a: Slice, b: Slice): Int32Array {
   const rows = a.length;
-  const levels = new Int32Array(rows * Math.ceil(b.length / COLUMNS));
+  const words = rows * Math.ceil(b.length / COLUMNS);
+  const levels = words <= FEW_LEVELS.length ? FEW_LEVELS : new Int32Array(words);
   for (let first = 0, at = 0; first < b.length; first += COLUMNS) {
     const end = Math.min(first + COLUMNS, b.length);
     for (let j = first; j < end; j++) COLUMNS_WITH[b.at(j)] |= 1 << (j - first);

@@ -1,5 +1,4 @@
 import type { Slice } from '../bytes/slice.ts';
-import { int32At } from '../numbers/int64.ts';
 
 const M = 0x5bd1e995;
 
@@ -8,7 +7,7 @@ export function murmur32({ buffer, start, end }: Slice, seed: number): number {
   let hash = seed ^ (end - start);
   let at = start;
   for (; at + 4 <= end; at += 4) {
-    const word = Math.imul(int32At(buffer, at), M);
+    const word = Math.imul(buffer.wide.getInt32(at, true), M);
     hash = Math.imul(hash, M) ^ Math.imul(word ^ (word >>> 24), M);
   }
   if (at < end) {

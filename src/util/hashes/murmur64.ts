@@ -13,7 +13,6 @@
  * in two 32-bit halves, which stay in registers.
  */
 import type { Slice } from '../bytes/slice.ts';
-import { int32At } from '../numbers/int64.ts';
 
 /** Sixty-four bits. Each half is a signed 32-bit integer, which V8 stores without boxing. */
 export interface Halves {
@@ -29,10 +28,11 @@ const FOLD = 47 - 32;
 export function murmur64({ buffer, start, end }: Slice, seed: Halves): Halves {
   let high = seed.high ^ productHigh(0, end - start);
   let low = seed.low ^ productLow(end - start);
+  const { wide } = buffer;
   let at = start;
   for (; at + 8 <= end; at += 8) {
-    const wordLow = int32At(buffer, at);
-    const mixedHigh = productHigh(int32At(buffer, at + 4), wordLow);
+    const wordLow = wide.getInt32(at, true);
+    const mixedHigh = productHigh(wide.getInt32(at + 4, true), wordLow);
     const mixedLow = productLow(wordLow) ^ (mixedHigh >>> FOLD);
     low ^= productLow(mixedLow);
     high = productHigh(high ^ productHigh(mixedHigh, mixedLow), low);

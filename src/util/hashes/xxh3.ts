@@ -25,11 +25,17 @@ const MIXER_1 = 0x165667919e3779f9n;
 const MIXER_2 = 0x9fb21c651e98df25n;
 
 const FIRST_LANES = [PRIME32_3, PRIME64_1, PRIME64_2, PRIME64_3, PRIME64_4, PRIME32_2, PRIME64_5, PRIME32_1];
+/** Bigints would be many times slower in the main loop, so a lane is two doubles: the sums of low and of high halves. */
+const FIRST_HALVES = Float64Array.from(
+  FIRST_LANES.flatMap((lane) => [Number(lane & 0xffffffffn), Number(lane >> 32n)]),
+);
+/** Scratch space. It holds no state of a server, so servers can share it. */
+const LANES = new Float64Array(FIRST_HALVES.length);
 const STRIPE_BYTES = 64;
 const STRIPES_PER_BLOCK = 16;
 
-export function xxh3({ buffer, start, length }: Slice): bigint {
-  const input = new DataView(buffer.buffer, buffer.byteOffset + start, length);
+export function xxh3({ buffer: { wide }, start, length }: Slice): bigint {
+  const input = new DataView(wide.buffer, wide.byteOffset + start, length);
   if (length === 0) return avalanche64(u64(SECRET, 56) ^ u64(SECRET, 64));
   if (length <= 3) return hashUpTo3(input, length);
   if (length <= 8) return hashUpTo8(input, length);
@@ -75,8 +81,8 @@ function hashUpTo240(input: DataView, length: number): bigint {
 }
 
 function hashStripes(input: DataView, length: number): bigint {
-  // Bigints would be many times slower here, so a lane is two doubles: the sum of low halves and that of high halves.
-  const lanes = Float64Array.from(FIRST_LANES.flatMap((lane) => [Number(lane & 0xffffffffn), Number(lane >> 32n)]));
+  const lanes = LANES;
+  lanes.set(FIRST_HALVES);
   for (let stripe = 0; (stripe + 1) * STRIPE_BYTES < length; stripe++) {
     accumulate(lanes, input, stripe * STRIPE_BYTES, (stripe % STRIPES_PER_BLOCK) * 8);
     if ((stripe + 1) % STRIPES_PER_BLOCK === 0) scramble(lanes);

@@ -93,11 +93,6 @@ export function readInt64({ wide }: WideBytes, offset: number): Int64 {
   return Number.isSafeInteger(value) ? value : wide.getBigInt64(offset, true);
 }
 
-/** Without the checks of its argument that make `readInt32LE` slow. */
-export function int32At(buffer: Buffer, at: number): number {
-  return buffer[at] | (buffer[at + 1] << 8) | (buffer[at + 2] << 16) | (buffer[at + 3] << 24);
-}
-
 export function writeInt64({ wide }: WideBytes, offset: number, value: Int64): void {
   if (typeof value === 'bigint') {
     wide.setBigInt64(offset, value, true);

@@ -22,6 +22,10 @@ const DECIMALS = 17;
 /** No text is long enough to bring an exponent beyond this back into range, so its power is never computed. */
 const MAX_TEXT_EXPONENT = 40_000;
 
+const EXPONENT_BIAS = 1023;
+/** Scratch space, for reading a double's exponent. */
+const DOUBLE = new DataView(new ArrayBuffer(8));
+
 const EXACT_DIGITS = 15;
 const MINUS = 0x2d;
 const POINT = 0x2e;
@@ -32,6 +36,7 @@ const HEXADECIMAL = /^([+-]?)0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?(?:p([+-
 const INFINITY = /^([+-]?)inf(?:inity)?$/i;
 
 const POWERS_OF_TEN: readonly bigint[] = Array.from({ length: DECIMALS + 1 }, (_, power) => 10n ** BigInt(power));
+const SHIFTS: readonly bigint[] = Array.from({ length: 2 * PRECISION }, (_, bits) => BigInt(bits));
 
 export const LONG_DOUBLE_ZERO: LongDouble = { significand: 0n, exponent: 0 };
 export const LONG_DOUBLE_ONE: LongDouble = { significand: 1n, exponent: 0 };
@@ -81,7 +86,7 @@ export function addLongDouble(a: LongDouble, b: LongDouble): LongDouble {
   if (!isFiniteLongDouble(a)) return a;
   if (!isFiniteLongDouble(b)) return b;
   const exponent = Math.min(a.exponent, b.exponent);
-  const sum = (a.significand << BigInt(a.exponent - exponent)) + (b.significand << BigInt(b.exponent - exponent));
+  const sum = (a.significand << shiftBy(a.exponent - exponent)) + (b.significand << shiftBy(b.exponent - exponent));
   return sum < 0n ? negateLongDouble(round(-sum, exponent)) : round(sum, exponent);
 }
 
@@ -119,10 +124,11 @@ function infinity(isNegative: boolean): LongDouble {
 function fromDecimal(digits: bigint, power: number): LongDouble {
   if (power >= 0) return round(digits * powerOfTen(power), 0);
   const divisor = powerOfTen(-power);
-  const shift = bitLength(divisor) + PRECISION + 1;
-  const dividend = digits << BigInt(shift);
+  const shift = Math.ceil(-power * Math.log2(10)) + PRECISION + 2;
+  const dividend = digits << shiftBy(shift);
   // A sticky bit records a remainder, so that a quotient just above a tie is not taken for one.
-  return round(((dividend / divisor) << 1n) | (dividend % divisor > 0n ? 1n : 0n), -shift - 1);
+  const quotient = dividend / divisor;
+  return round(quotient * divisor === dividend ? quotient : quotient | 1n, -shift);
 }
 
 /** The long double nearest to `size * 2 ** exponent`, where the size is not negative. */
@@ -137,9 +143,9 @@ function round(size: bigint, exponent: number): LongDouble {
 
 /** The integer nearest to `size * 2 ** bits`, or the even one of two. */
 function shiftRounding(size: bigint, bits: number): bigint {
-  if (bits >= 0) return size << BigInt(bits);
-  const count = BigInt(-bits);
-  const justBelowHalf = (1n << (count - 1n)) - 1n;
+  if (bits >= 0) return size << shiftBy(bits);
+  const count = shiftBy(-bits);
+  const justBelowHalf = (1n << shiftBy(-bits - 1)) - 1n;
   return (size + justBelowHalf + ((size >> count) & 1n)) >> count;
 }
 
@@ -147,9 +153,16 @@ function bitLength(size: bigint): number {
   const approximate = Number(size);
   if (approximate === Infinity) return 1000 + bitLength(size >> 1000n);
   if (approximate < 2 ** 32) return 32 - Math.clz32(approximate);
-  // The logarithm may be off by one either way, so the top few bits are counted exactly.
-  const dropped = Math.floor(Math.log2(approximate)) - 8;
-  return dropped + 32 - Math.clz32(Number(size >> BigInt(dropped)));
+  // Only rounding up to a power of two can have changed the length.
+  DOUBLE.setFloat64(0, approximate);
+  const length = (DOUBLE.getUint16(0) >> 4) - EXPONENT_BIAS + 1;
+  const isPowerOfTwo = DOUBLE.getInt32(0) << 12 === 0 && DOUBLE.getInt32(4) === 0;
+  return isPowerOfTwo && size >> shiftBy(length - 1) === 0n ? length - 1 : length;
+}
+
+/** As `BigInt(bits)`, which V8 leaves to its runtime. */
+function shiftBy(bits: number): bigint {
+  return SHIFTS[bits] ?? BigInt(bits);
 }
 
 function powerOfTen(power: number): bigint {

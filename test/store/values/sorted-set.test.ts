@@ -204,8 +204,7 @@ test('it turns into a skiplist past either threshold, and never back', () => {
 
 test('packed bytes can be adopted, under the thresholds of the adopter', () => {
   const original = filled(testStore(), 20);
-  const copy = new SortedSet(testStore(CONVERTING));
-  expect(copy.adopt({ bytes: original.packedBytes(), count: 40 })).toBe(true);
+  const copy = SortedSet.fromListpack(testStore(CONVERTING), { bytes: original.packedBytes(), count: 40 });
   expect([copy.encoding, entriesOf(copy)]).toEqual(['skiplist', entriesOf(original)]);
 });
 
@@ -213,8 +212,7 @@ test.each(['a 1 b', 'a nan', 'a x', 'a 2 b 1', 'b 1 a 1', 'a 1 b 2 a 3'])('the l
   const store = testStore();
   const listpack = new Listpack(store.arena);
   for (const word of words.split(' ')) listpack.append(Slice.from(word));
-  const zset = new SortedSet(store);
   const before = liveBytes(store);
-  expect(zset.adopt({ bytes: listpack.serialized(), count: listpack.count })).toBe(false);
-  expect([zset.size, liveBytes(store)]).toEqual([0, before]);
+  expect(SortedSet.fromListpack(store, { bytes: listpack.serialized(), count: listpack.count })).toBeUndefined();
+  expect(liveBytes(store)).toBe(before);
 });
