@@ -104,12 +104,22 @@ export class StreamLog {
     }
   }
 
+  /** The first `count` live entries that are not before `start`. */
+  from(start: StreamId, count: number): StreamEntry[] {
+    const entries: StreamEntry[] = [];
+    for (let entry = count > 0 ? this.seek(start) : undefined; entry !== undefined; entry = this.after(entry)) {
+      if (!entry.isDeleted && entries.push(entry) === count) break;
+    }
+    return entries;
+  }
+
   first(): StreamEntry | undefined {
     return this.seek(MIN_ID);
   }
 
   last(): StreamEntry | undefined {
-    return this.reverseRange().next().value ?? undefined;
+    const last = this.tail?.last();
+    return last?.isDeleted ? (this.reverseRange().next().value ?? undefined) : last;
   }
 
   find(id: StreamId): StreamEntry | undefined {
@@ -178,7 +188,7 @@ export class StreamLog {
 
   /** The first live entry that is not before `id`. */
   private seek(id: StreamId): StreamEntry | undefined {
-    const block = this.blockFor(id) ?? this.blockAfter(undefined);
+    const block = this.blockCount === 1 ? this.tail : (this.blockFor(id) ?? this.blockAfter(undefined));
     if (block === this.tail && block?.baseId.isBefore(id)) {
       // Readers that keep up want the newest entries, so the last block is searched from its end.
       let found: StreamEntry | undefined;
@@ -199,17 +209,18 @@ export class StreamLog {
   }
 
   private blockFor(id: StreamId): StreamBlock | undefined {
-    return this.tree.getPairOrNextLower(id)?.[1];
+    const { tail } = this;
+    return tail === undefined || !id.isBefore(tail.baseId) ? tail : this.tree.getPairOrNextLower(id)?.[1];
   }
 
   private blockAfter(block: StreamBlock | undefined): StreamBlock | undefined {
-    return this.tree.nextHigherPair(block?.baseId)?.[1];
+    return block === this.tail ? undefined : this.tree.nextHigherPair(block?.baseId)?.[1];
   }
 
   private remove(block: StreamBlock): void {
     this.length -= block.liveCount;
     this.tree.delete(block.baseId);
-    if (block === this.tail) this.tail = this.blockFor(MAX_ID);
+    if (block === this.tail) this.tail = this.tree.nextLowerPair(undefined)?.[1];
     this.free(block);
   }
 

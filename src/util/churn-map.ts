@@ -41,11 +41,11 @@ export class ChurnMap<K, V> {
   }
 
   has(key: K): boolean {
-    return this.links?.get(key) !== undefined;
+    return this.linkOf(key) !== undefined;
   }
 
   get(key: K): V | undefined {
-    return this.links?.get(key)?.value;
+    return this.linkOf(key)?.value;
   }
 
   set(key: K, value: V): this {
@@ -103,6 +103,11 @@ export class ChurnMap<K, V> {
 
   *[Symbol.iterator](): Generator<[K, V], void> {
     for (let link = this.first; link !== undefined; link = this.after(link)) yield [link.key, link.value];
+  }
+
+  /** Many maps hold one key, such as a stream's one group, and comparing it is quicker than hashing. */
+  private linkOf(key: K): Link<K, V> | undefined {
+    return this.size === 1 && this.first?.key === key ? this.first : this.links?.get(key);
   }
 
   /** A deleted link still points back, so an iterator whose current link was deleted can rejoin the list. */

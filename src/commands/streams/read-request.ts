@@ -11,7 +11,6 @@ import type { EntryView } from '../../store/values/stream-view.ts';
 import type { StreamId } from '../../structures/stream-id.ts';
 import type { Slice } from '../../util/bytes/slice.ts';
 import { ReplyError, SYNTAX } from '../../util/reply-error.ts';
-import { firstOf } from './replies.ts';
 
 const IDLE_NOT_AN_INTEGER = new ReplyError('ERR min-idle-time is not an integer or out of range');
 const IDLE_NEGATIVE = new ReplyError('ERR min-idle-time must be a positive integer');
@@ -100,5 +99,5 @@ export function writeByKey(
 
 export function entriesAfter(stream: View<Stream> | undefined, id: StreamId, count: number): EntryView[] {
   if (stream === undefined || !id.isBefore(stream.lastId)) return [];
-  return firstOf(stream.log.range(id.next()), count);
+  return stream.log.from(id.next() as StreamId, count);
 }

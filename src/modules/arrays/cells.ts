@@ -71,6 +71,7 @@ export type IntegerTotals = Readonly<Record<'SUM' | 'MIN' | 'MAX' | 'AND' | 'OR'
  *     elements.map(parseInt64).reduce(operation);
  */
 export function integerTotals(cells: WideBytes, start: number, end: number): IntegerTotals | undefined {
+  const { wide } = cells;
   let sum = 0;
   let min = LARGEST_INLINE_INTEGER;
   let max = -LARGEST_INLINE_INTEGER;
@@ -78,11 +79,11 @@ export function integerTotals(cells: WideBytes, start: number, end: number): Int
   let or = 0;
   let xor = 0;
   for (let at = start; at < end; at += CELL_BYTES) {
-    const high = cells.wide.getInt32(at + LENGTH, true);
+    const high = wide.getInt32(at + LENGTH, true);
     const tag = high >>> 24;
     if (tag === EMPTY) continue;
     if (tag === INDIRECT) return undefined;
-    let value = positiveInteger(cells.wide.getInt32(at, true), high, tag - 1);
+    let value = positiveInteger(wide.getInt32(at, true), high, tag - 1);
     if (value === 0) {
       const other = parseInt64At(cells, at, at + tag - 1);
       if (other === undefined) return undefined;

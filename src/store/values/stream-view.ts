@@ -11,6 +11,7 @@ export interface LogView {
   readonly blockCount: number;
   range(start?: StreamId, end?: StreamId): Generator<EntryView, void>;
   reverseRange(start?: StreamId, end?: StreamId): Generator<EntryView, void>;
+  from(start: StreamId, count: number): EntryView[];
   first(): EntryView | undefined;
   last(): EntryView | undefined;
   find(id: StreamId): EntryView | undefined;

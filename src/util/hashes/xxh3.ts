@@ -31,6 +31,7 @@ const FIRST_HALVES = Float64Array.from(
 );
 /** Scratch space. It holds no state of a server, so servers can share it. */
 const LANES = new Float64Array(FIRST_HALVES.length);
+const WORD = new DataView(new ArrayBuffer(8));
 const STRIPE_BYTES = 64;
 const STRIPES_PER_BLOCK = 16;
 
@@ -131,7 +132,14 @@ function addProduct(lanes: Float64Array, i: number, a: number, b: number): void 
 
 /** Sixteen bytes of input against sixteen of the secret. */
 function mix(input: DataView, at: number, secretAt: number): bigint {
-  return foldedProduct(u64(input, at) ^ u64(SECRET, secretAt), u64(input, at + 8) ^ u64(SECRET, secretAt + 8));
+  return foldedProduct(keyedWord(input, at, secretAt), keyedWord(input, at + 8, secretAt + 8));
+}
+
+/** A word of the input xor one of the secret, with one bigint made instead of three. */
+function keyedWord(input: DataView, at: number, secretAt: number): bigint {
+  WORD.setInt32(0, input.getInt32(at, true) ^ SECRET.getInt32(secretAt, true), true);
+  WORD.setInt32(4, input.getInt32(at + 4, true) ^ SECRET.getInt32(secretAt + 4, true), true);
+  return u64(WORD, 0);
 }
 
 function foldedProduct(a: bigint, b: bigint): bigint {

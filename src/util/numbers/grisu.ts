@@ -57,6 +57,7 @@ interface PowerOfTen {
 const FIRST_POWER = -348;
 const POWER_STEP = 8;
 const POWER_COUNT = 87;
+const DIGITS_PER_BIT = Math.log10(2);
 /** The scaled value must have between these many bits after its point. */
 const MIN_FRACTION_BITS = 32;
 const MAX_FRACTION_BITS = 60;
@@ -165,7 +166,7 @@ function fractionBits(exponent: number, power: PowerOfTen): number {
 
 /** Two powers may fit, and they round differently, so the search starts from the same estimate as Redis's. */
 function scaleFor(exponent: number): PowerOfTen {
-  const estimate = Math.trunc(-(exponent + POWER_COUNT) * Math.log10(2));
+  const estimate = Math.trunc(-(exponent + POWER_COUNT) * DIGITS_PER_BIT);
   for (let index = Math.trunc((estimate - FIRST_POWER) / POWER_STEP); ; ) {
     POWERS[index] ??= powerOfTen(FIRST_POWER + index * POWER_STEP);
     const bits = fractionBits(exponent, POWERS[index]);

@@ -95,26 +95,42 @@ export function isLessLongDouble(a: LongDouble, b: LongDouble): boolean {
   return addLongDouble(a, negateLongDouble(b)).significand < 0n;
 }
 
-/** The fast path, for up to 15 digits with or without a point, which makes no string. */
+/** The fast path, for up to 30 digits with or without a point, which makes no string. */
 function parseShort({ buffer, start, end }: Slice): LongDouble | undefined {
   const first = buffer[start] === MINUS ? start + 1 : start;
-  if (first >= end || end - first > EXACT_DIGITS) return undefined;
+  if (first >= end || end - first > 2 * EXACT_DIGITS) return undefined;
+  // The digits past the fifteenth byte go into a second number.
   let digits = 0;
+  let more = 0;
+  let moreCount = 0;
   let decimals = 0;
   for (let i = first; i < end; i++) {
     const digit = buffer[i] - ZERO;
-    if (digit >= 0 && digit <= 9) digits = digits * 10 + digit;
-    else if (buffer[i] === POINT && decimals === 0 && i + 1 < end) decimals = end - i - 1;
-    else return undefined;
+    if (digit < 0 || digit > 9) {
+      if (buffer[i] !== POINT || decimals > 0 || i + 1 === end) return undefined;
+      decimals = end - i - 1;
+    } else if (i - first < EXACT_DIGITS) {
+      digits = digits * 10 + digit;
+    } else {
+      more = more * 10 + digit;
+      moreCount++;
+    }
   }
+  const size =
+    moreCount === 0
+      ? fromShortDecimal(digits, decimals)
+      : fromDecimal(BigInt(digits) * powerOfTen(moreCount) + BigInt(more), -decimals);
+  return first === start ? size : negateLongDouble(size);
+}
+
+function fromShortDecimal(digits: number, decimals: number): LongDouble {
   let fives = 1;
   for (let i = 0; i < decimals; i++) fives *= 5;
   // A half, a quarter or a whole number needs no rounding: the fives in its power of ten divide its digits.
   const reduced = digits / fives;
-  const size = Number.isInteger(reduced)
+  return Number.isInteger(reduced)
     ? { significand: BigInt(reduced), exponent: -decimals }
     : fromDecimal(BigInt(digits), -decimals);
-  return first === start ? size : negateLongDouble(size);
 }
 
 function infinity(isNegative: boolean): LongDouble {
