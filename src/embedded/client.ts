@@ -19,13 +19,15 @@ interface Request {
 }
 
 const KEPT_BUFFER_BYTES = 128 * 1024;
+/** The last two are those of scripts and of transactions. */
+const ON_DATA = Flag.write | Flag.readonly | Flag.may_replicate | Flag.unqueued;
 const CALLS_PER_TURN = 64;
-const LONGEST_COPIED_BY_HAND = 32;
+const LONGEST_COPIED_BY_HAND = 48;
 
 /**
  * The connection behind `server.call`: a client like any other, without the socket.
  *
- * A turn of the event loop takes longer than most commands, so a command on keys is answered without waiting for one.
+ * A turn of the event loop takes longer than most commands, so a command on the data is answered without waiting for one.
  * Every so many still wait, or a loop of calls would starve the timers and the sockets.
  */
 export class EmbeddedClient implements Transport {
@@ -49,13 +51,14 @@ export class EmbeddedClient implements Transport {
       const argv: Slice[] = new Array(words.length);
       for (let i = 0; i < words.length; i++) argv[i] = bytesOf(words[i]);
       const command = this.engine.commands.find(argv);
-      const isOnKeys = command?.hasKeys && (command.flags & Flag.pubsub) === 0;
-      if (!isOnKeys && needsConnection(command?.name ?? ''))
+      const flags = command?.flags ?? 0;
+      const isOnData = (flags & ON_DATA) !== 0 && (flags & (Flag.admin | Flag.pubsub)) === 0;
+      if (!isOnData && needsConnection(command?.name ?? ''))
         throw new Error(`${command?.name.toUpperCase()} does not give one reply: use a client`);
       this.queued.push({ argv, strings, resolve, reject });
       this.client ??= this.engine.connect('embedded', this);
       this.engine.serve(this.client);
-      if (isOnKeys && !this.engine.dispatcher.isMidCommand && ++this.callCount % CALLS_PER_TURN !== 0)
+      if (isOnData && !this.engine.dispatcher.isMidCommand && ++this.callCount % CALLS_PER_TURN !== 0)
         this.engine.output.flushEarly();
     });
   }
@@ -107,9 +110,17 @@ function bytesOf(word: Argument): Slice {
 
 /** The UTF-8 of ASCII is its byte string, and a short one is copied in less time than a call into Node takes. */
 function utf8Of(text: string): Slice {
-  let bits = text.length > LONGEST_COPIED_BY_HAND ? 0x80 : 0;
-  for (let i = 0; i < text.length && bits < 0x80; i++) bits |= text.charCodeAt(i);
-  if (bits < 0x80) return Slice.from(text);
+  if (text.length <= LONGEST_COPIED_BY_HAND) {
+    const copy = Slice.allocate(text.length);
+    const { buffer, start } = copy;
+    let bits = 0;
+    for (let i = 0; i < text.length; i++) {
+      const code = text.charCodeAt(i);
+      buffer[start + i] = code;
+      bits |= code;
+    }
+    if (bits < 0x80) return copy;
+  }
   const bytes = Slice.allocate(Buffer.byteLength(text));
   bytes.buffer.write(text, bytes.start, bytes.length);
   return bytes;

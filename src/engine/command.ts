@@ -138,7 +138,6 @@ export class Command {
   readonly flags: number;
   readonly arity: number;
   readonly run: CommandSpec['run'];
-  readonly hasKeys: boolean;
   /** The words that name it: two for a subcommand. */
   readonly nameLength: number;
 
@@ -153,7 +152,6 @@ export class Command {
     this.flags = spec.flags.reduce((mask, flag) => mask | Flag[flag], 0);
     this.arity = spec.arity;
     this.run = spec.run;
-    this.hasKeys = (spec.keys?.length ?? 0) > 0;
     this.nameLength = name.includes('|') ? 2 : 1;
   }
 

@@ -8,13 +8,15 @@ export type PlainReply = Buffer | string | number | null | ReplyError | PlainRep
 const CR = 0x0d;
 const OK = Slice.from('OK');
 /** A piece of a text keeps all of it in memory, so the text must not be long. */
-const SHARED_TEXT_BYTES = 128 * 1024;
+const SHARED_TEXT_BYTES = 64 * 1024;
 
 /** Reads the server's own replies back, for callers inside the process. The bytes must hold whole replies. */
 export class ReplyReader {
   private position: number;
-  /** All the bytes as text, where each is one character. Cutting that up is quicker than decoding each string. */
-  private text: string | undefined = undefined;
+  /** A stretch of the bytes as text. If each byte is one character, cutting that up is quicker than decoding each string. */
+  private text = '';
+  private textStart = 0;
+  private textEnd = 0;
 
   constructor(
     private readonly bytes: Slice,
@@ -48,24 +50,24 @@ export class ReplyReader {
   }
 
   private elements(count: number): PlainReply[] {
-    if (this.text === undefined && count > 1) this.text = this.sharedText();
     const elements: PlainReply[] = [];
     while (elements.length < count) elements.push(this.read());
     return elements;
   }
 
-  /** Empty if the strings must be decoded one by one. */
-  private sharedText(): string {
-    const { buffer, start, end, length } = this.bytes;
-    const text = this.strings === 'text' && length <= SHARED_TEXT_BYTES ? buffer.toString('utf8', start, end) : '';
-    return text.length === length ? text : '';
-  }
-
   private string(start: number, end: number): Buffer | string {
-    const { buffer, start: origin } = this.bytes;
-    if (this.text) return this.text.slice(start - origin, end - origin);
+    const { buffer, end: limit } = this.bytes;
     if (this.strings === 'buffers') return Buffer.from(buffer.subarray(start, end));
-    return end - start === 2 && OK.isAt(buffer, start) ? 'OK' : buffer.toString('utf8', start, end);
+    if (end - start === OK.length && OK.isAt(buffer, start)) return 'OK';
+    if (end > this.textEnd && end + 2 < limit && end - start < SHARED_TEXT_BYTES) {
+      this.textStart = start;
+      this.textEnd = Math.min(start + SHARED_TEXT_BYTES, limit);
+      this.text = buffer.toString('utf8', start, this.textEnd);
+    }
+    const isInText = end <= this.textEnd && this.text.length === this.textEnd - this.textStart;
+    return isInText
+      ? this.text.slice(start - this.textStart, end - this.textStart)
+      : buffer.toString('utf8', start, end);
   }
 }
 

@@ -74,6 +74,17 @@ it('logs a queued call before the blocked client that it wakes hears of it', asy
   expect(logsAtFlush).toEqual([expect.stringContaining('LPOP')]);
 });
 
+it('gives back text of any kind, in replies short and long', async () => {
+  const server = await testServer();
+  for (const odd of ['plain', 'é', '€', '😀', 'x'.repeat(70_000)]) {
+    const items = Array.from({ length: 20_000 }, (_, i) => (i % 7001 === 3 ? odd : ['OK', '', `item ${i}`][i % 3]));
+    await server.call('DEL', 'list');
+    await server.call('RPUSH', 'list', ...items);
+    expect(await server.call('LRANGE', 'list', 0, -1)).toEqual(items);
+    expect(await server.call('LINDEX', 'list', 3)).toBe(odd);
+  }
+});
+
 it('lets timers run while a loop of calls polls for their work', async () => {
   const server = await testServer();
   setTimeout(() => server.call('SET', 'done', 'yes'), 5);

@@ -39,3 +39,13 @@ test.each(['', '.', '1e', '0x', ' 1', '1\n', 'nan', '1.2e4932', '1e-4951', '1e99
     expect(parse(text)).toBeUndefined();
   },
 );
+
+test('a plain decimal reads as the same one with an exponent does', () => {
+  const digits = (maxLength) => fc.stringMatching(new RegExp(`^[0-9]{1,${maxLength}}$`), { size: 'max' });
+  fc.assert(
+    fc.property(digits(16), digits(18), (whole, fraction) => {
+      const [plain, scientific] = [parse(`${whole}.${fraction}`), parse(`${whole}.${fraction}e0`)];
+      return !isLessLongDouble(plain, scientific) && !isLessLongDouble(scientific, plain);
+    }),
+  );
+});
