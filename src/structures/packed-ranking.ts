@@ -113,11 +113,11 @@ export class PackedRanking implements Ranking {
     return reverse ? { from: size - passed, to: size - start } : { from: start, to: passed };
   }
 
-  walk({ from, to }: Run, reverse: boolean, visit: ScoreVisitor): void {
+  walk({ from, to }: Run, reverse: boolean, visit: ScoreVisitor, needsScores = true): void {
     const { listpack } = this;
     let at = listpack.seek((reverse ? to - 1 : from) * PAIR);
-    for (let left = to - from; visit(listpack.get(at), this.scoreAt(at)) !== false && --left > 0; ) {
-      at = this.neighbour(at, reverse);
+    for (let left = to - from; ; at = this.neighbour(at, reverse)) {
+      if (visit(listpack.get(at), needsScores ? this.scoreAt(at) : Number.NaN) === false || --left === 0) return;
     }
   }
 

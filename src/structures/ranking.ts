@@ -45,8 +45,8 @@ export interface Ranking {
   delete(member: Slice): boolean;
   /** The members in the interval, less the first `offset` that a walk in the given direction would meet. */
   locate(interval: Interval, reverse: boolean, offset: number): Run;
-  /** The run must not be empty, here or below. */
-  walk(run: Run, reverse: boolean, visit: ScoreVisitor): void;
+  /** The run must not be empty, here or below. Unless `needsScores`, `visit` may be given NaN for them. */
+  walk(run: Run, reverse: boolean, visit: ScoreVisitor, needsScores?: boolean): void;
   deleteRun(run: Run): void;
   /** One step of a SCAN. Returns the next cursor, or 0 after the last. */
   scan(cursor: number, visit: ScoreVisitor): number;

@@ -13,7 +13,7 @@ export function layoutFor(reply: Reply, withScores: boolean): Layout {
 }
 
 export function replyWithRun(reply: Reply, zset: View<SortedSet>, run: Run, reverse: boolean, layout: Layout): void {
-  zset.walk(run, reverse, beginMembers(reply, run.to - run.from, layout));
+  zset.walk(run, reverse, beginMembers(reply, run.to - run.from, layout), layout !== 'members');
 }
 
 /** Opens the reply for so many members, and returns what writes each. */

@@ -119,9 +119,9 @@ export class SortedSet extends Value {
     return this.ranking.locate(interval, reverse, offset);
   }
 
-  /** Visits the run's members until `visit` returns false. */
-  walk(run: Run, reverse: boolean, visit: ScoreVisitor): void {
-    if (run.from < run.to) this.ranking.walk(run, reverse, visit);
+  /** Visits the run's members until `visit` returns false. A listpack's scores are text, parsed only if needed. */
+  walk(run: Run, reverse: boolean, visit: ScoreVisitor, needsScores = true): void {
+    if (run.from < run.to) this.ranking.walk(run, reverse, visit, needsScores);
   }
 
   forEach(visit: ScoreVisitor, reverse = false): void {
