@@ -77,7 +77,9 @@ export class ChurnMap<K, V> {
       this.tombstones += weightOf(key);
     }
     if (this.tombstones * KEYS_PER_TOMBSTONE > this.size) {
-      for (const [each, held] of links) if (held === undefined) links.delete(each);
+      links.forEach((held, each) => {
+        if (held === undefined) links.delete(each);
+      });
       this.tombstones = 0;
     }
     return true;
