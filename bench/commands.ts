@@ -61,7 +61,11 @@ function measure(redis, ours, workload, rounds) {
       let size = await model.fitBatch();
       await ourTrial.warmUp(size);
       // A batch that was fitted to cold code is too short.
-      if (budget) size = await ourTrial.fitBatch();
+      const refitted = budget ? await ourTrial.fitBatch() : size;
+      if (refitted > size) {
+        size = refitted;
+        await ourTrial.warmUp(size);
+      }
       const samplers = [() => theirTrial.sample(budget ? BATCH : size), () => ourTrial.sample(size)];
       await samplers[0]();
       const [theirs, times] = await inTurns(samplers, rounds, (sample) => sample());
