@@ -8,7 +8,7 @@ const START = 2;
 const END = 3;
 const HASH = 4;
 const ROW_WORDS = 6;
-const ROW_DOUBLES = ROW_WORDS / 2;
+const ROW_BYTES = ROW_WORDS * 4;
 const FREE = -1;
 const FEWEST_ROWS = 16;
 
@@ -46,7 +46,7 @@ export class ScoreTally {
 
   /** Adds a member that is not there yet. A tally is filled either this way or by `add`. */
   insert(member: Slice, score: number): void {
-    if (this.size === this.capacity) this.grow(this.size + 1);
+    if (this.size === this.capacity) this.grow(this.size * 2);
     const { arena, rows } = this;
     const row = this.size++;
     const words = arena.wordsOf(rows);
@@ -54,7 +54,7 @@ export class ScoreTally {
     words[at + START] = member.start;
     words[at + END] = member.end;
     words[at + HASH] = this.hasher.hash(member);
-    arena.setFloat(rows, row * ROW_DOUBLES, score);
+    this.setScore(row, score);
     this.buffers.push(member.buffer);
     this.longest = Math.max(this.longest, member.length);
     this.isSorted &&= row === 0 || this.compare(row - 1, row) < 0;
@@ -69,7 +69,7 @@ export class ScoreTally {
       arena.setWord(this.slots, slot, this.size);
       this.insert(member, score);
     } else {
-      arena.setFloat(this.rows, row * ROW_DOUBLES, merge(this.score(row), score));
+      this.setScore(row, merge(this.score(row), score));
       this.isSorted = false;
     }
   }
@@ -87,8 +87,17 @@ export class ScoreTally {
     if (this.slots !== NONE) this.arena.free(this.slots);
   }
 
+  /** A power of two that keeps the table at most half full. */
+  private get slotCount(): number {
+    return 2 << (32 - Math.clz32(this.capacity - 1));
+  }
+
   private score(row: number): number {
-    return this.arena.float(this.rows, row * ROW_DOUBLES);
+    return this.arena.view(this.rows).getFloat64(this.arena.offset(this.rows) + row * ROW_BYTES, true);
+  }
+
+  private setScore(row: number, score: number): void {
+    this.arena.view(this.rows).setFloat64(this.arena.offset(this.rows) + row * ROW_BYTES, score, true);
   }
 
   private word(row: number, index: number): number {
@@ -108,10 +117,10 @@ export class ScoreTally {
 
   /** The member's slot, or else the free one where it belongs. There is room for it afterwards. */
   private slotFor(member: Slice): number {
-    if (this.size === this.capacity) this.grow(this.size + 1);
+    if (this.size === this.capacity) this.grow(this.size * 2);
     if (this.slots === NONE) this.index();
     const hash = this.hasher.hash(member);
-    const mask = this.capacity * 2 - 1;
+    const mask = this.slotCount - 1;
     for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
       const row = this.arena.word(this.slots, slot);
       if (row === FREE || (this.word(row, HASH) === hash && this.member(row).equals(member))) return slot;
@@ -120,16 +129,16 @@ export class ScoreTally {
 
   private grow(least: number): void {
     const { arena, rows, size } = this;
-    this.capacity = 1 << (32 - Math.clz32(Math.max(least, FEWEST_ROWS) - 1));
-    const bytes = this.capacity * ROW_WORDS * 4;
-    this.rows = rows === NONE ? arena.allocate(bytes) : arena.resize(rows, bytes, size * ROW_WORDS * 4);
+    this.capacity = Math.max(least, FEWEST_ROWS);
+    const bytes = this.capacity * ROW_BYTES;
+    this.rows = rows === NONE ? arena.allocate(bytes) : arena.resize(rows, bytes, size * ROW_BYTES);
     if (this.slots !== NONE) arena.free(this.slots);
     this.slots = NONE;
   }
 
   private index(): void {
     const { arena } = this;
-    const count = this.capacity * 2;
+    const count = this.slotCount;
     this.slots = arena.allocate(count * 4);
     const words = arena.wordsOf(this.slots);
     const first = arena.firstWord(this.slots);

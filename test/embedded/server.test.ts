@@ -85,12 +85,11 @@ it('gives back text of any kind, in replies short and long', async () => {
   }
 });
 
-it('lets timers run while a loop of calls polls for their work', async () => {
+it.each([1, 2, 70])('lets timers run while %i loops of calls poll for their work', async (loops) => {
   const server = await testServer();
   setTimeout(() => server.call('SET', 'done', 'yes'), 5);
-  let done = null;
-  while (done === null) done = await server.call('GET', 'done');
-  expect(done).toBe('yes');
+  const poll = async () => (await server.call('GET', 'done')) ?? poll();
+  expect(await Promise.all(Array.from({ length: loops }, poll))).toEqual(Array(loops).fill('yes'));
 });
 
 it('has written each call of a burst to the AOF before it answers', async () => {

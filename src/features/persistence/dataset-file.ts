@@ -127,9 +127,9 @@ export function writeDataset(engine: Engine, plan: FilePlan): void {
 
 export class BackgroundWrite implements SnapshotJob {
   hasBegun = false;
+  isOver = false;
   private readonly startedAt = stopwatch();
   private file: TemporaryFile | undefined = undefined;
-  private isOver = false;
 
   constructor(
     private readonly engine: Engine,

@@ -158,6 +158,11 @@ export class DumpFile {
   /** A failed save is tried again without waiting for a save point, since writes are refused until it works. */
   tick(): void {
     const { clock, settings } = this.engine;
+    // A save lost its files, and a change of settings then dealt with the lock before `restoreFiles` could.
+    if (this.background?.isOver && !this.hasLostLock) {
+      this.cancel();
+      this.saveInBackground();
+    }
     if (settings.save.length === 0 || this.background !== undefined || this.engine.service(Snapshots).isBusy) return;
     const now = clock.now();
     const isDue =

@@ -1,5 +1,6 @@
 import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { breakDisk, testFolder } from '../../support/disk.ts';
 import { copyOf, empty, launch, pathsIn, replaceByCopy, session, touch } from './launches.ts';
@@ -69,12 +70,17 @@ test.each([
   expect(await session(dir, 'bare', ['MGET a b'])).toEqual([['2', '1']]);
 });
 
-test('a BGSAVE that fails because its files were deleted is made again, and writes are not refused', async () => {
+test.each([
+  ['', 'PING'],
+  [', even if the save points go meanwhile', 'CONFIG SET save '],
+])('a BGSAVE that fails because its files were deleted is made again%s', async (_, meanwhile) => {
   const dir = testFolder();
   const server = await launch(dir, 'bare', { 'rdb-key-save-delay': 20_000 });
   for (const line of ['MSET a 1 b 1', 'BGSAVE']) await server.run(line);
   await expect.poll(() => existsSync(join(dir, 'temp-dump.rdb')), { ...SOON, interval: 1 }).toBe(true);
   empty(dir);
+  await sleep(200);
+  await server.run(meanwhile);
   await server.idle();
   expect(await server.run('INFO persistence')).toContain('rdb_last_bgsave_status:ok');
   expect(existsSync(join(dir, 'dump.rdb'))).toBe(true);
