@@ -32,7 +32,7 @@ export function globMatches(pattern: Slice, text: Slice, ignoreCase = false): bo
     if (token !== MISMATCH) continue;
     if (afterStar === MISMATCH) return false;
     token = afterStar;
-    at = ++starEnd;
+    at = starEnd = nextCandidate(pattern.at(token), text, starEnd + 1, ignoreCase);
   }
   while (token < pattern.length && pattern.at(token) === STAR) token++;
   return token === pattern.length;
@@ -41,6 +41,14 @@ export function globMatches(pattern: Slice, text: Slice, ignoreCase = false): bo
 /** Whether the pattern is `*`, which KEYS and SCAN take to mean everything, the empty name included. */
 export function isLoneStar(pattern: Slice): boolean {
   return pattern.length === 1 && pattern.at(0) === STAR;
+}
+
+/** The first place from `from` on where the token after a star may match. A plain byte can be sought in a tight loop. */
+function nextCandidate(token: number, { buffer, start, end }: Slice, from: number, ignoreCase: boolean): number {
+  if (token === ANY || token === OPEN || token === ESCAPE || ignoreCase) return from;
+  let at = start + from;
+  while (at < end && buffer[at] !== token) at++;
+  return at - start;
 }
 
 /** Where the next token starts, if the one at `at` takes `byte`. */
