@@ -126,7 +126,7 @@ function utf8Of(text: string): Slice {
   return bytes;
 }
 
-/** A reply may be nested too deeply for the stack, or be too long for a string. That fails one call, not the process. */
+/** A reply may be nested too deeply, or be too long for a string. That fails one call, not the process. */
 function settle({ strings, resolve, reject }: Request, bytes: Slice): void {
   try {
     const result = withErrors(new ReplyReader(bytes, strings).read());

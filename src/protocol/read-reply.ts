@@ -9,6 +9,8 @@ const CR = 0x0d;
 const OK = Slice.from('OK');
 /** A piece of a text keeps all of it in memory, so the text must not be long. */
 const SHARED_TEXT_BYTES = 64 * 1024;
+/** Reading a reply, copying it and passing it between threads all recurse, and a script's could overflow the stack. */
+const MAX_DEPTH = 1024;
 
 /** Reads the server's own replies back, for callers inside the process. The bytes must hold whole replies. */
 export class ReplyReader {
@@ -30,7 +32,7 @@ export class ReplyReader {
   }
 
   /** RESP3's types are given as their RESP2 forms would be. */
-  read(): PlainReply {
+  read(depth = 0): PlainReply {
     const { buffer, end: limit } = this.bytes;
     const type = String.fromCharCode(buffer[this.position]);
     const start = this.position + 1;
@@ -44,14 +46,15 @@ export class ReplyReader {
     if (typeof number === 'bigint') return String(number);
     if (type === ':') return number as number;
     if (number === undefined || number < 0) return null;
-    if (type !== '$' && type !== '=') return this.elements(type === '%' ? number * 2 : number);
+    if (type !== '$' && type !== '=') return this.elements(type === '%' ? number * 2 : number, depth + 1);
     this.position += number + 2;
     return this.string(type === '=' ? end + 2 + 'txt:'.length : end + 2, end + 2 + number);
   }
 
-  private elements(count: number): PlainReply[] {
+  private elements(count: number, depth: number): PlainReply[] {
+    if (depth > MAX_DEPTH) throw new Error(`its arrays are nested more than ${MAX_DEPTH} deep`);
     const elements: PlainReply[] = [];
-    while (elements.length < count) elements.push(this.read());
+    while (elements.length < count) elements.push(this.read(depth));
     return elements;
   }
 

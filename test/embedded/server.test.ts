@@ -27,11 +27,11 @@ it('rejects with the error reply', async () => {
   await expect((await testServer()).call('GET')).rejects.toThrow("ERR wrong number of arguments for 'get' command");
 });
 
-it('rejects a reply that is nested too deeply to read, and goes on', async () => {
+it('gives nested and empty arrays, with an Error for each error in them', async () => {
   const server = await testServer();
-  const endless = server.call('EVAL', 'local list = {} list[1] = list return list', 0);
-  await expect(endless).rejects.toThrow('cannot be made a JavaScript value');
-  expect(await server.call('PING')).toBe('PONG');
+  const reply = await server.call('EVAL', "return {{}, {1, {{err = 'NO a'}}, {}}, 'b', {err = 'NO c'}}", 0);
+  const error = (message) => expect.objectContaining({ name: 'ReplyError', message });
+  expect(reply).toEqual([[], [1, [error('NO a')], []], 'b', error('NO c')]);
 });
 
 it('answers calls in the order they were made', async () => {

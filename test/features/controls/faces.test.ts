@@ -344,3 +344,19 @@ describe('a server in a thread', () => {
     expect(node(script, '--require', preload)).toBe('once');
   });
 });
+
+it.each([
+  ['in the library', testServer],
+  ['in a thread', inThread],
+])('reads a reply 1,024 arrays deep and refuses a deeper one, %s', async (_title, start) => {
+  const server = await start();
+  const errors = [];
+  server.on('reply', ({ name, error }) => name === 'EVAL' && errors.push(error));
+  const nested = (depth) => server.call('EVAL', 'local l = 7 for _ = 1, ARGV[1] + 0 do l = {l} end return l', 0, depth);
+  const refusal = 'The reply cannot be made a JavaScript value: its arrays are nested more than 1024 deep';
+
+  expect(JSON.stringify(await nested(1024))).toBe(`${'['.repeat(1024)}7${']'.repeat(1024)}`);
+  for (const depth of [1025, 9000]) await expect(nested(depth)).rejects.toThrow(refusal);
+  expect(await server.call('PING')).toBe('PONG');
+  expect(errors).toEqual([undefined, refusal, refusal]);
+});
