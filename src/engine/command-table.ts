@@ -1,4 +1,4 @@
-import { Slice } from '../util/bytes/slice.ts';
+import type { Slice } from '../util/bytes/slice.ts';
 import { lowerCase } from '../util/bytes/text.ts';
 import { cString, ReplyError, wrongArity } from '../util/reply-error.ts';
 import { Command, type CommandSpec, type Family } from './command.ts';
@@ -147,7 +147,7 @@ export class CommandTable {
   private index(name: Slice, bucket: number): Named | undefined {
     const id = this.calledBy(name);
     if (id === undefined) return undefined;
-    const spelling = Slice.of(Buffer.from(name.view()));
+    const spelling = name.copy();
     const named = {
       spelling,
       head: headOf(name),

@@ -1,5 +1,5 @@
 import type { Arena } from '../structures/arena.ts';
-import { copiesOf, ownedBytes, type Slice } from '../util/bytes/slice.ts';
+import { ownedBytes, ownedSlices, type Slice } from '../util/bytes/slice.ts';
 import type { Call } from './call.ts';
 import type { Command } from './command.ts';
 
@@ -21,7 +21,7 @@ export class Transaction {
 
   add({ command, argv, flags }: Call): void {
     if (this.isDoomed) return;
-    this.queue.push({ command, argv: copiesOf(argv) });
+    this.queue.push({ command, argv: ownedSlices(argv) });
     this.someFlags |= flags;
     this.commonFlags &= flags;
     const bytes = ownedBytes(argv);

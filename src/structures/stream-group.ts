@@ -110,14 +110,14 @@ export class ConsumerGroup {
   removeConsumer(consumer: Consumer): void {
     const { pending, waitingOrder } = this;
     const leaves = leafBytes(pending) + leafBytes(consumer.pending);
-    const ownsAll = consumer.pending.size === pending.size;
-    for (const entry of ownsAll ? [] : consumer.pending.valuesArray()) {
-      pending.delete(entry.id);
-      waitingOrder?.delete(entry);
-    }
-    if (ownsAll) {
+    if (consumer.pending.size === pending.size) {
       pending.clear();
       waitingOrder?.clear();
+    } else {
+      for (const entry of consumer.pending.valuesArray()) {
+        pending.delete(entry.id);
+        waitingOrder?.delete(entry);
+      }
     }
     this.ledger.account(leafBytes(pending) - leaves - consumer.pending.size * PENDING_BYTES);
     this.consumers.delete(consumer.name);

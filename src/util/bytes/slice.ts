@@ -152,13 +152,12 @@ export type Word = Slice | string | number | bigint;
 
 /** The words as slices that own their bytes. */
 export function ownedSlices(words: readonly Word[]): Slice[] {
-  return words.map((word) => (word instanceof Slice ? word.copy() : Slice.from(word)));
-}
-
-export function copiesOf(slices: readonly Slice[]): Slice[] {
-  const copies: Slice[] = new Array(slices.length);
-  for (let i = 0; i < slices.length; i++) copies[i] = slices[i].copy();
-  return copies;
+  const slices: Slice[] = new Array(words.length);
+  for (let i = 0; i < words.length; i++) {
+    const word = words[i];
+    slices[i] = word instanceof Slice ? word.copy() : Slice.from(word);
+  }
+  return slices;
 }
 
 /** What a copy takes beyond its bytes. */

@@ -82,16 +82,15 @@ function hashUpTo240(input: DataView, length: number): bigint {
 }
 
 function hashStripes(input: DataView, length: number): bigint {
-  const lanes = LANES;
-  lanes.set(FIRST_HALVES);
+  LANES.set(FIRST_HALVES);
   for (let stripe = 0; (stripe + 1) * STRIPE_BYTES < length; stripe++) {
-    accumulate(lanes, input, stripe * STRIPE_BYTES, (stripe % STRIPES_PER_BLOCK) * 8);
-    if ((stripe + 1) % STRIPES_PER_BLOCK === 0) scramble(lanes);
+    accumulate(LANES, input, stripe * STRIPE_BYTES, (stripe % STRIPES_PER_BLOCK) * 8);
+    if ((stripe + 1) % STRIPES_PER_BLOCK === 0) scramble(LANES);
   }
-  accumulate(lanes, input, length - STRIPE_BYTES, 121);
-  const keyed = (i: number): bigint => wrap(BigInt(lanes[i]) + (BigInt(lanes[i + 1]) << 32n)) ^ u64(SECRET, 11 + i * 4);
+  accumulate(LANES, input, length - STRIPE_BYTES, 121);
+  const keyed = (i: number): bigint => wrap(BigInt(LANES[i]) + (BigInt(LANES[i + 1]) << 32n)) ^ u64(SECRET, 11 + i * 4);
   let sum = BigInt(length) * PRIME64_1;
-  for (let i = 0; i < lanes.length; i += 4) sum += foldedProduct(keyed(i), keyed(i + 2));
+  for (let i = 0; i < LANES.length; i += 4) sum += foldedProduct(keyed(i), keyed(i + 2));
   return avalanche(sum);
 }
 
