@@ -232,7 +232,8 @@ export class Keyspace {
     this.fieldDeadlines.dispose();
     for (const entry of this.farDeadlines.keys()) this.dropFarDeadline(entry);
     this.dict.dispose((entry) => {
-      if (this.isObject(entry)) this.objects.dispose(entry);
+      // V8 may hold on to the table while it compiles, so the table must let go of each value.
+      if (this.isObject(entry)) this.objects.release(entry)?.dispose();
     });
   }
 

@@ -127,13 +127,6 @@ export class Objects {
     this.requeue(moved, this.nextFieldDeadline(moved));
   }
 
-  /** Frees a value when the whole keyspace goes, after `fieldDeadlines`. */
-  dispose(entry: Handle): void {
-    if (this.isInline(entry)) return;
-    this.get(entry).dispose();
-    this.arena.account(-OBJECT_BYTES);
-  }
-
   private open(entry: Handle, buffer: WideBytes, start: number): Value {
     const { arena } = this;
     const form = buffer[start];

@@ -1,5 +1,7 @@
+import { setImmediate } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { collectGarbage } from '../../src/platform/heap.ts';
 import { Compaction } from '../../src/store/compaction.ts';
 import { expireNext } from '../../src/store/expiry.ts';
 import { Hash } from '../../src/store/values/hash.ts';
@@ -105,4 +107,18 @@ it.each([
   expect(await server.call('OBJECT', 'ENCODING', 'copy')).toBe(encoding);
   const payload = await (await rawClient(server)).call('DUMP', 'copy');
   expect(payload.charCodeAt(payload.indexOf('\n') + 1)).toBe(rdbType);
+});
+
+it('lets go of flushed values, even while something still holds their table', async () => {
+  const store = testStore();
+  const [db] = store.databases;
+  const key = Slice.from('k');
+  db.upsert(key, Hash, [], (hash) => hash.set(key, Slice.from('v'.repeat(10_000))));
+  const value = new WeakRef(db.read(key, Hash));
+  const table = db.keyspace;
+  store.flush();
+  // A WeakRef keeps its target until the turn ends.
+  await setImmediate();
+  collectGarbage();
+  expect([value.deref() === undefined, table.dict.size]).toEqual([true, 0]);
 });
